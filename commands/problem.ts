@@ -1,0 +1,20 @@
+export type ProblemCode =
+  /** A wrong call, setting or file. */
+  | "invalid"
+  | "not_found"
+  /** A well-formed command that its actor turned down. */
+  | "refused"
+  /** The disk or the database would not do as asked. */
+  | "storage"
+  | "closed";
+
+/** A failure that was foreseen. Its message names the thing, the cause and the way out. */
+export class Problem extends Error {
+  override readonly name = "Problem";
+  readonly code: ProblemCode;
+
+  constructor(code: ProblemCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}

@@ -1,0 +1,31 @@
+const MOST_LISTED = 20;
+
+/** The end of a message about an unknown name: the nearest known one, or else the choices. */
+export function suggest(name: string, known: Iterable<string>): string {
+  const choices = [...known];
+  const tolerance = name.length > 4 ? 2 : 1;
+
+  const [nearest] = choices
+    .filter((choice) => Math.abs(choice.length - name.length) <= tolerance)
+    .map((choice) => ({ choice, edits: editsBetween(name.toLowerCase(), choice.toLowerCase()) }))
+    .filter(({ edits }) => edits <= tolerance)
+    .sort((a, b) => a.edits - b.edits);
+
+  if (nearest) return ` Did you mean "${nearest.choice}"?`;
+  return choices.length > 0 && choices.length <= MOST_LISTED ? ` Choose from: ${choices.join(", ")}.` : "";
+}
+
+function editsBetween(a: string, b: string): number {
+  let above = Array.from({ length: b.length + 1 }, (_, column) => column);
+
+  for (let i = 0; i < a.length; i++) {
+    const row = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      const replace = (above[j] ?? 0) + (a[i] === b[j] ? 0 : 1);
+      row.push(Math.min(replace, (above[j + 1] ?? 0) + 1, (row[j] ?? 0) + 1));
+    }
+    above = row;
+  }
+
+  return above[b.length] ?? 0;
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { isObject } from "../events/json.ts";
+import { suggest } from "./suggestion.ts";
+
+export type Path = readonly PropertyKey[];
+
+/** Something wrong at one place in a value. */
+export interface Flaw {
+  path: Path;
+  message: string;
+}
+
+const MOST_EXPLAINED = 5;
+
+/** Zod's findings in plain words. Unknown keys come first: a misspelt key explains a missing one. */
+export function flawsOf(error: z.ZodError, schema: z.ZodType, value: unknown): Flaw[] {
+  const unknown = error.issues.flatMap((issue) =>
+    issue.code === "unrecognized_keys" ? issue.keys.map((key) => unknownKey(schema, issue.path, key)) : [],
+  );
+  const others = error.issues.flatMap((issue) =>
+    issue.code === "unrecognized_keys" ? [] : [{ path: issue.path, message: describe(issue, value) }],
+  );
+
+  return [...unknown, ...others];
+}
+
+export function explain(error: z.ZodError, schema: z.ZodType, value: unknown): string {
+  return flawsOf(error, schema, value)
+    .slice(0, MOST_EXPLAINED)
+    .map((flaw) => flaw.message)
+    .join(" ");
+}
+
+function unknownKey(schema: z.ZodType, path: Path, key: string): Flaw {
+  const where = path.length > 0 ? ` in "${path.join(".")}"` : "";
+  return {
+    path: [...path, key],
+    message: `unknown key "${key}"${where}.${suggest(key, keysAt(schema, path))}`,
+  };
+}
+
+function describe(issue: z.core.$ZodIssue, root: unknown): string {
+  const subject = issue.path.length > 0 ? `"${issue.path.join(".")}"` : "the value";
+  if (issue.code !== "custom" && issue.path.length > 0 && valueAt(root, issue.path) === undefined) {
+    return `${subject} is missing.`;
+  }
+
+  const finding = (issue.code === "invalid_key" && issue.issues[0]?.message) || issue.message;
+  const reason = finding.replace(/^(Invalid \w+|Too \w+): /, "").replace(/\.$/, "");
+  return reason.startsWith("must") ? `${subject} ${reason}.` : `${subject}: ${reason}.`;
+}
+
+function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce<unknown>(
+    (value, key) => (isObject(value) || Array.isArray(value) ? Reflect.get(value, key) : undefined),
+    root,
+  );
+}
+
+function keysAt(schema: z.core.$ZodType | undefined, path: Path): string[] {
+  const [key, ...rest] = path;
+
+  if (schema instanceof z.ZodObject) {
+    return key === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[String(key)], rest);
+  }
+  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest);
+  if (schema instanceof z.ZodArray) return keysAt(schema.element, rest);
+  if (schema instanceof z.ZodPipe) return [...keysAt(schema.in, path), ...keysAt(schema.out, path)];
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return keysAt(schema.unwrap(), path);
+  return [];
+}

@@ -1,0 +1,40 @@
+import type { ModelFailureCode, ModelRequest } from "../../commands/model.ts";
+import type { Failure } from "../../events/failure.ts";
+import type { Capabilities, Reply } from "../../events/model.ts";
+
+export interface Delta {
+  type: "text" | "thinking";
+  text: string;
+}
+
+export interface GenerateOptions {
+  /** Ends the request, and closes its connection. */
+  signal: AbortSignal;
+  onDelta(delta: Delta): void;
+  /** Called for every piece of the stream, text or not, so that a stall can be told from slow work. */
+  onProgress(): void;
+}
+
+export interface ModelFailure extends Failure {
+  code: ModelFailureCode;
+}
+
+export type Generation =
+  { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure };
+
+/** One provider's wire format. */
+export interface ModelClient {
+  readonly capabilities: Capabilities;
+
+  /**
+   * Makes exactly one request: it never retries, keeps no deadline and never throws. A stream that ends
+   * before the provider says why it stopped is a failure, whatever had arrived.
+   */
+  generate(request: ModelRequest, options: GenerateOptions): Promise<Generation>;
+}
+
+/** All that a client may use to reach its service. It reads nothing from the environment. */
+export interface Endpoint {
+  key?: string;
+  baseUrl?: string;
+}

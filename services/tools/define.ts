@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { Problem } from "../../commands/problem.ts";
+import { explain } from "../../commands/validation.ts";
+import { Duration } from "../../events/duration.ts";
+
+export interface ToolContext {
+  /** The idempotency key: the same for every attempt at this call, and for no other call. */
+  readonly key: string;
+  /** Aborted when the run is cancelled, or the call outlasts its timeout. */
+  readonly signal: AbortSignal;
+  /** The id of the root run. */
+  readonly run: string;
+  /** Whether a person approved this very call, or all of its kind for this run. */
+  readonly approved: boolean;
+  /** The shell commands that this run may use without asking. */
+  readonly allow: readonly string[];
+}
+
+/** Why a call must wait for a person. */
+export interface Approval {
+  reason: string;
+  /** What an answer of "always" would cover for the rest of the run. Without it, that answer is not offered. */
+  scope?: string;
+}
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unknown> {
+  name: string;
+  description: string;
+  input: Input;
+  /** "safe" may run again after a crash. "never", the default, runs at most once. */
+  repeat?: "safe" | "never";
+  /** It changes nothing, so it is safe to repeat and a plan that uses it needs no debate. */
+  readOnly?: boolean;
+  /** A function decides call by call, and must change nothing. */
+  approval?: boolean | ((input: z.output<Input>, context: ToolContext) => Awaitable<Approval | boolean>);
+  /** Such as "30s". The default is an hour. */
+  timeout?: string;
+  run(input: z.output<Input>, context: ToolContext): Awaitable<Output>;
+  /** Asked after a crash: the call's output if it did happen, else null or undefined. */
+  check?(input: z.output<Input>, context: ToolContext): Awaitable<NoInfer<Output> | null | undefined>;
+  undo?(input: z.output<Input>, output: NoInfer<Output>, context: ToolContext): unknown;
+}
+
+export interface Tool<Input extends z.ZodType = z.ZodType, Output = unknown>
+  extends ToolOptions<Input, Output> {
+  readonly defines: "tool";
+}
+
+/** A tool of any input, as registries hold them. */
+// biome-ignore lint/suspicious/noExplicitAny: `approval` takes the input, so no narrower type covers every tool
+export type AnyTool = Tool<z.ZodType<any>>;
+
+const callback = z.custom((value) => typeof value === "function", "must be a function");
+
+// Strict, because a misspelt `approval` would otherwise let a tool run unasked.
+const Options = z.strictObject({
+  name: z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or any of _ . : -"),
+  description: z.string().min(1),
+  input: z.instanceof(z.ZodType, { error: "must be a zod schema, such as z.object({})" }),
+  repeat: z.enum(["safe", "never"]).optional(),
+  readOnly: z.boolean().optional(),
+  approval: z.union([z.boolean(), callback], "must be true, false or a function").optional(),
+  timeout: Duration.optional(),
+  run: callback,
+  check: callback.optional(),
+  undo: callback.optional(),
+});
+
+export function defineTool<Input extends z.ZodType, Output>(
+  options: ToolOptions<Input, Output>,
+): Tool<Input, Output> {
+  const checked = Options.safeParse(options);
+  if (!checked.success) {
+    throw new Problem("invalid", `tool "${options?.name}": ${explain(checked.error, Options, options)}`);
+  }
+
+  return { ...options, defines: "tool" };
+}

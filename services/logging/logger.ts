@@ -1,0 +1,56 @@
+import { redactFields, redactText } from "./redact.ts";
+
+type Level = "debug" | "info" | "warn" | "error";
+type Fields = Readonly<Record<string, unknown>>;
+
+export type Logger = Record<Level, (fields: Fields, message: string) => void>;
+
+export interface LoggerOptions {
+  level: Level | "silent";
+  /** Removes the secrets whose values are known. Others are found by their looks. */
+  scrub: (text: string) => string;
+  /** Takes one line of JSON at a time. The default is standard error. */
+  destination?: { write(line: string): void };
+}
+
+const SILENT: Logger = { debug() {}, info() {}, warn() {}, error() {} };
+const STANDARD_ERROR = 2;
+/** What pino puts on every line. */
+const RESERVED = new Set(["level", "time", "pid", "msg"]);
+
+export async function createLogger({ level, scrub, destination }: LoggerOptions): Promise<Logger> {
+  if (level === "silent") return SILENT;
+
+  const { default: pino } = await import("pino");
+  const output = pino(
+    {
+      level,
+      base: { pid: process.pid },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // Errors arrive as plain, redacted objects, which pino's own serializer would relabel.
+      serializers: { err: (error: unknown) => error },
+    },
+    // Synchronous, so that the last lines before a crash are not lost.
+    destination ?? pino.destination({ dest: STANDARD_ERROR, sync: true }),
+  );
+
+  const writer = (level: Level) => (fields: Fields, message: string) => {
+    if (!output.isLevelEnabled(level)) return;
+    output[level](loggable(fields, scrub), redactText(message, scrub));
+  };
+
+  return { debug: writer("debug"), info: writer("info"), warn: writer("warn"), error: writer("error") };
+}
+
+function loggable(fields: Fields, scrub: LoggerOptions["scrub"]): Fields {
+  try {
+    const entries = Object.entries(redactFields(fields, scrub));
+    return Object.fromEntries(
+      entries.map(([name, value]) => [RESERVED.has(name) ? `${name}_` : name, value]),
+    );
+  } catch (error) {
+    // A getter or `toJSON` threw. That is worth a note, but must not fail the work being logged.
+    return redactFields({ unreadableFields: error }, scrub);
+  }
+}

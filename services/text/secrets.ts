@@ -1,0 +1,26 @@
+/** Shorter values, such as "true" or "3000", turn up in innocent text. */
+const SHORTEST_SECRET = 8;
+
+/** A function that replaces each of these values with "[secret]", also where JSON or a URL has escaped it. */
+export function scrubber(secrets: readonly string[]): (text: string) => string {
+  const forms = new Set(secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellings));
+  if (forms.size === 0) return (text) => text;
+
+  // Longest first, or a secret that starts with another would leave its end behind.
+  const longestFirst = [...forms].sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(longestFirst.map(literally).join("|"), "g");
+
+  return (text) => text.replace(pattern, "[secret]");
+}
+
+function spellings(secret: string): string[] {
+  // The trip through bytes mends broken surrogates, on which `encodeURIComponent` throws.
+  const inUrl = encodeURIComponent(Buffer.from(secret).toString());
+  const inJson = JSON.stringify(secret).slice(1, -1);
+
+  return [secret, inJson, inUrl];
+}
+
+function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

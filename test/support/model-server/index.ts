@@ -1,0 +1,99 @@
+// A stand-in for four model services, which refuses what they refuse. It shares no code with the clients.
+import { STATUS_CODES } from "node:http";
+import { anthropic } from "./anthropic.ts";
+import type { Answer, Completion, Provider, Seen } from "./exchange.ts";
+import { type Format, Illegal } from "./format.ts";
+import { gemini } from "./gemini.ts";
+import { type Incoming, type Loopback, listen, type Outgoing } from "./loopback.ts";
+import { mistral } from "./mistral.ts";
+import { openai } from "./openai.ts";
+
+export type { Answer, Provider, Seen };
+
+export interface ModelServerOptions {
+  /** The only key that is accepted. Without it, any key will do, or none. */
+  key?: string;
+  respond(seen: Seen): Answer | Promise<Answer>;
+}
+
+export interface ModelServer extends Loopback {
+  /** The variables that point Troupe at this server. */
+  env(provider: Provider): Record<string, string>;
+  /** Every legal request, in order of arrival. */
+  requests: (Seen & { raw: Incoming })[];
+  /** Why each other request was turned away, and anything that `respond` threw. */
+  rejections: string[];
+}
+
+const FORMATS: Record<Provider, Format> = { anthropic, gemini, mistral, openai };
+
+export async function startModelServer({ key, respond }: ModelServerOptions): Promise<ModelServer> {
+  const requests: ModelServer["requests"] = [];
+  const rejections: string[] = [];
+
+  function reject(reason: string, status: number, body: unknown): Outgoing {
+    rejections.push(reason);
+    return json(status, body);
+  }
+
+  async function serve(format: Format, incoming: Incoming): Promise<Outgoing> {
+    const { seen, events } = format.accept(JSON.parse(incoming.body), incoming.path);
+    requests.push({ ...seen, raw: incoming });
+
+    const answer = await respond(seen);
+    if (answer.status) return failure(format, answer.status, answer);
+    return stream(format, events(complete(answer, incoming)), answer);
+  }
+
+  const loopback = await listen((incoming) => {
+    const format = Object.values(FORMATS).find(({ path }) => path.test(incoming.path));
+    if (!format) return reject(`unknown path ${incoming.path}`, 404, { error: { message: "Not found" } });
+
+    if (key !== undefined && format.keyOf(incoming) !== key) {
+      return reject("wrong key", format.wrongKey.status, format.wrongKey.body);
+    }
+
+    return serve(format, incoming).catch((thrown: Error) => {
+      const status = thrown instanceof Illegal ? thrown.status : 400;
+      return reject(thrown.message, status, format.errorBody(status, thrown.message));
+    });
+  });
+
+  return {
+    ...loopback,
+    env: (provider) => FORMATS[provider].env(loopback.url, key ?? "key-for-the-stand-in"),
+    requests,
+    rejections,
+  };
+}
+
+function complete(answer: Answer, incoming: Incoming): Completion {
+  const { text = "", thinking = "", calls = [], stop = "complete" } = answer;
+  const tokens = (characters: string) => Math.ceil(characters.length / 4);
+  const usage = { input: tokens(incoming.body), output: tokens(thinking + text + JSON.stringify(calls)) };
+
+  return { text, thinking, calls, stop, usage: answer.usage ?? usage };
+}
+
+function stream(format: Format, events: string[], { cutAfter, cutBy = "close", message }: Answer): Outgoing {
+  const head = { status: 200, headers: { "content-type": "text/event-stream" } };
+  const writes = events.slice(0, cutAfter);
+
+  if (cutBy !== "error") return { ...head, writes, ending: cutBy };
+  return { ...head, writes: [...writes, ...format.errorEvents(message ?? "Overloaded")] };
+}
+
+function failure(format: Format, status: number, { message, retryAfter }: Answer): Outgoing {
+  const body = format.errorBody(status, message ?? STATUS_CODES[status] ?? "Overloaded", retryAfter);
+
+  // Gemini asks for a wait in the body alone.
+  return json(status, body, retryAfter && format !== gemini ? { "retry-after": String(retryAfter) } : {});
+}
+
+function json(status: number, body: unknown, headers: Record<string, string> = {}): Outgoing {
+  return {
+    status,
+    headers: { "content-type": "application/json", ...headers },
+    writes: [JSON.stringify(body)],
+  };
+}

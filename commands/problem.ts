@@ -6,6 +6,8 @@ export type ProblemCode =
   | "refused"
   /** The disk or the database would not do as asked. */
   | "storage"
+  /** Too much is being asked at once. The same call may succeed later. */
+  | "busy"
   | "closed";
 
 /** A failure that was foreseen. Its message names the thing, the cause and the way out. */

@@ -1,0 +1,189 @@
+import type { AgentCommand } from "../../commands/agent.ts";
+import type { Outcome } from "../../commands/letter.ts";
+import { suggest } from "../../commands/suggestion.ts";
+import type { AgentEvent } from "../../events/agent.ts";
+import { formatDuration } from "../../events/duration.ts";
+import type { Failure } from "../../events/failure.ts";
+import { type CallPart, type Reply, textOf } from "../../events/model.ts";
+import type { Refusal } from "../define.ts";
+import type { Moment } from "../effects.ts";
+import { cancel, restart } from "../runs/lifecycle.ts";
+import { onAnswer, withdrawApprovals } from "../tool-calls/decide.ts";
+import type { Caller } from "../tool-calls/state.ts";
+import { admissionIn, readAnswer } from "./answer.ts";
+import type { Agent } from "./context.ts";
+import type { AgentState } from "./machine.ts";
+
+const MOST_CORRECTIONS = 2;
+const MOST_CALLS = 100;
+const MOST_RETRIES = 4;
+const FIRST_BACKOFF = 500;
+const LONGEST_BACKOFF = 3_600_000;
+const PASSING_FAILURES = ["rate_limit", "overload", "connection"];
+
+export function decide(state: AgentState, command: AgentCommand): AgentEvent[] | Refusal {
+  switch (command.type) {
+    case "agent.start": {
+      const { task, ...started } = command.data;
+      const { context } = state;
+      if (!state.matches("idle"))
+        return restart(state, [context.definition.name, context.task], [started.agent, task]);
+
+      return [
+        { type: "agent.started", data: started },
+        { type: "agent.message.received", data: { text: task, from: "user" } },
+      ];
+    }
+
+    case "run.cancel":
+      return cancel(state);
+
+    default:
+      return onAnswer(callerOf(state), command, state.matches("cancelling"));
+  }
+}
+
+export function proceed(state: AgentState, { now }: Moment): AgentEvent[] {
+  const { context } = state;
+
+  if (state.matches("ready")) {
+    const limit = turnLimit(context) ?? timeLimit(context, now);
+    return [limit ? fail(limit) : { type: "agent.turn.started", data: { turn: context.turn + 1 } }];
+  }
+
+  if (state.matches("reading") && context.reply) return read(context, context.reply, now);
+
+  if (state.matches("cancelling")) {
+    return context.calls.size > 0
+      ? withdrawApprovals(callerOf(state))
+      : [{ type: "agent.cancelled", data: {} }];
+  }
+
+  return [];
+}
+
+export function onReply(outcome: Outcome, { context }: AgentState, { now }: Moment): AgentEvent[] {
+  if (outcome.status === "unknown") return [];
+  if (outcome.status === "done") return [{ type: "agent.replied", data: outcome.value as Reply }];
+
+  const { error } = outcome;
+  const wait = error.retryAfter ?? FIRST_BACKOFF * 2 ** context.retries;
+  if (!PASSING_FAILURES.includes(error.code) || context.retries >= MOST_RETRIES || wait > LONGEST_BACKOFF) {
+    return [fail(error)];
+  }
+
+  const limit = timeLimit(context, now + wait);
+  return [limit ? fail(limit) : { type: "agent.retry.scheduled", data: { error, until: now + wait } }];
+}
+
+export function callerOf({ context }: AgentState): Caller<AgentEvent> {
+  const requested = (call: string): CallPart => context.requested.get(call) as CallPart;
+
+  return {
+    calls: context.calls,
+    policy: context.policy,
+    inputOf: (call) => requested(call).input,
+    completed: (call, output) => ({
+      type: "agent.tool.completed",
+      data: { call, tool: requested(call).tool, output },
+    }),
+    failed: (call, error) => ({
+      type: "agent.tool.failed",
+      data: { call, tool: requested(call).tool, error },
+    }),
+  };
+}
+
+function read(agent: Agent, reply: Reply, now: number): AgentEvent[] {
+  if (reply.stop === "refused") {
+    return [
+      fail({
+        code: "refusal",
+        message: `${reply.model} refused to answer: ${reply.reason ?? "no reason given"}`,
+      }),
+    ];
+  }
+
+  if (reply.stop === "truncated") {
+    return [
+      sendBack(
+        agent,
+        "it was cut off at the output limit, so none of it was used. Be briefer, or work in parts.",
+      ),
+    ];
+  }
+
+  if (agent.requested.size > 0) {
+    const limit = timeLimit(agent, now);
+    return [...agent.requested].map(([call, part], index) => {
+      const error = limit ?? callFlaw(agent, part, index);
+      const data = { call, tool: part.tool };
+      return error
+        ? { type: "agent.tool.failed", data: { ...data, error } }
+        : { type: "agent.tool.started", data };
+    });
+  }
+
+  return answer(agent, textOf(reply.parts));
+}
+
+function answer(agent: Agent, text: string): AgentEvent[] {
+  const admission = admissionIn(agent.definition, text);
+  if (admission !== undefined) return [fail({ code: "gave_up", message: admission })];
+
+  const reading = readAnswer(agent.definition, text);
+  if ("flaw" in reading) return [sendBack(agent, reading.flaw)];
+
+  return [
+    { type: "agent.message.processed", data: { turns: agent.turn } },
+    { type: "agent.completed", data: { output: reading.value } },
+  ];
+}
+
+function sendBack({ definition, corrections }: Agent, flaw: string): AgentEvent {
+  if (corrections < MOST_CORRECTIONS) {
+    const text = `Your last reply could not be used: ${flaw} Reply again.`;
+    return { type: "agent.message.received", data: { text, from: "troupe" } };
+  }
+
+  const tries = `The ${definition.name} agent gave no usable reply in ${corrections + 1} tries.`;
+  return fail({
+    code: "unreadable",
+    message: `${tries} Reword the task, or try another model. In the last, ${flaw}`,
+  });
+}
+
+function callFlaw({ definition }: Agent, { tool, malformed }: CallPart, index: number): Failure | undefined {
+  const names = definition.tools.map(({ name }) => name);
+
+  if (index >= MOST_CALLS)
+    return { code: "limit", message: `Make at most ${MOST_CALLS} calls in one reply.` };
+  if (!names.includes(tool))
+    return { code: "unknown_tool", message: `There is no tool "${tool}".${suggest(tool, names)}` };
+  if (malformed !== undefined)
+    return { code: "invalid", message: "The arguments were not a JSON object. Call it again." };
+}
+
+// A limit only blocks the next start: work that has begun is paid for, and its result is kept.
+
+function turnLimit({ definition: { name, limits }, turn }: Agent): Failure | undefined {
+  if (turn < limits.turns) return undefined;
+  return {
+    code: "limit",
+    message: `The ${name} agent reached its limit of ${limits.turns} turns. Raise limits.turns.`,
+  };
+}
+
+function timeLimit({ definition: { name, limits }, startedAt }: Agent, now: number): Failure | undefined {
+  if (limits.time === undefined || now - startedAt < limits.time) return undefined;
+
+  const time = formatDuration(limits.time);
+  return {
+    code: "limit",
+    message: `The ${name} agent reached its time limit of ${time}. Raise limits.time.`,
+  };
+}
+
+function fail(error: Failure): AgentEvent {
+  return { type: "agent.failed", data: { error } };
+}

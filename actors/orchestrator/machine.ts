@@ -1,0 +1,121 @@
+import { assign, createMachine, type SnapshotFrom } from "xstate";
+import type { OrchestratorDefinition } from "../../events/definitions.ts";
+import type { Failure } from "../../events/failure.ts";
+import type { JsonObject } from "../../events/json.ts";
+import type { orchestratorEvents } from "../../events/orchestrator.ts";
+import type { Opinion, Plan } from "../../events/plan.ts";
+import type { Policy } from "../../events/run.ts";
+import type { EventOf } from "../../events/schemas.ts";
+import { ENDED, passEnding } from "../runs/lifecycle.ts";
+
+/** Each stage is the work of one child. */
+export type Stage = "plan" | "review" | "debate" | "execute" | "answer";
+
+export interface Mission {
+  goal: string;
+  definition: OrchestratorDefinition;
+  policy: Policy;
+}
+
+export interface Orchestrator {
+  mission?: Mission;
+  stage?: Stage;
+  /** Counts the plans, from 1. */
+  attempt: number;
+  plan?: Plan;
+  review?: Opinion;
+  /** The result of every step that has finished, under any plan. */
+  outputs: JsonObject;
+  /** Why each earlier plan was abandoned. */
+  setbacks: Failure[];
+}
+
+export type OrchestratorState = SnapshotFrom<typeof machine>;
+
+export const machine = createMachine({
+  id: "orchestrator",
+  types: {} as { context: Orchestrator; events: EventOf<typeof orchestratorEvents> },
+  context: { attempt: 0, outputs: {}, setbacks: [] },
+
+  initial: "idle",
+  states: {
+    idle: {
+      on: {
+        "orchestrator.started": {
+          target: "planning",
+          actions: assign({ mission: ({ event }) => event.data }),
+        },
+      },
+    },
+
+    planning: {
+      entry: assign(({ context }) => ({ stage: "plan", attempt: context.attempt + 1 })),
+      on: {
+        "orchestrator.planned": {
+          target: "reviewing",
+          actions: assign({ plan: ({ event }) => event.data.plan }),
+        },
+      },
+    },
+
+    reviewing: {
+      entry: assign({ stage: "review" }),
+      on: {
+        "orchestrator.reviewed": { actions: assign({ review: ({ event }) => event.data.opinion }) },
+        "orchestrator.debate.opened": "debating",
+        "orchestrator.decided": { guard: ({ event }) => event.data.approved, target: "executing" },
+      },
+    },
+
+    debating: {
+      entry: assign({ stage: "debate" }),
+      on: {
+        "orchestrator.decided": {
+          guard: ({ event }) => event.data.approved,
+          target: "executing",
+          actions: assign({ plan: ({ event }) => event.data.plan }),
+        },
+        "orchestrator.rejected": "rejected",
+      },
+    },
+
+    executing: {
+      entry: assign({ stage: "execute" }),
+      on: {
+        "orchestrator.plan.completed": {
+          target: "answering",
+          actions: assign(({ context, event }) => ({
+            outputs: { ...context.outputs, ...event.data.outputs },
+          })),
+        },
+        "orchestrator.plan.abandoned": {
+          target: "planning",
+          actions: assign(({ context, event }) => ({
+            outputs: { ...context.outputs, ...event.data.outputs },
+            setbacks: [...context.setbacks, event.data.error],
+          })),
+        },
+      },
+    },
+
+    answering: {
+      entry: assign({ stage: "answer" }),
+      on: { "orchestrator.completed": "completed" },
+    },
+
+    cancelling: {},
+
+    completed: ENDED,
+    rejected: ENDED,
+    failed: ENDED,
+    cancelled: ENDED,
+  },
+
+  on: {
+    "cancel.requested": ".cancelling",
+    "orchestrator.failed": ".failed",
+    "orchestrator.cancelled": ".cancelled",
+  },
+
+  output: passEnding,
+});

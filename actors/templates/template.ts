@@ -1,0 +1,82 @@
+import { Context, Liquid, type Template as Nodes, toValue, toValueSync, Value } from "liquidjs";
+import { messageOf } from "../../events/failure.ts";
+import { asText, isObject, type Json, type JsonObject } from "../../events/json.ts";
+
+const MOST_CACHED = 50_000;
+
+const liquid = new Liquid({
+  strictVariables: true,
+  strictFilters: true,
+  ownPropertyOnly: true,
+  lenientIf: true,
+  templates: {},
+  parseLimit: 1_000_000,
+  memoryLimit: 100_000_000,
+  renderLimit: 10_000,
+  outputEscape: (value) => asText(value ?? ""),
+});
+
+// A template must give the same text on every replay, and must not reach files.
+for (const tag of ["include", "render", "layout", "block"]) delete liquid.tags[tag];
+for (const filter of Object.keys(liquid.filters))
+  if (/^(date|sample)/.test(filter)) delete liquid.filters[filter];
+
+/** Text that is exactly one `{{ … }}`. */
+const WHOLE = /^\{\{-?((?:(?!\{\{|\}\}).)+?)-?\}\}$/s;
+
+interface Template {
+  /** The variables that it reads, each as its segments: `["steps", "order", "output"]`. */
+  variables: unknown[][];
+  render(scope: JsonObject): Json;
+}
+
+const cache = new Map<string, Template>();
+
+/** Throws if the text is not a valid template. */
+export function compile(text: string): Template {
+  if (!text.includes("{{") && !text.includes("{%")) return { variables: [], render: () => text };
+
+  const template = cache.get(text) ?? plainly(() => parse(text));
+  if (cache.size >= MOST_CACHED) cache.clear();
+  cache.set(text, template);
+  return template;
+}
+
+function parse(text: string): Template {
+  const nodes: Nodes[] = liquid.parse(text);
+  const variables = liquid.globalVariableSegmentsSync(nodes);
+
+  const expression = WHOLE.exec(text)?.[1];
+  if (expression === undefined) return { variables, render: (scope) => liquid.renderSync(nodes, scope) };
+
+  const value = new Value(expression, liquid);
+  return { variables, render: (scope) => evaluate(value, scope) };
+}
+
+function evaluate(value: Value, scope: JsonObject): Json {
+  return (
+    toValue(toValueSync(value.value(new Context(scope, liquid.options, { sync: true }, { liquid })))) ?? null
+  );
+}
+
+/** Renders every piece of text in a value. What is put in stays data, and is never rendered itself. */
+export function render(value: Json, scopeFor: (variables: Template["variables"]) => JsonObject): Json {
+  if (Array.isArray(value)) return value.map((item) => render(item, scopeFor));
+
+  if (isObject(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, render(item, scopeFor)]));
+  }
+
+  if (typeof value !== "string") return value;
+  const template = compile(value);
+  return plainly(() => template.render(scopeFor(template.variables)));
+}
+
+/** Liquid's line and column count from the start of the value, which would only mislead. */
+function plainly<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw new Error(messageOf(error).replace(/, line:\d+, col:\d+$/, ""));
+  }
+}

@@ -1,0 +1,70 @@
+import type { Step, WorkflowDefinition } from "../../events/definitions.ts";
+import type { Json, JsonObject } from "../../events/json.ts";
+import { dependentsOf } from "../plans/graph.ts";
+import { Table } from "../table.ts";
+
+/** How far a graph of steps has come. Each change costs only the steps that it touches. */
+export interface Progress {
+  steps: ReadonlyMap<string, Step>;
+  dependents: ReadonlyMap<string, readonly string[]>;
+  /** How many of each step's needs have finished. */
+  met: Table<number>;
+  /** Steps in the order that they became ready, keyed by their place. Those before `head` have all begun. */
+  queue: Table<string>;
+  head: number;
+  begun: Table<true>;
+  outputs: Table<Json>;
+}
+
+export function progressOf(steps: WorkflowDefinition["steps"]): Progress {
+  return {
+    steps: new Map(steps.map((step) => [step.id, step])),
+    dependents: dependentsOf(steps),
+    met: Table.empty(),
+    queue: steps
+      .filter((step) => step.needs.length === 0)
+      .reduce((queue, { id }) => enqueue(queue, id), Table.empty<string>()),
+    head: 0,
+    begun: Table.empty(),
+    outputs: Table.empty(),
+  };
+}
+
+export function begin(progress: Progress, id: string): Progress {
+  const begun = progress.begun.set(id, true);
+
+  let head = progress.head;
+  while (begun.get(progress.queue.get(String(head)) ?? "")) head++;
+  return { ...progress, begun, head };
+}
+
+export function finish(progress: Progress, id: string, output: Json): Progress {
+  let { met, queue } = progress;
+
+  for (const dependent of progress.dependents.get(id) ?? []) {
+    const count = (met.get(dependent) ?? 0) + 1;
+    met = met.set(dependent, count);
+    if (count === progress.steps.get(dependent)?.needs.length) queue = enqueue(queue, dependent);
+  }
+
+  return { ...progress, met, queue, outputs: progress.outputs.set(id, output) };
+}
+
+/** The step that has been ready longest. */
+export function nextReady({ steps, queue, head }: Progress): Step | undefined {
+  return steps.get(queue.get(String(head)) ?? "");
+}
+
+/** The outputs of those of the steps that have finished, by id. */
+export function outputsOf({ steps, outputs }: Progress, ids: Iterable<string> = steps.keys()): JsonObject {
+  return Object.fromEntries(
+    [...ids].flatMap((id) => {
+      const output = outputs.get(id);
+      return output === undefined ? [] : [[id, output]];
+    }),
+  );
+}
+
+function enqueue(queue: Table<string>, id: string): Table<string> {
+  return queue.set(String(queue.size), id);
+}

@@ -1,0 +1,53 @@
+import type { Origin, Position } from "../events/commit.ts";
+import type { Failure } from "../events/failure.ts";
+import type { Json } from "../events/json.ts";
+
+/** Proof that a command is on disk. Sending the same id again gives the same receipt. */
+export interface Receipt {
+  id?: string;
+  stream: string;
+  version: number;
+  position: Position;
+}
+
+/** How an effect ended. `unknown` means that it may or may not have happened. */
+export type Outcome =
+  { status: "done"; value: Json } | { status: "failed"; error: Failure } | { status: "unknown" };
+
+export interface CommandLetter {
+  type: "command";
+  stream: string;
+  kind: string;
+  command: { type: string; id?: string; data: unknown };
+  from?: string;
+  origin?: Origin;
+}
+
+/** A child's last word to its parent. */
+export interface ReportLetter {
+  type: "report";
+  stream: string;
+  kind: string;
+  key: string;
+  opened: number;
+  output: Json;
+}
+
+/** What travels to an actor's mailbox. */
+export type Letter = CommandLetter | ReportLetter;
+
+/** One attempt at a call effect, as whoever serves it receives it. */
+export interface Call<Input = Json> {
+  input: Input;
+  /** The idempotency key. */
+  key: string;
+  stream: string;
+  effect: string;
+  attempt: number;
+}
+
+export function failed(code: string, message: string): Outcome {
+  return { status: "failed", error: { code, message } };
+}
+
+export const CANCELLED: Outcome = failed("cancelled", "It was cancelled.");

@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { orchestratorEvents } from "../events/orchestrator.ts";
+import type { Typed } from "../events/schemas.ts";
+import { cancelCommands, startOptions, Text } from "./run.ts";
+
+/** `orchestrator.start` as anyone may send it. The project's definitions are added on its way in. */
+export const StartGoal = z.strictObject({
+  goal: Text,
+  debate: z.enum(["auto", "always"]).optional(),
+  ...startOptions,
+});
+
+export const orchestratorCommands = {
+  "orchestrator.start": orchestratorEvents["orchestrator.started"],
+  ...cancelCommands,
+};
+
+export type OrchestratorCommand = Typed<typeof orchestratorCommands>;

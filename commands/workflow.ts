@@ -1,0 +1,20 @@
+import { z } from "zod";
+import { Json } from "../events/json.ts";
+import type { Typed } from "../events/schemas.ts";
+import { workflowEvents } from "../events/workflow.ts";
+import { answerCommands, cancelCommands, startOptions } from "./run.ts";
+
+/** `workflow.start` as anyone may send it. The project's definitions are added on its way in. */
+export const StartWorkflow = z.strictObject({
+  workflow: z.string(),
+  input: Json.default({}),
+  ...startOptions,
+});
+
+export const workflowCommands = {
+  "workflow.start": workflowEvents["workflow.started"],
+  ...cancelCommands,
+  ...answerCommands,
+};
+
+export type WorkflowCommand = Typed<typeof workflowCommands>;

@@ -1,0 +1,7 @@
+import { z } from "zod";
+
+/** What the kernel records about an actor of any kind. No machine sees these. */
+export const actorEvents = {
+  "actor.quarantined": z.object({ reason: z.string() }),
+  "actor.released": z.object({}),
+};

@@ -1,0 +1,35 @@
+// A stream's name is its root's name, then one key for each level of child: `ticket-9/execute-1/refund`.
+// Commits name streams only by `pathOf`, so that a whole tree can be copied under another root unchanged.
+
+/** Makes any text one level of a stream's name. */
+export function escapeName(name: string): string {
+  return name.replace(/[%/:]/g, (character) => encodeURIComponent(character));
+}
+
+export function unescapeName(name: string): string {
+  return name.replace(/%(25|2F|3A)/g, (escaped) => decodeURIComponent(escaped));
+}
+
+export function childOf(stream: string, key: string): string {
+  return `${stream}/${escapeName(key)}`;
+}
+
+export function parentOf(stream: string): string | undefined {
+  const end = stream.lastIndexOf("/");
+  return end < 0 ? undefined : stream.slice(0, end);
+}
+
+export function rootOf(stream: string): string {
+  const end = stream.indexOf("/");
+  return end < 0 ? stream : stream.slice(0, end);
+}
+
+/** Where a stream stands below its root: empty for the root itself. */
+export function pathOf(stream: string): string {
+  return stream.slice(rootOf(stream).length);
+}
+
+/** The id that users know a stream by: what they chose for a root, and the whole name for a child. */
+export function idOf(stream: string): string {
+  return stream.includes("/") ? stream : unescapeName(stream);
+}

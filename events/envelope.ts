@@ -1,0 +1,51 @@
+import { idOf, pathOf, rootOf } from "./address.ts";
+import { type Cause, type Logged, type Position, versionBefore } from "./commit.ts";
+import type { JsonObject } from "./json.ts";
+
+/** An event as an actor gives it, and as the decoder gives it back. */
+export interface BareEvent {
+  type: string;
+  data: JsonObject;
+}
+
+/** An event as subscribers see it. */
+export interface Envelope extends BareEvent {
+  id: string;
+  stream: string;
+  /** Its place in its own stream, from 1. Commits without events leave gaps. */
+  version: number;
+  position: Position;
+  /** ISO 8601. */
+  at: string;
+  /** The id of the root run or actor. */
+  correlationId: string;
+  /** The id of the command or effect that led to it. */
+  causationId: string;
+}
+
+export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
+  const causes = commit.causes.flatMap((cause) => Array<Cause>(cause.events).fill(cause));
+  const at = new Date(commit.at).toISOString();
+
+  return commit.events.map(({ type, data }, index) => ({
+    id: `${commit.id}.${index}`,
+    type,
+    stream: commit.stream,
+    version: versionBefore(commit) + index + 1,
+    position: `${commit.position}.${String(index).padStart(6, "0")}`,
+    at,
+    correlationId: idOf(rootOf(commit.stream)),
+    causationId: causationOf(commit, causes[index]),
+    data,
+  }));
+}
+
+/** The position of the commit that holds an event. */
+export function commitPosition(event: Position): Position {
+  return event.split(".")[0] ?? event;
+}
+
+function causationOf(commit: Logged<BareEvent>, cause: Cause | undefined): string {
+  if (cause?.effect) return `${pathOf(commit.stream)}#${cause.effect}`;
+  return cause?.id ?? commit.id;
+}

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { OrchestratorDefinition } from "./definitions.ts";
+import { Failure } from "./failure.ts";
+import { JsonObject } from "./json.ts";
+import { Decision, Opinion, Plan } from "./plan.ts";
+import { Completed, Failed, Nothing, Policy, runEvents } from "./run.ts";
+import type { Typed } from "./schemas.ts";
+
+export const orchestratorEvents = {
+  "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
+  "orchestrator.planned": z.object({ plan: Plan }),
+  "orchestrator.reviewed": z.object({ opinion: Opinion }),
+  "orchestrator.debate.opened": z.object({ reason: z.enum(["objection", "side_effects", "always"]) }),
+  "orchestrator.decided": Decision,
+  /** `outputs` holds the result of each step that finished, by its id. */
+  "orchestrator.plan.completed": z.object({ outputs: JsonObject }),
+  "orchestrator.plan.abandoned": z.object({ outputs: JsonObject, error: Failure }),
+  "orchestrator.completed": Completed,
+  "orchestrator.rejected": Failed,
+  "orchestrator.failed": Failed,
+  "orchestrator.cancelled": Nothing,
+  ...runEvents,
+};
+
+export type OrchestratorEvent = Typed<typeof orchestratorEvents>;

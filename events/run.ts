@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { Failure } from "./failure.ts";
+import { Json } from "./json.ts";
+
+/** The kinds of actor that are runs. They share one set of ids. */
+export const RUN_KINDS: readonly string[] = ["agent", "workflow", "debate", "orchestrator"];
+
+/** What holds for a run and all its children. */
+export const Policy = z.object({
+  /** Shell commands that need no approval. */
+  allow: z.array(z.string()),
+});
+export type Policy = z.infer<typeof Policy>;
+
+/** How a run ended: the output of its machine, which its parent receives. */
+export const Ending = z.object({
+  status: z.enum(["completed", "failed", "rejected", "cancelled"]),
+  output: Json,
+  error: Failure.optional(),
+});
+export type Ending = z.infer<typeof Ending>;
+
+export const Completed = z.object({ output: Json });
+export const Failed = z.object({ error: Failure });
+export const Nothing = z.object({});
+
+export const runEvents = {
+  "cancel.requested": Nothing,
+};

@@ -1,0 +1,23 @@
+export type Cancel = () => void;
+
+export interface Clock {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** A task in the `background` does not keep the process alive. */
+  after(milliseconds: number, task: () => void, options?: { background?: boolean }): Cancel;
+}
+
+/** Resolves after the time, or as soon as the signal aborts. */
+export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+
+    const wake = (): void => {
+      cancel();
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const cancel = clock.after(milliseconds, wake);
+    signal?.addEventListener("abort", wake);
+  });
+}

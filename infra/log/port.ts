@@ -1,0 +1,41 @@
+import type { Commit, Logged, Position } from "../../events/commit.ts";
+
+/** Large values as JSON text, by hash. They belong to a root, and go when it is erased. */
+export type Blobs = ReadonlyMap<string, string>;
+
+export type Appended = { ok: true; position: Position } | { ok: false };
+
+export interface Notice {
+  stream: string;
+  version: number;
+  /** Whether the actor was left with nothing to do. */
+  idle: boolean;
+}
+
+/** The position before every commit. */
+export const START: Position = "";
+
+/** The whole history, and the judge of every race. Reads come in pages: ask again until one is empty. */
+export interface Log {
+  readonly id: string;
+
+  /**
+   * Stores a commit durably, with its blobs, if its stream stands at the version before it. Appending a
+   * commit that is already there succeeds again. A `Problem` means that this attempt wrote nothing; after
+   * any other error its fate is unknown.
+   */
+  append(commit: Commit, blobs: Blobs): Promise<Appended>;
+
+  /** The next commits of one stream. */
+  read(stream: string, afterVersion: number): Promise<Logged[]>;
+
+  /** The next commits of the whole log, or of one root and all its children. */
+  readAll(after: Position, root?: string): Promise<Logged[]>;
+
+  blob(root: string, hash: string): Promise<string | undefined>;
+
+  /** Tells of each later commit, whoever wrote it, in order. Returns a function that stops it. */
+  watch(listener: (notice: Notice) => void): () => void;
+
+  close(): Promise<void>;
+}

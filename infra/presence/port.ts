@@ -1,0 +1,12 @@
+/** `suspect` is a host that has gone quiet, and may only be slow. `dead` is one that is known to have gone. */
+export type Liveness = "alive" | "suspect" | "dead";
+
+/** Which hosts are there. It is only a hint: a wrong answer costs time, and the log still decides. */
+export interface Presence {
+  /** This host's id, random at each start. */
+  readonly host: string;
+  /** Makes this host count as alive until it closes or dies. It must come before the host owns anything. */
+  announce(): void;
+  check(host: string): Liveness;
+  close(): void;
+}

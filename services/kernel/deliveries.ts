@@ -1,0 +1,66 @@
+import { failed, type Letter } from "../../commands/letter.ts";
+import { Problem } from "../../commands/problem.ts";
+import { childOf, parentOf, pathOf } from "../../events/address.ts";
+import type { Json } from "../../events/json.ts";
+import { digest } from "./codec.ts";
+import { COMMANDS, type Host, lettersTo } from "./host.ts";
+import type { Image } from "./image.ts";
+import type { News } from "./inputs.ts";
+import type { Entry } from "./ledger.ts";
+
+/** The same for every attempt and on every host. A copy of the run under another root gets its own. */
+export function idempotencyKey({ stream, birth }: Image, identity: string): string {
+  return digest(JSON.stringify([stream, birth, identity]), 32);
+}
+
+/**
+ * Carries one pending command or report to its actor, and says how that went. It needs no claim, because the
+ * receiver's log drops a repeat. It throws if it should be tried again.
+ */
+export async function deliver(host: Host, image: Image, entry: Entry): Promise<News> {
+  const { key, opened, stopped } = entry;
+  const effect = image.wanted.effects.get(key);
+
+  try {
+    if (effect?.type === "send") {
+      const command = { ...effect.command, id: idempotencyKey(image, `${key}@${opened}`) };
+      const receipt = await host.bus.request<Json>(COMMANDS, { command, from: image.stream });
+      return { type: "result", key, opened, outcome: { status: "done", value: receipt } };
+    }
+
+    const letter = letterFor(image, entry);
+    await host.bus.request(lettersTo(letter.kind), letter);
+    return { type: "delivered", key, opened, stopped };
+  } catch (error) {
+    if (entry.type === "report" || !isFinal(error)) throw error;
+
+    // A child that refuses to stop has ended, or is ending, and will report.
+    if (stopped) return { type: "delivered", key, opened, stopped };
+    return { type: "result", key, opened, outcome: failed(error.code, error.message) };
+  }
+}
+
+function letterFor({ stream, actor, origin, state, wanted }: Image, { key, opened, stopped }: Entry): Letter {
+  const effect = wanted.effects.get(key);
+
+  if (effect?.type === "child") {
+    const id = `${pathOf(stream)}#${key}@${opened}`;
+
+    return {
+      type: "command",
+      stream: childOf(stream, key),
+      kind: effect.kind,
+      command: stopped && effect.stop ? { ...effect.stop, id: `${id}:stop` } : { ...effect.start(), id },
+      from: "parent",
+      origin: { ...origin, parent: { kind: actor.kind, key, opened } },
+    };
+  }
+
+  const parent = parentOf(stream);
+  if (!origin.parent || parent === undefined) throw new Error(`"${key}" of "${stream}" has nowhere to go`);
+  return { type: "report", stream: parent, ...origin.parent, output: (state.output ?? null) as Json };
+}
+
+function isFinal(error: unknown): error is Problem {
+  return error instanceof Problem && ["invalid", "not_found", "refused"].includes(error.code);
+}

@@ -1,0 +1,166 @@
+import type { Moment } from "../../actors/effects.ts";
+import { pathOf } from "../../events/address.ts";
+import type { Cause, Change, Commit } from "../../events/commit.ts";
+import type { BareEvent } from "../../events/envelope.ts";
+import type { Json } from "../../events/json.ts";
+import type { Blobs } from "../../infra/log/port.ts";
+import { type Encoded, encode, type Scrub } from "./codec.ts";
+import { type Image, withEvent, withWanted } from "./image.ts";
+import { entryOf, nextTimer, record } from "./ledger.ts";
+import { type AnyEffect, printOf, typeOf } from "./wanted.ts";
+
+/** A commit takes no further input once it holds this much. */
+const MOST_CHARACTERS = 256 * 1024;
+const MOST_OPENED = 1000;
+const MOST_EVENTS = 4000;
+
+const REPORT = "$report";
+
+/** The next commit of one actor, while it is being decided. Nothing here touches the world. */
+export class Draft {
+  readonly moment: Moment;
+  readonly #base: Image;
+  readonly #scrub: Scrub;
+  readonly #causes: Cause[] = [];
+  readonly #events: Encoded[] = [];
+  readonly #changes: Change[] = [];
+  #characters = 0;
+  #opened = 0;
+
+  /** The actor as it will be if this is committed. */
+  image: Image;
+  /** The commit filled up while `proceed` still had more to give. */
+  isUnfinished = false;
+
+  constructor(base: Image, now: number, scrub: Scrub) {
+    this.moment = { now, path: pathOf(base.stream) };
+    this.#base = base;
+    this.#scrub = scrub;
+    this.image = base;
+  }
+
+  get isEmpty(): boolean {
+    return this.#causes.length === 0 && this.#changes.length === 0;
+  }
+
+  get isFull(): boolean {
+    return this.isUnfinished || this.#opened >= MOST_OPENED || this.#characters >= MOST_CHARACTERS;
+  }
+
+  has(commandId: string): boolean {
+    return this.#causes.some((cause) => cause.id === commandId);
+  }
+
+  /**
+   * Folds in a decision and all that proceeds from it, then opens and closes effects to match the new state.
+   * `settled` names an effect that the decision must end. If anything throws, the draft stays as it was.
+   */
+  decide(cause: Omit<Cause, "events">, decision: BareEvent[], settled?: string): void {
+    const { image: folded, events, isUnfinished } = this.#fold(decision);
+    if (events.length === 0 && cause.command === undefined && settled === undefined) return;
+
+    const image = withWanted(folded);
+    const changes = changesBetween(this.image, image);
+    if (settled !== undefined && !changes.some(([move, key]) => move === "close" && key === settled)) {
+      throw new Error(`effect "${settled}" is still wanted after its result. Give new work a new key`);
+    }
+
+    this.image = image;
+    this.isUnfinished = isUnfinished;
+    this.#add(cause, events);
+    for (const change of changes) this.change(change);
+  }
+
+  /** Records one of the kernel's own events, without asking the actor's code. */
+  note(type: "actor.quarantined" | "actor.released", data: BareEvent["data"]): void {
+    const encoded = encode({ type, data }, {}, this.#scrub);
+    this.image = withEvent(this.image, encoded.event, this.moment.now);
+    this.#add({}, [encoded]);
+  }
+
+  change(change: Change): void {
+    const ledger = record(this.image.ledger, change, this.#base.version, this.moment.now);
+    this.image = { ...this.image, ledger };
+    this.#changes.push(change);
+    if (change[0] === "open") this.#opened++;
+  }
+
+  seal(id: string, owner: string | undefined): { commit: Commit; blobs: Blobs } {
+    const { stream, version, actor, origin, state } = this.image;
+
+    const commit: Commit = {
+      id,
+      stream,
+      version: version + Math.max(1, this.#events.length),
+      kind: actor.kind,
+      at: this.moment.now,
+      origin: version === 0 ? origin : undefined,
+      causes: this.#causes,
+      events: this.#events.map((event) => event.stored),
+      changes: this.#changes,
+      state: state.value as Json,
+      wake: this.#wake(),
+      owner,
+    };
+    return { commit, blobs: new Map(this.#events.flatMap((event) => event.blobs)) };
+  }
+
+  #fold(decision: BareEvent[]): { image: Image; events: Encoded[]; isUnfinished: boolean } {
+    const { actor } = this.image;
+    const events: Encoded[] = [];
+    let image = this.image;
+    let next = decision;
+
+    for (;;) {
+      for (const event of next) {
+        const encoded = encode(event, actor.events, this.#scrub);
+        image = withEvent(image, encoded.event, this.moment.now);
+        events.push(encoded);
+      }
+
+      next = image.state.status === "active" ? (actor.proceed?.(image.state, this.moment) ?? []) : [];
+      if (next.length === 0 || events.length >= MOST_EVENTS)
+        return { image, events, isUnfinished: next.length > 0 };
+    }
+  }
+
+  #add(cause: Omit<Cause, "events">, events: Encoded[]): void {
+    this.#causes.push({ ...cause, events: events.length });
+
+    for (const event of events) {
+      this.#events.push(event);
+      this.#characters += event.characters;
+    }
+  }
+
+  #wake(): number | undefined {
+    const { ledger, quarantine } = this.image;
+    if (quarantine) return undefined;
+
+    return this.isUnfinished || ledger.pending.size > 0 || ledger.running.size > 0 ? 0 : nextTimer(ledger);
+  }
+}
+
+function changesBetween(before: Image, after: Image): Change[] {
+  const changes = after.wanted.effects
+    .changedSince(before.wanted.effects)
+    .flatMap((key) => changesFor(before, key, after.wanted.effects.get(key)));
+
+  const hasJustEnded = before.state.status === "active" && after.state.status === "done";
+  if (hasJustEnded && after.origin.parent) changes.push(["open", REPORT, "report", ""]);
+
+  return changes;
+}
+
+function changesFor({ ledger }: Image, key: string, effect: AnyEffect | undefined): Change[] {
+  const entry = entryOf(ledger, key);
+  if (!effect) return entry ? [["close", key]] : [];
+
+  const changes: Change[] = [];
+  const wasMoved = entry?.type === "timer" && entry.print !== printOf(effect);
+
+  if (wasMoved) changes.push(["close", key]);
+  if (wasMoved || !entry) changes.push(["open", key, typeOf(effect), printOf(effect)]);
+  if ("stop" in effect && effect.stop && !entry?.stopped) changes.push(["stop", key]);
+  return changes;
+}

@@ -1,0 +1,45 @@
+import type { Actor } from "../../actors/define.ts";
+import type { Bus } from "../../infra/bus/port.ts";
+import type { Clock } from "../../infra/clock/port.ts";
+import type { Log } from "../../infra/log/port.ts";
+import type { Presence } from "../../infra/presence/port.ts";
+import type { Logger } from "../logging/logger.ts";
+import type { Decoder, Scrub } from "./codec.ts";
+
+/** Why an actor cannot move on this host for now. Nothing is lost by it. */
+export type Trouble = { stream: string } & ({ unserved: string } | { error: unknown });
+
+/** All that the kernel is given. It knows no kind of actor, and no adapter. */
+export interface Ports {
+  actors: ReadonlyMap<string, Actor>;
+  log: Log;
+  bus: Bus;
+  clock: Clock;
+  presence: Presence;
+  decoder: Decoder;
+  logger: Logger;
+  scrub: Scrub;
+  newId(): string;
+}
+
+/** The running kernel, as its own parts see it. */
+export interface Host extends Ports {
+  /** Whether this host starts work for a stream. Any host may append to one. */
+  drives(stream: string): boolean;
+  /** Aborted when the host begins to drain. */
+  draining: AbortSignal;
+  report(trouble: Trouble): void;
+}
+
+/** The bus subject that takes commands in their public shape. */
+export const COMMANDS = "commands";
+
+/** The bus subject that takes letters for one kind of actor. */
+export function lettersTo(kind: string): string {
+  return `actor:${kind}`;
+}
+
+/** Milliseconds to wait before trying something again. */
+export function backoff(failures: number): number {
+  return Math.min(25 * 2 ** failures, 5000);
+}

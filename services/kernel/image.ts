@@ -1,0 +1,82 @@
+import type { AnyMachineSnapshot } from "xstate";
+import type { Actor } from "../../actors/define.ts";
+import { Table } from "../../actors/table.ts";
+import type { Receipt } from "../../commands/letter.ts";
+import { type Logged, type Origin, type Position, versionBefore } from "../../events/commit.ts";
+import type { BareEvent } from "../../events/envelope.ts";
+import { EMPTY_LEDGER, type Ledger, record } from "./ledger.ts";
+import { NOTHING_WANTED, relist, type Wanted } from "./wanted.ts";
+
+/** All that is known of one actor at one version of its stream. It is immutable, and only a cache. */
+export interface Image {
+  actor: Actor;
+  stream: string;
+  version: number;
+  position: Position;
+  /** The id of the first commit. It keeps idempotency keys apart when a run's id is used again elsewhere. */
+  birth: string;
+  origin: Origin;
+  owner: string | undefined;
+  wake: number | undefined;
+  state: AnyMachineSnapshot;
+  wanted: Wanted;
+  ledger: Ledger;
+  receipts: Table<Receipt>;
+  /** Why the log has the actor in quarantine. */
+  quarantine: string | undefined;
+  /** Why today's code cannot go on from this history. `state` and `wanted` then mean nothing. */
+  defect: string | undefined;
+}
+
+export function blankImage(actor: Actor, stream: string, origin: Origin = {}): Image {
+  return {
+    actor,
+    stream,
+    version: 0,
+    position: "",
+    birth: "",
+    origin,
+    owner: undefined,
+    wake: undefined,
+    state: actor.fold.initial,
+    wanted: NOTHING_WANTED,
+    ledger: EMPTY_LEDGER,
+    receipts: Table.empty(),
+    quarantine: undefined,
+    defect: undefined,
+  };
+}
+
+export function withEvent(image: Image, { type, data }: BareEvent, at: number): Image {
+  if (type === "actor.quarantined") return { ...image, quarantine: String(data.reason) };
+  if (type === "actor.released") return { ...image, quarantine: undefined };
+
+  const event = { type, data, at };
+  return { ...image, state: image.actor.fold.next(image.state, event) };
+}
+
+export function withWanted(image: Image): Image {
+  const listing = image.state.status === "active" ? (image.actor.effects?.(image.state) ?? []) : [];
+  return { ...image, wanted: relist(image.wanted, listing as Wanted["listing"]) };
+}
+
+export function withChanges(image: Image, commit: Logged<unknown>): Image {
+  const version = versionBefore(commit);
+  const ledger = commit.changes.reduce(
+    (soFar, change) => record(soFar, change, version, commit.at),
+    image.ledger,
+  );
+  return { ...image, ledger };
+}
+
+/** Notes that a commit, whose events and changes are already folded in, is in the log. */
+export function withCommit(image: Image, commit: Logged<unknown>): Image {
+  const { stream, version, position, owner, wake } = commit;
+
+  let receipts = image.receipts;
+  for (const { id } of commit.causes) {
+    if (id !== undefined) receipts = receipts.set(id, { id, stream, version, position });
+  }
+
+  return { ...image, version, position, owner, wake, receipts, birth: image.birth || commit.id };
+}

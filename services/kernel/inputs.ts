@@ -1,0 +1,129 @@
+import type { CommandLetter, Outcome } from "../../commands/letter.ts";
+import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
+import { explain } from "../../commands/validation.ts";
+import { idOf } from "../../events/address.ts";
+import { messageOf } from "../../events/failure.ts";
+import { lookUp } from "../../events/schemas.ts";
+import type { Draft } from "./draft.ts";
+import type { Image } from "./image.ts";
+import { type Entry, entryOf } from "./ledger.ts";
+
+/** News of an open effect. It is dropped if that effect has closed since. */
+export type News = { key: string; opened: number } & (
+  | { type: "result"; outcome: Outcome; attempt?: number }
+  /** A child has taken its start, or its stop, or a parent has taken a report. */
+  | { type: "delivered"; stopped: boolean }
+  /** A draining host gave up a safe call. */
+  | { type: "released"; attempt: number }
+);
+
+/** What waits in a mailbox. */
+export type Input = CommandLetter | News;
+
+/** Folds one input into a draft, or gives the reason why not. */
+export function take(draft: Draft, input: Input, newId: () => string): Problem | undefined {
+  if (draft.image.defect) return quarantined(draft.image, draft.image.defect);
+  return input.type === "command" ? takeCommand(draft, input, newId) : takeNews(draft, input);
+}
+
+function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): Problem | undefined {
+  const { actor, state, receipts, quarantine } = draft.image;
+  const { type, id, data } = letter.command;
+
+  if (id !== undefined && (receipts.get(id) || draft.has(id))) return;
+  if (quarantine) return quarantined(draft.image, quarantine);
+
+  const misdelivery = misdeliveryOf(draft.image, letter);
+  if (misdelivery) return misdelivery;
+
+  const schema = lookUp(actor.commands, type)?.schema;
+  if (!schema)
+    return new Problem("invalid", `Unknown command "${type}".${suggest(type, Object.keys(actor.commands))}`);
+
+  const parsed = schema.safeParse(data);
+  if (!parsed.success) return new Problem("invalid", `${type}: ${explain(parsed.error, schema, data)}`);
+
+  try {
+    const decision = actor.decide(state, { type, data: parsed.data }, draft.moment);
+    if (!Array.isArray(decision)) return new Problem("refused", decision.refused);
+
+    // A command that changes nothing is recorded only if its id could come again.
+    if (decision.length > 0 || id !== undefined) {
+      draft.decide({ command: type, id: id ?? newId(), from: letter.from }, decision);
+    }
+  } catch (error) {
+    return new Problem("refused", `The ${actor.kind} could not take "${type}": ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}
+
+function misdeliveryOf({ stream, actor, origin }: Image, letter: CommandLetter): Problem | undefined {
+  if (letter.kind !== actor.kind) {
+    return new Problem("refused", `"${idOf(stream)}" already names another ${actor.kind}. Choose a new id.`);
+  }
+  if (letter.origin?.parent && letter.origin.parent.opened !== origin.parent?.opened) {
+    return new Problem("refused", `"${stream}" is an earlier child. Give a new child a new key.`);
+  }
+}
+
+function takeNews(draft: Draft, news: News): Problem | undefined {
+  const entry = entryOf(draft.image.ledger, news.key);
+  if (entry?.opened !== news.opened) return;
+
+  const isCurrent = !("attempt" in news) || news.attempt === entry.attempt;
+
+  switch (news.type) {
+    case "delivered":
+      if (entry.phase !== "pending" || entry.stopped !== news.stopped) return;
+      draft.change([entry.type === "report" ? "close" : "deliver", entry.key]);
+      return;
+
+    case "released":
+      if (isCurrent && entry.phase === "running") draft.change(["release", entry.key]);
+      return;
+
+    case "result":
+      // Any attempt's success counts. Its failure does not, once a later attempt has begun.
+      if (news.outcome.status === "done") return settle(draft, entry, news.outcome);
+      if (!isCurrent) return;
+      if (news.outcome.status === "failed") return settle(draft, entry, news.outcome);
+      return entry.phase === "running" ? lose(draft, entry) : undefined;
+  }
+}
+
+/** Nobody knows how a started call ended. A safe one may start again; an unsafe one never does. */
+export function lose(draft: Draft, entry: Entry): Problem | undefined {
+  if (entry.type === "unsafe") {
+    const problem = settle(draft, entry, { status: "unknown" });
+    if (problem) return problem;
+  }
+
+  if (entryOf(draft.image.ledger, entry.key)) draft.change(["lose", entry.key]);
+}
+
+/** A result cannot be refused, so an actor that throws on one is quarantined, with the effect still open. */
+export function settle(draft: Draft, { key, opened }: Entry, outcome: Outcome): Problem | undefined {
+  return orQuarantine(draft, `the result of "${key}"`, () => {
+    const { wanted, state } = draft.image;
+    const decision = wanted.effects.get(key)?.settle(outcome, state, draft.moment) ?? [];
+
+    draft.decide({ effect: `${key}@${opened}` }, decision, outcome.status === "unknown" ? undefined : key);
+  });
+}
+
+export function orQuarantine(draft: Draft, subject: string, work: () => void): Problem | undefined {
+  try {
+    work();
+  } catch (error) {
+    const reason = `it failed on ${subject}: ${messageOf(error)}`;
+    if (!draft.image.quarantine) draft.note("actor.quarantined", { reason });
+    return quarantined(draft.image, reason);
+  }
+}
+
+function quarantined({ stream }: Image, reason: string): Problem {
+  const remedy = "Put back the code that it ran with, and resume it.";
+  return new Problem("refused", `"${idOf(stream)}" is quarantined: ${reason}. ${remedy}`);
+}

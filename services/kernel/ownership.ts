@@ -1,0 +1,97 @@
+import { CANCELLED, failed } from "../../commands/letter.ts";
+import type { Draft } from "./draft.ts";
+import type { Host } from "./host.ts";
+import { lose, settle } from "./inputs.ts";
+import { type Entry, entriesIn, entryOf, isCall } from "./ledger.ts";
+
+/** A safe call fails once this many hosts have died running it: it may be what kills them. */
+const MOST_LOSSES = 10;
+/** How long a call that was already taken over once is left with a host that has gone quiet. */
+const SECOND_TAKEOVER_AFTER = 1000;
+
+export interface Claim {
+  /** The calls that this host may start once the commit is in the log. */
+  started: string[];
+  /** A subject that a call is waiting for, which nothing here serves. */
+  unserved?: string;
+}
+
+/**
+ * Does for a draft what only a driving host may: takes over from a dead owner, fires the timers that are due,
+ * and starts the calls that are waiting. `hasCalls` is whether this host is running any for the actor.
+ */
+export function claim(draft: Draft, host: Host, hasCalls: boolean): Claim {
+  if (isOrphaned(draft, host, hasCalls)) {
+    forEachOpen(draft, entriesIn(draft.image.ledger.running), (entry) => lose(draft, entry));
+  }
+
+  const due = entriesIn(draft.image.ledger.timing).filter((timer) => Number(timer.print) <= draft.moment.now);
+  due.sort((a, b) => Number(a.print) - Number(b.print));
+  forEachOpen(draft, due, (timer) => settle(draft, timer, { status: "done", value: null }));
+
+  endHopelessCalls(draft);
+
+  const { ledger, owner, quarantine } = draft.image;
+  const isAnothers = ledger.running.size > 0 && owner !== host.presence.host;
+  return isAnothers || quarantine ? { started: [] } : startCalls(draft, host);
+}
+
+/** The host that a commit names as owner. One that cannot serve the actor's calls stands back for one that can. */
+export function ownerAfter(draft: Draft, host: Host, made: Claim | undefined): string | undefined {
+  if (made?.started.length) return host.presence.host;
+  if (!made || draft.image.ledger.running.size > 0) return draft.image.owner;
+  return made.unserved ? undefined : host.presence.host;
+}
+
+function isOrphaned({ image, moment }: Draft, { presence }: Host, hasCalls: boolean): boolean {
+  if (image.ledger.running.size === 0 || image.owner === undefined) return false;
+  if (image.owner === presence.host) return !hasCalls;
+
+  const liveness = presence.check(image.owner);
+  if (liveness !== "suspect") return liveness === "dead";
+
+  // Each further takeover waits twice as long, so that two hosts which doubt each other still finish.
+  return entriesIn(image.ledger.running).every(
+    ({ losses, startedAt }) =>
+      losses === 0 || moment.now >= startedAt + SECOND_TAKEOVER_AFTER * 2 ** (losses - 1),
+  );
+}
+
+function endHopelessCalls(draft: Draft): void {
+  const hopeless = waitingCalls(draft).filter((entry) => entry.stopped || entry.losses >= MOST_LOSSES);
+
+  forEachOpen(draft, hopeless, (entry) => {
+    const givenUp = failed("abandoned", `Its process died ${entry.losses} times while running it.`);
+    settle(draft, entry, entry.stopped ? CANCELLED : givenUp);
+  });
+}
+
+function startCalls(draft: Draft, { bus }: Host): Claim {
+  const made: Claim = { started: [] };
+
+  for (const { key, stopped } of waitingCalls(draft)) {
+    const effect = draft.image.wanted.effects.get(key);
+    if (effect?.type !== "call" || stopped) continue;
+
+    if (bus.isServed(effect.to)) {
+      draft.change(["start", key]);
+      made.started.push(key);
+    } else {
+      made.unserved = effect.to;
+    }
+  }
+
+  return made;
+}
+
+function waitingCalls(draft: Draft): Entry[] {
+  return entriesIn(draft.image.ledger.pending).filter(isCall);
+}
+
+/** Settling one effect may close or replace the next, or quarantine the actor. */
+function forEachOpen(draft: Draft, entries: Entry[], visit: (entry: Entry) => void): void {
+  for (const { key, opened, print } of entries) {
+    const entry = entryOf(draft.image.ledger, key);
+    if (entry?.opened === opened && entry.print === print && !draft.image.quarantine) visit(entry);
+  }
+}

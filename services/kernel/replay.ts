@@ -1,0 +1,76 @@
+import { Problem } from "../../commands/problem.ts";
+import { idOf } from "../../events/address.ts";
+import type { Logged } from "../../events/commit.ts";
+import { messageOf } from "../../events/failure.ts";
+import type { Host } from "./host.ts";
+import { blankImage, type Image, withChanges, withCommit, withEvent, withWanted } from "./image.ts";
+import { entriesIn, entryOf } from "./ledger.ts";
+import { printOf, typeOf } from "./wanted.ts";
+
+type Source = Pick<Host, "log" | "decoder" | "actors">;
+
+/** Folds whatever a stream holds beyond an image. It gives the same image back if there was nothing. */
+export async function replay(source: Source, stream: string, known?: Image): Promise<Image | undefined> {
+  let image = known;
+
+  for (;;) {
+    const page = await source.log.read(stream, image?.version ?? 0);
+    if (page.length === 0) break;
+
+    for (const commit of page) {
+      image = fold(source, image ?? firstImage(source, commit), await source.decoder.inflate(commit));
+    }
+  }
+
+  return image && image !== known ? verified(image) : image;
+}
+
+function firstImage({ actors }: Source, { kind, stream, origin }: Logged): Image {
+  const actor = actors.get(kind);
+  if (!actor)
+    throw new Problem("invalid", `"${idOf(stream)}" is a ${kind}, and no loaded plugin defines that kind.`);
+  return blankImage(actor, stream, origin);
+}
+
+function fold({ decoder }: Source, before: Image, commit: Logged): Image {
+  let image = withCommit(withChanges(before, commit), commit);
+
+  for (const event of commit.events) {
+    if (image.defect && !event.type.startsWith("actor.")) continue;
+
+    try {
+      image = withEvent(image, decoder.decode(commit.kind, event), commit.at);
+    } catch (error) {
+      image = { ...image, defect: `its history no longer replays: ${messageOf(error)}` };
+    }
+  }
+
+  return image;
+}
+
+function verified(image: Image): Image {
+  if (image.defect) return image;
+
+  try {
+    const listed = withWanted(image);
+    return { ...listed, defect: disagreement(listed) };
+  } catch (error) {
+    return { ...image, defect: `its effects can no longer be listed: ${messageOf(error)}` };
+  }
+}
+
+/** Reconciling in silence would turn a renamed key into a second payment. */
+function disagreement({ ledger, wanted }: Image): string | undefined {
+  for (const { key, type, print } of Object.values(ledger).flatMap(entriesIn)) {
+    if (type === "report") continue;
+
+    const effect = wanted.effects.get(key);
+    if (!effect) return `the log has "${key}" open, but the code no longer wants it`;
+    if (typeOf(effect) !== type || printOf(effect) !== print) {
+      return `the code wants other work for "${key}" than the log has open`;
+    }
+  }
+
+  const unopened = wanted.effects.keys().find((key) => !entryOf(ledger, key));
+  return unopened && `the code wants "${unopened}", which the log does not have open`;
+}

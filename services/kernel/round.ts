@@ -1,0 +1,82 @@
+import type { Problem } from "../../commands/problem.ts";
+import { Draft } from "./draft.ts";
+import type { Host } from "./host.ts";
+import { blankImage, type Image } from "./image.ts";
+import { type Input, orQuarantine, take } from "./inputs.ts";
+import { type Claim, claim, ownerAfter } from "./ownership.ts";
+
+/** `proceed` may fill this many commits in a row before it is taken to be going round in circles. */
+const MOST_UNFINISHED = 100;
+
+export interface Situation {
+  stream: string;
+  /** Undefined while the stream is empty. */
+  image: Image | undefined;
+  inputs: readonly Input[];
+  hasCalls: boolean;
+  /** Whether a quarantine may be lifted: not when this very activation imposed it. */
+  mayRelease: boolean;
+  /** How many commits in a row `proceed` has filled. */
+  unfinished: number;
+}
+
+export interface Round {
+  draft: Draft | undefined;
+  /** For each input that was taken, from the first: why it was refused, if it was. */
+  refusals: (Problem | undefined)[];
+  claim: Claim | undefined;
+  owner: string | undefined;
+}
+
+/** Decides an actor's next commit from as many of its waiting inputs as fit. */
+export function decideRound(host: Host, situation: Situation): Round {
+  const { stream, image, inputs, hasCalls } = situation;
+  const now = host.clock.now();
+  const isDriving = host.drives(stream);
+  const refusals: Round["refusals"] = [];
+
+  let draft = image && new Draft(image, now, host.scrub);
+  if (draft && isDriving) review(draft, host, situation);
+
+  for (const input of inputs) {
+    if (draft?.isFull) break;
+
+    // Only a command that is accepted gives an empty stream its kind.
+    const target = draft ?? firstDraft(host, input, now);
+    refusals.push(target && take(target, input, host.newId));
+    if (target && !target.isEmpty) draft = target;
+  }
+
+  if (!draft) return { draft, refusals, claim: undefined, owner: undefined };
+
+  const { defect, quarantine } = draft.image;
+  const made = isDriving && !defect && !quarantine ? claim(draft, host, hasCalls) : undefined;
+  return { draft, refusals, claim: made, owner: ownerAfter(draft, host, made) };
+}
+
+function firstDraft({ actors, scrub }: Host, input: Input, now: number): Draft | undefined {
+  const actor = input.type === "command" && actors.get(input.kind);
+  return actor ? new Draft(blankImage(actor, input.stream, input.origin), now, scrub) : undefined;
+}
+
+/** Imposes or lifts a quarantine, and goes on with whatever an earlier commit had no room for. */
+function review(draft: Draft, { presence }: Host, { mayRelease, unfinished }: Situation): void {
+  const { defect, quarantine, owner, wake } = draft.image;
+
+  if (defect) {
+    // A live owner may have code that does fit.
+    const isInOtherHands =
+      owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
+    if (!quarantine && !isInOtherHands) draft.note("actor.quarantined", { reason: defect });
+    return;
+  }
+
+  if (quarantine && !mayRelease) return;
+  if (quarantine) draft.note("actor.released", {});
+  if (wake !== 0 && !quarantine) return;
+
+  orQuarantine(draft, "its next step", () => {
+    if (unfinished >= MOST_UNFINISHED) throw new Error("proceed never comes to rest");
+    draft.decide({}, []);
+  });
+}

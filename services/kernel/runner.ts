@@ -1,0 +1,179 @@
+import type { Call, Outcome } from "../../commands/letter.ts";
+import type { Cancel } from "../../infra/clock/port.ts";
+import { deliver, idempotencyKey } from "./deliveries.ts";
+import type { Host } from "./host.ts";
+import type { Image } from "./image.ts";
+import type { News } from "./inputs.ts";
+import { type Entry, entriesIn, entryOf, isCall, nextTimer } from "./ledger.ts";
+import { inputOf } from "./wanted.ts";
+
+/** A timer further off than this is left to the sweep, so that its actor can leave memory. */
+export const TIMER_HORIZON = 2000;
+
+interface Attempt {
+  entry: Entry;
+  /** Gone once the call has returned. */
+  controller: AbortController | undefined;
+}
+
+interface Inbox {
+  /** Resolves once the news is committed, or found to be stale. */
+  post(news: News): Promise<unknown>;
+  /** Asks for another look at the actor. */
+  poke(): void;
+  /** The last work in flight has ended. */
+  rested(): void;
+}
+
+/** Carries out one actor's effects on this host, and posts what became of them. */
+export class Runner {
+  readonly #host: Host;
+  readonly #inbox: Inbox;
+  /** By key. A deposed attempt may still be running beside a later one. */
+  readonly #attempts = new Map<string, Set<Attempt>>();
+  readonly #deliveries = new Set<Entry>();
+  #timer: { at: number; cancel: Cancel } | undefined;
+  #seen: Image | undefined;
+
+  constructor(host: Host, inbox: Inbox) {
+    this.#host = host;
+    this.#inbox = inbox;
+  }
+
+  get hasCalls(): boolean {
+    return this.#attempts.size > 0;
+  }
+
+  get isIdle(): boolean {
+    return !this.hasCalls && this.#deliveries.size === 0 && !this.#timer;
+  }
+
+  /** Brings the work in flight into line with a committed image. `started` must come from this host's commit. */
+  follow(image: Image, started: readonly string[]): void {
+    this.#abortUnwanted(image);
+    for (const key of started) void this.#call(image, key);
+
+    const isDriving = this.#host.drives(image.stream) && !image.quarantine && !image.defect;
+    this.#arm(isDriving ? nextTimer(image.ledger) : undefined);
+    if (!isDriving) return;
+
+    for (const entry of entriesIn(image.ledger.pending)) {
+      if (!isCall(entry) && !this.#deliveries.has(entry)) void this.#deliver(image, entry);
+    }
+  }
+
+  /** Gives up what another host can do again. Unsafe calls run on to their end. */
+  drain(): void {
+    this.#arm(undefined);
+
+    for (const attempts of this.#attempts.values()) {
+      for (const { entry, controller } of attempts) if (entry.type === "safe") controller?.abort();
+    }
+  }
+
+  #abortUnwanted(image: Image): void {
+    const before = this.#seen?.ledger;
+    this.#seen = image;
+    if (!before || !this.hasCalls) return;
+
+    const changed = (["running", "pending", "parked"] as const).flatMap((phase) =>
+      image.ledger[phase].changedSince(before[phase]),
+    );
+
+    for (const key of changed) {
+      const now = entryOf(image.ledger, key);
+      for (const { entry, controller } of this.#attempts.get(key) ?? []) {
+        if (now?.opened !== entry.opened || now.stopped) controller?.abort();
+      }
+    }
+  }
+
+  async #call(image: Image, key: string): Promise<void> {
+    const entry = image.ledger.running.get(key);
+    if (!entry) return;
+
+    const controller = new AbortController();
+    const attempt: Attempt = { entry, controller };
+    const attempts = this.#attempts.get(key) ?? new Set();
+    this.#attempts.set(key, attempts.add(attempt));
+
+    const news = await this.#attempt(image, entry, controller.signal);
+    // It still counts while its result is being posted, or the call would look like an orphan.
+    attempt.controller = undefined;
+    await this.#post(image, news);
+
+    attempts.delete(attempt);
+    if (attempts.size === 0) this.#attempts.delete(key);
+    if (!this.hasCalls && this.#seen?.ledger.running.size) this.#inbox.poke();
+    if (this.isIdle) this.#inbox.rested();
+  }
+
+  async #attempt(image: Image, entry: Entry, signal: AbortSignal): Promise<News> {
+    const { key, opened, attempt, type } = entry;
+    const { draining } = this.#host;
+
+    const isGivenUp = (): boolean => draining.aborted && type === "safe";
+    const outcome = isGivenUp() ? undefined : await this.#request(image, entry, signal);
+
+    if (!outcome || (outcome.status !== "done" && isGivenUp()))
+      return { type: "released", key, opened, attempt };
+    return { type: "result", key, opened, attempt, outcome };
+  }
+
+  async #request(image: Image, { key, opened, attempt }: Entry, signal: AbortSignal): Promise<Outcome> {
+    try {
+      const effect = image.wanted.effects.get(key);
+      if (effect?.type !== "call") throw new Error(`"${key}" is not a call`);
+
+      const call: Call<unknown> = {
+        input: inputOf(effect),
+        key: idempotencyKey(image, effect.identity ?? `${key}@${opened}`),
+        stream: image.stream,
+        effect: key,
+        attempt,
+      };
+      return await this.#host.bus.request<Outcome>(effect.to, call, signal);
+    } catch (error) {
+      this.#host.logger.warn({ stream: image.stream, effect: key, error }, "a call got no answer");
+      return { status: "unknown" };
+    }
+  }
+
+  async #deliver(image: Image, entry: Entry): Promise<void> {
+    this.#deliveries.add(entry);
+
+    try {
+      await this.#post(image, await deliver(this.#host, image, entry));
+    } catch (error) {
+      // It is still pending in the log, so the next sweep tries again.
+      this.#host.logger.warn({ stream: image.stream, effect: entry.key, error }, "a delivery failed");
+    }
+
+    this.#deliveries.delete(entry);
+    if (this.isIdle) this.#inbox.rested();
+  }
+
+  async #post({ stream }: Image, news: News): Promise<void> {
+    try {
+      await this.#inbox.post(news);
+    } catch (error) {
+      this.#host.logger.error({ stream, effect: news.key, error }, "a result was not recorded");
+    }
+  }
+
+  #arm(next: number | undefined): void {
+    const { clock } = this.#host;
+    const at = next !== undefined && next <= clock.now() + TIMER_HORIZON ? next : undefined;
+    if (at === this.#timer?.at) return;
+
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    if (at === undefined) return;
+
+    const cancel = clock.after(at - clock.now(), () => {
+      this.#timer = undefined;
+      this.#inbox.poke();
+    });
+    this.#timer = { at, cancel };
+  }
+}

@@ -1,0 +1,63 @@
+import querystring from "node:querystring";
+import { Overheard } from "./overheard.ts";
+import type { GenerateOptions } from "./port.ts";
+
+/**
+ * The connection of one request, lent to an SDK as its `fetch`. The SDKs differ in when they hang up and in
+ * what they hide, so both are settled here: only the caller's signal and `close` end a request, and every
+ * byte of the response is overheard.
+ */
+export class Wire {
+  /** The service's address, without the name and password that it may have been given with. */
+  readonly baseUrl: string;
+  readonly overheard = new Overheard();
+  response: Response | undefined;
+  /** Why there is no response, if the request was sent and none came. */
+  unreachable: unknown;
+
+  readonly #basicAuth: string | undefined;
+  readonly #options: GenerateOptions;
+  readonly #hangUp = new AbortController();
+
+  constructor(url: URL, options: GenerateOptions) {
+    const login = querystring.unescape(`${url.username}:${url.password}`);
+
+    this.baseUrl = url.origin + url.pathname.replace(/\/+$/, "");
+    this.#basicAuth = login === ":" ? undefined : `Basic ${Buffer.from(login).toString("base64")}`;
+    this.#options = options;
+    options.signal.addEventListener("abort", this.close);
+  }
+
+  readonly fetch = async (input: string | URL | Request, init?: RequestInit): Promise<Response> => {
+    const request = new Request(input, init);
+    if (this.#basicAuth && !request.headers.has("authorization")) {
+      request.headers.set("authorization", this.#basicAuth);
+    }
+
+    try {
+      // A redirect would take the key to an address that nobody configured.
+      this.response = await fetch(request, { signal: this.#hangUp.signal, redirect: "manual" });
+    } catch (thrown) {
+      this.unreachable = thrown;
+      throw thrown;
+    }
+
+    return new Response(this.response.body?.pipeThrough(this.#tap()), this.response);
+  };
+
+  readonly close = (): void => {
+    this.#options.signal.removeEventListener("abort", this.close);
+    this.#hangUp.abort();
+  };
+
+  #tap(): TransformStream<Uint8Array, Uint8Array> {
+    return new TransformStream({
+      transform: (bytes, stream) => {
+        this.#options.onProgress();
+        this.overheard.hear(bytes);
+        stream.enqueue(bytes);
+      },
+      flush: () => this.overheard.end(),
+    });
+  }
+}

@@ -9,7 +9,7 @@ export interface Dialect {
   bounds: readonly string[];
 }
 
-export interface Reduced {
+interface Reduced {
   schema: JsonObject;
   /** How many properties are optional, and how many values have alternatives: providers limit both. */
   optional: number;

@@ -24,7 +24,7 @@ export type AssistantTurn = { role: "assistant"; foreign: boolean; parts: TurnPa
 export type Turn = { role: "user"; text: string } | AssistantTurn | { role: "tool"; results: Result[] };
 
 /** Who will read the transcript. */
-export interface Audience {
+interface Audience {
   model: string;
   names: ToolNames;
   ids: CallIds;

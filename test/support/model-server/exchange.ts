@@ -1,6 +1,6 @@
 export type Provider = "anthropic" | "gemini" | "mistral" | "openai";
 
-export interface SeenCall {
+interface SeenCall {
   tool: string;
   input: Record<string, unknown>;
 }

@@ -16,7 +16,7 @@ export interface Format {
   errorEvents(message: string): string[];
 }
 
-export interface Accepted {
+interface Accepted {
   seen: Seen;
   events(completion: Completion): string[];
 }

@@ -10,7 +10,7 @@ import { openai } from "./openai.ts";
 
 export type { Answer, Provider, Seen };
 
-export interface ModelServerOptions {
+interface ModelServerOptions {
   /** The only key that is accepted. Without it, any key will do, or none. */
   key?: string;
   respond(seen: Seen): Answer | Promise<Answer>;

@@ -20,3 +20,7 @@ export class Problem extends Error {
     this.code = code;
   }
 }
+
+export function closed(): Problem {
+  return new Problem("closed", "This troupe has been closed.");
+}

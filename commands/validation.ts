@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isObject } from "../events/json.ts";
+import { Problem } from "./problem.ts";
 import { suggest } from "./suggestion.ts";
 
 export type Path = readonly PropertyKey[];
@@ -29,6 +30,17 @@ export function explain(error: z.ZodError, schema: z.ZodType, value: unknown): s
     .slice(0, MOST_EXPLAINED)
     .map((flaw) => flaw.message)
     .join(" ");
+}
+
+/** The value as the schema reads it. Otherwise a `Problem`, which starts with the subject. */
+export function parsed<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  subject: string,
+): z.output<Schema> {
+  const checked = schema.safeParse(value);
+  if (!checked.success) throw new Problem("invalid", `${subject}: ${explain(checked.error, schema, value)}`);
+  return checked.data;
 }
 
 function unknownKey(schema: z.ZodType, path: Path, key: string): Flaw {

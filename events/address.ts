@@ -6,8 +6,18 @@ export function escapeName(name: string): string {
   return name.replace(/[%/:]/g, (character) => encodeURIComponent(character));
 }
 
-export function unescapeName(name: string): string {
+function unescapeName(name: string): string {
   return name.replace(/%(25|2F|3A)/g, (escaped) => decodeURIComponent(escaped));
+}
+
+/** Runs share one set of ids, and their streams bear those alone. Every other kind of actor has its own. */
+export function actorStream(kind: string, id: string): string {
+  return `${kind}:${escapeName(id)}`;
+}
+
+/** Whether a stream is `top`, or lies anywhere below it. */
+export function isWithin(stream: string, top: string): boolean {
+  return stream === top || stream.startsWith(`${top}/`);
 }
 
 export function childOf(stream: string, key: string): string {

@@ -32,7 +32,7 @@ export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
     type,
     stream: commit.stream,
     version: versionBefore(commit) + index + 1,
-    position: `${commit.position}.${String(index).padStart(6, "0")}`,
+    position: eventPosition(commit.position, index),
     at,
     correlationId: idOf(rootOf(commit.stream)),
     causationId: causationOf(commit, causes[index]),
@@ -40,9 +40,8 @@ export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
   }));
 }
 
-/** The position of the commit that holds an event. */
-export function commitPosition(event: Position): Position {
-  return event.split(".")[0] ?? event;
+export function eventPosition(commit: Position, index: number): Position {
+  return `${commit}.${String(index).padStart(6, "0")}`;
 }
 
 function causationOf(commit: Logged<BareEvent>, cause: Cause | undefined): string {

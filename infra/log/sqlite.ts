@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Problem } from "../../commands/problem.ts";
+import { closed, Problem } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
 import { type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
@@ -213,7 +213,7 @@ class SqliteLog implements Log {
   }
 
   #use<Result>(work: () => Result): Result {
-    if (!this.#database.open) throw new Problem("closed", "The log has been closed.");
+    if (!this.#database.open) throw closed();
     return guarded(this.#file, work);
   }
 }

@@ -18,12 +18,13 @@ export type News = { key: string; opened: number } & (
   | { type: "released"; attempt: number }
 );
 
-/** What waits in a mailbox. */
-export type Input = CommandLetter | News;
+/** What waits in a mailbox. `resume` lifts a quarantine, if the code fits the history again. */
+export type Input = CommandLetter | News | { type: "resume" };
 
 /** Folds one input into a draft, or gives the reason why not. */
 export function take(draft: Draft, input: Input, newId: () => string): Problem | undefined {
   if (draft.image.defect) return quarantined(draft.image, draft.image.defect);
+  if (input.type === "resume") return;
   return input.type === "command" ? takeCommand(draft, input, newId) : takeNews(draft, input);
 }
 

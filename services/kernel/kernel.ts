@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Letter, Receipt } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { closed } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Notice } from "../../infra/log/port.ts";
 import type { Host, Ports, Trouble } from "./host.ts";
@@ -12,8 +12,8 @@ const MOST_IDLE = 1000;
 
 export interface KernelOptions extends Ports {
   wakeIndex: WakeIndex;
-  /** Drive every actor in the log, and not only the roots that `drive` names. */
-  drivesAll: boolean;
+  /** Which roots this host starts work for: all in the log, its own (those that `drive` names), or none. */
+  drives: "all" | "own" | "none";
   onTrouble(trouble: Trouble): void;
 }
 
@@ -21,6 +21,7 @@ export interface KernelOptions extends Ports {
 export class Kernel {
   readonly #host: Host;
   readonly #sweep: Sweep;
+  readonly #isPassive: boolean;
   readonly #mailboxes = new Map<string, Mailbox>();
   /** The streams of idle mailboxes, oldest first. */
   readonly #idle = new Set<string>();
@@ -30,20 +31,21 @@ export class Kernel {
   #onQuiet: (() => void) | undefined;
   #closed: Promise<void> | undefined;
 
-  constructor({ wakeIndex, drivesAll, onTrouble, ...ports }: KernelOptions) {
+  constructor({ wakeIndex, drives, onTrouble, ...ports }: KernelOptions) {
     const draining = this.#draining.signal;
     setMaxListeners(0, draining);
+    this.#isPassive = drives === "none";
 
     this.#host = {
       ...ports,
       draining,
-      drives: (stream) => !draining.aborted && (drivesAll || this.#roots.has(rootOf(stream))),
+      drives: (stream) => !draining.aborted && (drives === "all" || this.#roots.has(rootOf(stream))),
       report: onTrouble,
     };
-    this.#sweep = new Sweep(this.#host, wakeIndex, (stream, version) => this.revisit(stream, version));
+    this.#sweep = new Sweep(this.#host, wakeIndex, (stream, version) => this.#visit(stream, version));
     this.#stopWatching = ports.log.watch((notice) => this.#notice(notice));
 
-    if (drivesAll) {
+    if (drives === "all") {
       ports.presence.announce();
       this.#sweep.soon();
     }
@@ -51,8 +53,6 @@ export class Kernel {
 
   /** Commits a letter. It rejects with a `Problem` if the letter is refused. */
   async receive(letter: Letter): Promise<Receipt> {
-    if (this.#draining.signal.aborted) throw new Problem("closed", "This troupe has been closed.");
-
     const mailbox = this.#mailbox(letter.stream);
     if (letter.type === "command") return mailbox.post(letter);
 
@@ -62,6 +62,8 @@ export class Kernel {
 
   /** From now until it ends, this host starts whatever work a root's tree has and no live host is doing. */
   drive(root: string): void {
+    if (this.#isPassive || this.#draining.signal.aborted) return;
+
     this.#host.presence.announce();
     this.#roots.add(root);
     this.#sweep.keepGoing();
@@ -76,13 +78,9 @@ export class Kernel {
     this.#sweep.soon();
   }
 
-  /** Looks at one actor, whose stream is known to have reached `version`. */
-  revisit(stream: string, version: number): void {
-    if (this.#draining.signal.aborted) return;
-
-    const mailbox = this.#mailbox(stream);
-    mailbox.notice(version);
-    mailbox.poke();
+  /** Lifts an actor's quarantine. It rejects, with the reason, if today's code still does not fit. */
+  async release(stream: string): Promise<void> {
+    await this.#mailbox(stream).post({ type: "resume" });
   }
 
   /** Starts nothing more, gives up safe calls, and resolves once unsafe ones have ended and are on disk. */
@@ -100,11 +98,19 @@ export class Kernel {
   }
 
   #mailbox(stream: string): Mailbox {
+    if (this.#draining.signal.aborted) throw closed();
+
     const mailbox =
       this.#mailboxes.get(stream) ?? new Mailbox(this.#host, stream, () => this.#rested(stream));
     this.#mailboxes.set(stream, mailbox);
     this.#idle.delete(stream);
     return mailbox;
+  }
+
+  #visit(stream: string, version: number): void {
+    const mailbox = this.#mailbox(stream);
+    mailbox.notice(version);
+    mailbox.poke();
   }
 
   #notice({ stream, version, idle }: Notice): void {

@@ -34,7 +34,6 @@ export class Mailbox {
   #mustRead = true;
   #isPoked = false;
   #isWorking = false;
-  #mayRelease = true;
   #unfinished = 0;
   #conflicts = 0;
 
@@ -125,7 +124,6 @@ export class Mailbox {
       image: this.#image,
       inputs: waiting.map(({ input }) => input),
       hasCalls: this.#runner.hasCalls,
-      mayRelease: this.#mayRelease,
       unfinished: this.#unfinished,
     });
 
@@ -162,7 +160,6 @@ export class Mailbox {
     this.#image = withCommit(draft.image, { ...commit, position: appended.position });
     this.#unfinished = draft.isUnfinished ? this.#unfinished + 1 : 0;
     this.#isPoked ||= draft.isUnfinished;
-    if (draft.image.quarantine) this.#mayRelease = false;
 
     this.#host.logger.debug(
       { stream: commit.stream, version: commit.version, causes: commit.causes },

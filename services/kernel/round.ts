@@ -14,8 +14,6 @@ export interface Situation {
   image: Image | undefined;
   inputs: readonly Input[];
   hasCalls: boolean;
-  /** Whether a quarantine may be lifted: not when this very activation imposed it. */
-  mayRelease: boolean;
   /** How many commits in a row `proceed` has filled. */
   unfinished: number;
 }
@@ -60,7 +58,7 @@ function firstDraft({ actors, scrub }: Host, input: Input, now: number): Draft |
 }
 
 /** Imposes or lifts a quarantine, and goes on with whatever an earlier commit had no room for. */
-function review(draft: Draft, { presence }: Host, { mayRelease, unfinished }: Situation): void {
+function review(draft: Draft, { presence }: Host, { inputs, unfinished }: Situation): void {
   const { defect, quarantine, owner, wake } = draft.image;
 
   if (defect) {
@@ -71,7 +69,7 @@ function review(draft: Draft, { presence }: Host, { mayRelease, unfinished }: Si
     return;
   }
 
-  if (quarantine && !mayRelease) return;
+  if (quarantine && !inputs.some(({ type }) => type === "resume")) return;
   if (quarantine) draft.note("actor.released", {});
   if (wake !== 0 && !quarantine) return;
 

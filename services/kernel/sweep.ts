@@ -7,7 +7,6 @@ const INTERVAL = 500;
 export interface Wake {
   stream: string;
   version: number;
-  wake: number;
   owner: string | undefined;
 }
 

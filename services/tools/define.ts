@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { Problem } from "../../commands/problem.ts";
-import { explain } from "../../commands/validation.ts";
+import { parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
 
 export interface ToolContext {
@@ -71,10 +70,6 @@ const Options = z.strictObject({
 export function defineTool<Input extends z.ZodType, Output>(
   options: ToolOptions<Input, Output>,
 ): Tool<Input, Output> {
-  const checked = Options.safeParse(options);
-  if (!checked.success) {
-    throw new Problem("invalid", `tool "${options?.name}": ${explain(checked.error, Options, options)}`);
-  }
-
+  parsed(Options, options, `tool "${options?.name}"`);
   return { ...options, defines: "tool" };
 }

@@ -1,0 +1,3 @@
+export * from "./catalogue.js";
+export * from "./fines.js";
+export * from "./loans.js";

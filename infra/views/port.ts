@@ -1,0 +1,60 @@
+import type { Position } from "../../events/commit.ts";
+
+/** Every row has a text `id`, which is its key. */
+export interface Row {
+  id: string;
+}
+
+export interface TableShape<Shape extends Row = Row> {
+  name: string;
+  columns: Record<Exclude<keyof Shape, "id">, "text" | "integer" | "real" | "json">;
+  indexes: string[][];
+}
+
+/**
+ * A table seen with one more JSON column, which gathers values from the rows of another. A list that grows is
+ * stored an item to a row, or each new item would write the whole of it again.
+ */
+export interface Gathering {
+  name: string;
+  table: string;
+  column: string;
+  from: { table: string; by: string; order: string; value: string };
+}
+
+/** Tables that are written together, under one checkpoint. */
+export interface ViewSchema {
+  name: string;
+  tables: TableShape[];
+  gatherings: Gathering[];
+}
+
+export interface Query<Shape> {
+  where?: { [Column in keyof Shape]?: string | number | null | { atMost: number } };
+  orderBy?: keyof Shape & string;
+  descending?: boolean;
+  limit?: number;
+}
+
+export interface Put {
+  table: TableShape;
+  row: Row;
+}
+
+/** Tables made from the log. They can be thrown away at any time. */
+export interface Views {
+  /** Makes the tables, afresh unless they were made for the same `source`. */
+  prepare(schema: ViewSchema, source: string): Promise<void>;
+
+  /** Empties the tables, and puts the checkpoint back to the start. */
+  reset(schema: ViewSchema): Promise<void>;
+
+  checkpoint(schema: ViewSchema): Promise<Position>;
+
+  /** Stores rows and moves the checkpoint in one transaction, unless another writer has moved it first. */
+  write(schema: ViewSchema, from: Position, to: Position, puts: Put[]): Promise<boolean>;
+
+  select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]>;
+
+  close(): Promise<void>;
+}

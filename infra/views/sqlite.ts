@@ -1,0 +1,150 @@
+import { rmSync } from "node:fs";
+import { closed } from "../../commands/problem.ts";
+import type { Position } from "../../events/commit.ts";
+import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
+import type { Gathering, Put, Query, Row, TableShape, ViewSchema, Views } from "./port.ts";
+
+const TYPES = { text: "TEXT", json: "TEXT", integer: "INTEGER", real: "REAL" };
+
+export function openSqliteViews(file: string): Views {
+  return guarded(file, () => {
+    try {
+      return new SqliteViews(open(file), file);
+    } catch (error) {
+      if (!/CORRUPT|NOTADB/.test(codeOf(error))) throw error;
+
+      for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
+      return new SqliteViews(open(file), file);
+    }
+  });
+}
+
+/** Views need no fsync of their own: what a power cut takes from them comes back from the log. */
+function open(file: string): Database {
+  return openDatabase(file, "NORMAL").exec(
+    "CREATE TABLE IF NOT EXISTS checkpoints (name TEXT PRIMARY KEY, source TEXT NOT NULL, position TEXT NOT NULL)",
+  );
+}
+
+class SqliteViews implements Views {
+  readonly #database: Database;
+  readonly #file: string;
+  readonly #statements = new Map<string, Statement<Record<string, unknown>>>();
+
+  constructor(database: Database, file: string) {
+    this.#database = database;
+    this.#file = file;
+  }
+
+  async prepare(schema: ViewSchema, source: string): Promise<void> {
+    const isCurrent = (): boolean => this.#checkpointRow(schema)?.source === source;
+    if (this.#use(isCurrent)) return;
+
+    this.#transaction(() => {
+      if (isCurrent()) return;
+
+      for (const { name } of schema.gatherings) this.#database.exec(`DROP VIEW IF EXISTS "${name}"`);
+      for (const table of schema.tables) this.#database.exec(createTable(table));
+      for (const gathering of schema.gatherings) this.#database.exec(createView(gathering));
+      this.#sql("REPLACE INTO checkpoints VALUES (?, ?, '')").run(schema.name, source);
+    });
+  }
+
+  async reset(schema: ViewSchema): Promise<void> {
+    this.#transaction(() => {
+      for (const { name } of schema.tables) this.#database.exec(`DELETE FROM "${name}"`);
+      this.#sql("UPDATE checkpoints SET position = '' WHERE name = ?").run(schema.name);
+    });
+  }
+
+  async checkpoint(schema: ViewSchema): Promise<Position> {
+    return this.#use(() => String(this.#checkpointRow(schema)?.position ?? ""));
+  }
+
+  async write(schema: ViewSchema, from: Position, to: Position, puts: Put[]): Promise<boolean> {
+    return this.#transaction(() => {
+      const move = this.#sql("UPDATE checkpoints SET position = ? WHERE name = ? AND position = ?");
+      if (move.run(to, schema.name, from).changes === 0) return false;
+
+      for (const put of puts) this.#put(put);
+      return true;
+    });
+  }
+
+  async select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
+    const tests = Object.entries(query.where ?? {}).map(([column, test]) => condition(column, test));
+    const where = tests.length > 0 ? ` WHERE ${tests.map(({ sql }) => sql).join(" AND ")}` : "";
+    const order = query.orderBy ? ` ORDER BY "${query.orderBy}" ${query.descending ? "DESC" : "ASC"}` : "";
+
+    const rows = this.#use(() =>
+      this.#sql(`SELECT * FROM "${table.name}"${where}${order} LIMIT ?`).all(
+        ...tests.map(({ value }) => value),
+        query.limit ?? -1,
+      ),
+    );
+
+    for (const [column, type] of Object.entries(table.columns)) {
+      if (type === "json") for (const row of rows) row[column] = JSON.parse(String(row[column]));
+    }
+    return rows as unknown as Shape[];
+  }
+
+  async close(): Promise<void> {
+    this.#database.close();
+  }
+
+  #put({ table, row }: Put): void {
+    const values = Object.entries(table.columns).map(([column, type]) => {
+      const value: unknown = Reflect.get(row, column) ?? null;
+      return type === "json" && value !== null ? JSON.stringify(value) : value;
+    });
+
+    this.#sql(`REPLACE INTO "${table.name}" VALUES (?${", ?".repeat(values.length)})`).run(row.id, ...values);
+  }
+
+  #checkpointRow({ name }: ViewSchema): Record<string, unknown> | undefined {
+    return this.#sql("SELECT source, position FROM checkpoints WHERE name = ?").get(name);
+  }
+
+  #sql(text: string): Statement<Record<string, unknown>> {
+    const statement = this.#statements.get(text) ?? this.#database.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  #transaction<Result>(work: () => Result): Result {
+    return this.#use(() => this.#database.transaction(work).immediate());
+  }
+
+  #use<Result>(work: () => Result): Result {
+    if (!this.#database.open) throw closed();
+    return guarded(this.#file, work);
+  }
+}
+
+function condition(column: string, test: unknown): { sql: string; value: unknown } {
+  if (typeof test === "object" && test !== null && "atMost" in test)
+    return { sql: `"${column}" <= ?`, value: test.atMost };
+  return { sql: `"${column}" IS ?`, value: test };
+}
+
+function createTable({ name, columns, indexes }: TableShape): string {
+  const fields = Object.entries<keyof typeof TYPES>(columns).map(
+    ([column, type]) => `"${column}" ${TYPES[type]}`,
+  );
+
+  return [
+    `DROP TABLE IF EXISTS "${name}"`,
+    `CREATE TABLE "${name}" (id TEXT PRIMARY KEY, ${fields.join(", ")})`,
+    ...indexes.map(
+      (index) => `CREATE INDEX "${name}_by_${index.join("_")}" ON "${name}" ("${index.join('", "')}")`,
+    ),
+  ].join(";");
+}
+
+function createView({ name, table, column, from }: Gathering): string {
+  const items = `SELECT "${from.value}" AS item FROM "${from.table}" WHERE "${from.by}" = base.id ORDER BY "${from.order}"`;
+  const gathered = `SELECT json_group_array(json(item)) FROM (${items})`;
+
+  return `CREATE VIEW "${name}" AS SELECT base.*, (${gathered}) AS "${column}" FROM "${table}" AS base`;
+}

@@ -1,0 +1,19 @@
+// Bundles the command and the library. Dependencies stay outside, and lazy imports stay lazy.
+import { chmodSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+rmSync("dist", { recursive: true, force: true });
+
+await build({
+  entryPoints: { cli: "services/cli/main.ts", index: "services/system/index.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  logLevel: "warning",
+});
+
+chmodSync("dist/cli.js", 0o755);

@@ -1,0 +1,46 @@
+import { Problem } from "../../../commands/problem.ts";
+import { messageOf } from "../../../events/failure.ts";
+import type { StartOptions } from "../../system/troupe.ts";
+import { type DriveOptions, drive } from "../drive.ts";
+
+interface Options extends DriveOptions {
+  agent?: string;
+  workflow?: string;
+  input?: string;
+  debate?: "auto" | "always";
+  id?: string;
+  model?: string;
+  allow?: string[];
+  subject?: string;
+}
+
+export function start(text: string | undefined, options: Options): Promise<number> {
+  const { id, model, allow, subject } = options;
+  const what = subjectOf(text, options);
+
+  return drive(options, (troupe) => troupe.start({ ...what, id, model, allow, subject }));
+}
+
+function subjectOf(text: string | undefined, { agent, workflow, input, debate }: Options): StartOptions {
+  if (workflow !== undefined) {
+    if (text !== undefined) throw wrong("A workflow takes --input JSON, and no goal.");
+    return { workflow, input: input === undefined ? {} : parseInput(input) };
+  }
+
+  if (input !== undefined) throw wrong("--input goes with --workflow NAME.");
+  if (text === undefined)
+    throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
+  return agent === undefined ? { goal: text, debate } : { agent, task: text };
+}
+
+function parseInput(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch (error) {
+    throw wrong(`--input is not JSON: ${messageOf(error)}. Write it like '{"order": "9"}'.`);
+  }
+}
+
+function wrong(message: string): Problem {
+  return new Problem("invalid", message);
+}

@@ -1,0 +1,86 @@
+// The commands that move a run on which has already started.
+import { Problem } from "../../../commands/problem.ts";
+import type { Resolution, Run } from "../../runs/run.ts";
+import { hasEnded, type RunSummary } from "../../runs/summary.ts";
+import { type DriveOptions, drive, read } from "../drive.ts";
+import { outputFrom } from "../prompter.ts";
+import { EXIT, printJson, say } from "../terminal/output.ts";
+import { exitStatusOf } from "../terminal/summary.ts";
+
+type Request = string | undefined;
+
+export async function resume(given: string | undefined, options: DriveOptions): Promise<number> {
+  const id = given ?? (await newestUnfinished());
+  if (id !== undefined) return steer(id, options, async () => {});
+
+  say("There is no unfinished run in this folder.");
+  if (options.json) printJson(null);
+  return EXIT.done;
+}
+
+export function approve(
+  id: string,
+  request: Request,
+  options: DriveOptions & { always?: boolean },
+): Promise<number> {
+  return steer(id, options, (run) => run.approve(request, { always: options.always }));
+}
+
+export function deny(
+  id: string,
+  request: Request,
+  options: DriveOptions & { reason?: string },
+): Promise<number> {
+  return steer(id, options, (run) => run.deny(request, { reason: options.reason }));
+}
+
+interface ResolveOptions extends DriveOptions {
+  done?: string;
+  retry?: boolean;
+  failed?: boolean;
+}
+
+export function resolve(id: string, request: Request, options: ResolveOptions): Promise<number> {
+  const resolution = resolutionOf(options);
+  return steer(id, options, (run) => run.resolve(request, resolution));
+}
+
+export function cancel(id: string, options: DriveOptions): Promise<number> {
+  const statusOf = (summary: RunSummary): number =>
+    exitStatusOf(summary) === EXIT.waiting ? EXIT.waiting : EXIT.done;
+  return steer(id, options, (run) => run.cancel(), statusOf);
+}
+
+/** The run is looked for first, so that a wrong id loads no plugin and leaves no trace. */
+async function steer(
+  id: string,
+  options: DriveOptions,
+  act: (run: Run) => Promise<unknown>,
+  statusOf?: (summary: RunSummary) => number,
+): Promise<number> {
+  await read((troupe) => troupe.find(id));
+
+  return drive(
+    options,
+    async (troupe) => {
+      await act(await troupe.find(id));
+      return troupe.resume(id);
+    },
+    statusOf,
+  );
+}
+
+function resolutionOf({ done, retry, failed }: ResolveOptions): Resolution {
+  if (done !== undefined) return { as: "done", output: outputFrom(done) };
+  if (retry || failed) return { as: retry ? "retry" : "failed" };
+  throw new Problem("invalid", "Say how the call turned out: --done OUTPUT, --retry or --failed.");
+}
+
+async function newestUnfinished(): Promise<string | undefined> {
+  const unfinished = (await read((troupe) => troupe.runs())).filter((run) => !hasEnded(run));
+  const chosen = unfinished.find(({ status }) => status === "interrupted") ?? unfinished[0];
+
+  if (unfinished.length > 1)
+    say(`Resuming ${chosen?.id}. "troupe runs" lists the other ${unfinished.length - 1} unfinished.`);
+  return chosen?.id;
+}

@@ -1,0 +1,115 @@
+import { Problem } from "../../commands/problem.ts";
+import { loadSettings } from "../project/settings.ts";
+import type { Run } from "../runs/run.ts";
+import type { RunSummary } from "../runs/summary.ts";
+import { openTroupe, type Troupe } from "../system/troupe.ts";
+import { detach } from "./detach.ts";
+import { EXIT, print, printJson, say, shellWord } from "./terminal/output.ts";
+import { advice, exitStatusOf, headline, outputText } from "./terminal/summary.ts";
+import { watch } from "./watch.ts";
+
+/** A close that takes longer than this is waiting for an unsafe call. */
+const SLOW_CLOSE = 500;
+
+export interface DriveOptions {
+  json?: boolean;
+  detach?: boolean;
+  dir?: string;
+}
+
+/** Opens the folder only to read it. No definitions are loaded, and no work starts. */
+export async function read<Result>(
+  work: (troupe: Troupe) => Promise<Result>,
+  { dir, awaitsRuns }: { dir?: string; awaitsRuns?: boolean } = {},
+): Promise<Result> {
+  const troupe = await openTroupe({
+    dir,
+    drives: "none",
+    skipsDefinitions: true,
+    leavesNoTrace: !awaitsRuns,
+  });
+
+  try {
+    return await work(troupe);
+  } finally {
+    await troupe.close();
+  }
+}
+
+/** Does something that lets a run go on, follows the run, and reports where it came to rest. */
+export async function drive(
+  options: DriveOptions,
+  act: (troupe: Troupe) => Promise<Run>,
+  statusOf: (summary: RunSummary) => number = exitStatusOf,
+): Promise<number> {
+  const { dir = "." } = options;
+  const since = new Date();
+  const interrupt = interruption();
+
+  // Plugins look for what `.env` holds where every program does.
+  Object.assign(process.env, loadSettings(dir, process.env).env);
+
+  const troupe = await openTroupe({ dir, drives: options.detach ? "none" : "own", sender: "cli" });
+  let id: string;
+
+  try {
+    const run = await act(troupe).finally(() => warn(troupe));
+    id = run.id;
+    if (options.detach) return report(await detach(run, dir), options, statusOf);
+
+    await watch(run, since, interrupt).catch((error: unknown) => {
+      if (!interrupt.aborted) throw withWayBack(error, id);
+    });
+    if (!interrupt.aborted) return report(await run.summary(), options, statusOf);
+  } finally {
+    await close(troupe);
+  }
+
+  const summary = await read(async (reader) => (await reader.find(id)).summary(), { dir });
+  return report(summary, options, summary.endedAt ? statusOf : () => EXIT.interrupted);
+}
+
+function report(
+  summary: RunSummary,
+  { json }: DriveOptions,
+  statusOf: (summary: RunSummary) => number,
+): number {
+  say([headline(summary), ...advice(summary)].join("\n"));
+
+  if (json) printJson(summary);
+  else if (summary.status === "completed") print(outputText(summary.output));
+
+  return statusOf(summary);
+}
+
+function warn({ warnings }: Troupe): void {
+  for (const warning of warnings) say(`warning: ${warning}`);
+}
+
+function withWayBack(error: unknown, id: string): unknown {
+  if (!(error instanceof Problem)) return error;
+  return new Problem(
+    error.code,
+    `${error.message}\nThe run is kept. Go on with: troupe resume ${shellWord(id)}`,
+  );
+}
+
+/** The first signal asks for an orderly stop, and the second does not wait for it. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () =>
+      controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort(),
+    );
+  }
+  return controller.signal;
+}
+
+async function close(troupe: Troupe): Promise<void> {
+  const explain = (): void =>
+    say("Waiting for a call that cannot be repeated. Ctrl-C leaves its outcome unknown.");
+  const timer = setTimeout(explain, SLOW_CLOSE);
+
+  await troupe.close().finally(() => clearTimeout(timer));
+}

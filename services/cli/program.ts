@@ -1,0 +1,116 @@
+// The command line's shape. Each command's code is loaded only when it is run, so that help is quick.
+import { Command, InvalidArgumentError, Option } from "commander";
+import packageJson from "../../package.json" with { type: "json" };
+
+const RUN = "a run's id";
+const REQUEST = "a request's id, if the run is waiting on more than one";
+
+const EXAMPLES = `
+Examples:
+  troupe run "Find the three largest source files and describe them in NOTES.md"
+  troupe run --agent fixer "Make the tests pass" --allow "npm test"
+  troupe run --workflow refund --input '{"order": "9"}' --id refund-9`;
+
+const STATUSES = `
+Exit status:
+  0    completed, or done as asked        3    waiting for a person
+  1    failed, rejected or cancelled      130  interrupted, and resumable
+  2    a wrong call or file`;
+
+const starting = (): Promise<typeof import("./commands/start.ts")> => import("./commands/start.ts");
+const steering = (): Promise<typeof import("./commands/steer.ts")> => import("./commands/steer.ts");
+const reading = (): Promise<typeof import("./commands/read.ts")> => import("./commands/read.ts");
+
+/** `exit` is given the status of the command that was run. */
+export function program(exit: (status: number) => void): Command {
+  const troupe = new Command("troupe")
+    .description("Runs AI agents as event-sourced actors, so that a run survives any crash.")
+    .version(packageJson.version)
+    .addHelpText("after", `${EXAMPLES}\n${STATUSES}`)
+    .exitOverride();
+
+  const command = (name: string, description: string): Command =>
+    troupe.command(name).description(description).option("--json", "print the result as JSON");
+
+  /** A command that lets a run go on, and follows it. */
+  const follower = (name: string, description: string): Command =>
+    command(name, description).option("--detach", "leave the run to a background process");
+
+  follower("run", "plan, debate and carry out a goal, or run one agent or workflow")
+    .argument("[goal]", "the goal, or the agent's task")
+    .addOption(new Option("--agent <name>", "run this agent").conflicts(["workflow", "debate"]))
+    .addOption(new Option("--workflow <name>", "run this workflow").conflicts("debate"))
+    .option("--input <json>", "the workflow's input")
+    .addOption(new Option("--debate <when>", "when a plan is debated").choices(["auto", "always"]))
+    .option("--id <id>", "name the run; an id that exists is attached to")
+    .option("--model <model>", "PROVIDER/MODEL, in place of the settings'")
+    .option("--allow <pattern>", "a shell command that needs no approval; may be repeated", collect)
+    .option("--subject <who>", "whose data the run holds")
+    .addHelpText("after", EXAMPLES)
+    .action(async (goal, options) => exit(await (await starting()).start(goal, options)));
+
+  follower("resume", "take up a run that was interrupted or is waiting")
+    .argument("[run]", `${RUN}; the default is the newest that is unfinished`)
+    .action(async (run, options) => exit(await (await steering()).resume(run, options)));
+
+  follower("approve", "let a tool call go ahead")
+    .argument("<run>", RUN)
+    .argument("[request]", REQUEST)
+    .option("--always", "also approve calls like it for the rest of the run")
+    .action(async (run, request, options) => exit(await (await steering()).approve(run, request, options)));
+
+  follower("deny", "turn a tool call down")
+    .argument("<run>", RUN)
+    .argument("[request]", REQUEST)
+    .option("--reason <text>", "what the agent is told")
+    .action(async (run, request, options) => exit(await (await steering()).deny(run, request, options)));
+
+  follower("resolve", "say how a call with an unknown outcome turned out")
+    .argument("<run>", RUN)
+    .argument("[request]", REQUEST)
+    .addOption(
+      new Option("--done <output>", "it happened, with this output (JSON or text)").conflicts([
+        "retry",
+        "failed",
+      ]),
+    )
+    .addOption(
+      new Option("--retry", "run it again with the same key, though it may have happened").conflicts(
+        "failed",
+      ),
+    )
+    .option("--failed", "it did not happen")
+    .action(async (run, request, options) => exit(await (await steering()).resolve(run, request, options)));
+
+  follower("cancel", "stop a run and its children")
+    .argument("<run>", RUN)
+    .action(async (run, options) => exit(await (await steering()).cancel(run, options)));
+
+  command("runs", "list runs, newest first")
+    .option("--limit <count>", "at most this many; the default is 20, or all as JSON", count)
+    .action(async (options) => exit(await (await reading()).runs(options)));
+
+  command("show", "show a run's steps, result and cost")
+    .argument("<run>", RUN)
+    .action(async (run, options) => exit(await (await reading()).show(run, options)));
+
+  command("events", "print the events of a run and its children, or of the whole log")
+    .argument("[run]", RUN)
+    .option("--follow", "go on printing them as they come")
+    .action(async (run, options) => exit(await (await reading()).events(run, options)));
+
+  command("tour", "watch a goal being run on an example, with a scripted model and no key")
+    .option("--prefer-my-model", "use your own model, if one is set up")
+    .action(async (options) => exit(await (await import("./commands/tour.ts")).tour(options)));
+
+  return troupe;
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function count(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(value);
+}

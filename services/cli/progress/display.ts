@@ -1,0 +1,84 @@
+import type { Envelope } from "../../../events/envelope.ts";
+import type { Delta } from "../../models/deltas.ts";
+import { painterFor } from "../terminal/colour.ts";
+import { pathLine, treeLines } from "./lines.ts";
+import { Tree } from "./tree.ts";
+
+const FRAME = 80;
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const MOST_CHILDREN = 10;
+const LOG_WIDTH = 200;
+
+/** Shows a run's progress on standard error. */
+export interface Display {
+  /** `isNew` is false for events from before this command. */
+  event(event: Envelope, isNew: boolean): void;
+  delta(delta: Delta): void;
+  /** Clears the screen for a question, and returns a function that brings it back. */
+  pause(): () => void;
+  close(): void;
+}
+
+export function openDisplay(): Display {
+  return process.stderr.isTTY && process.env.TERM !== "dumb"
+    ? liveTree(process.stderr)
+    : lineLog(process.stderr);
+}
+
+function lineLog(stream: NodeJS.WriteStream): Display {
+  const tree = new Tree();
+  const layout = { paint: painterFor(stream), width: LOG_WIDTH, mostChildren: 0 };
+
+  return {
+    event(event, isNew) {
+      const node = tree.add(event);
+      if (node && isNew) stream.write(`${pathLine(node, layout)}\n`);
+    },
+    delta() {},
+    pause: () => () => {},
+    close() {},
+  };
+}
+
+function liveTree(stream: NodeJS.WriteStream): Display {
+  const tree = new Tree();
+  const paint = painterFor(stream);
+  let height = 0;
+  let frame = 0;
+  let isPaused = false;
+
+  /** Wrapping is off meanwhile, so that wide characters cannot make the drawing taller than it was counted. */
+  function show(lines: string[]): void {
+    const erase = height > 0 ? `\x1b[${height}F\x1b[J` : "";
+    stream.write(`${erase}\x1b[?7l${lines.map((line) => `${line}\n`).join("")}\x1b[?7h`);
+    height = lines.length;
+  }
+
+  function lines(spinner?: string): string[] {
+    const layout = { paint, width: stream.columns || 80, mostChildren: MOST_CHILDREN, spinner };
+    return tree.root ? treeLines(tree.root, layout) : [];
+  }
+
+  const timer = setInterval(() => {
+    if (!isPaused)
+      show(lines(SPINNER[frame++ % SPINNER.length]).slice(-Math.max(1, (stream.rows || 24) - 2)));
+  }, FRAME).unref();
+
+  return {
+    event: (event) => void tree.add(event),
+    delta: (delta) => tree.stream(delta),
+
+    pause() {
+      show([]);
+      isPaused = true;
+      return () => {
+        isPaused = false;
+      };
+    },
+
+    close() {
+      clearInterval(timer);
+      show(lines());
+    },
+  };
+}

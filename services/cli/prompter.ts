@@ -1,0 +1,152 @@
+import { createInterface } from "node:readline";
+import { Problem } from "../../commands/problem.ts";
+import type { Envelope } from "../../events/envelope.ts";
+import type { Json } from "../../events/json.ts";
+import type { Run } from "../runs/run.ts";
+import type { Wait } from "../runs/summary.ts";
+import type { Display } from "./progress/display.ts";
+import { say } from "./terminal/output.ts";
+import { describeWait } from "./terminal/summary.ts";
+
+type Question = Exclude<Wait, { kind: "timer" }>;
+
+interface Choice {
+  word: string;
+  meaning?: string;
+  /** Given the rest of the line. Without it, the choice leaves the request for later. */
+  act?(rest: string): Promise<unknown>;
+}
+
+/** Puts a run's requests to the person at the terminal, one at a time, while the rest of the run goes on. */
+export class Prompter {
+  readonly #run: Run;
+  readonly #display: Display;
+  readonly #left = new AbortController();
+  /** The tools and scopes that were answered with "always", for requests that were already open by then. */
+  readonly #always = new Set<string>();
+  #asking: { request: string; answered: AbortController } | undefined;
+  #turn: Promise<void> = Promise.resolve();
+
+  constructor(run: Run, display: Display) {
+    this.#run = run;
+    this.#display = display;
+  }
+
+  /** Aborted once no more will be asked: the person chose "later", or closed the input. */
+  get left(): AbortSignal {
+    return this.#left.signal;
+  }
+
+  notice({ type, data }: Envelope): void {
+    if (type === "approval.requested" || type === "outcome.unknown") {
+      this.#turn = this.#turn.then(() => this.#ask(String(data.request))).catch(() => this.#left.abort());
+    } else if (this.#asking && data.request === this.#asking.request) {
+      this.#asking.answered.abort();
+    }
+  }
+
+  close(): Promise<void> {
+    this.#left.abort();
+    return this.#turn;
+  }
+
+  async #ask(request: string): Promise<void> {
+    const answered = new AbortController();
+    this.#asking = { request, answered };
+
+    const wait = (await this.#run.summary()).waiting.find(({ id }) => id === request);
+    if (!wait || wait.kind === "timer" || this.left.aborted) return;
+
+    const resume = this.#display.pause();
+    try {
+      if (this.#always.has(coverOf(wait))) await this.#run.approve(request);
+      else await this.#put(wait, answered.signal);
+    } catch (error) {
+      if (!(error instanceof Problem) || error.code !== "refused") throw error;
+      say(error.message);
+    } finally {
+      resume();
+    }
+  }
+
+  async #put(question: Question, answered: AbortSignal): Promise<void> {
+    const choices = [...this.#choicesFor(question), { word: "later" }];
+    const menu = choices.map(
+      ({ word, meaning }) => `[${word[0]}]${word.slice(1)}${meaning ? ` ${meaning}` : ""}`,
+    );
+    say(`\n${describeWait(question)}`);
+
+    for (;;) {
+      const line = await readLine(`${menu.join(", ")}: `, AbortSignal.any([answered, this.left]));
+      if (line === undefined) {
+        say(answered.aborted ? "\nIt was answered elsewhere." : "");
+        return answered.aborted ? undefined : this.#left.abort();
+      }
+
+      const [, typed = "", rest = ""] = /^(\S*)\s*(.*)$/.exec(line.trim()) ?? [];
+      const choice: Choice | undefined = choices.find(
+        ({ word }) => typed && word.startsWith(typed.toLowerCase()),
+      );
+      if (choice) return void (await (choice.act?.(rest) ?? this.#left.abort()));
+    }
+  }
+
+  #choicesFor(question: Question): Choice[] {
+    const run = this.#run;
+    const { id } = question;
+
+    if (question.kind === "unknown") {
+      return [
+        {
+          word: "done",
+          meaning: "OUTPUT",
+          act: (rest) => run.resolve(id, { as: "done", output: outputFrom(rest) }),
+        },
+        {
+          word: "retry",
+          meaning: "with the same key (it may happen twice)",
+          act: () => run.resolve(id, { as: "retry" }),
+        },
+        { word: "failed", act: () => run.resolve(id, { as: "failed" }) },
+      ];
+    }
+
+    const always = (): Promise<unknown> => {
+      this.#always.add(coverOf(question));
+      return run.approve(id, { always: true });
+    };
+
+    return [
+      { word: "yes", meaning: "once", act: () => run.approve(id) },
+      ...(question.scope === undefined ? [] : [{ word: "always", meaning: "in this run", act: always }]),
+      { word: "no", meaning: "(and why)", act: (reason) => run.deny(id, { reason: reason || undefined }) },
+    ];
+  }
+}
+
+/** A tool's output as a person types it: JSON if it reads as that, and otherwise text. */
+export function outputFrom(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function coverOf(question: Question): string {
+  return JSON.stringify([question.tool, question.kind === "approval" && question.scope]);
+}
+
+/** Undefined at the end of the input, or on an abort. The terminal keeps its own line editing and Ctrl-C. */
+function readLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+  process.stderr.write(prompt);
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+
+  return new Promise((resolve) => {
+    lines.once("close", () => resolve(undefined));
+    lines.once("line", (line) => {
+      resolve(line);
+      lines.close();
+    });
+  });
+}

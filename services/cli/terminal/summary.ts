@@ -1,0 +1,67 @@
+import { formatDuration } from "../../../events/duration.ts";
+import type { Json } from "../../../events/json.ts";
+import type { RunSummary, Wait } from "../../runs/summary.ts";
+import { visible } from "../../text/terminal.ts";
+import { EXIT, shellWord } from "./output.ts";
+
+export function exitStatusOf({ status, waiting }: RunSummary): number {
+  if (status === "completed" || status === "running") return EXIT.done;
+  if (status === "interrupted") return EXIT.interrupted;
+  return status === "waiting" || (status === "cancelling" && waiting.length > 0) ? EXIT.waiting : EXIT.failed;
+}
+
+export function outputText(output: Json): string {
+  return typeof output === "string" ? output.replace(/\n$/, "") : JSON.stringify(output, null, 2);
+}
+
+export function costText(cost: number | null): string {
+  if (cost === null) return "price unknown";
+  return `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`;
+}
+
+/** Such as: `Run r1 completed in 4.2s · 1,200 tokens in, 80 out · $0.0048`. */
+export function headline({ id, status, usage, startedAt, endedAt }: RunSummary): string {
+  const took = endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt));
+  const standing = took ? `${status} ${status === "completed" ? "in" : "after"} ${took}` : `is ${status}`;
+  const [input, output] = [usage.input, usage.output].map((tokens) => tokens.toLocaleString("en"));
+
+  const spent =
+    usage.input + usage.output > 0 ? ` · ${input} tokens in, ${output} out · ${costText(usage.cost)}` : "";
+  return `Run ${id} ${standing}${spent}`;
+}
+
+/** Why the run stands where it does, and the commands that would move it on. */
+export function advice({ id, status, error, waiting }: RunSummary): string[] {
+  const run = shellWord(id);
+
+  return [
+    ...(error ? [error] : []),
+    ...(status === "quarantined" ? [`Put back the code that it ran with, then: troupe resume ${run}`] : []),
+    ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
+    ...waiting.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, run)]),
+  ];
+}
+
+/** A person decides on what they see here, so the arguments are whole, and nothing in them is hidden. */
+export function describeWait(wait: Wait): string {
+  if (wait.kind === "timer") return `${wait.id} tries its model again at ${wait.until}.`;
+
+  const question =
+    wait.kind === "approval"
+      ? `${wait.tool} is waiting for approval. ${wait.reason}`
+      : `${wait.tool} was started, and nobody knows whether it took effect.`;
+  const input = JSON.stringify(wait.input, null, 2).replace(/^/gm, "  ");
+
+  return visible(`${question.trim()}\n${input}`);
+}
+
+function answersTo({ kind, id }: Wait, run: string): string[] {
+  if (kind === "approval")
+    return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
+  if (kind === "timer") return [];
+
+  return [
+    `If it did:     troupe resolve ${run} ${id} --done OUTPUT`,
+    `If it did not: troupe resolve ${run} ${id} --retry (with the same idempotency key), or --failed`,
+  ];
+}

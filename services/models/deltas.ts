@@ -1,0 +1,16 @@
+/** A piece of a reply that is still being written. It is not in the log: the committed reply replaces it. */
+export interface Delta {
+  stream: string;
+  /** The call that it belongs to. A new effect or attempt starts the text again. */
+  effect: string;
+  attempt: number;
+  type: "text" | "thinking";
+  /** How many characters of this type came before it, so that a gap can be seen. */
+  offset: number;
+  text: string;
+}
+
+/** The bus topic that carries the deltas of one root's tree. */
+export function deltasOf(root: string): string {
+  return `deltas:${root}`;
+}

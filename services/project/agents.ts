@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { validatorOf } from "../../actors/agent/answer.ts";
+import { Problem } from "../../commands/problem.ts";
+import { type Flaw, parsed } from "../../commands/validation.ts";
+import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
+import { messageOf } from "../../events/failure.ts";
+import { JsonObject } from "../../events/json.ts";
+import { Thinking } from "../../events/model.ts";
+import { AgentLimits, modelsIn, Names, numeric } from "./fields.ts";
+import type { Registry } from "./registry.ts";
+import type { Settings } from "./settings.ts";
+import { readSource, type Source } from "./source.ts";
+import { parseYaml, problemIn } from "./yaml.ts";
+
+const AgentFile = z.strictObject({
+  description: z.string().optional(),
+  instructions: z.string().optional(),
+  /** The name of a file in prompts/ that holds the instructions. */
+  prompt: z
+    .string()
+    .regex(/^[\w-][\w.-]*$/, "must be the name of a file in prompts/, without .md")
+    .optional(),
+  tools: Names.optional(),
+  model: Names.optional(),
+  limits: AgentLimits.optional(),
+  output: JsonObject.optional(),
+  temperature: numeric(z.number().min(0).max(2)).optional(),
+  max_tokens: numeric(z.int().min(1)).optional(),
+  thinking: Thinking.optional(),
+});
+type AgentFile = z.output<typeof AgentFile>;
+
+/** The keys of an agent's file, with its name. `output` may also be a zod schema. */
+export type AgentOptions = Omit<z.input<typeof AgentFile>, "output"> & {
+  name: string;
+  output?: JsonObject | z.ZodType;
+};
+
+export interface Agent {
+  readonly defines: "agent";
+  readonly name: string;
+  readonly fields: AgentFile;
+}
+
+export interface Surroundings {
+  dir: string;
+  settings: Settings;
+  tools: Registry<ToolDefinition>;
+}
+
+export function defineAgent({ name, output, ...rest }: AgentOptions): Agent {
+  if (typeof name !== "string" || name === "") throw new Problem("invalid", 'an agent needs a "name".');
+
+  const options = {
+    ...rest,
+    output: output instanceof z.ZodType ? z.toJSONSchema(output, { io: "input" }) : output,
+  };
+  return { defines: "agent", name, fields: parsed(AgentFile, options, `agent "${name}"`) };
+}
+
+export function agentFromCode(
+  { name, fields }: Agent,
+  origin: string,
+  around: Surroundings,
+): AgentDefinition {
+  const flaw = flawOf(fields, around);
+  if (flaw) throw new Problem("invalid", `${origin}: agent "${name}": ${flaw.message}`);
+  return definitionOf(name, fields, around);
+}
+
+export function agentFromFile(name: string, source: Source, around: Surroundings): AgentDefinition {
+  const fields = parseYaml(source, AgentFile);
+
+  const flaw = flawOf(fields, around);
+  if (flaw) throw problemIn(source, flaw);
+  return definitionOf(name, fields, around);
+}
+
+function flawOf(
+  { instructions, prompt, tools = [], output }: AgentFile,
+  around: Surroundings,
+): Flaw | undefined {
+  if ((instructions === undefined) === (prompt === undefined)) {
+    return { path: ["prompt"], message: 'an agent needs either "instructions" or "prompt".' };
+  }
+
+  const unknown = tools.findIndex((tool) => !around.tools.has(tool));
+  if (unknown >= 0)
+    return { path: ["tools", unknown], message: around.tools.missing(tools[unknown] ?? "").message };
+
+  try {
+    if (output) validatorOf(output);
+  } catch (error) {
+    return {
+      path: ["output"],
+      message: `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.`,
+    };
+  }
+}
+
+/** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
+function definitionOf(
+  name: string,
+  fields: AgentFile,
+  { dir, settings, tools }: Surroundings,
+): AgentDefinition {
+  const { turns, time } = { ...settings.limits, ...fields.limits };
+
+  return {
+    name,
+    description: fields.description,
+    instructions: fields.instructions ?? readSource(dir, `prompts/${fields.prompt}.md`).text,
+    models: modelsIn(fields.model),
+    tools: [...new Set(fields.tools)].map((tool) => tools.get(tool)),
+    limits: { turns: turns ?? settings.limits.turns, time },
+    output: fields.output,
+    temperature: fields.temperature,
+    maxTokens: fields.max_tokens,
+    thinking: fields.thinking,
+  };
+}

@@ -1,0 +1,53 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { Actor } from "../../actors/define.ts";
+import { Problem } from "../../commands/problem.ts";
+import { messageOf } from "../../events/failure.ts";
+import type { AnyTool } from "../tools/define.ts";
+import type { Agent } from "./agents.ts";
+
+/** What a plugin may export. */
+export type Definition = AnyTool | Agent | Actor;
+
+export type PluginLoader = (file: string) => Promise<Definition[]>;
+
+/** Loads TypeScript and JavaScript as they stand. `modules` can be imported even where there is no node_modules. */
+export async function pluginLoader(dir: string, modules: Record<string, unknown>): Promise<PluginLoader> {
+  const { createJiti } = await import("jiti");
+  const jiti = createJiti(join(dir, "troupe.yaml"), {
+    virtualModules: modules,
+    fsCache: join(dir, ".troupe", "cache"),
+    moduleCache: true,
+  });
+
+  return async (file) => {
+    const path = realpathSync(join(dir, file));
+
+    const exported = await jiti.import(path, { default: true }).catch((error: unknown) => {
+      throw new Problem("invalid", `${file}${lineOf(error, path)}: ${reasonOf(error)}`, { cause: error });
+    });
+
+    const definitions = [exported].flat();
+    if (definitions.every(isDefinition)) return definitions;
+
+    const remedy = "Export the result of defineTool, defineAgent or defineActor, or a list of them.";
+    throw new Problem("invalid", `${file}:1: its default export is not a definition. ${remedy}`);
+  };
+}
+
+export function isDefinition(value: unknown): value is Definition {
+  const defines: unknown = typeof value === "object" && value !== null && Reflect.get(value, "defines");
+  return defines === "tool" || defines === "agent" || defines === "actor";
+}
+
+/** A syntax error names the place in its message, and any other error in its stack. */
+function lineOf(error: unknown, path: string): string {
+  const trace = error instanceof Error ? `${error.message}\n${error.stack}` : "";
+  const lines = trace.split(`${path}:`).slice(1);
+
+  return `:${lines.map((rest) => /^\d+/.exec(rest)?.[0]).find(Boolean) ?? 1}`;
+}
+
+function reasonOf(error: unknown): string {
+  return (messageOf(error).split("\n")[0] ?? "").trim();
+}

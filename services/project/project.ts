@@ -1,0 +1,123 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, parse } from "node:path";
+import type { Actor } from "../../actors/define.ts";
+import { Problem } from "../../commands/problem.ts";
+import type { AgentDefinition, ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import type { AnyTool } from "../tools/define.ts";
+import { describeTool } from "../tools/describe.ts";
+import { type Agent, agentFromCode, agentFromFile } from "./agents.ts";
+import { type Definition, pluginLoader } from "./plugins.ts";
+import { Registry } from "./registry.ts";
+import type { Settings } from "./settings.ts";
+import { readSource } from "./source.ts";
+import { workflowFromFile } from "./workflows.ts";
+
+const YAML = /\.ya?ml$/i;
+/** Tests, type declarations and files that start with `_` are a plugin's own business. */
+const PLUGIN = /^(?!_)(?!.*\.(test|spec|d)\.\w+$).*\.(ts|mts|js|mjs)$/;
+
+/** All that is defined for one folder, whether in files or in code. */
+export class Project {
+  readonly dir: string;
+  readonly settings: Settings;
+  readonly tools: Registry<ToolDefinition>;
+  readonly agents: Registry<AgentDefinition>;
+  readonly workflows: Registry<WorkflowDefinition>;
+  readonly actors: Registry<Actor>;
+  /** The code behind `tools`. */
+  readonly runnable: AnyTool[] = [];
+  /** One line for each file or definition that could not be loaded. The rest work without it. */
+  readonly warnings: string[] = [];
+  readonly #codedAgents: { agent: Agent; origin: string }[] = [];
+
+  constructor(dir: string, settings: Settings) {
+    const hint = (folder: string, remedy: string): string =>
+      settings.isProject ? remedy : `${folder}/ is read only beside a troupe.yaml, which may be empty.`;
+
+    this.dir = dir;
+    this.settings = settings;
+    this.tools = new Registry("tool", hint("plugins", "Check that its plugin in plugins/ loads."));
+    this.agents = new Registry("agent", hint("agents", "Define it in agents/NAME.yaml."));
+    this.workflows = new Registry("workflow", hint("workflows", "Define it in workflows/NAME.yaml."));
+    this.actors = new Registry("actor", hint("plugins", "Check that its plugin in plugins/ loads."));
+  }
+
+  define(definition: Definition, origin: string): void {
+    switch (definition.defines) {
+      case "tool":
+        this.tools.add(definition.name, origin, describeTool(definition, origin));
+        this.runnable.push(definition);
+        return;
+      case "actor":
+        this.actors.add(definition.kind, origin, definition);
+        return;
+      case "agent":
+        this.#codedAgents.push({ agent: definition, origin });
+        return;
+    }
+  }
+
+  /** Reads the folder, and checks what was defined. Agents name tools and workflows name both, hence the order. */
+  async load(modules: Record<string, unknown>): Promise<void> {
+    await this.#loadPlugins(modules);
+
+    for (const { agent, origin } of this.#codedAgents) {
+      this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
+    }
+
+    for (const file of this.#filesIn("agents", YAML)) {
+      const { name } = parse(file);
+      this.#register(this.agents, name, file, () => agentFromFile(name, readSource(this.dir, file), this));
+    }
+
+    for (const file of this.#filesIn("workflows", YAML)) {
+      const { name } = parse(file);
+      this.#register(this.workflows, name, file, () =>
+        workflowFromFile(name, readSource(this.dir, file), this),
+      );
+    }
+  }
+
+  async #loadPlugins(modules: Record<string, unknown>): Promise<void> {
+    const files = this.#filesIn("plugins", PLUGIN);
+    if (files.length === 0) return;
+
+    const load = await pluginLoader(this.dir, modules);
+
+    for (const file of files) {
+      const definitions = await load(file).catch((error) => this.#warn(error) && []);
+      for (const definition of definitions) this.#attempt(() => this.define(definition, file));
+    }
+  }
+
+  #register<Item>(registry: Registry<Item>, name: string, origin: string, make: () => Item): void {
+    const definition = this.#attempt(make);
+    this.#attempt(() => registry.add(name, origin, definition));
+  }
+
+  #attempt<Result>(work: () => Result): Result | Problem {
+    try {
+      return work();
+    } catch (error) {
+      return this.#warn(error);
+    }
+  }
+
+  #warn(error: unknown): Problem {
+    if (!(error instanceof Problem)) throw error;
+
+    if (!this.warnings.includes(error.message)) this.warnings.push(error.message);
+    return error;
+  }
+
+  /** Editors leave hidden files, and links to nowhere, beside the ones that are open. */
+  #filesIn(folder: string, pattern: RegExp): string[] {
+    const path = join(this.dir, folder);
+    if (!this.settings.isProject || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
+
+    return readdirSync(path)
+      .filter((name) => pattern.test(name) && !name.startsWith(".") && existsSync(join(path, name)))
+      .sort()
+      .map((name) => `${folder}/${name}`);
+  }
+}

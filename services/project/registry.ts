@@ -1,0 +1,50 @@
+import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
+
+/** Definitions of one kind, by name. A broken one keeps its name, so that only those who use it are stopped. */
+export class Registry<Definition> {
+  readonly #noun: string;
+  readonly #hint: string;
+  readonly #entries = new Map<string, { origin: string; definition: Definition | Problem }>();
+
+  /** `hint` ends the message about a name that is not here. */
+  constructor(noun: string, hint: string) {
+    this.#noun = noun;
+    this.#hint = hint;
+  }
+
+  /** The definitions that are sound. */
+  get all(): Definition[] {
+    return [...this.#entries.values()].flatMap(({ definition }) =>
+      definition instanceof Problem ? [] : [definition],
+    );
+  }
+
+  add(name: string, origin: string, definition: Definition | Problem): void {
+    const earlier = this.#entries.get(name);
+    if (earlier) {
+      throw new Problem(
+        "invalid",
+        `${origin}: the ${this.#noun} "${name}" is already defined by ${earlier.origin}. Rename it.`,
+      );
+    }
+
+    this.#entries.set(name, { origin, definition });
+  }
+
+  get(name: string): Definition {
+    const definition = this.#entries.get(name)?.definition ?? this.missing(name);
+    if (definition instanceof Problem) throw definition;
+    return definition;
+  }
+
+  has(name: string): boolean {
+    return this.#entries.has(name);
+  }
+
+  missing(name: string): Problem {
+    const nearest = suggest(name, this.#entries.keys());
+    const hint = nearest.includes("Did you mean") ? "" : ` ${this.#hint}`;
+    return new Problem("invalid", `There is no ${this.#noun} "${name}".${nearest}${hint}`);
+  }
+}

@@ -1,0 +1,35 @@
+import { readFileSync, statSync } from "node:fs";
+import { isAbsolute, relative, resolve } from "node:path";
+import { Problem } from "../../commands/problem.ts";
+import { messageOf } from "../../events/failure.ts";
+import { decodeText } from "../text/decode.ts";
+
+const MOST_BYTES = 16 * 1024 * 1024;
+
+/** One of the user's files, however it was saved. */
+export interface Source {
+  /** As messages give it: from the user's folder. */
+  name: string;
+  text: string;
+}
+
+export function readSource(dir: string, path: string): Source {
+  const file = resolve(dir, path);
+  const name = isAbsolute(path) && relative(dir, file).startsWith("..") ? path : relative(dir, file);
+
+  const decoded = decodeText(bytesOf(file, name));
+  if (!decoded) throw new Problem("invalid", `${name}: it is not a text file.`);
+  return { name, text: decoded.text.replace(/\r\n?/g, "\n") };
+}
+
+function bytesOf(file: string, name: string): Buffer {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) throw new Error("there is no such file");
+    if (stats.size > MOST_BYTES) throw new Error("it is larger than the limit of 16 MiB");
+
+    return readFileSync(file);
+  } catch (error) {
+    throw new Problem("invalid", `${name}: ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,117 @@
+import {
+  CORE_SCHEMA,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  loadAll,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from "js-yaml";
+import type { z } from "zod";
+import { Problem } from "../../commands/problem.ts";
+import { type Flaw, flawsOf, type Path } from "../../commands/validation.ts";
+import type { Source } from "./source.ts";
+
+/** Aliases of aliases can make a few lines stand for billions of values. */
+const MOST_VALUES = 2_000_000;
+const MOST_DEPTH = 100;
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+
+/** Reads a YAML or JSON file against a schema. An empty file is an empty mapping. */
+export function parseYaml<Schema extends z.ZodType>(source: Source, schema: Schema): z.output<Schema> {
+  const value = documentOf(source) ?? {};
+  const checked = schema.safeParse(value);
+  if (checked.success) return checked.data;
+
+  const [flaw = { path: [], message: "it is not valid." }] = flawsOf(checked.error, schema, value);
+  throw problemIn(source, flaw);
+}
+
+/** A problem that names the file and the line. */
+export function problemIn({ name, text }: Source, { path, message }: Flaw): Problem {
+  const line = text.slice(0, offsetOf(text, path)).split("\n").length;
+  return new Problem("invalid", `${name}:${line}: ${message}`);
+}
+
+function documentOf({ name, text }: Source): unknown {
+  try {
+    const documents = loadAll(text, { schema: SCHEMA, maxDepth: MOST_DEPTH }).filter(
+      (document) => document !== null,
+    );
+    if (documents.length > 1)
+      throw new Problem("invalid", `${name}: it holds several YAML documents. Keep one.`);
+    if (isTooLarge(documents))
+      throw new Problem("invalid", `${name}: its aliases nest too deeply, or stand for too much.`);
+
+    return documents[0];
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+
+    const remedy = "Check the indentation, and put quotes round text that holds a colon or starts with {{.";
+    throw new Problem(
+      "invalid",
+      `${name}:${(error.mark?.line ?? 0) + 1}: not valid YAML: ${error.reason}. ${remedy}`,
+    );
+  }
+}
+
+function isTooLarge(documents: unknown[]): boolean {
+  let count = 0;
+
+  const exceeds = (value: unknown, depth: number): boolean => {
+    if (++count > MOST_VALUES || depth > MOST_DEPTH) return true;
+    return (
+      typeof value === "object" &&
+      value !== null &&
+      Object.values(value).some((item) => exceeds(item, depth + 1))
+    );
+  };
+  return exceeds(documents, 0);
+}
+
+/** Where the deepest part of a path that exists begins. Only a file with a flaw pays for this second parse. */
+function offsetOf(text: string, path: Path): number {
+  const events = parseEvents(text, {});
+  let node = 1;
+  let offset = 0;
+
+  for (const key of path) {
+    const children = childrenOf(events, node);
+    const isMapping = events[node]?.type === EVENT_ID.MAPPING;
+
+    const place = children.findIndex((child, index) => {
+      const event = events[child];
+      if (!isMapping) return index === key;
+      return (
+        index % 2 === 0 && event?.type === EVENT_ID.SCALAR && getScalarValue(text, event) === String(key)
+      );
+    });
+    if (place < 0) break;
+
+    offset = Math.max(offset, startOf(events[children[place] ?? 0]));
+    node = children[isMapping ? place + 1 : place] ?? 0;
+  }
+
+  return offset;
+}
+
+/** The indexes of the events that begin a collection's items. A mapping's keys and values alternate. */
+function childrenOf(events: Event[], node: number): number[] {
+  const opens = (event: Event | undefined): boolean =>
+    event?.type === EVENT_ID.MAPPING || event?.type === EVENT_ID.SEQUENCE;
+  const children: number[] = [];
+
+  for (let index = node + 1, depth = opens(events[node]) ? 1 : 0; depth > 0; index++) {
+    const closes = events[index]?.type === EVENT_ID.POP;
+    if (depth === 1 && !closes) children.push(index);
+    depth += Number(opens(events[index])) - Number(closes);
+  }
+
+  return children;
+}
+
+function startOf(event: Event | undefined): number {
+  if (event?.type === EVENT_ID.SCALAR) return event.valueStart;
+  return event && "start" in event ? event.start : 0;
+}

@@ -1,0 +1,44 @@
+import { rootOf } from "../../events/address.ts";
+import type { Json } from "../../events/json.ts";
+import type { TableShape } from "../../infra/views/port.ts";
+import type { Fold } from "./projection.ts";
+
+/** Where each actor stands now. It is also the index that hosts find work by. */
+export interface ActorRow {
+  id: string;
+  root: string;
+  kind: string;
+  version: number;
+  state: Json;
+  wake: number | null;
+  owner: string | null;
+  updated_at: number;
+}
+
+export const ACTORS: TableShape<ActorRow> = {
+  name: "actors",
+  columns: {
+    root: "text",
+    kind: "text",
+    version: "integer",
+    state: "json",
+    wake: "integer",
+    owner: "text",
+    updated_at: "integer",
+  },
+  indexes: [["wake"], ["root", "wake"]],
+};
+
+export const foldActors: Fold = ({ stream, kind, version, state, wake, owner, at }, rows) => {
+  const root = rootOf(stream);
+  rows.put(ACTORS, {
+    id: stream,
+    root,
+    kind,
+    version,
+    state,
+    wake: wake ?? null,
+    owner: owner ?? null,
+    updated_at: at,
+  });
+};

@@ -1,0 +1,33 @@
+import type { WakeIndex } from "../kernel/sweep.ts";
+import { ACTORS, foldActors } from "./actors.ts";
+import { foldMessages, MESSAGES } from "./messages.ts";
+import type { Projection } from "./projection.ts";
+import type { Projector } from "./projector.ts";
+import { foldRequests, REQUESTS } from "./requests.ts";
+import { foldRuns, RUNS } from "./runs.ts";
+
+/** These share a checkpoint, because a run's status is read from several of them at once. */
+export const CORE: Projection = {
+  name: "core",
+  version: 1,
+  tables: [ACTORS, RUNS, MESSAGES, REQUESTS],
+  gatherings: [
+    {
+      name: "agent_runs",
+      table: RUNS.name,
+      column: "conversation",
+      from: { table: MESSAGES.name, by: "run", order: "version", value: "message" },
+    },
+  ],
+  folds: [foldActors, foldRuns, foldMessages, foldRequests],
+};
+
+export function wakeIndexOf(projector: Projector): WakeIndex {
+  return {
+    async dueBy(time) {
+      await projector.catchUp();
+      const rows = await projector.select(ACTORS, { where: { wake: { atMost: time } } });
+      return rows.map(({ id, version, owner }) => ({ stream: id, version, owner: owner ?? undefined }));
+    },
+  };
+}

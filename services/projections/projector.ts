@@ -1,0 +1,103 @@
+import type { Cancel, Clock } from "../../infra/clock/port.ts";
+import type { Log } from "../../infra/log/port.ts";
+import type { Query, Row, TableShape, Views } from "../../infra/views/port.ts";
+import type { Decoder } from "../kernel/codec.ts";
+import type { Logger } from "../logging/logger.ts";
+import { Batch, type Projection } from "./projection.ts";
+
+/** How far the tables may trail the log while nobody is asking, in milliseconds. */
+const LAG = 100;
+
+interface Parts {
+  log: Log;
+  views: Views;
+  decoder: Decoder;
+  clock: Clock;
+  logger: Logger;
+}
+
+/** Keeps one projection up with the log, off the write path. Any number of processes may do so at once. */
+export class Projector {
+  readonly #parts: Parts;
+  readonly #projection: Projection;
+  #running: Promise<void> = Promise.resolve();
+  #next: Promise<void> | undefined;
+  #cancel: Cancel | undefined;
+  #stopWatching: (() => void) | undefined;
+
+  constructor(parts: Parts, projection: Projection) {
+    this.#parts = parts;
+    this.#projection = projection;
+  }
+
+  async start(): Promise<void> {
+    const { log, views } = this.#parts;
+
+    await views.prepare(this.#projection, `${log.id} ${this.#projection.version}`);
+    this.#stopWatching = log.watch(() => this.#schedule());
+  }
+
+  /** Resolves once the tables hold every commit that was in the log when it was called. */
+  catchUp(): Promise<void> {
+    // A pass that is under way may have read too early, so callers share the one after it.
+    this.#next ??= this.#running.then(() => {
+      const pass = this.#pass();
+      this.#next = undefined;
+      this.#running = pass.catch(() => {});
+      return pass;
+    });
+
+    return this.#next;
+  }
+
+  select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
+    return this.#parts.views.select(table, query);
+  }
+
+  async rebuild(): Promise<void> {
+    await this.#running;
+    await this.#parts.views.reset(this.#projection);
+    await this.catchUp();
+  }
+
+  /** Leaves the tables complete, for whoever reads them with SQL. */
+  async close(): Promise<void> {
+    this.#stopWatching?.();
+    this.#cancel?.();
+    await this.#catchUpQuietly();
+  }
+
+  #schedule(): void {
+    const task = (): void => {
+      this.#cancel = undefined;
+      void this.#catchUpQuietly();
+    };
+    this.#cancel ??= this.#parts.clock.after(LAG, task, { background: true });
+  }
+
+  #catchUpQuietly(): Promise<void> {
+    return this.catchUp().catch((error) =>
+      this.#parts.logger.warn({ error }, "the views are behind the log"),
+    );
+  }
+
+  async #pass(): Promise<void> {
+    const { log, views, decoder } = this.#parts;
+
+    for (;;) {
+      const from = await views.checkpoint(this.#projection);
+      const page = await log.readAll(from);
+      const to = page.at(-1)?.position;
+      if (to === undefined) return;
+
+      const batch = new Batch(views);
+      for (const stored of page) {
+        const commit = await decoder.read(stored);
+        for (const fold of this.#projection.folds) await fold(commit, batch);
+      }
+
+      // Losing the race means that another process wrote the same rows.
+      await views.write(this.#projection, from, to, batch.puts);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import type { AgentEvent } from "../../events/agent.ts";
+import type { Logged } from "../../events/commit.ts";
+import type { DebateEvent } from "../../events/debate.ts";
+import type { BareEvent } from "../../events/envelope.ts";
+import type { OrchestratorEvent } from "../../events/orchestrator.ts";
+import { RUN_KINDS } from "../../events/run.ts";
+import type { WorkflowEvent } from "../../events/workflow.ts";
+
+export type RunEvent =
+  | AgentEvent
+  | WorkflowEvent
+  | DebateEvent
+  | OrchestratorEvent
+  | { type: "actor.quarantined"; data: { reason: string } }
+  | { type: "actor.released"; data: object };
+
+/** A commit's events with their types, or none if its actor is not a run. */
+export function runEventsOf({ kind, events }: Logged<BareEvent>): RunEvent[] {
+  return RUN_KINDS.includes(kind) ? (events as RunEvent[]) : [];
+}

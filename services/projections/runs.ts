@@ -1,0 +1,193 @@
+import { parentOf, rootOf } from "../../events/address.ts";
+import type { Logged } from "../../events/commit.ts";
+import type { BareEvent } from "../../events/envelope.ts";
+import type { Failure } from "../../events/failure.ts";
+import type { Json } from "../../events/json.ts";
+import type { Decision } from "../../events/plan.ts";
+import { Ending } from "../../events/run.ts";
+import type { TableShape } from "../../infra/views/port.ts";
+import type { Fold } from "./projection.ts";
+import { type RunEvent, runEventsOf } from "./run-events.ts";
+
+const MOST_TASK_CHARACTERS = 2000;
+const MOST_ERRORS = 20;
+
+/** One run of any kind. Its counts are its own, without its children's. */
+export interface RunRow {
+  id: string;
+  root: string;
+  parent: string | null;
+  kind: string;
+  /** The name of the agent or workflow, or else the kind. */
+  agent: string;
+  task: string | null;
+  subject: string | null;
+  status: "running" | "waiting" | "cancelling" | "quarantined" | Ending["status"];
+  output: Json;
+  error: Failure | null;
+  /** The latest failures of its calls, steps and plans, whether or not it got over them. */
+  errors: Failure[];
+  /** How often it used each, by name. */
+  tools: Record<string, number>;
+  sub_agents: Record<string, number>;
+  decision: Decision | null;
+  input_tokens: number;
+  output_tokens: number;
+  /** Dollars, or null if the price of any of its replies is unknown. */
+  cost: number | null;
+  open_requests: number;
+  /** When a model call that failed is next tried. */
+  retry_at: number | null;
+  position: string;
+  started_at: number;
+  ended_at: number | null;
+  duration_ms: number | null;
+}
+
+export const RUNS: TableShape<RunRow> = {
+  name: "runs",
+  columns: {
+    root: "text",
+    parent: "text",
+    kind: "text",
+    agent: "text",
+    task: "text",
+    subject: "text",
+    status: "text",
+    output: "json",
+    error: "json",
+    errors: "json",
+    tools: "json",
+    sub_agents: "json",
+    decision: "json",
+    input_tokens: "integer",
+    output_tokens: "integer",
+    cost: "real",
+    open_requests: "integer",
+    retry_at: "integer",
+    position: "text",
+    started_at: "integer",
+    ended_at: "integer",
+    duration_ms: "integer",
+  },
+  indexes: [
+    ["root", "status"],
+    ["parent", "position"],
+  ],
+};
+
+export const foldRuns: Fold = async (commit, rows) => {
+  const events = runEventsOf(commit);
+  if (events.length === 0) return;
+
+  const known = await rows.get(RUNS, commit.stream);
+  const run = known ?? newRun(commit);
+
+  for (const event of events) Object.assign(run, changeBy(event, run));
+  Object.assign(run, standing(run, commit));
+  rows.put(RUNS, run);
+
+  const parent = !known && run.parent !== null && (await rows.get(RUNS, run.parent));
+  if (parent) rows.put(RUNS, { ...parent, sub_agents: counted(parent.sub_agents, run.agent) });
+};
+
+function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>): RunRow {
+  return {
+    id: stream,
+    root: rootOf(stream),
+    parent: parentOf(stream) ?? null,
+    kind,
+    agent: kind,
+    task: null,
+    subject: origin?.subject ?? null,
+    status: "running",
+    output: null,
+    error: null,
+    errors: [],
+    tools: {},
+    sub_agents: {},
+    decision: null,
+    input_tokens: 0,
+    output_tokens: 0,
+    cost: 0,
+    open_requests: 0,
+    retry_at: null,
+    position,
+    started_at: at,
+    ended_at: null,
+    duration_ms: null,
+  };
+}
+
+function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
+  const noted = (error: Failure): Partial<RunRow> => ({ errors: [...run.errors, error].slice(-MOST_ERRORS) });
+
+  switch (type) {
+    case "agent.started":
+      return { agent: data.agent };
+    case "workflow.started":
+      return { agent: data.workflow };
+    case "orchestrator.started":
+    case "debate.started":
+      return { task: data.goal.slice(0, MOST_TASK_CHARACTERS) };
+    case "agent.message.received":
+      return { task: run.task ?? data.text.slice(0, MOST_TASK_CHARACTERS) };
+
+    case "agent.replied":
+      return {
+        input_tokens: run.input_tokens + data.usage.input,
+        output_tokens: run.output_tokens + data.usage.output,
+        cost: run.cost === null || data.cost === null ? null : run.cost + data.cost,
+      };
+    case "agent.retry.scheduled":
+      return { ...noted(data.error), retry_at: data.until };
+    case "agent.retry.started":
+    case "cancel.requested":
+      return { retry_at: null };
+
+    case "agent.tool.started":
+    case "workflow.step.started":
+      return data.tool === undefined ? {} : { tools: counted(run.tools, data.tool) };
+    case "agent.tool.failed":
+    case "workflow.step.failed":
+    case "debate.member.failed":
+    case "orchestrator.plan.abandoned":
+      return noted(data.error);
+    case "orchestrator.decided":
+      return { decision: data };
+
+    case "approval.requested":
+    case "outcome.unknown":
+      return { open_requests: run.open_requests + 1 };
+    case "approval.granted":
+    case "approval.denied":
+    case "approval.withdrawn":
+    case "outcome.resolved":
+      return { open_requests: run.open_requests - 1 };
+
+    case "actor.quarantined":
+      return { status: "quarantined", error: { code: "quarantined", message: data.reason } };
+    case "actor.released":
+      return { status: "running", error: null };
+    default:
+      return {};
+  }
+}
+
+/** A run's final states bear the names of its endings, and its last event holds the output or the error. */
+function standing(run: RunRow, { state, events, at }: Logged<BareEvent>): Partial<RunRow> {
+  const ending = Ending.shape.status.options.find((status) => status === state);
+
+  if (ending) {
+    const { output = null, error = null } = (events.at(-1)?.data ?? {}) as Partial<Ending>;
+    return { status: ending, output, error, ended_at: at, duration_ms: at - run.started_at };
+  }
+
+  if (run.status === "quarantined") return {};
+  if (state === "cancelling") return { status: "cancelling" };
+  return { status: run.open_requests > 0 || run.retry_at !== null ? "waiting" : "running" };
+}
+
+function counted(counts: Record<string, number>, name: string): Record<string, number> {
+  return { ...counts, [name]: (Object.hasOwn(counts, name) ? (counts[name] ?? 0) : 0) + 1 };
+}

@@ -1,0 +1,131 @@
+import { isWithin, rootOf } from "../../events/address.ts";
+import type { Position } from "../../events/commit.ts";
+import { type Envelope, envelopesOf } from "../../events/envelope.ts";
+import { type Log, START } from "../../infra/log/port.ts";
+import type { Decoder } from "../kernel/codec.ts";
+import type { Lookout, Watch } from "./lookout.ts";
+import type { Runs } from "./runs.ts";
+import { hasEnded, type RunSummary } from "./summary.ts";
+
+export interface FollowOptions {
+  /**
+   * - `rest`, the default: until the run ends, or can go no further without a person.
+   * - `end`: until it ends.
+   * - `now`: only as far as the log goes.
+   */
+  until?: "now" | "rest" | "end";
+  /** Stops the following, and never the run. */
+  signal?: AbortSignal;
+}
+
+export interface EventOptions extends FollowOptions {
+  /** The position of the last event that was seen. */
+  after?: Position;
+}
+
+/** What is followed: one stream's tree, or the whole log. */
+export interface Target {
+  stream: string | undefined;
+  /** Whether this process takes the run up if nobody else is driving it. */
+  drives(): boolean;
+}
+
+interface Parts {
+  log: Log;
+  decoder: Decoder;
+  runs: Runs;
+  lookout: Lookout;
+}
+
+/** Follows runs, whichever process drives them. A follower is only a cursor, and holds nothing up. */
+export class Follower {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async result(
+    stream: string,
+    drives: Target["drives"],
+    { until = "rest", signal }: FollowOptions,
+  ): Promise<RunSummary> {
+    if (until === "now") return this.#parts.runs.summary(stream);
+
+    const { watch, end } = this.#parts.lookout.watch(stream, { everyCommit: false, signal });
+    try {
+      for (;;) {
+        const summary = await this.#arrival(stream, drives(), until);
+        if (summary) return summary;
+        await watch.next();
+      }
+    } finally {
+      end();
+    }
+  }
+
+  /** The log is read a page at a time, as the consumer asks, so a slow one costs no memory. */
+  async *events(
+    { stream, drives }: Target,
+    { until = "rest", after = START, signal }: EventOptions,
+  ): AsyncGenerator<Envelope> {
+    const { watch, end } = this.#parts.lookout.watch(stream, { everyCommit: true, signal });
+    const cursor = { commit: START, after };
+
+    try {
+      for (let mayBeAtRest = true; ; mayBeAtRest = await watch.next()) {
+        yield* this.#unread(stream, cursor, watch);
+        if (until === "now") return;
+
+        // It has arrived only if nothing more was logged meanwhile: the consumer may just have answered it.
+        while (stream !== undefined && mayBeAtRest && (await this.#arrival(stream, drives(), until))) {
+          const before = cursor.commit;
+          yield* this.#unread(stream, cursor, watch);
+          if (cursor.commit === before) return;
+        }
+      }
+    } finally {
+      end();
+    }
+  }
+
+  async *#unread(
+    stream: string | undefined,
+    cursor: { commit: Position; after: Position },
+    watch: Watch,
+  ): AsyncGenerator<Envelope> {
+    const { log, decoder } = this.#parts;
+
+    for (;;) {
+      const page = await log.readAll(cursor.commit, stream === undefined ? undefined : rootOf(stream));
+      if (page.length === 0) return;
+
+      for (const commit of page) {
+        cursor.commit = commit.position;
+        const isSeen = commit.position < cursor.after && !cursor.after.startsWith(commit.position);
+        if (isSeen || (stream !== undefined && !isWithin(commit.stream, stream))) continue;
+
+        yield* envelopesOf(await decoder.read(commit)).filter(({ position }) => position > cursor.after);
+      }
+      watch.throwIfFailed();
+    }
+  }
+
+  /** The run's summary if it has got as far as was asked. */
+  async #arrival(stream: string, drives: boolean, until: "rest" | "end"): Promise<RunSummary | undefined> {
+    const { runs } = this.#parts;
+
+    const activity = await runs.activity(stream);
+    if (activity === "driven") return undefined;
+    if (activity === "abandoned" && drives && runs.drive(stream)) return undefined;
+
+    const summary = await runs.summary(stream);
+    if (hasEnded(summary) || summary.status === "quarantined") return summary;
+    if (until === "end" || summary.status === "running") return undefined;
+
+    const needsPerson = summary.waiting.length > 0 && summary.waiting.every(({ kind }) => kind !== "timer");
+    return activity === "abandoned" || (needsPerson && summary.status !== "interrupted")
+      ? summary
+      : undefined;
+  }
+}

@@ -1,0 +1,91 @@
+import { idOf } from "../../events/address.ts";
+import type { Json } from "../../events/json.ts";
+import type { RequestRow } from "../projections/requests.ts";
+import type { RunRow } from "../projections/runs.ts";
+
+export type RunStatus = RunRow["status"] | "interrupted";
+
+export type Wait =
+  /** `scope` is what an answer of "always" would cover, where that is offered. */
+  | { id: string; kind: "approval"; tool: string; input: Json; reason: string; scope?: string }
+  | { id: string; kind: "unknown"; tool: string; input: Json }
+  | { id: string; kind: "timer"; until: string };
+
+/** Where a run stands, with all its children. */
+export interface RunSummary {
+  id: string;
+  status: RunStatus;
+  output: Json;
+  /** Why it failed, was rejected or is quarantined. */
+  error: string | null;
+  errorCode: string | null;
+  waiting: Wait[];
+  /** Tokens, and dollars. `cost` is null if the price of any reply is unknown. */
+  usage: { input: number; output: number; cost: number | null };
+  kind: string;
+  /** The agent or workflow, or else the kind. */
+  name: string;
+  /** The start of its goal or task. */
+  task: string | null;
+  startedAt: string;
+  endedAt: string | null;
+}
+
+/** Whether a tree has work to do now, and if so whether a live process has any of it. */
+export type Activity = "still" | "driven" | "abandoned";
+
+export function hasEnded({ status }: { status: RunStatus }): boolean {
+  return ["completed", "failed", "rejected", "cancelled"].includes(status);
+}
+
+export function summarise(
+  run: RunRow,
+  tree: RunRow[],
+  requests: RequestRow[],
+  activity: Activity,
+): RunSummary {
+  const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
+  const waiting = hasEnded(run) ? [] : [...requests.map(waitFor), ...tree.flatMap(timerOf)];
+  const { error } = stuck ?? run;
+
+  return {
+    id: idOf(run.id),
+    status: stuck ? "quarantined" : statusOf(run, waiting, activity),
+    output: run.output,
+    error: stuck ? `"${idOf(stuck.id)}" is quarantined: ${error?.message}.` : (error?.message ?? null),
+    errorCode: error?.code ?? null,
+    waiting,
+    usage: usageOf(tree),
+    kind: run.kind,
+    name: run.agent,
+    task: run.task,
+    startedAt: timeOf(run.started_at),
+    endedAt: run.ended_at === null ? null : timeOf(run.ended_at),
+  };
+}
+
+function statusOf(run: RunRow, waiting: Wait[], activity: Activity): RunStatus {
+  if (hasEnded(run) || run.status === "cancelling") return run.status;
+  if (activity === "abandoned") return "interrupted";
+  return activity === "still" && waiting.length > 0 ? "waiting" : "running";
+}
+
+function waitFor({ request: id, kind, tool, input, reason, scope }: RequestRow): Wait {
+  if (kind === "unknown") return { id, kind, tool, input };
+  return { id, kind, tool, input, reason: reason ?? "", ...(scope !== null && { scope }) };
+}
+
+function timerOf({ id, retry_at }: RunRow): Wait[] {
+  return retry_at === null ? [] : [{ id: idOf(id), kind: "timer", until: timeOf(retry_at) }];
+}
+
+function usageOf(tree: RunRow[]): RunSummary["usage"] {
+  const sum = (pick: (run: RunRow) => number): number => tree.reduce((total, run) => total + pick(run), 0);
+  const cost = tree.some((run) => run.cost === null) ? null : Number(sum((run) => run.cost ?? 0).toFixed(8));
+
+  return { input: sum((run) => run.input_tokens), output: sum((run) => run.output_tokens), cost };
+}
+
+function timeOf(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}

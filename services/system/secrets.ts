@@ -1,0 +1,18 @@
+import { PROVIDERS } from "../models/providers.ts";
+import type { Environment, Settings } from "../project/settings.ts";
+
+const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
+
+/** The values that must never be logged: provider keys, and any variable that is named like a secret. */
+export function secretsIn({ env, dotenv }: Settings): string[] {
+  const keys = new Set([...PROVIDERS.values()].map(({ key }) => key));
+
+  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value]) =>
+    value && (keys.has(name) || SECRET_NAME.test(name)) ? [value.trim()] : [],
+  );
+}
+
+/** Shell commands must not learn from their environment what the file tools will not read from `.env`. */
+export function withoutDotenv(env: Environment, { dotenv }: Settings): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => dotenv[name] !== value));
+}

@@ -1,0 +1,124 @@
+import { CANCELLED, type Call, failed, type Outcome } from "../../commands/letter.ts";
+import { type Screening, type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import { explain } from "../../commands/validation.ts";
+import { idOf, rootOf } from "../../events/address.ts";
+import { Duration, formatDuration } from "../../events/duration.ts";
+import { messageOf } from "../../events/failure.ts";
+import type { Json } from "../../events/json.ts";
+import type { Bus } from "../../infra/bus/port.ts";
+import type { Clock } from "../../infra/clock/port.ts";
+import type { AnyTool, ToolContext } from "./define.ts";
+import { isSafeToRepeat } from "./describe.ts";
+
+const MOST_OUTPUT = 4 * 1024 * 1024;
+const MOST_MESSAGE = 100_000;
+const UNKNOWN: Outcome = { status: "unknown" };
+
+interface Parts {
+  bus: Bus;
+  clock: Clock;
+  /** Whether a person has answered "always" to this tool and scope, anywhere in the stream's tree. */
+  isAlwaysApproved(stream: string, tool: string, scope: string): Promise<boolean>;
+}
+
+/** Answers a tool's calls on the bus. Whatever the tool does, the answer is an outcome and never an error. */
+export function serveTool(tool: AnyTool, parts: Parts): void {
+  const timeout = Duration.parse(tool.timeout ?? "1h");
+
+  parts.bus.serve<Call<ToolRequest>>(toolSubject(tool.name), (call, signal) => {
+    const isSafe = call.input.action !== "run" || isSafeToRepeat(tool);
+
+    // The run took this tool to be safe, and today's code says that it is not.
+    if (!isSafe && call.attempt > 1) {
+      return Promise.resolve(
+        failed("tool", "It may already have run, and is no longer marked safe to repeat."),
+      );
+    }
+
+    return new Promise<Outcome>((resolve) => {
+      const controller = new AbortController();
+
+      const end = (outcome: Outcome): void => {
+        cancelTimeout();
+        signal.removeEventListener("abort", stop);
+        resolve(outcome);
+      };
+
+      // An unsafe call may be taking effect at this moment, so only its own answer says how it ended.
+      const stop = (): void => {
+        controller.abort();
+        if (isSafe) end(CANCELLED);
+      };
+
+      const cancelTimeout = parts.clock.after(timeout, () => {
+        controller.abort();
+        end(isSafe ? failed("timeout", `It did not finish within ${formatDuration(timeout)}.`) : UNKNOWN);
+      });
+
+      signal.addEventListener("abort", stop);
+      perform(tool, call, controller.signal, parts).then(end, (error) => {
+        end(failed("tool", messageOf(error).slice(0, MOST_MESSAGE)));
+      });
+    });
+  });
+}
+
+async function perform(
+  tool: AnyTool,
+  call: Call<ToolRequest>,
+  signal: AbortSignal,
+  parts: Parts,
+): Promise<Outcome> {
+  const { action, approved, allow, input: given } = call.input;
+  const context: ToolContext = { key: call.key, signal, run: idOf(rootOf(call.stream)), approved, allow };
+
+  // A copy, because the arguments are part of the caller's state and the tool is free to change its own.
+  const parsed = await tool.input.safeParseAsync(structuredClone(given));
+  if (!parsed.success)
+    return failed("invalid", `Bad arguments for ${tool.name}: ${explain(parsed.error, tool.input, given)}`);
+
+  if (action === "check") {
+    const output = await tool.check?.(parsed.data, context);
+    return resultOf(output === undefined || output === null ? null : { output });
+  }
+
+  const screening = await screen(tool, parsed.data, context, (scope) =>
+    parts.isAlwaysApproved(call.stream, tool.name, scope),
+  );
+  if (action === "screen") return resultOf(screening);
+
+  // Asked again, because the folder or the tool may have changed since the call was screened.
+  if ("reason" in screening)
+    return failed("denied", `It was not run, because it needs approval: ${screening.reason}`);
+  if (signal.aborted) return CANCELLED;
+
+  return resultOf(await tool.run(parsed.data, context));
+}
+
+async function screen(
+  tool: AnyTool,
+  input: unknown,
+  context: ToolContext,
+  isAlwaysApproved: (scope: string) => Promise<boolean>,
+): Promise<Screening> {
+  const answer = typeof tool.approval === "function" ? await tool.approval(input, context) : tool.approval;
+  if (!answer || context.approved) return { approved: context.approved };
+
+  const approval = answer === true ? { reason: "It asks before every call.", scope: tool.name } : answer;
+  const isCovered = approval.scope !== undefined && (await isAlwaysApproved(approval.scope));
+  return isCovered ? { approved: true } : { reason: approval.reason, scope: approval.scope };
+}
+
+function resultOf(output: unknown): Outcome {
+  const lost = (cause: string): Outcome => failed("output", `The call ran, but its result ${cause}.`);
+
+  try {
+    const text = JSON.stringify(output ?? null);
+    if (text === undefined) return lost("is not JSON");
+    if (text.length > MOST_OUTPUT) return lost(`is over the limit of 4 MiB, at ${text.length} characters`);
+
+    return { status: "done", value: typeof output === "string" ? output : (JSON.parse(text) as Json) };
+  } catch (error) {
+    return lost(`is not JSON: ${messageOf(error).split("\n")[0]}`);
+  }
+}

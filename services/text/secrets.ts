@@ -1,3 +1,5 @@
+import { literalPattern } from "./literal-pattern.ts";
+
 /** Shorter values, such as "true" or "3000", turn up in innocent text. */
 const SHORTEST_SECRET = 8;
 
@@ -8,7 +10,7 @@ export function scrubber(secrets: readonly string[]): (text: string) => string {
 
   // Longest first, or a secret that starts with another would leave its end behind.
   const longestFirst = [...forms].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map(literally).join("|"), "g");
+  const pattern = new RegExp(longestFirst.map(literalPattern).join("|"), "g");
 
   return (text) => text.replace(pattern, "[secret]");
 }
@@ -19,8 +21,4 @@ function spellings(secret: string): string[] {
   const inJson = JSON.stringify(secret).slice(1, -1);
 
   return [secret, inJson, inUrl];
-}
-
-function literally(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

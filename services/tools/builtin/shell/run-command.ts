@@ -1,0 +1,77 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { Output } from "./output.ts";
+import { endGroup, tieToThisProcess } from "./process-group.ts";
+
+/** Both streams go down one pipe, which keeps them in the order that they were written. */
+const WITH_MERGED_STREAMS = 'exec /bin/sh -c -- "$0" 2>&1';
+const DRAIN_MS = 200;
+
+interface Conditions {
+  dir: string;
+  env: NodeJS.ProcessEnv;
+  timeout: number;
+  signal: AbortSignal;
+}
+
+export type Ending =
+  { by: "exit"; status: number } | { by: "signal"; signal: string } | { by: "timeout" } | { by: "cancel" };
+
+/** Runs a command in a process group of its own, and resolves only when nothing of that group is left. */
+export async function runCommand(
+  command: string,
+  conditions: Conditions,
+): Promise<{ ending: Ending; output: string }> {
+  conditions.signal.throwIfAborted();
+
+  const shell = spawn("/bin/sh", ["-c", WITH_MERGED_STREAMS, command], {
+    cwd: conditions.dir,
+    env: conditions.env,
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  if (shell.pid === undefined) {
+    const [cause] = await once(shell, "error");
+    throw new Error(`The shell could not start in ${conditions.dir}: ${cause.message}`, { cause });
+  }
+
+  const untie = tieToThisProcess(shell.pid);
+  const output = new Output();
+  shell.stdout.setEncoding("utf8").on("data", (text: string) => output.add(text));
+
+  const ending = await endingOf(shell, conditions);
+  await endGroup(shell.pid);
+  untie();
+  await drain(shell.stdout);
+
+  return { ending, output: output.text() };
+}
+
+/** Waits for the shell itself, and not for its pipe, which a background child may hold open. */
+function endingOf(shell: ChildProcess, { timeout, signal }: Conditions): Promise<Ending> {
+  return new Promise((resolve) => {
+    const end = (ending: Ending) => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", cancel);
+      resolve(ending);
+    };
+    const cancel = () => end({ by: "cancel" });
+    const timer = setTimeout(() => end({ by: "timeout" }), timeout);
+
+    signal.addEventListener("abort", cancel);
+    shell.once("exit", (status, signal) =>
+      end(status === null ? { by: "signal", signal: String(signal) } : { by: "exit", status }),
+    );
+  });
+}
+
+/** Reads what is left in the pipe, but does not wait for a process that took it out of the group. */
+async function drain(pipe: Readable): Promise<void> {
+  if (pipe.closed) return;
+
+  // One more turn of the loop, in case it was too busy to read before the timer came due.
+  const timer = setTimeout(() => setImmediate(() => pipe.destroy()), DRAIN_MS);
+  await once(pipe, "close");
+  clearTimeout(timer);
+}

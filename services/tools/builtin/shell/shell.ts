@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { Duration, formatDuration } from "../../../../events/duration.ts";
+import { type AnyTool, defineTool } from "../../define.ts";
+import { reasonToAsk } from "./allow.ts";
+import { type Ending, runCommand } from "./run-command.ts";
+
+const USUAL_TIMEOUT = "2m";
+/** Below the hour after which any tool is given up on, so that the model still gets the output. */
+const LONGEST_TIMEOUT = "50m";
+
+const PROVIDER_KEYS = new Set([
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "GEMINI_API_KEY",
+  "GOOGLE_API_KEY",
+  "MISTRAL_API_KEY",
+  "OPENAI_API_KEY",
+]);
+
+const Input = z.strictObject({
+  command: z
+    .string()
+    .min(1)
+    .max(30_000)
+    .refine((command) => !command.includes("\0"), "must not contain a NUL character")
+    .describe("The command line, for /bin/sh."),
+  timeout: Duration.in
+    .max(40)
+    .refine(isWithinLimits, `must be more than nothing, and at most ${LONGEST_TIMEOUT}`)
+    .optional()
+    .describe(`Such as "30s" or "10m". Default ${USUAL_TIMEOUT}, at most ${LONGEST_TIMEOUT}.`),
+});
+
+export function shellTool(dir: string, env: Readonly<NodeJS.ProcessEnv>): AnyTool {
+  return defineTool({
+    name: "shell",
+    description:
+      "Run a shell command in the working folder, and return its output and errors together. " +
+      "Each call starts afresh, cannot read input, and ends whatever it left in the background. " +
+      "Long output is cut in the middle. A person may have to approve the command, and always must " +
+      "if it has pipes, &&, redirections or $, so prefer one plain command a call.",
+    input: Input,
+    repeat: "never",
+    async approval({ command }, { allow }) {
+      const reason = await reasonToAsk(command, allow, dir);
+      return reason === undefined ? false : { reason, scope: command };
+    },
+    async run({ command, timeout: limit = USUAL_TIMEOUT }, { signal }) {
+      const timeout = Duration.parse(limit);
+      const { ending, output } = await runCommand(command, { dir, env: withoutKeys(env), timeout, signal });
+      if (ending.by === "exit" && ending.status === 0) return output;
+
+      throw new Error(
+        `${describe(ending, timeout)} ${output ? `Its output:\n${output}` : "It printed nothing."}`,
+      );
+    },
+  });
+}
+
+/** Text that is no duration at all has been reported already. */
+function isWithinLimits(text: string): boolean {
+  const { data: milliseconds } = Duration.safeParse(text);
+  return milliseconds === undefined || (milliseconds > 0 && milliseconds <= Duration.parse(LONGEST_TIMEOUT));
+}
+
+function withoutKeys(env: Readonly<NodeJS.ProcessEnv>): NodeJS.ProcessEnv {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => !PROVIDER_KEYS.has(name) && !name.startsWith("TROUPE_")),
+  );
+}
+
+function describe(ending: Ending, timeout: number): string {
+  switch (ending.by) {
+    case "exit":
+      return `The command exited with status ${ending.status}.`;
+    case "signal":
+      return `The command was ended by ${ending.signal}.`;
+    case "timeout":
+      return `The command timed out after ${formatDuration(timeout)} and was stopped. If it needs longer, raise timeout.`;
+    case "cancel":
+      return "The command was cancelled and stopped.";
+  }
+}

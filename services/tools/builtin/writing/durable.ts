@@ -1,0 +1,57 @@
+import { mkdir, open, rename } from "node:fs/promises";
+import { dirname } from "node:path";
+import { ignoring } from "../folder/failures.ts";
+
+export interface Permissions {
+  mode: number;
+  uid: number;
+  gid: number;
+}
+
+/** Creates a file and flushes it. It survives a power cut only once its folder is flushed too. */
+export async function createFile(
+  path: string,
+  content: Uint8Array | string,
+  like?: Permissions,
+): Promise<void> {
+  const file = await open(path, "wx", like?.mode);
+
+  try {
+    await file.writeFile(content);
+    if (like) {
+      // Only root may give a file away, and some file systems have neither owners nor modes.
+      await file.chown(like.uid, like.gid).catch(ignoring("EPERM", "EINVAL", "ENOTSUP"));
+      await file.chmod(like.mode).catch(ignoring("EPERM", "ENOTSUP"));
+    }
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Creates a folder and its parents, durably. */
+export async function createFolder(path: string, mode?: number): Promise<void> {
+  const first = await mkdir(path, { recursive: true, mode });
+  if (first === undefined) return;
+
+  for (let created = path; created.length >= first.length; created = dirname(created)) {
+    await flushFolder(dirname(created));
+  }
+}
+
+/** Renames, durably. */
+export async function move(from: string, to: string): Promise<void> {
+  await rename(from, to);
+  await flushFolder(dirname(to));
+}
+
+export async function flushFolder(path: string): Promise<void> {
+  const folder = await open(path, "r");
+
+  try {
+    // Some network file systems cannot flush a folder.
+    await folder.sync().catch(ignoring("EINVAL", "ENOTSUP"));
+  } finally {
+    await folder.close();
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { type AnyTool, defineTool } from "../../define.ts";
+import { explainingFailures } from "../folder/failures.ts";
+import { Folder, Path } from "../folder/folder.ts";
+import { approvalToWrite, requireApproval } from "./approval.ts";
+import { changeFile } from "./change-file.ts";
+
+const Input = z.strictObject({
+  path: Path.refine((path) => !path.endsWith("/"), "must name a file, not a folder").describe(
+    "The file, relative to the working folder.",
+  ),
+  content: z.string().max(4_000_000).describe("The whole text of the file."),
+});
+
+export function writeFileTool(dir: string): AnyTool {
+  return defineTool({
+    name: "write_file",
+    description:
+      "Create a text file, or replace the whole of one. Missing folders are created. " +
+      "To change part of an existing file, use edit_file.",
+    input: Input,
+    repeat: "safe",
+    approval: ({ path }) =>
+      explainingFailures(path, async () => {
+        const folder = await Folder.open(dir);
+        return approvalToWrite(path, await folder.locate(path));
+      }),
+    run: ({ path, content }, context) =>
+      explainingFailures(path, async () => {
+        const folder = await Folder.open(dir);
+        const place = await folder.locate(path);
+        requireApproval(place, context);
+
+        const bytes = Buffer.from(content);
+        return changeFile(folder, place, context, (present) => ({
+          bytes,
+          output: { path: place.path, bytes: bytes.length, created: present === undefined },
+        }));
+      }),
+  });
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { builtinTools } from "../../../services/tools/builtin/index.ts";
+import type { ToolContext } from "../../../services/tools/define.ts";
+
+type Files = Record<string, string | Uint8Array>;
+
+/** A temporary folder holding these files, inside another that stands for the world outside. */
+export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}) {
+  const outside = realpathSync(mkdtempSync(join(tmpdir(), "troupe-tools-")));
+  const dir = join(outside, "project");
+  mkdirSync(dir);
+  onTestFinished(() => rmSync(outside, { recursive: true, force: true }));
+
+  const at = (path: string) => join(dir, path);
+  const write = (path: string, content: string | Uint8Array) => {
+    mkdirSync(dirname(at(path)), { recursive: true });
+    writeFileSync(at(path), content);
+  };
+  for (const [path, content] of Object.entries(files)) write(path, content);
+
+  return {
+    ...toolsIn(dir, env),
+    dir,
+    outside,
+    at,
+    write,
+    read: (path: string) => readFileSync(at(path), "utf8"),
+    link: (path: string, target: string) => symlinkSync(target, at(path)),
+    everything: () => readdirSync(dir, { recursive: true, encoding: "utf8" }).sort(),
+  };
+}
+
+export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
+  const tools = builtinTools({ dir, env: { PATH: process.env.PATH, ...env } });
+
+  function prepare(name: string, input: object, overrides: Partial<ToolContext>) {
+    const tool = tools.find((tool) => tool.name === name);
+    if (!tool) throw new Error(`no tool is called ${name}`);
+
+    const signal = new AbortController().signal;
+    const context = { key: randomUUID(), run: "r1", approved: false, allow: [], signal, ...overrides };
+    return { tool, parsed: tool.input.parse(input), context };
+  }
+
+  return {
+    tools,
+    async call<Output = string>(name: string, input: object, overrides: Partial<ToolContext> = {}) {
+      const { tool, parsed, context } = prepare(name, input, overrides);
+      return (await tool.run(parsed, context)) as Output;
+    },
+    async approval(name: string, input: object, overrides: Partial<ToolContext> = {}) {
+      const { tool, parsed, context } = prepare(name, input, overrides);
+      return typeof tool.approval === "function" ? tool.approval(parsed, context) : (tool.approval ?? false);
+    },
+  };
+}

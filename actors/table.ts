@@ -2,11 +2,15 @@ import { hash } from "./hash.ts";
 
 const BITS = 4;
 const WIDTH = 1 << BITS;
-const DEPTH = 3;
+const DEEPEST = 32 / BITS;
+const MOST_IN_BUCKET = 16;
 
-type Bucket<Row> = readonly (readonly [key: string, row: Row])[];
-type Branch<Row> = readonly Node<Row>[];
-type Node<Row> = Branch<Row> | Bucket<Row> | undefined;
+type Pair<Row> = readonly [key: string, row: Row];
+
+/** A hash trie. A bucket that grows too large splits into branches, by the next bits of each key's hash. */
+type Node<Row> = readonly Pair<Row>[] | { readonly branches: readonly Node<Row>[] };
+
+const NONE: readonly never[] = [];
 
 /**
  * An immutable map from text to rows, for state that grows with a run. A change copies only the path to its
@@ -22,15 +26,11 @@ export class Table<Row> {
   }
 
   static empty<Row>(): Table<Row> {
-    return new Table<Row>(undefined, 0);
+    return new Table<Row>(NONE, 0);
   }
 
   get(key: string): Row | undefined {
-    const route = hash(key);
-    let node = this.root;
-    for (let level = 0; level < DEPTH && node; level++) node = (node as Branch<Row>)[slotOf(route, level)];
-
-    return find(node as Bucket<Row> | undefined, key);
+    return find(this.root, key, 0);
   }
 
   /** Setting a row to undefined removes it. */
@@ -39,7 +39,7 @@ export class Table<Row> {
     if (before === row) return this;
 
     const size = this.size + Number(row !== undefined) - Number(before !== undefined);
-    return new Table(put(this.root, hash(key), 0, key, row), size);
+    return new Table(size === 0 ? NONE : put(this.root, key, row, 0), size);
   }
 
   /** Changes some fields of a row, if it is there. */
@@ -49,12 +49,8 @@ export class Table<Row> {
   }
 
   /** In an order that is arbitrary, but the same on every replay. */
-  keys(): string[] {
-    return this.changedSince(Table.empty());
-  }
-
-  entries(): [key: string, row: Row][] {
-    return this.keys().map((key) => [key, this.get(key) as Row]);
+  entries(): readonly Pair<Row>[] {
+    return pairsIn(this.root);
   }
 
   /** The keys whose rows were added, replaced or removed. */
@@ -69,44 +65,55 @@ export class Table<Row> {
   }
 }
 
-function slotOf(route: number, level: number): number {
-  return (route >>> (level * BITS)) & (WIDTH - 1);
+function slotOf(key: string, level: number): number {
+  return (hash(key) >>> (level * BITS)) & (WIDTH - 1);
 }
 
-function find<Row>(bucket: Bucket<Row> | undefined, key: string): Row | undefined {
-  return bucket?.find((entry) => entry[0] === key)?.[1];
+function find<Row>(node: Node<Row>, key: string, level: number): Row | undefined {
+  if ("branches" in node) return find(node.branches[slotOf(key, level)] ?? NONE, key, level + 1);
+
+  return node[indexIn(node, key)]?.[1];
 }
 
-function put<Row>(
-  node: Node<Row>,
-  route: number,
-  level: number,
-  key: string,
-  row: Row | undefined,
-): Node<Row> {
-  if (level === DEPTH) {
-    const bucket = ((node ?? []) as Bucket<Row>).filter((entry) => entry[0] !== key);
-    if (row !== undefined) bucket.push([key, row]);
-    return bucket.length > 0 ? bucket : undefined;
+/** The length of the bucket, if the key is not in it. */
+function indexIn<Row>(bucket: readonly Pair<Row>[], key: string): number {
+  let index = 0;
+  while (index < bucket.length && bucket[index]?.[0] !== key) index++;
+  return index;
+}
+
+function put<Row>(node: Node<Row>, key: string, row: Row | undefined, level: number): Node<Row> {
+  if ("branches" in node) {
+    const slot = slotOf(key, level);
+    return { branches: node.branches.with(slot, put(node.branches[slot] ?? NONE, key, row, level + 1)) };
   }
 
-  const slot = slotOf(route, level);
-  const branch: Node<Row>[] = node ? (node as Branch<Row>).slice() : Array(WIDTH).fill(undefined);
-  branch[slot] = put(branch[slot], route, level + 1, key, row);
-  return branch.some(Boolean) ? branch : undefined;
+  const index = indexIn(node, key);
+  const bucket = row === undefined ? node.toSpliced(index, 1) : node.toSpliced(index, 1, [key, row]);
+  if (bucket.length <= MOST_IN_BUCKET || level === DEEPEST) return bucket;
+
+  const branches = Array<readonly Pair<Row>[]>(WIDTH).fill(NONE);
+  for (const pair of bucket) {
+    const slot = slotOf(pair[0], level);
+    branches[slot] = [...(branches[slot] ?? NONE), pair];
+  }
+  return { branches };
+}
+
+function pairsIn<Row>(node: Node<Row>): readonly Pair<Row>[] {
+  return "branches" in node ? node.branches.flatMap(pairsIn) : node;
 }
 
 function compare<Row>(before: Node<Row>, after: Node<Row>, level: number, keys: string[]): void {
   if (before === after) return;
 
-  if (level < DEPTH) {
+  if ("branches" in before && "branches" in after) {
     for (let slot = 0; slot < WIDTH; slot++) {
-      compare((before as Branch<Row>)?.[slot], (after as Branch<Row>)?.[slot], level + 1, keys);
+      compare(before.branches[slot] ?? NONE, after.branches[slot] ?? NONE, level + 1, keys);
     }
     return;
   }
 
-  const [old, next] = [before, after] as (Bucket<Row> | undefined)[];
-  for (const [key, row] of next ?? []) if (find(old, key) !== row) keys.push(key);
-  for (const [key] of old ?? []) if (find(next, key) === undefined) keys.push(key);
+  for (const pair of pairsIn(after)) if (find(before, pair[0], level) !== pair[1]) keys.push(pair[0]);
+  for (const pair of pairsIn(before)) if (find(after, pair[0], level) === undefined) keys.push(pair[0]);
 }

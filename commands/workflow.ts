@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { WorkflowDefinition } from "../events/definitions.ts";
 import { Json } from "../events/json.ts";
 import type { Typed } from "../events/schemas.ts";
 import { workflowEvents } from "../events/workflow.ts";
@@ -12,7 +13,8 @@ export const StartWorkflow = z.strictObject({
 });
 
 export const workflowCommands = {
-  "workflow.start": workflowEvents["workflow.started"],
+  // A definition can be large, and is checked anyway as part of the event.
+  "workflow.start": workflowEvents["workflow.started"].extend({ definition: z.custom<WorkflowDefinition>() }),
   ...cancelCommands,
   ...answerCommands,
 };

@@ -18,7 +18,20 @@ export function asText(value: Json): string {
 
 /** JSON with sorted keys: equal values give equal text. */
 export function canonical(value: unknown): string {
-  return JSON.stringify(value ?? null, (_key, item: unknown) =>
-    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isObject(value) || typeof value.toJSON === "function") return JSON.stringify(value) ?? "null";
+
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)
+    .join(",")}}`;
+}
+
+/** The same value with each leaf mapped. Its objects and arrays are new. */
+export function mapLeaves(value: Json, map: (leaf: Json) => Json): Json {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
+  if (!isObject(value)) return map(value);
+
+  return Object.fromEntries(Object.keys(value).map((key) => [key, mapLeaves(value[key] as Json, map)]));
 }

@@ -26,7 +26,7 @@ export function decide(state: AgentState, command: AgentCommand): AgentEvent[] |
     case "agent.start": {
       const { task, ...started } = command.data;
       const { context } = state;
-      if (!state.matches("idle"))
+      if (state.value !== "idle")
         return restart(state, [context.definition.name, context.task], [started.agent, task]);
 
       return [
@@ -39,21 +39,21 @@ export function decide(state: AgentState, command: AgentCommand): AgentEvent[] |
       return cancel(state);
 
     default:
-      return onAnswer(callerOf(state), command, state.matches("cancelling"));
+      return onAnswer(callerOf(state), command, state.value === "cancelling");
   }
 }
 
 export function proceed(state: AgentState, { now }: Moment): AgentEvent[] {
   const { context } = state;
 
-  if (state.matches("ready")) {
+  if (state.value === "ready") {
     const limit = turnLimit(context) ?? timeLimit(context, now);
     return [limit ? fail(limit) : { type: "agent.turn.started", data: { turn: context.turn + 1 } }];
   }
 
-  if (state.matches("reading") && context.reply) return read(context, context.reply, now);
+  if (state.value === "reading" && context.reply) return read(context, context.reply, now);
 
-  if (state.matches("cancelling")) {
+  if (state.value === "cancelling") {
     return context.calls.size > 0
       ? withdrawApprovals(callerOf(state))
       : [{ type: "agent.cancelled", data: {} }];

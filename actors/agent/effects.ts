@@ -14,7 +14,7 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
   const { definition, turn, retries, retryAt } = state.context;
   const [model = ""] = definition.models;
 
-  if (state.matches("thinking")) {
+  if (state.value === "thinking") {
     return [
       {
         type: "call",
@@ -28,12 +28,12 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
     ];
   }
 
-  if (state.matches("backingOff")) {
+  if (state.value === "backingOff") {
     const settle = (): AgentEvent[] => [{ type: "agent.retry.started", data: {} }];
     return [{ type: "timer", key: `turn-${turn}:backoff-${retries}`, at: retryAt, settle }];
   }
 
-  return [toolCallEffects(state, callerOf, state.matches("cancelling"))];
+  return [toolCallEffects(state, callerOf, state.value === "cancelling")];
 }
 
 function requestOf({ definition, transcript }: Agent, model: string): ModelRequest {

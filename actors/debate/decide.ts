@@ -9,7 +9,7 @@ import type { Debate, DebateState } from "./machine.ts";
 
 export function decide(state: DebateState, command: DebateCommand): DebateEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
-  if (!state.matches("idle")) return restart(state, state.context.motion, command.data);
+  if (state.value !== "idle") return restart(state, state.context.motion, command.data);
 
   return [
     { type: "debate.started", data: command.data },
@@ -22,11 +22,11 @@ export function proceed(state: DebateState): DebateEvent[] {
   const { motion, plan, round, reviews, awaited, failure } = state.context;
 
   if (awaited.length > 0) return [];
-  if (state.matches("cancelling")) return [{ type: "debate.cancelled", data: {} }];
+  if (state.value === "cancelling") return [{ type: "debate.cancelled", data: {} }];
   if (failure) return [{ type: "debate.failed", data: { error: failure } }];
   if (!motion || !plan) return [];
 
-  if (state.matches("reviewing")) {
+  if (state.value === "reviewing") {
     const needsRevision = Object.values(reviews).some(objects) && round < motion.definition.rounds;
     return [
       needsRevision
@@ -44,7 +44,7 @@ export function onAnswered(member: Member, outcome: Outcome, state: DebateState)
   const { act } = state.context;
   const ending = childEnding(outcome);
 
-  if (!state.matches("cancelling")) {
+  if (state.value !== "cancelling") {
     if (act === "propose" && ending.status === "completed") {
       return [{ type: "debate.proposed", data: { plan: Plan.parse(ending.output) } }];
     }

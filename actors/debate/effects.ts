@@ -24,7 +24,7 @@ export function effects(state: DebateState): Effects<DebateState, DebateEvent> {
     key: act === "vote" ? `${member}-vote` : `${member}-${round}`,
     kind: "agent",
     start: () => brief(state.context, motion, member),
-    stop: state.matches("cancelling") ? CANCEL : undefined,
+    stop: state.value === "cancelling" ? CANCEL : undefined,
     settle: (outcome, current) => onAnswered(member, outcome, current),
   }));
 }

@@ -17,13 +17,13 @@ export function decide(
   command: OrchestratorCommand,
 ): OrchestratorEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
-  if (state.matches("idle")) return [{ type: "orchestrator.started", data: command.data }];
+  if (state.value === "idle") return [{ type: "orchestrator.started", data: command.data }];
   return restart(state, state.context.mission?.goal, command.data.goal);
 }
 
 /** A cancel that came before the start has no child to wait for. */
 export function proceed(state: OrchestratorState): OrchestratorEvent[] {
-  return state.matches("cancelling") && !state.context.stage
+  return state.value === "cancelling" && !state.context.stage
     ? [{ type: "orchestrator.cancelled", data: {} }]
     : [];
 }
@@ -36,10 +36,10 @@ export function onStageEnded(
   const { context } = state;
   const ending = childEnding(outcome);
 
-  if (state.matches("cancelling")) return [{ type: "orchestrator.cancelled", data: {} }];
-  if (state.matches("executing")) return executed(mission, context, ending);
+  if (state.value === "cancelling") return [{ type: "orchestrator.cancelled", data: {} }];
+  if (state.value === "executing") return executed(mission, context, ending);
 
-  const opinion = state.matches("reviewing") && opinionFrom(ending);
+  const opinion = state.value === "reviewing" && opinionFrom(ending);
   if (opinion) return reviewed(mission, context.plan as Plan, opinion);
 
   if (ending.status === "rejected") {
@@ -50,9 +50,9 @@ export function onStageEnded(
   }
   if (ending.status !== "completed") return [fail(ending.error)];
 
-  if (state.matches("planning"))
+  if (state.value === "planning")
     return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
-  if (state.matches("debating")) return [decided(Decision.parse(ending.output))];
+  if (state.value === "debating") return [decided(Decision.parse(ending.output))];
   return [{ type: "orchestrator.completed", data: { output: ending.output } }];
 }
 

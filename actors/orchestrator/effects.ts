@@ -23,7 +23,7 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
       key: stage === "answer" ? stage : `${stage}-${attempt}`,
       kind: KINDS[stage],
       start: () => BRIEFS[stage](mission, state.context),
-      stop: state.matches("cancelling") ? CANCEL : undefined,
+      stop: state.value === "cancelling" ? CANCEL : undefined,
       settle: (outcome, current) => onStageEnded(mission, outcome, current),
     },
   ];

@@ -12,9 +12,9 @@ export function decide(
   if (canonical(capabilities) !== canonical(state.context.capabilities)) {
     events.push({ type: "provider.declared", data: { capabilities } });
   }
-  if (rejection && state.matches("ready"))
+  if (rejection && state.value === "ready")
     events.push({ type: "provider.disabled", data: { reason: rejection } });
-  if (!rejection && state.matches("disabled")) events.push({ type: "provider.enabled", data: {} });
+  if (!rejection && state.value === "disabled") events.push({ type: "provider.enabled", data: {} });
 
   return events;
 }

@@ -9,7 +9,7 @@ import { type Refusal, refuse } from "../define.ts";
 /** A second start attaches to the run if it asks for the same thing. */
 export function restart(state: AnyMachineSnapshot, recorded: unknown, asked: unknown): never[] | Refusal {
   if (canonical(recorded) === canonical(asked)) return [];
-  if (state.matches("cancelled")) return refuse("That run was cancelled. Choose a new id.");
+  if (state.value === "cancelled") return refuse("That run was cancelled. Choose a new id.");
   return refuse("A run with that id exists, with another input. Choose a new id, or repeat the same input.");
 }
 
@@ -17,7 +17,7 @@ export function restart(state: AnyMachineSnapshot, recorded: unknown, asked: unk
 export function cancel(
   state: AnyMachineSnapshot,
 ): { type: "cancel.requested"; data: Record<string, never> }[] | Refusal {
-  if (state.matches("cancelling") || state.matches("cancelled")) return [];
+  if (state.value === "cancelling" || state.value === "cancelled") return [];
   if (state.status === "done") return refuse(`That run has already ended: it is ${state.value}.`);
   return [{ type: "cancel.requested", data: {} }];
 }

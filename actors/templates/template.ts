@@ -1,6 +1,6 @@
 import { Context, Liquid, type Template as Nodes, toValue, toValueSync, Value } from "liquidjs";
 import { messageOf } from "../../events/failure.ts";
-import { asText, isObject, type Json, type JsonObject } from "../../events/json.ts";
+import { asText, isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
 
 const MOST_CACHED = 50_000;
 
@@ -23,6 +23,7 @@ for (const filter of Object.keys(liquid.filters))
 
 /** Text that is exactly one `{{ … }}`. */
 const WHOLE = /^\{\{-?((?:(?!\{\{|\}\}).)+?)-?\}\}$/s;
+const PLAIN_PATH = /^\s*[\w-]+(\.[\w-]+)*\s*$/;
 
 interface Template {
   /** The variables that it reads, each as its segments: `["steps", "order", "output"]`. */
@@ -50,26 +51,31 @@ function parse(text: string): Template {
   if (expression === undefined) return { variables, render: (scope) => liquid.renderSync(nodes, scope) };
 
   const value = new Value(expression, liquid);
-  return { variables, render: (scope) => evaluate(value, scope) };
+  const path = PLAIN_PATH.test(expression) ? expression.trim().split(".") : undefined;
+  return { variables, render: (scope) => (path && lookUp(path, scope)) ?? evaluate(value, scope) };
+}
+
+/** Most templates only name a value, and finding it this way is many times quicker than asking Liquid. */
+function lookUp(path: string[], scope: JsonObject): Json | undefined {
+  return path.reduce<Json | undefined>(
+    (value, key) => (isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined),
+    scope,
+  );
 }
 
 function evaluate(value: Value, scope: JsonObject): Json {
-  return (
-    toValue(toValueSync(value.value(new Context(scope, liquid.options, { sync: true }, { liquid })))) ?? null
-  );
+  const context = new Context(scope, liquid.options, { sync: true }, { liquid });
+  return toValue(toValueSync(value.value(context))) ?? null;
 }
 
 /** Renders every piece of text in a value. What is put in stays data, and is never rendered itself. */
 export function render(value: Json, scopeFor: (variables: Template["variables"]) => JsonObject): Json {
-  if (Array.isArray(value)) return value.map((item) => render(item, scopeFor));
+  return mapLeaves(value, (leaf) => {
+    if (typeof leaf !== "string") return leaf;
 
-  if (isObject(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, render(item, scopeFor)]));
-  }
-
-  if (typeof value !== "string") return value;
-  const template = compile(value);
-  return plainly(() => template.render(scopeFor(template.variables)));
+    const template = compile(leaf);
+    return plainly(() => template.render(scopeFor(template.variables)));
+  });
 }
 
 /** Liquid's line and column count from the start of the value, which would only mislead. */

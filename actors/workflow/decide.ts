@@ -17,14 +17,14 @@ export function decide(state: WorkflowState, command: WorkflowCommand): Workflow
 
   switch (command.type) {
     case "workflow.start":
-      if (state.matches("idle")) return [{ type: "workflow.started", data: command.data }];
+      if (state.value === "idle") return [{ type: "workflow.started", data: command.data }];
       return restart(state, [definition.name, input], [command.data.workflow, command.data.input]);
 
     case "run.cancel":
       return cancel(state);
 
     default:
-      return onAnswer(callerOf(state), command, state.matches("cancelling"));
+      return onAnswer(callerOf(state), command, state.value === "cancelling");
   }
 }
 
@@ -32,16 +32,16 @@ export function proceed(state: WorkflowState): WorkflowEvent[] {
   const { definition, progress, calls, children, failure } = state.context;
   const running = calls.size + children.size;
 
-  if (state.matches("idle")) return [];
+  if (state.value === "idle") return [];
 
-  if (state.matches("running")) {
+  if (state.value === "running") {
     const step = running < definition.concurrency ? nextReady(progress) : undefined;
     if (step) return [start(state.context, step)];
     return running === 0 ? [complete(state.context)] : [];
   }
 
   if (running > 0) return withdrawApprovals(callerOf(state));
-  if (state.matches("cancelling") || !failure) return [{ type: "workflow.cancelled", data: {} }];
+  if (state.value === "cancelling" || !failure) return [{ type: "workflow.cancelled", data: {} }];
 
   const output = definition.isPlan ? outputsOf(progress) : undefined;
   return [{ type: "workflow.failed", data: { error: failure, output } }];

@@ -11,7 +11,7 @@ import type { WorkflowState } from "./machine.ts";
 
 export function effects(state: WorkflowState): Effects<WorkflowState, WorkflowEvent> {
   const { context } = state;
-  const stop = state.matches("cancelling");
+  const stop = state.value === "cancelling";
 
   const child = (step: AgentStep): ChildEffect<WorkflowState, WorkflowEvent> => ({
     type: "child",

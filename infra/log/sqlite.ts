@@ -6,7 +6,7 @@ import { type Database, guarded, openDatabase, type Statement } from "../sqlite/
 import type { Appended, Blobs, Log, Notice } from "./port.ts";
 
 const FORMAT = 1;
-const PAGE_COMMITS = 500;
+const PAGE_COMMITS = 1000;
 const PAGE_CHARACTERS = 4 * 1024 * 1024;
 /** How often to look for other processes' commits, in milliseconds. */
 const POLL = 50;
@@ -166,7 +166,7 @@ class SqliteLog implements Log {
   }
 
   #write({ commit, blobs }: Waiting): Appended {
-    const { stream, version, ...body } = commit;
+    const { stream, version } = commit;
     const root = rootOf(stream);
 
     if ((this.#sql.head.get(stream)?.version ?? 0) !== versionBefore(commit)) {
@@ -177,7 +177,8 @@ class SqliteLog implements Log {
 
     for (const [hash, text] of blobs) this.#sql.keep.run(root, hash, text);
     const idle = Number(commit.wake !== 0);
-    const { lastInsertRowid } = this.#sql.insert.run(root, stream, version, idle, JSON.stringify(body));
+    const body = JSON.stringify({ ...commit, stream: undefined, version: undefined });
+    const { lastInsertRowid } = this.#sql.insert.run(root, stream, version, idle, body);
     return { ok: true, position: positionOf(lastInsertRowid) };
   }
 

@@ -29,7 +29,7 @@ function open(file: string): Database {
 class SqliteViews implements Views {
   readonly #database: Database;
   readonly #file: string;
-  readonly #statements = new Map<string, Statement<Record<string, unknown>>>();
+  readonly #statements = new Map<string, Statement<unknown[]>>();
 
   constructor(database: Database, file: string) {
     this.#database = database;
@@ -37,7 +37,7 @@ class SqliteViews implements Views {
   }
 
   async prepare(schema: ViewSchema, source: string): Promise<void> {
-    const isCurrent = (): boolean => this.#checkpointRow(schema)?.source === source;
+    const isCurrent = (): boolean => this.#checkpointOf(schema).source === source;
     if (this.#use(isCurrent)) return;
 
     this.#transaction(() => {
@@ -58,7 +58,7 @@ class SqliteViews implements Views {
   }
 
   async checkpoint(schema: ViewSchema): Promise<Position> {
-    return this.#use(() => String(this.#checkpointRow(schema)?.position ?? ""));
+    return this.#use(() => this.#checkpointOf(schema).position);
   }
 
   async write(schema: ViewSchema, from: Position, to: Position, puts: Put[]): Promise<boolean> {
@@ -76,17 +76,10 @@ class SqliteViews implements Views {
     const where = tests.length > 0 ? ` WHERE ${tests.map(({ sql }) => sql).join(" AND ")}` : "";
     const order = query.orderBy ? ` ORDER BY "${query.orderBy}" ${query.descending ? "DESC" : "ASC"}` : "";
 
-    const rows = this.#use(() =>
-      this.#sql(`SELECT * FROM "${table.name}"${where}${order} LIMIT ?`).all(
-        ...tests.map(({ value }) => value),
-        query.limit ?? -1,
-      ),
-    );
-
-    for (const [column, type] of Object.entries(table.columns)) {
-      if (type === "json") for (const row of rows) row[column] = JSON.parse(String(row[column]));
-    }
-    return rows as unknown as Shape[];
+    // SQLite plans a statement again on every run if its limit is a parameter.
+    const sql = `SELECT * FROM "${table.name}"${where}${order} LIMIT ${Math.trunc(query.limit ?? -1)}`;
+    const rows = this.#use(() => this.#sql(sql).all(tests.map(({ value }) => value)));
+    return rows.map((values) => rowOf(table, values) as Shape);
   }
 
   async close(): Promise<void> {
@@ -102,13 +95,19 @@ class SqliteViews implements Views {
     this.#sql(`REPLACE INTO "${table.name}" VALUES (?${", ?".repeat(values.length)})`).run(row.id, ...values);
   }
 
-  #checkpointRow({ name }: ViewSchema): Record<string, unknown> | undefined {
-    return this.#sql("SELECT source, position FROM checkpoints WHERE name = ?").get(name);
+  #checkpointOf({ name }: ViewSchema): { source: unknown; position: Position } {
+    const [source, position = ""] =
+      this.#sql("SELECT source, position FROM checkpoints WHERE name = ?").get(name) ?? [];
+    return { source, position: String(position) };
   }
 
-  #sql(text: string): Statement<Record<string, unknown>> {
-    const statement = this.#statements.get(text) ?? this.#database.prepare(text);
-    this.#statements.set(text, statement);
+  /** Rows come as arrays, which the driver makes far quicker than objects. */
+  #sql(text: string): Statement<unknown[]> {
+    const known = this.#statements.get(text);
+    if (known) return known;
+
+    const statement = this.#database.prepare<unknown[], unknown[]>(text);
+    this.#statements.set(text, statement.reader ? statement.raw() : statement);
     return statement;
   }
 
@@ -120,6 +119,18 @@ class SqliteViews implements Views {
     if (!this.#database.open) throw closed();
     return guarded(this.#file, work);
   }
+}
+
+function rowOf({ columns }: TableShape, values: unknown[]): Row {
+  const row: Record<string, unknown> & Row = { id: String(values[0]) };
+  let index = 1;
+
+  for (const column in columns) {
+    const value = values[index++];
+    row[column] =
+      Reflect.get(columns, column) === "json" && typeof value === "string" ? JSON.parse(value) : value;
+  }
+  return row;
 }
 
 function condition(column: string, test: unknown): { sql: string; value: unknown } {

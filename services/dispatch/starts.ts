@@ -44,18 +44,18 @@ export class Starts {
 
     if (type === "agent.start") {
       const { agent, task, ...options } = parsed(StartAgent, data, type);
-      return this.#start({ agent, task }, options, () => this.#cast(agents.get(agent), options));
+      return this.#start({ agent, task }, options, async () => this.#cast(agents.get(agent), options));
     }
 
     if (type === "workflow.start") {
       const { workflow, input, ...options } = parsed(StartWorkflow, data, type);
-      return this.#start({ workflow, input }, options, () =>
+      return this.#start({ workflow, input }, options, async () =>
         this.#workflow(workflows.get(workflow), options),
       );
     }
 
     const { goal, debate = this.#project.settings.debate, ...options } = parsed(StartGoal, data, type);
-    return this.#start({ goal }, options, () => this.#orchestrator(debate === "always", options));
+    return this.#start({ goal }, options, async () => this.#orchestrator(debate === "always", options));
   }
 
   #start(asked: Start["asked"], { subject, allow = [] }: Options, definition: Start["definition"]): Start {

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
+import { hash as hashOf } from "node:crypto";
 import { explain } from "../../commands/validation.ts";
 import { actorEvents } from "../../events/actor.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Logged, StoredEvent } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
-import type { JsonObject } from "../../events/json.ts";
+import { isObject, type JsonObject } from "../../events/json.ts";
 import { lookUp, type Schemas, type Versioned } from "../../events/schemas.ts";
 import type { Log } from "../../infra/log/port.ts";
 
@@ -22,14 +22,12 @@ export interface Encoded {
 }
 
 export function digest(text: string, length: number): string {
-  return createHash("sha256").update(text).digest("base64url").slice(0, length);
+  return hashOf("sha256", text, "base64url").slice(0, length);
 }
 
 export function encode({ type, data }: BareEvent, schemas: Schemas, scrub: Scrub): Encoded {
   const entry = entryFor(type, schemas);
-  const text = JSON.stringify(data ?? {}, (_key, value) =>
-    typeof value === "string" ? scrub(value) : value,
-  );
+  const text = scrubbedJson(data ?? {}, scrub);
   const plain: JsonObject = JSON.parse(text);
 
   const stored: StoredEvent = { type, data: plain };
@@ -38,6 +36,19 @@ export function encode({ type, data }: BareEvent, schemas: Schemas, scrub: Scrub
   const event = { type, data: validate(type, entry, plain) };
   const blobs = text.length > MOST_INLINE ? moveLargeFields(stored) : [];
   return { stored, event, blobs, characters: text.length };
+}
+
+/** Secrets are rare, so values are visited one by one only if the text as a whole holds one. */
+function scrubbedJson(data: unknown, scrub: Scrub): string {
+  const text = JSON.stringify(data);
+  if (scrub(text) === text) return text;
+
+  return JSON.stringify(data, (_key, value: unknown) => {
+    if (typeof value === "string") return scrub(value);
+    return isObject(value)
+      ? Object.fromEntries(Object.entries(value).map(([key, item]) => [scrub(key), item]))
+      : value;
+  });
 }
 
 function moveLargeFields(stored: StoredEvent): Encoded["blobs"] {
@@ -65,7 +76,6 @@ export class Decoder {
   readonly #log: Log;
   readonly #schemasOf: (kind: string) => Schemas | undefined;
 
-  /** Events of a kind that `schemasOf` does not know are given as they were stored. */
   constructor(log: Log, schemasOf: (kind: string) => Schemas | undefined) {
     this.#log = log;
     this.#schemasOf = schemasOf;
@@ -79,24 +89,19 @@ export class Decoder {
     return { ...commit, events: await Promise.all(events) };
   }
 
-  /** Throws if today's code cannot read the event. */
-  decode(kind: string, { type, v = 1, data }: StoredEvent): BareEvent {
-    const schemas = this.#schemasOf(kind);
-    if (!schemas) return { type, data };
-
-    const entry = entryFor(type, schemas);
-    if (v > entry.upcasters.length + 1)
-      throw new Error(`event "${type}" was written by newer code (version ${v})`);
-
-    const upcast = entry.upcasters.slice(v - 1).reduce<unknown>((old, next) => next(old as never), data);
-    return { type, data: validate(type, entry, upcast) };
+  /** For an actor's own fold. It throws if today's code cannot read the event. */
+  decode(kind: string, stored: StoredEvent): BareEvent {
+    const entry = entryFor(stored.type, this.#schemasOf(kind) ?? {});
+    return { type: stored.type, data: validate(stored.type, entry, upcast(stored, entry)) };
   }
 
-  /** For readers, who should see even the events that would quarantine an actor: those come as stored. */
+  /** For readers, who should see even events that today's code cannot read. Those come as they were stored. */
   async read(commit: Logged): Promise<Logged<BareEvent>> {
+    const schemas = this.#schemasOf(commit.kind) ?? {};
+
     const events = (await this.inflate(commit)).events.map((event) => {
       try {
-        return this.decode(commit.kind, event);
+        return { type: event.type, data: upcast(event, entryFor(event.type, schemas)) as JsonObject };
       } catch {
         return { type: event.type, data: event.data };
       }
@@ -122,6 +127,11 @@ function entryFor(type: string, schemas: Schemas): Versioned {
   const entry = lookUp(schemas, type) ?? lookUp(actorEvents, type);
   if (!entry) throw new Error(`event "${type}" is not among the actor's events`);
   return entry;
+}
+
+function upcast({ type, v = 1, data }: StoredEvent, { upcasters }: Versioned): unknown {
+  if (v > upcasters.length + 1) throw new Error(`event "${type}" was written by newer code (version ${v})`);
+  return upcasters.slice(v - 1).reduce<unknown>((old, next) => next(old as never), data);
 }
 
 function validate(type: string, { schema }: Versioned, data: unknown): JsonObject {

@@ -125,7 +125,8 @@ export class Draft {
   }
 
   #add(cause: Omit<Cause, "events">, events: Encoded[]): void {
-    this.#causes.push({ ...cause, events: events.length });
+    const { command, id, from, effect } = cause;
+    this.#causes.push({ command, id, from, effect, events: events.length });
 
     for (const event of events) {
       this.#events.push(event);

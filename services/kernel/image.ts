@@ -2,7 +2,7 @@ import type { AnyMachineSnapshot } from "xstate";
 import type { Actor } from "../../actors/define.ts";
 import { Table } from "../../actors/table.ts";
 import type { Receipt } from "../../commands/letter.ts";
-import { type Logged, type Origin, type Position, versionBefore } from "../../events/commit.ts";
+import { type Commit, type Origin, type Position, versionBefore } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { EMPTY_LEDGER, type Ledger, record } from "./ledger.ts";
 import { NOTHING_WANTED, relist, type Wanted } from "./wanted.ts";
@@ -60,7 +60,7 @@ export function withWanted(image: Image): Image {
   return { ...image, wanted: relist(image.wanted, listing as Wanted["listing"]) };
 }
 
-export function withChanges(image: Image, commit: Logged<unknown>): Image {
+export function withChanges(image: Image, commit: Commit<unknown>): Image {
   const version = versionBefore(commit);
   const ledger = commit.changes.reduce(
     (soFar, change) => record(soFar, change, version, commit.at),
@@ -70,8 +70,8 @@ export function withChanges(image: Image, commit: Logged<unknown>): Image {
 }
 
 /** Notes that a commit, whose events and changes are already folded in, is in the log. */
-export function withCommit(image: Image, commit: Logged<unknown>): Image {
-  const { stream, version, position, owner, wake } = commit;
+export function withCommit(image: Image, commit: Commit<unknown>, position: Position): Image {
+  const { stream, version, owner, wake } = commit;
 
   let receipts = image.receipts;
   for (const { id } of commit.causes) {

@@ -37,7 +37,7 @@ export function entryOf(ledger: Ledger, key: string): Entry | undefined {
 }
 
 export function entriesIn(phase: Table<Entry>): Entry[] {
-  return phase.size === 0 ? [] : phase.entries().map(([, entry]) => entry);
+  return phase.entries().map(([, entry]) => entry);
 }
 
 export function isCall(entry: Entry): boolean {
@@ -55,7 +55,9 @@ export function record(ledger: Ledger, change: Change, version: number, at: numb
   const before = entryOf(ledger, key);
   const after = change[0] === "open" ? opened(change, version) : before && moved(before, change[0], at);
 
-  const next = { ...ledger };
+  const { pending, running, timing, parked } = ledger;
+  const next = { pending, running, timing, parked };
+
   if (before) next[before.phase] = next[before.phase].set(key, undefined);
   if (after) next[after.phase] = next[after.phase].set(key, after);
   return next;

@@ -157,7 +157,7 @@ export class Mailbox {
     const appended = await this.#append(commit, blobs);
     if (!appended.ok) return false;
 
-    this.#image = withCommit(draft.image, { ...commit, position: appended.position });
+    this.#image = withCommit(draft.image, commit, appended.position);
     this.#unfinished = draft.isUnfinished ? this.#unfinished + 1 : 0;
     this.#isPoked ||= draft.isUnfinished;
 

@@ -33,7 +33,7 @@ function firstImage({ actors }: Source, { kind, stream, origin }: Logged): Image
 }
 
 function fold({ decoder }: Source, before: Image, commit: Logged): Image {
-  let image = withCommit(withChanges(before, commit), commit);
+  let image = withCommit(withChanges(before, commit), commit, commit.position);
 
   for (const event of commit.events) {
     if (image.defect && !event.type.startsWith("actor.")) continue;
@@ -71,6 +71,6 @@ function disagreement({ ledger, wanted }: Image): string | undefined {
     }
   }
 
-  const unopened = wanted.effects.keys().find((key) => !entryOf(ledger, key));
+  const [unopened] = wanted.effects.entries().find(([key]) => !entryOf(ledger, key)) ?? [];
   return unopened && `the code wants "${unopened}", which the log does not have open`;
 }

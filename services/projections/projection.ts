@@ -21,9 +21,12 @@ export interface Projection extends ViewSchema {
 export class Batch implements Rows {
   readonly #views: Views;
   readonly #puts = new Map<string, Put>();
+  readonly #earlier: ReadonlyMap<string, Put> | undefined;
 
-  constructor(views: Views) {
+  /** `previous` is the batch that was stored last. The rows that it wrote are the likeliest to change again. */
+  constructor(views: Views, previous: Batch | undefined) {
     this.#views = views;
+    this.#earlier = previous && previous.#puts;
   }
 
   get puts(): Put[] {
@@ -31,7 +34,8 @@ export class Batch implements Rows {
   }
 
   async get<Shape extends Row>(table: TableShape<Shape>, id: string): Promise<Shape | undefined> {
-    const put = this.#puts.get(`${table.name} ${id}`);
+    const key = `${table.name} ${id}`;
+    const put = this.#puts.get(key) ?? this.#earlier?.get(key);
     return (put ? put.row : (await this.#views.select<Row>(table, { where: { id } }))[0]) as
       | Shape
       | undefined;

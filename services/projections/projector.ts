@@ -1,3 +1,4 @@
+import type { Position } from "../../events/commit.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Query, Row, TableShape, Views } from "../../infra/views/port.ts";
@@ -6,7 +7,7 @@ import type { Logger } from "../logging/logger.ts";
 import { Batch, type Projection } from "./projection.ts";
 
 /** How far the tables may trail the log while nobody is asking, in milliseconds. */
-const LAG = 100;
+const LAG = 500;
 
 interface Parts {
   log: Log;
@@ -22,6 +23,7 @@ export class Projector {
   readonly #projection: Projection;
   #running: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
+  #written: { to: Position; batch: Batch } | undefined;
   #cancel: Cancel | undefined;
   #stopWatching: (() => void) | undefined;
 
@@ -90,14 +92,16 @@ export class Projector {
       const to = page.at(-1)?.position;
       if (to === undefined) return;
 
-      const batch = new Batch(views);
+      const batch = new Batch(views, this.#written?.to === from ? this.#written.batch : undefined);
+      this.#written = undefined;
+
       for (const stored of page) {
         const commit = await decoder.read(stored);
         for (const fold of this.#projection.folds) await fold(commit, batch);
       }
 
       // Losing the race means that another process wrote the same rows.
-      await views.write(this.#projection, from, to, batch.puts);
+      if (await views.write(this.#projection, from, to, batch.puts)) this.#written = { to, batch };
     }
   }
 }

@@ -3,6 +3,7 @@ import type { Position } from "../../events/commit.ts";
 import { type Envelope, envelopesOf } from "../../events/envelope.ts";
 import { type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
+import type { Kernel } from "../kernel/kernel.ts";
 import type { Lookout, Watch } from "./lookout.ts";
 import type { Runs } from "./runs.ts";
 import { hasEnded, type RunSummary } from "./summary.ts";
@@ -33,6 +34,7 @@ export interface Target {
 interface Parts {
   log: Log;
   decoder: Decoder;
+  kernel: Kernel;
   runs: Runs;
   lookout: Lookout;
 }
@@ -57,7 +59,7 @@ export class Follower {
       for (;;) {
         const summary = await this.#arrival(stream, drives(), until);
         if (summary) return summary;
-        await watch.next();
+        await watch.next(this.#patience(stream));
       }
     } finally {
       end();
@@ -73,7 +75,7 @@ export class Follower {
     const cursor = { commit: START, after };
 
     try {
-      for (let mayBeAtRest = true; ; mayBeAtRest = await watch.next()) {
+      for (let mayBeAtRest = true; ; mayBeAtRest = await watch.next(this.#patience(stream))) {
         yield* this.#unread(stream, cursor, watch);
         if (until === "now") return;
 
@@ -109,6 +111,11 @@ export class Follower {
       }
       watch.throwIfFailed();
     }
+  }
+
+  /** A process that dies writes nothing, so a run that another drives is looked at often. In milliseconds. */
+  #patience(stream: string | undefined): number {
+    return stream !== undefined && this.#parts.kernel.drives(rootOf(stream)) ? 10_000 : 250;
   }
 
   /** The run's summary if it has got as far as was asked. */

@@ -3,8 +3,6 @@ import { rootOf } from "../../events/address.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 
-/** A process that dies writes nothing, so a follower also looks again this often, in milliseconds. */
-const RECHECK = 500;
 const EVERY_ROOT = "";
 
 /** One follower's wait for news. What happens while it is busy is kept for its next call. */
@@ -21,10 +19,10 @@ export class Watch {
     this.#wakesOnEveryCommit = wakesOnEveryCommit;
   }
 
-  /** Waits for news, and says whether it could mean that the run has come to rest. */
-  async next(): Promise<boolean> {
+  /** Waits for news, for at most `patience`, and says whether the run may have come to rest. */
+  async next(patience: number): Promise<boolean> {
     if (!this.#hasNews) {
-      const cancel = this.#clock.after(RECHECK, () => this.notify(true));
+      const cancel = this.#clock.after(patience, () => this.notify(true));
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });

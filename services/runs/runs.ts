@@ -75,9 +75,12 @@ export class Runs {
   async activity(stream: string): Promise<Activity> {
     await this.#views.catchUp();
 
-    const run = await this.#row(stream);
-    if (!run || hasEnded(run) || (await this.#quarantined(stream)).length > 0) return "still";
-    return this.#activity(stream);
+    const activity = await this.#activity(stream);
+    if (activity === "still") return activity;
+
+    const [actor] = await this.#views.select(ACTORS, { where: { id: stream } });
+    const isOver = hasEnded({ status: actor?.state }) || (await this.#quarantined(stream)).length > 0;
+    return isOver ? "still" : activity;
   }
 
   /** The request that an answer is for. Without an id, there must be exactly one of the kind open. */

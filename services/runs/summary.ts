@@ -1,5 +1,6 @@
 import { idOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
+import { Ending } from "../../events/run.ts";
 import type { RequestRow } from "../projections/requests.ts";
 import type { RunRow } from "../projections/runs.ts";
 
@@ -34,8 +35,8 @@ export interface RunSummary {
 /** Whether a tree has work to do now, and if so whether a live process has any of it. */
 export type Activity = "still" | "driven" | "abandoned";
 
-export function hasEnded({ status }: { status: RunStatus }): boolean {
-  return ["completed", "failed", "rejected", "cancelled"].includes(status);
+export function hasEnded({ status }: { status: unknown }): boolean {
+  return Ending.shape.status.options.some((ending) => ending === status);
 }
 
 export function summarise(

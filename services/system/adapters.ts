@@ -1,5 +1,5 @@
 // The one place that picks adapters. Each SDK is loaded only when a run first needs it.
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../../commands/problem.ts";
@@ -73,8 +73,9 @@ function dataFolder(folder: string): string {
   return folder;
 }
 
+/** A UUID in 22 characters, since every commit holds one. */
 function randomId(): string {
-  return randomBytes(12).toString("base64url");
+  return Buffer.from(randomUUID().replaceAll("-", ""), "hex").toString("base64url");
 }
 
 async function connect(

@@ -166,7 +166,7 @@ async function wire(
 
   const kernel = new Kernel({ ...base, scrub, drives, onTrouble, wakeIndex: wakeIndexOf(projector) });
   const runs = new Runs({ ...base, projector, kernel });
-  const follower = new Follower({ ...base, runs, lookout });
+  const follower = new Follower({ ...base, kernel, runs, lookout });
 
   const models = new Models({ ...base, settings: project.settings, priceOf });
   for (const tool of project.runnable)

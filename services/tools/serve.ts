@@ -4,7 +4,7 @@ import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { Duration, formatDuration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
-import type { Json } from "../../events/json.ts";
+import { type Json, mapLeaves } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
@@ -56,7 +56,7 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
       });
 
       signal.addEventListener("abort", stop);
-      perform(tool, call, controller.signal, parts).then(end, (error) => {
+      perform(tool, call, controller, parts).then(end, (error) => {
         end(failed("tool", messageOf(error).slice(0, MOST_MESSAGE)));
       });
     });
@@ -66,14 +66,23 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
 async function perform(
   tool: AnyTool,
   call: Call<ToolRequest>,
-  signal: AbortSignal,
+  controller: AbortController,
   parts: Parts,
 ): Promise<Outcome> {
   const { action, approved, allow, input: given } = call.input;
-  const context: ToolContext = { key: call.key, signal, run: idOf(rootOf(call.stream)), approved, allow };
+  const context: ToolContext = {
+    key: call.key,
+    run: idOf(rootOf(call.stream)),
+    approved,
+    allow,
+    // Node makes a signal only when it is asked for, and making one is slow.
+    get signal() {
+      return controller.signal;
+    },
+  };
 
   // A copy, because the arguments are part of the caller's state and the tool is free to change its own.
-  const parsed = await tool.input.safeParseAsync(structuredClone(given));
+  const parsed = await tool.input.safeParseAsync(mapLeaves(given, (leaf) => leaf));
   if (!parsed.success)
     return failed("invalid", `Bad arguments for ${tool.name}: ${explain(parsed.error, tool.input, given)}`);
 
@@ -90,7 +99,7 @@ async function perform(
   // Asked again, because the folder or the tool may have changed since the call was screened.
   if ("reason" in screening)
     return failed("denied", `It was not run, because it needs approval: ${screening.reason}`);
-  if (signal.aborted) return CANCELLED;
+  if (tool.approval && context.signal.aborted) return CANCELLED;
 
   return resultOf(await tool.run(parsed.data, context));
 }

@@ -1,0 +1,87 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import type { TableShape, ViewSchema } from "../../infra/views/port.ts";
+import { openSqliteViews } from "../../infra/views/sqlite.ts";
+import { folder } from "../support/folder.ts";
+
+const table: TableShape<{ id: string; group: string | null; rank: number; data: unknown }> = {
+  name: "things",
+  columns: { group: "text", rank: "integer", data: "json" },
+  indexes: [["group", "rank"]],
+};
+const schema: ViewSchema = { name: "test", tables: [table], gatherings: [] };
+
+const rows = [
+  { id: "a", group: "x'; DROP TABLE things; --", rank: 3, data: { list: [1, "two", null] } },
+  { id: "b", group: null, rank: 1, data: "123" },
+  { id: "c", group: null, rank: 2, data: null },
+];
+const puts = rows.map((row) => ({ table, row }));
+
+describe.each([["SQLite", (dir: string) => openSqliteViews(join(dir, "views.db"))]])(
+  "the %s views",
+  (_name, connect) => {
+    async function open(dir = folder(), source = "log 1") {
+      const views = connect(dir);
+      onTestFinished(() => views.close());
+      await views.prepare(schema, source);
+      return views;
+    }
+
+    it("select rows as they were put, by value, bound, order and limit", async () => {
+      const views = await open();
+      await views.write(schema, "", "1", puts);
+
+      expect(await views.select(table, { orderBy: "id" })).toEqual(rows);
+      expect(await views.select(table, { where: { group: rows[0].group } })).toEqual([rows[0]]);
+      expect(await views.select(table, { where: { group: null, rank: { atMost: 1 } } })).toEqual([rows[1]]);
+      expect(await views.select(table, { orderBy: "rank", descending: true, limit: 2 })).toEqual([
+        rows[0],
+        rows[2],
+      ]);
+    });
+
+    it("replace a row that has the same id", async () => {
+      const views = await open();
+      await views.write(schema, "", "1", puts);
+      await views.write(schema, "1", "2", [{ table, row: { ...rows[0], rank: 9 } }]);
+
+      expect(await views.select(table, { where: { id: "a" } })).toEqual([{ ...rows[0], rank: 9 }]);
+    });
+
+    it("write nothing for a writer whose checkpoint has been moved", async () => {
+      const dir = folder();
+      const [first, second] = [await open(dir), await open(dir)];
+
+      expect(await first.write(schema, "", "1", puts.slice(0, 1))).toBe(true);
+      expect(await second.write(schema, "", "2", puts)).toBe(false);
+      expect(await second.checkpoint(schema)).toBe("1");
+      expect(await second.select(table, {})).toHaveLength(1);
+    });
+
+    it("are kept for the same source, and start again for another or on a reset", async () => {
+      const dir = folder();
+      await (await open(dir)).write(schema, "", "1", puts);
+      expect(await (await open(dir)).select(table, {})).toHaveLength(3);
+
+      const other = await open(dir, "log 2");
+      expect([await other.checkpoint(schema), await other.select(table, {})]).toEqual(["", []]);
+
+      await other.write(schema, "", "1", puts);
+      await other.reset(schema);
+      expect([await other.checkpoint(schema), await other.select(table, {})]).toEqual(["", []]);
+    });
+  },
+);
+
+it("makes a damaged SQLite views file again", async () => {
+  const file = join(folder(), "views.db");
+  writeFileSync(file, "not a database ".repeat(100));
+
+  const views = openSqliteViews(file);
+  await views.prepare(schema, "log");
+
+  expect(await views.checkpoint(schema)).toBe("");
+  await views.close();
+});

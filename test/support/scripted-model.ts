@@ -1,0 +1,58 @@
+import type { ModelRequest } from "../../commands/model.ts";
+import type { Part } from "../../events/model.ts";
+import type { ModelClient, ModelFailure } from "../../infra/models/port.ts";
+
+export type Say =
+  | string
+  | {
+      text?: string;
+      json?: unknown;
+      calls?: [tool: string, input?: object][];
+      parts?: Part[];
+      stop?: "truncated" | "refused";
+    }
+  | { error: ModelFailure };
+
+export type Respond = (request: ModelRequest, signal: AbortSignal) => Say | Promise<Say>;
+
+/** The first user message, and how many replies there have been. */
+export const taskOf = ({ messages: [first] }: ModelRequest) => (first?.role === "user" ? first.text : "");
+export const turnOf = ({ messages }: ModelRequest) =>
+  messages.filter(({ role }) => role === "assistant").length;
+
+export function inTurn(...replies: Say[]): Respond {
+  return (request) =>
+    replies[turnOf(request)] ?? { error: { code: "bad_request", message: "No reply is left." } };
+}
+
+/** A scripted model whose script is a function, and which keeps what it was asked. */
+export function scriptedModel(respond: Respond) {
+  const requests: ModelRequest[] = [];
+
+  const client: ModelClient = {
+    capabilities: {
+      streaming: true,
+      thinking: false,
+      parallelTools: true,
+      structuredOutput: false,
+      structuredOutputWithTools: false,
+      temperature: false,
+    },
+
+    async generate(request, { signal, onDelta }) {
+      requests.push(request);
+      const answer = await respond(request, signal);
+      const say = typeof answer === "string" ? { text: answer } : answer;
+      if ("error" in say) return { ok: false, error: say.error };
+
+      const text = say.json === undefined ? say.text : JSON.stringify(say.json);
+      for (const word of text?.split(/(?<= )/) ?? []) onDelta({ type: "text", text: word });
+
+      const calls = (say.calls ?? []).map(([tool, input = {}]) => ({ type: "call", tool, input }));
+      const parts = say.parts ?? ([...(text ? [{ type: "text", text }] : []), ...calls] as Part[]);
+      return { ok: true, reply: { parts, stop: say.stop ?? "complete", usage: { input: 10, output: 2 } } };
+    },
+  };
+
+  return { requests, connect: async () => client };
+}

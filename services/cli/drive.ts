@@ -1,4 +1,5 @@
 import { Problem } from "../../commands/problem.ts";
+import { messageOf } from "../../events/failure.ts";
 import { loadSettings } from "../project/settings.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
@@ -53,7 +54,11 @@ export async function drive(
   let id: string;
 
   try {
-    const run = await act(troupe).finally(() => warn(troupe));
+    const run = await act(troupe).catch((error: unknown) => {
+      warn(troupe, error);
+      throw error;
+    });
+    warn(troupe);
     id = run.id;
     if (options.detach) return report(await detach(run, dir), options, statusOf);
 
@@ -82,8 +87,9 @@ function report(
   return statusOf(summary);
 }
 
-function warn({ warnings }: Troupe): void {
-  for (const warning of warnings) say(`warning: ${warning}`);
+/** A broken file that stopped the command is reported once, as its error. */
+function warn({ warnings }: Troupe, error?: unknown): void {
+  for (const warning of warnings) if (warning !== messageOf(error)) say(`warning: ${warning}`);
 }
 
 function withWayBack(error: unknown, id: string): unknown {

@@ -26,7 +26,7 @@ export class Batch implements Rows {
   /** `previous` is the batch that was stored last. The rows that it wrote are the likeliest to change again. */
   constructor(views: Views, previous: Batch | undefined) {
     this.#views = views;
-    this.#earlier = previous && previous.#puts;
+    this.#earlier = previous ? previous.#puts : undefined;
   }
 
   get puts(): Put[] {

@@ -114,7 +114,10 @@ async function screen(
   if (!answer || context.approved) return { approved: context.approved };
 
   const approval = answer === true ? { reason: "It asks before every call.", scope: tool.name } : answer;
-  const isCovered = approval.scope !== undefined && (await isAlwaysApproved(approval.scope));
+
+  // Earlier answers that cannot be read just now are no fault of the call: the person is asked again.
+  const isCovered =
+    approval.scope !== undefined && (await isAlwaysApproved(approval.scope).catch(() => false));
   return isCovered ? { approved: true } : { reason: approval.reason, scope: approval.scope };
 }
 

@@ -53,14 +53,14 @@ export class VirtualClock implements Clock {
   }
 
   /** Moves on, a task at a time, until the promise settles. */
-  async until<Result>(promise: Promise<Result>) {
+  async until<Result>(promise: Promise<Result>, turns?: number) {
     let isSettled = false;
     const mark = () => {
       isSettled = true;
     };
     promise.then(mark, mark);
 
-    for (await settle(); !isSettled; await settle()) this.step();
+    for (await settle(turns); !isSettled; await settle(turns)) this.step();
     return promise;
   }
 }

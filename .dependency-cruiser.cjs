@@ -8,30 +8,10 @@ module.exports = {
     { ...forbid("no-folder-cycles", "Between folders too.", {}, { circular: true }), scope: "folder" },
     forbid("resolvable", "Every import must exist.", {}, { couldNotResolve: true }),
 
-    forbid(
-      "events",
-      "Events stand on nothing.",
-      { path: "^events/" },
-      { path: "^(commands|actors|infra|services)/" },
-    ),
-    forbid(
-      "commands",
-      "Commands know only events.",
-      { path: "^commands/" },
-      { path: "^(actors|infra|services)/" },
-    ),
-    forbid(
-      "actors",
-      "Actors know no service and no port.",
-      { path: "^actors/" },
-      { path: "^(infra|services)/" },
-    ),
-    forbid(
-      "infra",
-      "Adapters know no actor and no service.",
-      { path: "^infra/" },
-      { path: "^(actors|services)/" },
-    ),
+    forbid("events", "Events stand on nothing.", { path: "^events/" }, { path: "^(commands|actors|infra|services)/" }),
+    forbid("commands", "Commands know only events.", { path: "^commands/" }, { path: "^(actors|infra|services)/" }),
+    forbid("actors", "Actors know no service and no port.", { path: "^actors/" }, { path: "^(infra|services)/" }),
+    forbid("infra", "Adapters know no actor and no service.", { path: "^infra/" }, { path: "^(actors|services)/" }),
 
     forbid(
       "pure",
@@ -43,9 +23,7 @@ module.exports = {
       "kernel",
       "The kernel knows no kind of actor.",
       { path: "^services/kernel/" },
-      {
-        path: ["^actors/[^/]+/", "^(events|commands)/(agent|workflow|debate|orchestrator|provider|run|tool)"],
-      },
+      { path: ["^actors/[^/]+/", "^(events|commands)/(agent|workflow|debate|orchestrator|provider|run|tool)"] },
     ),
     forbid(
       "ports",
@@ -53,12 +31,7 @@ module.exports = {
       { path: "^services/", pathNot: "^services/system/" },
       { path: "^infra/", pathNot: "/port\\.ts$" },
     ),
-    forbid(
-      "drivers",
-      "A driver or an SDK appears only in its adapters.",
-      { pathNot: "^infra/" },
-      { path: DRIVERS },
-    ),
+    forbid("drivers", "A driver or an SDK appears only in its adapters.", { pathNot: "^infra/" }, { path: DRIVERS }),
     forbid(
       "lazy-sdks",
       "A start loads no SDK.",

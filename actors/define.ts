@@ -44,11 +44,7 @@ const KIND = /^[a-z][a-z0-9_-]{0,63}$/;
 const TYPE = /^[\w-]+(\.[\w-]+)+$/;
 
 /** Two calls, because TypeScript must settle the events' names before it reads the functions that give them. */
-export function defineActor<
-  Events extends Schemas,
-  Commands extends CommandSchemas,
-  Machine extends AnyStateMachine,
->(
+export function defineActor<Events extends Schemas, Commands extends CommandSchemas, Machine extends AnyStateMachine>(
   shape: Shape<Events, Commands, Machine>,
 ): { with(behaviour: Behaviour<SnapshotFrom<Machine>, Typed<Commands>, Typed<Events>>): Actor } {
   const flaw = flawOf(shape);

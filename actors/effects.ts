@@ -24,8 +24,8 @@ export interface CallEffect<State, Event> extends Keyed<State, Event> {
   input(): unknown;
   /** A call that is not safe to repeat settles as `unknown` if its host dies, and stays open. */
   repeat: "safe" | "never";
-  /** New code may give it another input without quarantining the actor. */
-  mayVary?: boolean;
+  /** The part of the input that new code may not change while the call is open. By default, all of it. */
+  essence?(): unknown;
   /** Calls of one actor with the same identity share an idempotency key. By default each has its own. */
   identity?: string;
   /** Asks it to end early. It stays open until it settles. */

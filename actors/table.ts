@@ -1,4 +1,4 @@
-import { hash } from "./hash.ts";
+import { hash } from "../events/hash.ts";
 
 const BITS = 4;
 const WIDTH = 1 << BITS;

@@ -11,8 +11,7 @@ export interface Receipt {
 }
 
 /** How an effect ended. `unknown` means that it may or may not have happened. */
-export type Outcome =
-  { status: "done"; value: Json } | { status: "failed"; error: Failure } | { status: "unknown" };
+export type Outcome = { status: "done"; value: Json } | { status: "failed"; error: Failure } | { status: "unknown" };
 
 export interface CommandLetter {
   type: "command";
@@ -51,3 +50,4 @@ export function failed(code: string, message: string): Outcome {
 }
 
 export const CANCELLED: Outcome = failed("cancelled", "It was cancelled.");
+export const UNKNOWN: Outcome = { status: "unknown" };

@@ -3,15 +3,11 @@ import { orchestratorEvents } from "../events/orchestrator.ts";
 import type { Typed } from "../events/schemas.ts";
 import { cancelCommands, startOptions, Text } from "./run.ts";
 
-/** `orchestrator.start` as anyone may send it. The project's definitions are added on its way in. */
-export const StartGoal = z.strictObject({
-  goal: Text,
-  debate: z.enum(["auto", "always"]).optional(),
-  ...startOptions,
-});
+/** `orchestrator.start` as anyone may send it. With the project's definitions added, it becomes `orchestrator.launch`. */
+export const StartGoal = z.strictObject({ goal: Text, debate: z.enum(["auto", "always"]).optional(), ...startOptions });
 
 export const orchestratorCommands = {
-  "orchestrator.start": orchestratorEvents["orchestrator.started"],
+  "orchestrator.launch": orchestratorEvents["orchestrator.started"],
   ...cancelCommands,
 };
 

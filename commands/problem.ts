@@ -4,6 +4,12 @@ export type ProblemCode =
   | "not_found"
   /** A well-formed command that its actor turned down. */
   | "refused"
+  /** The actor takes nothing until it is resumed. */
+  | "quarantined"
+  /** Nothing here serves it now, though something may later. */
+  | "unavailable"
+  /** From a tool: it was told to stop, and knows that it did. */
+  | "cancelled"
   /** The disk or the database would not do as asked. */
   | "storage"
   /** Too much is being asked at once. The same call may succeed later. */

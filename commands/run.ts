@@ -5,10 +5,7 @@ import type { Typed } from "../events/schemas.ts";
 const MOST_TEXT = 1_000_000;
 
 /** A goal or a task, as a user gives it. */
-export const Text = z
-  .string()
-  .regex(/\S/, "must not be empty")
-  .max(MOST_TEXT, "must be at most a million characters");
+export const Text = z.string().regex(/\S/, "must not be empty").max(MOST_TEXT, "must be at most a million characters");
 
 /** What may be added to the start of any run. */
 export const startOptions = {
@@ -20,9 +17,7 @@ export const startOptions = {
   subject: z.string().min(1).max(200).optional(),
 };
 
-export const cancelCommands = {
-  "run.cancel": z.strictObject({}),
-};
+export const cancelCommands = { "run.cancel": z.strictObject({}) };
 
 /** It may be left out when the run is waiting on only one. */
 const request = z.string().optional();
@@ -31,11 +26,7 @@ const request = z.string().optional();
 export const answerCommands = {
   "run.approve": z.strictObject({ request, always: z.boolean().optional() }),
   "run.deny": z.strictObject({ request, reason: Text.optional() }),
-  "run.resolve": z.strictObject({
-    request,
-    as: z.enum(["done", "retry", "failed"]),
-    output: Json.optional(),
-  }),
+  "run.resolve": z.strictObject({ request, as: z.enum(["done", "retry", "failed"]), output: Json.optional() }),
 };
 
 export type Answer = Typed<typeof answerCommands>;

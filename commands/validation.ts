@@ -33,11 +33,7 @@ export function explain(error: z.ZodError, schema: z.ZodType, value: unknown): s
 }
 
 /** The value as the schema reads it. Otherwise a `Problem`, which starts with the subject. */
-export function parsed<Schema extends z.ZodType>(
-  schema: Schema,
-  value: unknown,
-  subject: string,
-): z.output<Schema> {
+export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown, subject: string): z.output<Schema> {
   const checked = schema.safeParse(value);
   if (!checked.success) throw new Problem("invalid", `${subject}: ${explain(checked.error, schema, value)}`);
   return checked.data;
@@ -45,10 +41,7 @@ export function parsed<Schema extends z.ZodType>(
 
 function unknownKey(schema: z.ZodType, path: Path, key: string): Flaw {
   const where = path.length > 0 ? ` in "${path.join(".")}"` : "";
-  return {
-    path: [...path, key],
-    message: `unknown key "${key}"${where}.${suggest(key, keysAt(schema, path))}`,
-  };
+  return { path: [...path, key], message: `unknown key "${key}"${where}.${suggest(key, keysAt(schema, path))}` };
 }
 
 function describe(issue: z.core.$ZodIssue, root: unknown): string {

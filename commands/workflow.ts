@@ -5,16 +5,12 @@ import type { Typed } from "../events/schemas.ts";
 import { workflowEvents } from "../events/workflow.ts";
 import { answerCommands, cancelCommands, startOptions } from "./run.ts";
 
-/** `workflow.start` as anyone may send it. The project's definitions are added on its way in. */
-export const StartWorkflow = z.strictObject({
-  workflow: z.string(),
-  input: Json.default({}),
-  ...startOptions,
-});
+/** `workflow.start` as anyone may send it. With the project's definitions added, it becomes `workflow.launch`. */
+export const StartWorkflow = z.strictObject({ workflow: z.string(), input: Json.default({}), ...startOptions });
 
 export const workflowCommands = {
   // A definition can be large, and is checked anyway as part of the event.
-  "workflow.start": workflowEvents["workflow.started"].extend({ definition: z.custom<WorkflowDefinition>() }),
+  "workflow.launch": workflowEvents["workflow.started"].extend({ definition: z.custom<WorkflowDefinition>() }),
   ...cancelCommands,
   ...answerCommands,
 };

@@ -1,7 +1,4 @@
 import { z } from "zod";
 
 /** What the kernel records about an actor of any kind. No machine sees these. */
-export const actorEvents = {
-  "actor.quarantined": z.object({ reason: z.string() }),
-  "actor.released": z.object({}),
-};
+export const actorEvents = { "actor.quarantined": z.object({ reason: z.string() }), "actor.resumed": z.object({}) };

@@ -18,7 +18,7 @@ export const agentEvents = {
   "agent.replied": Reply,
   "agent.retry.scheduled": z.object({ error: Failure, until: z.number() }),
   "agent.retry.started": Nothing,
-  "agent.tool.started": z.object(toolCall),
+  "agent.tool.requested": z.object(toolCall),
   "agent.tool.completed": z.object({ ...toolCall, output: Json }),
   "agent.tool.failed": z.object({ ...toolCall, error: Failure }),
   /** The user's message has its answer. */

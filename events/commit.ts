@@ -17,10 +17,14 @@ export interface Cause {
 /** Calls are recorded as `safe` or `unsafe` to repeat. A `report` tells a parent how its child ended. */
 export type EffectType = "safe" | "unsafe" | "timer" | "send" | "child" | "report";
 
-/** One move in the life of an effect. They are tuples because every step writes three. */
+/**
+ * One move in the life of an effect. `park` is a child that has begun, or a call whose outcome is unknown. A
+ * safe call goes back to wait for a host by `lose`, if its host died, or by `release`, if that gave it up.
+ * They are tuples because every step writes three.
+ */
 export type Change =
   | [move: "open", key: string, type: EffectType, print: string]
-  | [move: "start" | "deliver" | "stop" | "lose" | "release" | "close", key: string];
+  | [move: "start" | "stop" | "park" | "lose" | "release" | "close", key: string];
 
 /** Where a stream came from. Its first commit holds this. */
 export interface Origin {

@@ -10,10 +10,7 @@ export const Duration = z
   .string(HINT)
   .regex(WHOLE, HINT)
   .transform((text) =>
-    [...text.matchAll(PIECE)].reduce(
-      (sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0),
-      0,
-    ),
+    [...text.matchAll(PIECE)].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0), 0),
   );
 
 export function formatDuration(milliseconds: number): string {

@@ -1,5 +1,6 @@
 import { idOf, pathOf, rootOf } from "./address.ts";
 import { type Cause, type Logged, type Position, versionBefore } from "./commit.ts";
+import { hash } from "./hash.ts";
 import type { JsonObject } from "./json.ts";
 
 /** An event as an actor gives it, and as the decoder gives it back. */
@@ -25,10 +26,12 @@ export interface Envelope extends BareEvent {
 
 export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
   const causes = commit.causes.flatMap((cause) => Array<Cause>(cause.events).fill(cause));
+  // A copy of the commit under another root has events of its own.
+  const tree = hash(rootOf(commit.stream)).toString(36);
   const at = new Date(commit.at).toISOString();
 
   return commit.events.map(({ type, data }, index) => ({
-    id: `${commit.id}.${index}`,
+    id: `${commit.id}.${tree}.${index}`,
     type,
     stream: commit.stream,
     version: versionBefore(commit) + index + 1,
@@ -42,6 +45,11 @@ export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
 
 export function eventPosition(commit: Position, index: number): Position {
   return `${commit}.${String(index).padStart(6, "0")}`;
+}
+
+/** The position of the commit that holds an event. */
+export function commitPosition(event: Position): Position {
+  return event.split(".")[0] ?? event;
 }
 
 function causationOf(commit: Logged<BareEvent>, cause: Cause | undefined): string {

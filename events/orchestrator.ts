@@ -3,8 +3,11 @@ import { OrchestratorDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { JsonObject } from "./json.ts";
 import { Decision, Opinion, Plan } from "./plan.ts";
-import { Completed, Failed, Nothing, Policy, runEvents } from "./run.ts";
+import { Completed, Deed, Failed, Nothing, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
+
+/** What a failed plan leaves: the outputs of its finished steps, and the deeds of its failed ones. */
+export const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed) });
 
 export const orchestratorEvents = {
   "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
@@ -14,7 +17,7 @@ export const orchestratorEvents = {
   "orchestrator.decided": Decision,
   /** `outputs` holds the result of each step that finished, by its id. */
   "orchestrator.plan.completed": z.object({ outputs: JsonObject }),
-  "orchestrator.plan.abandoned": z.object({ outputs: JsonObject, error: Failure }),
+  "orchestrator.plan.abandoned": Remains.extend({ error: Failure }),
   "orchestrator.completed": Completed,
   "orchestrator.rejected": Failed,
   "orchestrator.failed": Failed,

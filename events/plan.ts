@@ -9,9 +9,7 @@ export const Plan = z.object({
     .array(
       z.object({
         id: z.string().describe("A short name of letters, digits, - and _."),
-        task: z
-          .string()
-          .describe("All that the step's agent must know. It does not see the other steps' tasks."),
+        task: z.string().describe("All that the step's agent must know. It does not see the other steps' tasks."),
         needs: z.array(z.string()).default([]).describe("The ids of the steps whose results it is given."),
         tools: z.array(z.string()).default([]).describe("The only tools that it may use."),
         agent: z.string().nullish().describe("One of the listed agents. Leave it out for a general worker."),

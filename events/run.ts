@@ -5,10 +5,16 @@ import { Json } from "./json.ts";
 /** The kinds of actor that are runs. They share one set of ids. */
 export const RUN_KINDS: readonly string[] = ["agent", "workflow", "debate", "orchestrator"];
 
+/** A call that changed something. */
+export const Deed = z.object({ tool: z.string(), input: Json });
+export type Deed = z.infer<typeof Deed>;
+
 /** What holds for a run and all its children. */
 export const Policy = z.object({
   /** Shell commands that need no approval. */
   allow: z.array(z.string()),
+  /** Calls that steps made before they failed. One that is not safe to repeat is not made again unasked. */
+  deeds: z.array(Deed).optional(),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -21,9 +27,8 @@ export const Ending = z.object({
 export type Ending = z.infer<typeof Ending>;
 
 export const Completed = z.object({ output: Json });
-export const Failed = z.object({ error: Failure });
+/** `output` is what had been done by then, which only the runs of a plan give. */
+export const Failed = z.object({ error: Failure, output: Json.optional() });
 export const Nothing = z.object({});
 
-export const runEvents = {
-  "cancel.requested": Nothing,
-};
+export const runEvents = { "cancel.requested": Nothing };

@@ -9,10 +9,7 @@ export interface Versioned<Schema extends z.ZodType = z.ZodType> {
 }
 
 /** An event whose shape has changed. The first upcaster reads version 1, and the last gives `schema`. */
-export function versioned<Schema extends z.ZodType>(
-  schema: Schema,
-  ...upcasters: Upcaster[]
-): Versioned<Schema> {
+export function versioned<Schema extends z.ZodType>(schema: Schema, ...upcasters: Upcaster[]): Versioned<Schema> {
   return { schema, upcasters };
 }
 

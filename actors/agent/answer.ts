@@ -13,8 +13,7 @@ const ADMISSION = /^[\s*_#]*FAILED\b[\s*_]*:[\s*_]*/;
 export function instructionsOf({ instructions, output, check }: AgentDefinition): string {
   return paragraphs(
     instructions,
-    check?.type === "report" &&
-      'If you cannot do the task, begin your final reply with "FAILED:" and say why.',
+    check?.type === "report" && 'If you cannot do the task, begin your final reply with "FAILED:" and say why.',
     output && `Give your final reply as JSON alone, fitting this JSON Schema:\n${JSON.stringify(output)}`,
   );
 }

@@ -11,7 +11,7 @@ import { cancel, restart } from "../runs/lifecycle.ts";
 import { onAnswer, withdrawApprovals } from "../tool-calls/decide.ts";
 import type { Caller } from "../tool-calls/state.ts";
 import { admissionIn, readAnswer } from "./answer.ts";
-import type { Agent } from "./context.ts";
+import type { AgentContext } from "./context.ts";
 import type { AgentState } from "./machine.ts";
 
 const MOST_CORRECTIONS = 2;
@@ -23,11 +23,10 @@ const PASSING_FAILURES = ["rate_limit", "overload", "connection"];
 
 export function decide(state: AgentState, command: AgentCommand): AgentEvent[] | Refusal {
   switch (command.type) {
-    case "agent.start": {
+    case "agent.launch": {
       const { task, ...started } = command.data;
       const { context } = state;
-      if (state.value !== "idle")
-        return restart(state, [context.definition.name, context.task], [started.agent, task]);
+      if (state.value !== "idle") return restart(state, [context.definition.name, context.task], [started.agent, task]);
 
       return [
         { type: "agent.started", data: started },
@@ -48,15 +47,13 @@ export function proceed(state: AgentState, { now }: Moment): AgentEvent[] {
 
   if (state.value === "ready") {
     const limit = turnLimit(context) ?? timeLimit(context, now);
-    return [limit ? fail(limit) : { type: "agent.turn.started", data: { turn: context.turn + 1 } }];
+    return [limit ? fail(context, limit) : { type: "agent.turn.started", data: { turn: context.turn + 1 } }];
   }
 
   if (state.value === "reading" && context.reply) return read(context, context.reply, now);
 
   if (state.value === "cancelling") {
-    return context.calls.size > 0
-      ? withdrawApprovals(callerOf(state))
-      : [{ type: "agent.cancelled", data: {} }];
+    return context.calls.size > 0 ? withdrawApprovals(callerOf(state)) : [{ type: "agent.cancelled", data: {} }];
   }
 
   return [];
@@ -69,11 +66,11 @@ export function onReply(outcome: Outcome, { context }: AgentState, { now }: Mome
   const { error } = outcome;
   const wait = error.retryAfter ?? FIRST_BACKOFF * 2 ** context.retries;
   if (!PASSING_FAILURES.includes(error.code) || context.retries >= MOST_RETRIES || wait > LONGEST_BACKOFF) {
-    return [fail(error)];
+    return [fail(context, error)];
   }
 
   const limit = timeLimit(context, now + wait);
-  return [limit ? fail(limit) : { type: "agent.retry.scheduled", data: { error, until: now + wait } }];
+  return [limit ? fail(context, limit) : { type: "agent.retry.scheduled", data: { error, until: now + wait } }];
 }
 
 export function callerOf({ context }: AgentState): Caller<AgentEvent> {
@@ -83,21 +80,15 @@ export function callerOf({ context }: AgentState): Caller<AgentEvent> {
     calls: context.calls,
     policy: context.policy,
     inputOf: (call) => requested(call).input,
-    completed: (call, output) => ({
-      type: "agent.tool.completed",
-      data: { call, tool: requested(call).tool, output },
-    }),
-    failed: (call, error) => ({
-      type: "agent.tool.failed",
-      data: { call, tool: requested(call).tool, error },
-    }),
+    completed: (call, output) => ({ type: "agent.tool.completed", data: { call, tool: requested(call).tool, output } }),
+    failed: (call, error) => ({ type: "agent.tool.failed", data: { call, tool: requested(call).tool, error } }),
   };
 }
 
-function read(agent: Agent, reply: Reply, now: number): AgentEvent[] {
+function read(agent: AgentContext, reply: Reply, now: number): AgentEvent[] {
   if (reply.stop === "refused") {
     return [
-      fail({
+      fail(agent, {
         code: "refusal",
         message: `${reply.model} refused to answer: ${reply.reason ?? "no reason given"}`,
       }),
@@ -106,10 +97,7 @@ function read(agent: Agent, reply: Reply, now: number): AgentEvent[] {
 
   if (reply.stop === "truncated") {
     return [
-      sendBack(
-        agent,
-        "it was cut off at the output limit, so none of it was used. Be briefer, or work in parts.",
-      ),
+      sendBack(agent, "it was cut off at the output limit, so none of it was used. Be briefer, or work in parts."),
     ];
   }
 
@@ -118,18 +106,16 @@ function read(agent: Agent, reply: Reply, now: number): AgentEvent[] {
     return [...agent.requested].map(([call, part], index) => {
       const error = limit ?? callFlaw(agent, part, index);
       const data = { call, tool: part.tool };
-      return error
-        ? { type: "agent.tool.failed", data: { ...data, error } }
-        : { type: "agent.tool.started", data };
+      return error ? { type: "agent.tool.failed", data: { ...data, error } } : { type: "agent.tool.requested", data };
     });
   }
 
   return answer(agent, textOf(reply.parts));
 }
 
-function answer(agent: Agent, text: string): AgentEvent[] {
+function answer(agent: AgentContext, text: string): AgentEvent[] {
   const admission = admissionIn(agent.definition, text);
-  if (admission !== undefined) return [fail({ code: "gave_up", message: admission })];
+  if (admission !== undefined) return [fail(agent, { code: "gave_up", message: admission })];
 
   const reading = readAnswer(agent.definition, text);
   if ("flaw" in reading) return [sendBack(agent, reading.flaw)];
@@ -140,33 +126,36 @@ function answer(agent: Agent, text: string): AgentEvent[] {
   ];
 }
 
-function sendBack({ definition, corrections }: Agent, flaw: string): AgentEvent {
+function sendBack(agent: AgentContext, flaw: string): AgentEvent {
+  const { definition, corrections } = agent;
+
   if (corrections < MOST_CORRECTIONS) {
     const text = `Your last reply could not be used: ${flaw} Reply again.`;
     return { type: "agent.message.received", data: { text, from: "troupe" } };
   }
 
   const tries = `The ${definition.name} agent gave no usable reply in ${corrections + 1} tries.`;
-  return fail({
+  return fail(agent, {
     code: "unreadable",
     message: `${tries} Reword the task, or try another model. In the last, ${flaw}`,
   });
 }
 
-function callFlaw({ definition }: Agent, { tool, malformed }: CallPart, index: number): Failure | undefined {
+function callFlaw({ definition }: AgentContext, { tool, malformed }: CallPart, index: number): Failure | undefined {
   const names = definition.tools.map(({ name }) => name);
 
-  if (index >= MOST_CALLS)
-    return { code: "limit", message: `Make at most ${MOST_CALLS} calls in one reply.` };
-  if (!names.includes(tool))
+  if (index >= MOST_CALLS) return { code: "limit", message: `Make at most ${MOST_CALLS} calls in one reply.` };
+  if (!names.includes(tool)) {
     return { code: "unknown_tool", message: `There is no tool "${tool}".${suggest(tool, names)}` };
-  if (malformed !== undefined)
+  }
+  if (malformed !== undefined) {
     return { code: "invalid", message: "The arguments were not a JSON object. Call it again." };
+  }
 }
 
 // A limit only blocks the next start: work that has begun is paid for, and its result is kept.
 
-function turnLimit({ definition: { name, limits }, turn }: Agent): Failure | undefined {
+function turnLimit({ definition: { name, limits }, turn }: AgentContext): Failure | undefined {
   if (turn < limits.turns) return undefined;
   return {
     code: "limit",
@@ -174,16 +163,15 @@ function turnLimit({ definition: { name, limits }, turn }: Agent): Failure | und
   };
 }
 
-function timeLimit({ definition: { name, limits }, startedAt }: Agent, now: number): Failure | undefined {
+function timeLimit({ definition: { name, limits }, startedAt }: AgentContext, now: number): Failure | undefined {
   if (limits.time === undefined || now - startedAt < limits.time) return undefined;
 
   const time = formatDuration(limits.time);
-  return {
-    code: "limit",
-    message: `The ${name} agent reached its time limit of ${time}. Raise limits.time.`,
-  };
+  return { code: "limit", message: `The ${name} agent reached its time limit of ${time}. Raise limits.time.` };
 }
 
-function fail(error: Failure): AgentEvent {
-  return { type: "agent.failed", data: { error } };
+/** A step of a plan says what it had already done, so that the next plan does not do it again. */
+function fail({ definition, deeds }: AgentContext, error: Failure): AgentEvent {
+  const output = definition.check?.type === "report" ? deeds.entries().map(([, deed]) => deed) : undefined;
+  return { type: "agent.failed", data: { error, output } };
 }

@@ -5,7 +5,7 @@ import { splitModel } from "../../events/model.ts";
 import type { Effects } from "../effects.ts";
 import { toolCallEffects } from "../tool-calls/effects.ts";
 import { instructionsOf } from "./answer.ts";
-import type { Agent } from "./context.ts";
+import type { AgentContext } from "./context.ts";
 import { callerOf, onReply } from "./decide.ts";
 import type { AgentState } from "./machine.ts";
 import { messagesOf } from "./transcript.ts";
@@ -22,7 +22,7 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
         to: providerSubject(splitModel(model).provider),
         input: () => requestOf(state.context, model),
         repeat: "safe",
-        mayVary: true,
+        essence: () => null,
         settle: onReply,
       },
     ];
@@ -36,7 +36,7 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
   return [toolCallEffects(state, callerOf, state.value === "cancelling")];
 }
 
-function requestOf({ definition, transcript }: Agent, model: string): ModelRequest {
+function requestOf({ definition, transcript }: AgentContext, model: string): ModelRequest {
   const { name, tools, output, temperature, maxTokens, thinking } = definition;
 
   return {

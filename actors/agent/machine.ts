@@ -3,7 +3,7 @@ import type { agentEvents } from "../../events/agent.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
 import {
-  type Agent,
+  type AgentContext,
   backOff,
   beginTurn,
   closeCall,
@@ -19,23 +19,17 @@ export type AgentState = SnapshotFrom<typeof machine>;
 
 export const machine = createMachine({
   id: "agent",
-  types: {} as { context: Agent; events: EventOf<typeof agentEvents> },
+  types: {} as { context: AgentContext; events: EventOf<typeof agentEvents> },
   context: UNSTARTED,
 
   initial: "idle",
   states: {
-    idle: {
-      on: { "agent.started": { target: "listening", actions: assign(start) } },
-    },
+    idle: { on: { "agent.started": { target: "listening", actions: assign(start) } } },
 
-    listening: {
-      on: { "agent.message.received": { target: "ready", actions: assign(hear) } },
-    },
+    listening: { on: { "agent.message.received": { target: "ready", actions: assign(hear) } } },
 
     /** The model has something to answer. A limit may still end the run here. */
-    ready: {
-      on: { "agent.turn.started": { target: "thinking", actions: assign(beginTurn) } },
-    },
+    ready: { on: { "agent.turn.started": { target: "thinking", actions: assign(beginTurn) } } },
 
     thinking: {
       on: {
@@ -44,14 +38,12 @@ export const machine = createMachine({
       },
     },
 
-    backingOff: {
-      on: { "agent.retry.started": "thinking" },
-    },
+    backingOff: { on: { "agent.retry.started": "thinking" } },
 
     /** The reply calls tools, answers the message, or has to be sent back. */
     reading: {
       on: {
-        "agent.tool.started": { target: "acting", actions: assign(openCall) },
+        "agent.tool.requested": { target: "acting", actions: assign(openCall) },
         "agent.tool.failed": { target: "acting", actions: assign(closeCall) },
         "agent.message.processed": "listening",
         "agent.message.received": { target: "ready", actions: assign(hear) },
@@ -59,7 +51,7 @@ export const machine = createMachine({
     },
 
     acting: {
-      on: { "agent.tool.started": { actions: assign(openCall) } },
+      on: { "agent.tool.requested": { actions: assign(openCall) } },
       always: { guard: ({ context }) => context.results.size === context.requested.size, target: "ready" },
     },
 

@@ -1,7 +1,8 @@
 import type { DebateCommand } from "../../commands/debate.ts";
 import type { Outcome } from "../../commands/letter.ts";
 import type { DebateEvent } from "../../events/debate.ts";
-import { type Decision, type Member, Plan } from "../../events/plan.ts";
+import { canonical } from "../../events/json.ts";
+import { type Decision, type Member, type Opinion, Plan } from "../../events/plan.ts";
 import type { Refusal } from "../define.ts";
 import { isVeto, objects, opinionFrom } from "../plans/verdict.ts";
 import { cancel, childEnding, restart } from "../runs/lifecycle.ts";
@@ -27,7 +28,8 @@ export function proceed(state: DebateState): DebateEvent[] {
   if (!motion || !plan) return [];
 
   if (state.value === "reviewing") {
-    const needsRevision = Object.values(reviews).some(objects) && round < motion.definition.rounds;
+    const isOpposed = Object.values(reviews).some(objects) || standingVeto(state.context, plan) !== undefined;
+    const needsRevision = isOpposed && round < motion.definition.rounds;
     return [
       needsRevision
         ? { type: "debate.round.started", data: { round: round + 1 } }
@@ -50,18 +52,25 @@ export function onAnswered(member: Member, outcome: Outcome, state: DebateState)
     }
 
     const opinion = act !== "propose" && opinionFrom(ending);
-    if (opinion)
-      return [{ type: act === "review" ? "debate.reviewed" : "debate.voted", data: { member, opinion } }];
+    if (opinion) return [{ type: act === "review" ? "debate.reviewed" : "debate.voted", data: { member, opinion } }];
   }
 
-  const error =
-    "error" in ending ? ending.error : { code: "cancelled", message: "The debate was cancelled." };
+  const error = "error" in ending ? ending.error : { code: "cancelled", message: "The debate was cancelled." };
   return [{ type: "debate.member.failed", data: { member, error } }];
 }
 
-/** Security's review and its vote judge the same plan, so a veto in either stands. */
-function tally({ reviews, votes }: Debate, plan: Plan): Decision {
-  const veto = [votes.security, reviews.security].find((opinion) => opinion && isVeto(opinion));
+/** A veto stands for as long as the steps are the same. Otherwise asking again would be a way round it. */
+function standingVeto({ record }: Debate, { steps }: Plan): Opinion | undefined {
+  const said = record.filter(({ plan }) => canonical(plan.steps) === canonical(steps));
+  return said.map(({ opinion }) => opinion).find((opinion) => isVeto(opinion) && !opinion.unreadable);
+}
+
+function tally(debate: Debate, plan: Plan): Decision {
+  const { reviews, votes } = debate;
+
+  const veto = [votes.security, reviews.security, standingVeto(debate, plan)].find(
+    (opinion) => opinion && isVeto(opinion),
+  );
   if (veto) {
     const cause = veto.unreadable
       ? "Security's verdict could not be read, which is a no."
@@ -72,13 +81,7 @@ function tally({ reviews, votes }: Debate, plan: Plan): Decision {
   const against = Object.entries(votes).filter(([, vote]) => !vote.approve);
   const ayes = Object.keys(votes).length - against.length;
   if (ayes > against.length) {
-    return {
-      approved: true,
-      by: "vote",
-      reason: `Approved by ${ayes} votes to ${against.length}.`,
-      plan,
-      votes,
-    };
+    return { approved: true, by: "vote", reason: `Approved by ${ayes} votes to ${against.length}.`, plan, votes };
   }
 
   const reasons = against.map(([member, vote]) => `\n${member}: ${vote.reason}`).join("");

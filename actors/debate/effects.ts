@@ -9,8 +9,7 @@ import { onAnswered } from "./decide.ts";
 import type { Act, Debate, DebateState } from "./machine.ts";
 
 const ASKS: Record<Act, string> = {
-  propose:
-    "Propose the plan that should run. Keep what is sound in this one, and mend what the reviews found.",
+  propose: "Propose the plan that should run. Keep what is sound in this one, and mend what the reviews found.",
   review: "Review this plan.",
   vote: "The debate is over, and the plan will not change again. Vote on whether it should run.",
 };
@@ -30,11 +29,7 @@ export function effects(state: DebateState): Effects<DebateState, DebateEvent> {
 }
 
 /** Reviewers work side by side, so neither sees what the other makes of the same proposal. */
-function brief(
-  { act, plan, reviews }: Debate,
-  motion: Motion,
-  member: Member,
-): ReturnType<typeof assignment> {
+function brief({ act, plan, reviews, record }: Debate, motion: Motion, member: Member): ReturnType<typeof assignment> {
   const agent = motion.definition.members[member];
 
   const task = paragraphs(
@@ -43,10 +38,12 @@ function brief(
     motion.background,
     quote("plan", plan),
     act !== "review" && quote("reviews", reviews),
+    act !== "vote" &&
+      member !== "critic" &&
+      quote(
+        "earlier_security_findings",
+        record.map(({ opinion }) => opinion.reason),
+      ),
   );
-  return assignment(
-    act === "propose" ? asPlanner(agent, motion.rules) : asReviewer(agent),
-    task,
-    motion.policy,
-  );
+  return assignment(act === "propose" ? asPlanner(agent, motion.rules) : asReviewer(agent), task, motion.policy);
 }

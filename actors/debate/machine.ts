@@ -15,6 +15,8 @@ export interface Debate {
   plan?: Plan;
   reviews: Opinions;
   votes: Opinions;
+  /** All that Security has said, and of which plan. */
+  record: { plan: Plan; opinion: Opinion }[];
   /** What the members have been asked to do, and who has yet to answer. */
   act: Act;
   awaited: Member[];
@@ -26,7 +28,7 @@ export type DebateState = SnapshotFrom<typeof machine>;
 export const machine = createMachine({
   id: "debate",
   types: {} as { context: Debate; events: EventOf<typeof debateEvents> },
-  context: { round: 0, reviews: {}, votes: {}, act: "propose", awaited: [] },
+  context: { round: 0, reviews: {}, votes: {}, record: [], act: "propose", awaited: [] },
 
   initial: "idle",
   states: {
@@ -37,12 +39,10 @@ export const machine = createMachine({
             motion: data,
             plan: data.plan,
             reviews: { security: data.review },
+            record: [{ plan: data.plan, opinion: data.review }],
           })),
         },
-        "debate.round.started": {
-          target: "proposing",
-          actions: assign({ round: ({ event }) => event.data.round }),
-        },
+        "debate.round.started": { target: "proposing", actions: assign({ round: ({ event }) => event.data.round }) },
       },
     },
 
@@ -62,13 +62,14 @@ export const machine = createMachine({
         "debate.reviewed": {
           actions: assign(({ context, event: { data } }) => ({
             reviews: { ...context.reviews, [data.member]: data.opinion },
+            record:
+              data.member === "security" && context.plan
+                ? [...context.record, { plan: context.plan, opinion: data.opinion }]
+                : context.record,
             awaited: without(context, data.member),
           })),
         },
-        "debate.round.started": {
-          target: "proposing",
-          actions: assign({ round: ({ event }) => event.data.round }),
-        },
+        "debate.round.started": { target: "proposing", actions: assign({ round: ({ event }) => event.data.round }) },
         "debate.vote.called": "voting",
       },
     },

@@ -1,29 +1,27 @@
 // The command that starts the child of each stage.
 import type { Motion } from "../../events/debate.ts";
 import type { AgentStep, PlanRules, ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import { mapLeaves } from "../../events/json.ts";
 import type { Opinion, Plan } from "../../events/plan.ts";
+import type { Deed } from "../../events/run.ts";
 import { asPlanner } from "../plans/plan.ts";
 import { asReviewer } from "../plans/verdict.ts";
 import { assignment, paragraphs, quote } from "../runs/briefs.ts";
 import type { Mission, Orchestrator, Stage } from "./machine.ts";
 
 const STEPS_AT_ONCE = 8;
+/** Of each argument of a call that was already made. */
+const MOST_QUOTED = 300;
 
 type Brief = (mission: Mission, orchestrator: Orchestrator) => { type: string; data: unknown };
 
 export const BRIEFS: Record<Stage, Brief> = {
   plan(mission, orchestrator) {
     const ask =
-      orchestrator.setbacks.length > 0
-        ? "The last plan failed. Plan only what is left to do."
-        : "Plan this goal.";
+      orchestrator.setbacks.length > 0 ? "The last plan failed. Plan only what is left to do." : "Plan this goal.";
     const task = paragraphs(ask, quote("goal", mission.goal), background(mission, orchestrator));
 
-    return assignment(
-      asPlanner(mission.definition.planner, rules(mission, orchestrator)),
-      task,
-      mission.policy,
-    );
+    return assignment(asPlanner(mission.definition.planner, rules(mission, orchestrator)), task, mission.policy);
   },
 
   review(mission, orchestrator) {
@@ -48,39 +46,42 @@ export const BRIEFS: Record<Stage, Brief> = {
       policy: mission.policy,
     };
 
-    return { type: "debate.start", data };
+    return { type: "debate.launch", data };
   },
 
   execute(mission, orchestrator) {
     const definition = workflowOf(mission, orchestrator);
-    return {
-      type: "workflow.start",
-      data: { workflow: definition.name, input: {}, definition, policy: mission.policy },
-    };
+    const policy = { ...mission.policy, deeds: orchestrator.deeds };
+    return { type: "workflow.launch", data: { workflow: definition.name, input: {}, definition, policy } };
   },
 
-  answer({ goal, definition, policy }, { outputs, setbacks }) {
+  answer({ goal, definition, policy }, orchestrator) {
     const task = paragraphs(
       "The work is done. Answer the person who set this goal.",
       quote("goal", goal),
-      quote("results_of_steps", outputs),
-      setbacks.length > 0 &&
-        quote(
-          "failures",
-          setbacks.map(({ message }) => message),
-        ),
+      quote("results_of_steps", orchestrator.outputs),
+      setbacksOf(orchestrator),
     );
 
     return assignment(definition.reporter, task, policy);
   },
 };
 
-function background({ definition }: Mission, { outputs, setbacks }: Orchestrator): string {
-  const tools = definition.worker.tools.map(({ name, description, readOnly }) => ({
-    name,
-    description,
-    readOnly,
-  }));
+function setbacksOf({ setbacks, deeds }: Orchestrator): string {
+  const failures = setbacks.map(({ message }) => message);
+  return paragraphs(failures.length > 0 && quote("failures", failures), deedsOf(deeds));
+}
+
+function deedsOf(deeds: Deed[]): string | false {
+  const shortened = mapLeaves(deeds, (leaf) => (typeof leaf === "string" ? leaf.slice(0, MOST_QUOTED) : leaf));
+  return (
+    deeds.length > 0 &&
+    `Failed steps had already made these calls. Do not repeat them.\n${quote("calls_already_made", shortened)}`
+  );
+}
+
+function background({ definition }: Mission, orchestrator: Orchestrator): string {
+  const tools = definition.worker.tools.map(({ name, description, readOnly }) => ({ name, description, readOnly }));
   const agents = definition.agents.map(({ name, description, instructions, tools }) => ({
     name,
     description: description ?? instructions,
@@ -90,12 +91,8 @@ function background({ definition }: Mission, { outputs, setbacks }: Orchestrator
   return paragraphs(
     quote("tools", tools),
     agents.length > 0 && quote("agents", agents),
-    setbacks.length > 0 && quote("finished_steps", outputs),
-    setbacks.length > 0 &&
-      quote(
-        "failures",
-        setbacks.map(({ message }) => message),
-      ),
+    orchestrator.setbacks.length > 0 && quote("finished_steps", orchestrator.outputs),
+    setbacksOf(orchestrator),
   );
 }
 
@@ -108,7 +105,7 @@ function rules({ definition }: Mission, { outputs }: Orchestrator): PlanRules {
 }
 
 /** A step gets only the tools that the approved plan names. Otherwise a veto would bind nothing. */
-function workflowOf({ goal, definition }: Mission, { plan, outputs }: Orchestrator): WorkflowDefinition {
+function workflowOf({ goal, definition }: Mission, { plan, outputs, deeds }: Orchestrator): WorkflowDefinition {
   const isFinished = (id: string): boolean => Object.hasOwn(outputs, id);
 
   const steps = (plan as Plan).steps.map(({ id, task, needs, tools, agent }): AgentStep => {
@@ -123,6 +120,7 @@ function workflowOf({ goal, definition }: Mission, { plan, outputs }: Orchestrat
         task,
         `This is one step towards a larger goal. Do this step only.\n${quote("goal", goal)}`,
         given.length > 0 && quote("results_of_earlier_plans", Object.fromEntries(given)),
+        deedsOf(deeds),
       ),
     };
   });

@@ -1,8 +1,8 @@
 import type { Outcome } from "../../commands/letter.ts";
 import type { OrchestratorCommand } from "../../commands/orchestrator.ts";
 import type { Failure } from "../../events/failure.ts";
-import { isObject } from "../../events/json.ts";
-import type { OrchestratorEvent } from "../../events/orchestrator.ts";
+import { JsonObject } from "../../events/json.ts";
+import { type OrchestratorEvent, Remains } from "../../events/orchestrator.ts";
 import { Decision, type Opinion, Plan } from "../../events/plan.ts";
 import type { Refusal } from "../define.ts";
 import { objects, opinionFrom } from "../plans/verdict.ts";
@@ -12,10 +12,7 @@ import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 /** Another plan would not mend these, and a person who cancels a step does not want it planned again. */
 const FINAL_FAILURES = ["auth", "quota", "cancelled"];
 
-export function decide(
-  state: OrchestratorState,
-  command: OrchestratorCommand,
-): OrchestratorEvent[] | Refusal {
+export function decide(state: OrchestratorState, command: OrchestratorCommand): OrchestratorEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
   if (state.value === "idle") return [{ type: "orchestrator.started", data: command.data }];
   return restart(state, state.context.mission?.goal, command.data.goal);
@@ -23,16 +20,10 @@ export function decide(
 
 /** A cancel that came before the start has no child to wait for. */
 export function proceed(state: OrchestratorState): OrchestratorEvent[] {
-  return state.value === "cancelling" && !state.context.stage
-    ? [{ type: "orchestrator.cancelled", data: {} }]
-    : [];
+  return state.value === "cancelling" && !state.context.stage ? [{ type: "orchestrator.cancelled", data: {} }] : [];
 }
 
-export function onStageEnded(
-  mission: Mission,
-  outcome: Outcome,
-  state: OrchestratorState,
-): OrchestratorEvent[] {
+export function onStageEnded(mission: Mission, outcome: Outcome, state: OrchestratorState): OrchestratorEvent[] {
   const { context } = state;
   const ending = childEnding(outcome);
 
@@ -43,15 +34,11 @@ export function onStageEnded(
   if (opinion) return reviewed(mission, context.plan as Plan, opinion);
 
   if (ending.status === "rejected") {
-    return [
-      decided(Decision.parse(ending.output)),
-      { type: "orchestrator.rejected", data: { error: ending.error } },
-    ];
+    return [decided(Decision.parse(ending.output)), { type: "orchestrator.rejected", data: { error: ending.error } }];
   }
   if (ending.status !== "completed") return [fail(ending.error)];
 
-  if (state.value === "planning")
-    return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
+  if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
   if (state.value === "debating") return [decided(Decision.parse(ending.output))];
   return [{ type: "orchestrator.completed", data: { output: ending.output } }];
 }
@@ -62,9 +49,7 @@ function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): Orches
   const hasSideEffects = plan.steps.some((step) => !step.tools.every(isReadOnly));
 
   const reason =
-    (objects(opinion) && "objection") ||
-    (hasSideEffects && "side_effects") ||
-    (definition.alwaysDebate && "always");
+    (objects(opinion) && "objection") || (hasSideEffects && "side_effects") || (definition.alwaysDebate && "always");
   const next: OrchestratorEvent = reason
     ? { type: "orchestrator.debate.opened", data: { reason } }
     : decided({ approved: true, by: "review", reason: opinion.reason, plan, votes: { security: opinion } });
@@ -72,17 +57,16 @@ function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): Orches
   return [{ type: "orchestrator.reviewed", data: { opinion } }, next];
 }
 
-function executed(
-  { definition }: Mission,
-  { setbacks }: Orchestrator,
-  ending: ChildEnding,
-): OrchestratorEvent[] {
-  const outputs = isObject(ending.output) ? ending.output : {};
-  if (ending.status === "completed") return [{ type: "orchestrator.plan.completed", data: { outputs } }];
+function executed({ definition }: Mission, { setbacks }: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
+  if (ending.status === "completed") {
+    return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output) } }];
+  }
 
   const { error } = ending;
   if (setbacks.length >= definition.replans || FINAL_FAILURES.includes(error.code)) return [fail(error)];
-  return [{ type: "orchestrator.plan.abandoned", data: { outputs, error } }];
+
+  const remains = Remains.parse(ending.output ?? { outputs: {}, deeds: [] });
+  return [{ type: "orchestrator.plan.abandoned", data: { ...remains, error } }];
 }
 
 function decided(decision: Decision): OrchestratorEvent {

@@ -4,7 +4,7 @@ import type { Failure } from "../../events/failure.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { orchestratorEvents } from "../../events/orchestrator.ts";
 import type { Opinion, Plan } from "../../events/plan.ts";
-import type { Policy } from "../../events/run.ts";
+import type { Deed, Policy } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
 
@@ -28,6 +28,8 @@ export interface Orchestrator {
   outputs: JsonObject;
   /** Why each earlier plan was abandoned. */
   setbacks: Failure[];
+  /** What their failed steps had done by then. */
+  deeds: Deed[];
 }
 
 export type OrchestratorState = SnapshotFrom<typeof machine>;
@@ -35,26 +37,18 @@ export type OrchestratorState = SnapshotFrom<typeof machine>;
 export const machine = createMachine({
   id: "orchestrator",
   types: {} as { context: Orchestrator; events: EventOf<typeof orchestratorEvents> },
-  context: { attempt: 0, outputs: {}, setbacks: [] },
+  context: { attempt: 0, outputs: {}, setbacks: [], deeds: [] },
 
   initial: "idle",
   states: {
     idle: {
-      on: {
-        "orchestrator.started": {
-          target: "planning",
-          actions: assign({ mission: ({ event }) => event.data }),
-        },
-      },
+      on: { "orchestrator.started": { target: "planning", actions: assign({ mission: ({ event }) => event.data }) } },
     },
 
     planning: {
       entry: assign(({ context }) => ({ stage: "plan", attempt: context.attempt + 1 })),
       on: {
-        "orchestrator.planned": {
-          target: "reviewing",
-          actions: assign({ plan: ({ event }) => event.data.plan }),
-        },
+        "orchestrator.planned": { target: "reviewing", actions: assign({ plan: ({ event }) => event.data.plan }) },
       },
     },
 
@@ -84,24 +78,20 @@ export const machine = createMachine({
       on: {
         "orchestrator.plan.completed": {
           target: "answering",
-          actions: assign(({ context, event }) => ({
-            outputs: { ...context.outputs, ...event.data.outputs },
-          })),
+          actions: assign(({ context, event }) => ({ outputs: { ...context.outputs, ...event.data.outputs } })),
         },
         "orchestrator.plan.abandoned": {
           target: "planning",
           actions: assign(({ context, event }) => ({
             outputs: { ...context.outputs, ...event.data.outputs },
             setbacks: [...context.setbacks, event.data.error],
+            deeds: [...context.deeds, ...event.data.deeds],
           })),
         },
       },
     },
 
-    answering: {
-      entry: assign({ stage: "answer" }),
-      on: { "orchestrator.completed": "completed" },
-    },
+    answering: { entry: assign({ stage: "answer" }), on: { "orchestrator.completed": "completed" } },
 
     cancelling: {},
 
@@ -111,11 +101,7 @@ export const machine = createMachine({
     cancelled: ENDED,
   },
 
-  on: {
-    "cancel.requested": ".cancelling",
-    "orchestrator.failed": ".failed",
-    "orchestrator.cancelled": ".cancelled",
-  },
+  on: { "cancel.requested": ".cancelling", "orchestrator.failed": ".failed", "orchestrator.cancelled": ".cancelled" },
 
   output: passEnding,
 });

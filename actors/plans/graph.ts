@@ -17,10 +17,8 @@ export function graphFlaw(steps: readonly Node[], finished: readonly string[] = 
   const known = new Set(finished);
 
   for (const { id } of steps) {
-    if (!STEP_ID.test(id))
-      return { step: id, message: `step "${id}" needs a name of letters, digits, - and _.` };
-    if (finished.includes(id))
-      return { step: id, message: `step "${id}" has already finished. Do not repeat it.` };
+    if (!STEP_ID.test(id)) return { step: id, message: `step "${id}" needs a name of letters, digits, - and _.` };
+    if (finished.includes(id)) return { step: id, message: `step "${id}" has already finished. Do not repeat it.` };
     if (known.has(id)) return { step: id, message: `two steps are called "${id}".` };
     known.add(id);
   }
@@ -28,10 +26,7 @@ export function graphFlaw(steps: readonly Node[], finished: readonly string[] = 
   for (const { id, needs } of steps) {
     const missing = needs.find((need) => !known.has(need));
     if (missing !== undefined) {
-      return {
-        step: id,
-        message: `step "${id}" needs "${missing}", which does not exist.${suggest(missing, known)}`,
-      };
+      return { step: id, message: `step "${id}" needs "${missing}", which does not exist.${suggest(missing, known)}` };
     }
   }
 
@@ -39,10 +34,7 @@ export function graphFlaw(steps: readonly Node[], finished: readonly string[] = 
   if (first === undefined) return undefined;
 
   const circle = [first, ...rest, first].join(" → ");
-  return {
-    step: first,
-    message: `steps wait for each other in a cycle: ${circle}. Remove one of those needs.`,
-  };
+  return { step: first, message: `steps wait for each other in a cycle: ${circle}. Remove one of those needs.` };
 }
 
 /** For each step, the steps that need it. */
@@ -55,9 +47,7 @@ export function dependentsOf(steps: readonly Node[]): Map<string, string[]> {
 /** Takes away every step that can run. Whatever is left waits on a cycle, so following its needs finds one. */
 function cycleIn(steps: readonly Node[]): string[] {
   const dependents = dependentsOf(steps);
-  const unmet = new Map(
-    steps.map(({ id, needs }) => [id, new Set(needs.filter((need) => dependents.has(need)))]),
-  );
+  const unmet = new Map(steps.map(({ id, needs }) => [id, new Set(needs.filter((need) => dependents.has(need)))]));
 
   const free = steps.map(({ id }) => id).filter((id) => unmet.get(id)?.size === 0);
   for (const id of free) {

@@ -7,19 +7,13 @@ import { graphFlaw } from "./graph.ts";
 
 /** The same agent, held to answering with a sound plan. */
 export function asPlanner(agent: AgentDefinition, rules: PlanRules): AgentDefinition {
-  return {
-    ...agent,
-    output: z.toJSONSchema(Plan, { io: "input" }) as JsonObject,
-    check: { type: "plan", rules },
-  };
+  return { ...agent, output: z.toJSONSchema(Plan, { io: "input" }) as JsonObject, check: { type: "plan", rules } };
 }
 
 /** The first reason why a plan cannot run. */
 export function planFlaw({ steps }: Plan, rules: PlanRules): string | undefined {
   if (steps.length > MOST_PLAN_STEPS) return `a plan may have at most ${MOST_PLAN_STEPS} steps.`;
-  return (
-    graphFlaw(steps, rules.finished)?.message ?? steps.map((step) => stepFlaw(step, rules)).find(Boolean)
-  );
+  return graphFlaw(steps, rules.finished)?.message ?? steps.map((step) => stepFlaw(step, rules)).find(Boolean);
 }
 
 function stepFlaw({ id, agent, tools }: Plan["steps"][number], rules: PlanRules): string | undefined {

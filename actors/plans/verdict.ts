@@ -16,13 +16,7 @@ export function opinionFrom(ending: ChildEnding): Opinion | undefined {
   if (ending.status === "completed") return Verdict.parse(ending.output);
   if (!UNREADABLE.includes(ending.error.code)) return undefined;
 
-  return {
-    approve: false,
-    severity: "none",
-    confidence: "low",
-    reason: ending.error.message,
-    unreadable: true,
-  };
+  return { approve: false, severity: "none", confidence: "low", reason: ending.error.message, unreadable: true };
 }
 
 /** Whether Security's opinion stops a plan by itself. One that cannot be read may have been a veto, so it does. */

@@ -18,7 +18,5 @@ export const machine = createMachine({
     disabled: { on: { "provider.enabled": "ready" } },
   },
 
-  on: {
-    "provider.declared": { actions: assign({ capabilities: ({ event }) => event.data.capabilities }) },
-  },
+  on: { "provider.declared": { actions: assign({ capabilities: ({ event }) => event.data.capabilities }) } },
 });

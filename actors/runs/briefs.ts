@@ -14,10 +14,6 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
 }
 
 /** The command that starts an agent as a child. */
-export function assignment(
-  definition: AgentDefinition,
-  task: string,
-  policy: Policy,
-): { type: string; data: unknown } {
-  return { type: "agent.start", data: { agent: definition.name, task, definition, policy } };
+export function assignment(definition: AgentDefinition, task: string, policy: Policy): { type: string; data: unknown } {
+  return { type: "agent.launch", data: { agent: definition.name, task, definition, policy } };
 }

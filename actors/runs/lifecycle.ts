@@ -35,8 +35,7 @@ export function passEnding({ event }: { event: { output: unknown } }): Ending {
 }
 
 export type ChildEnding =
-  | { status: "completed"; output: Json }
-  | { status: "failed" | "rejected" | "cancelled"; output: Json; error: Failure };
+  { status: "completed"; output: Json } | { status: "failed" | "rejected" | "cancelled"; output: Json; error: Failure };
 
 /** How a child run ended. One that refused to start has failed. */
 export function childEnding(outcome: Outcome): ChildEnding {

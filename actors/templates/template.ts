@@ -18,8 +18,7 @@ const liquid = new Liquid({
 
 // A template must give the same text on every replay, and must not reach files.
 for (const tag of ["include", "render", "layout", "block"]) delete liquid.tags[tag];
-for (const filter of Object.keys(liquid.filters))
-  if (/^(date|sample)/.test(filter)) delete liquid.filters[filter];
+for (const filter of Object.keys(liquid.filters)) if (/^(date|sample)/.test(filter)) delete liquid.filters[filter];
 
 /** Text that is exactly one `{{ … }}`. */
 const WHOLE = /^\{\{-?((?:(?!\{\{|\}\}).)+?)-?\}\}$/s;

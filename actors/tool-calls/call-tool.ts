@@ -9,7 +9,7 @@ import type { CallEffect } from "../effects.ts";
 export function callTool(
   tool: string,
   input: Json,
-): Pick<CallEffect<unknown, unknown>, "type" | "to" | "input" | "repeat"> {
+): Pick<CallEffect<unknown, unknown>, "type" | "to" | "input" | "essence" | "repeat"> {
   const request: ToolRequest = { action: "run", input, approved: false, allow: [] };
-  return { type: "call", to: toolSubject(tool), input: () => request, repeat: "never" };
+  return { type: "call", to: toolSubject(tool), input: () => request, essence: () => input, repeat: "never" };
 }

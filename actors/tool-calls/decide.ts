@@ -1,73 +1,50 @@
 import type { Outcome } from "../../commands/letter.ts";
 import type { Answer } from "../../commands/run.ts";
 import type { Finding, Screening } from "../../commands/tool.ts";
+import { hash } from "../../events/hash.ts";
 import { type Refusal, refuse } from "../define.ts";
 import type { Moment } from "../effects.ts";
-import { hash } from "../hash.ts";
 import type { Caller, ToolCall, ToolCallEvent } from "./state.ts";
 
 type Events<Own> = (Own | ToolCallEvent)[];
 
-export function onScreened<Own>(
-  caller: Caller<Own>,
-  call: string,
-  outcome: Outcome,
-  moment: Moment,
-): Events<Own> {
-  if (outcome.status !== "done")
-    return outcome.status === "failed" ? [caller.failed(call, outcome.error)] : [];
+const REPEAT: Screening = { reason: "A step of an earlier plan already made this very call, and then failed." };
 
-  const screening = outcome.value as Screening;
-  if ("approved" in screening)
-    return [{ type: "approval.waived", data: { call, approved: screening.approved } }];
+export function onScreened<Own>(caller: Caller<Own>, call: string, outcome: Outcome, moment: Moment): Events<Own> {
+  if (outcome.status !== "done") return outcome.status === "failed" ? [caller.failed(call, outcome.error)] : [];
+
+  const screening = caller.calls.get(call)?.isRepeat ? REPEAT : (outcome.value as Screening);
+  if ("approved" in screening) return [{ type: "approval.waived", data: { call, approved: screening.approved } }];
 
   return [{ type: "approval.requested", data: { ...requestFor(caller, call, moment), ...screening } }];
 }
 
 /** A host that was given up for dead may still answer, and then nobody need be asked. */
-export function onResult<Own>(
-  caller: Caller<Own>,
-  call: string,
-  outcome: Outcome,
-  moment: Moment,
-): Events<Own> {
+export function onResult<Own>(caller: Caller<Own>, call: string, outcome: Outcome, moment: Moment): Events<Own> {
   const { tool, request } = caller.calls.get(call) as ToolCall;
 
   if (outcome.status === "unknown") {
     return [tool.hasCheck ? { type: "outcome.lost", data: { call } } : unknown(caller, call, moment)];
   }
 
-  const result =
-    outcome.status === "done" ? caller.completed(call, outcome.value) : caller.failed(call, outcome.error);
-  return request
-    ? [{ type: "outcome.resolved", data: { request, call, as: outcome.status } }, result]
-    : [result];
+  const result = outcome.status === "done" ? caller.completed(call, outcome.value) : caller.failed(call, outcome.error);
+  return request ? [{ type: "outcome.resolved", data: { request, call, as: outcome.status } }, result] : [result];
 }
 
 /** A check can prove that a call happened, but not that it didn't: it may still be on its way. */
-export function onChecked<Own>(
-  caller: Caller<Own>,
-  call: string,
-  outcome: Outcome,
-  moment: Moment,
-): Events<Own> {
+export function onChecked<Own>(caller: Caller<Own>, call: string, outcome: Outcome, moment: Moment): Events<Own> {
   const finding = outcome.status === "done" ? (outcome.value as Finding) : null;
   return [finding ? caller.completed(call, finding.output) : unknown(caller, call, moment)];
 }
 
-export function onAnswer<Own>(
-  caller: Caller<Own>,
-  answer: Answer,
-  isStopping: boolean,
-): Events<Own> | Refusal {
+export function onAnswer<Own>(caller: Caller<Own>, answer: Answer, isStopping: boolean): Events<Own> | Refusal {
   const { request = "" } = answer.data;
   const [call, open] = caller.calls.entries().find(([, row]) => row.request === request) ?? [];
   if (call === undefined || !open) return refuse(`Request ${request} has already been decided.`);
 
   if (answer.type === "run.resolve") {
     if (open.phase !== "unknown") return refuse(`Request ${request} is an approval. Approve or deny it.`);
-    if (answer.data.as === "retry" && isStopping)
-      return refuse("The run is stopping. Resolve it as done or failed.");
+    if (answer.data.as === "retry" && isStopping) return refuse("The run is stopping. Resolve it as done or failed.");
     return resolve(caller, call, request, answer.data);
   }
 
@@ -75,8 +52,7 @@ export function onAnswer<Own>(
   if (answer.type === "run.deny") return deny(caller, call, request, answer.data.reason);
 
   const always = answer.data.always ?? false;
-  if (always && open.scope === undefined)
-    return refuse("Calls like this one must be approved one at a time.");
+  if (always && open.scope === undefined) return refuse("Calls like this one must be approved one at a time.");
   return [{ type: "approval.granted", data: { request, call, always } }];
 }
 
@@ -90,12 +66,7 @@ export function withdrawApprovals<Own>(caller: Caller<Own>): Events<Own> {
   });
 }
 
-function deny<Own>(
-  caller: Caller<Own>,
-  call: string,
-  request: string,
-  reason: string | undefined,
-): Events<Own> {
+function deny<Own>(caller: Caller<Own>, call: string, request: string, reason: string | undefined): Events<Own> {
   const message = `A person denied this call${reason ? `: ${reason}` : "."}`;
   return [
     { type: "approval.denied", data: { request, call, reason } },
@@ -113,10 +84,7 @@ function resolve<Own>(
 
   if (as === "retry") return [resolved];
   if (as === "done") return [resolved, caller.completed(call, output)];
-  return [
-    resolved,
-    caller.failed(call, { code: "tool", message: "A person confirmed that this call failed." }),
-  ];
+  return [resolved, caller.failed(call, { code: "tool", message: "A person confirmed that this call failed." })];
 }
 
 function unknown<Own>(caller: Caller<Own>, call: string, moment: Moment): ToolCallEvent {
@@ -131,9 +99,7 @@ function requestFor<Own>(
 ): Extract<ToolCallEvent, { type: "outcome.unknown" }>["data"] {
   const { tool, phase, retries } = caller.calls.get(call) as ToolCall;
   const seed = [path, call, phase, retries].join("\n");
-  const digits = [hash(seed), hash(`${hash(seed)}${seed}`)].map((part) =>
-    part.toString(36).padStart(4, "0").slice(-4),
-  );
+  const digits = [hash(seed), hash(`${hash(seed)}${seed}`)].map((part) => part.toString(36).padStart(4, "0").slice(-4));
 
   return { request: `q${digits.join("")}`, call, tool: tool.name, input: caller.inputOf(call) };
 }

@@ -1,4 +1,5 @@
 import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import type { Json } from "../../events/json.ts";
 import { type CallEffect, type Each, each } from "../effects.ts";
 import { onChecked, onResult, onScreened } from "./decide.ts";
 import type { Caller, ToolCall, ToolCallEvent } from "./state.ts";
@@ -15,19 +16,19 @@ export function toolCallEffects<State, Own>(
     const { tool, phase, approved, retries } = row;
     const key = retries === 0 ? call : `${call}:retry-${retries}`;
 
-    const ask = (
-      action: ToolRequest["action"],
-      decide: typeof onResult,
-    ): CallEffect<State, Own | ToolCallEvent> => ({
+    // A template is rendered once, for both the log's print and the call.
+    let input: Json | undefined;
+    const inputOf = (): Json => {
+      input ??= caller.inputOf(call);
+      return input;
+    };
+
+    const ask = (action: ToolRequest["action"], decide: typeof onResult): CallEffect<State, Own | ToolCallEvent> => ({
       type: "call",
       key: action === "run" ? key : `${key}:${action}`,
       to: toolSubject(tool.name),
-      input: (): ToolRequest => ({
-        action,
-        input: caller.inputOf(call),
-        approved,
-        allow: caller.policy.allow,
-      }),
+      input: (): ToolRequest => ({ action, input: inputOf(), approved, allow: caller.policy.allow }),
+      essence: inputOf,
       repeat: action === "run" ? tool.repeat : "safe",
       identity: call,
       stop: stop && action !== "check",

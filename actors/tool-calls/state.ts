@@ -19,6 +19,8 @@ export interface ToolCall {
   tool: ToolDefinition;
   phase: "screening" | "asking" | "running" | "checking" | "unknown";
   approved: boolean;
+  /** An earlier step made this very call, so a person must say whether to make it again. */
+  isRepeat: boolean;
   /** How often a person has had it tried again. */
   retries: number;
   /** The open request to a person, while `asking` or `unknown`. */
@@ -35,8 +37,8 @@ export interface Caller<Event> {
   failed(call: string, error: Failure): Event;
 }
 
-export function newCall(tool: ToolDefinition): ToolCall {
-  return { tool, phase: tool.mayAsk ? "screening" : "running", approved: false, retries: 0 };
+export function newCall(tool: ToolDefinition, isRepeat = false): ToolCall {
+  return { tool, phase: tool.mayAsk || isRepeat ? "screening" : "running", approved: false, isRepeat, retries: 0 };
 }
 
 /** Events that end a call change nothing here: the caller's own result event follows, and removes it. */
@@ -54,9 +56,7 @@ export function foldCall(calls: Table<ToolCall>, { type, data }: ToolCallEvent):
       return calls.update(data.call, { phase: "unknown", request: data.request });
     case "outcome.resolved": {
       const retries = (calls.get(data.call)?.retries ?? 0) + 1;
-      return data.as === "retry"
-        ? calls.update(data.call, { phase: "running", retries, request: undefined })
-        : calls;
+      return data.as === "retry" ? calls.update(data.call, { phase: "running", retries, request: undefined }) : calls;
     }
     default:
       return calls;

@@ -16,7 +16,7 @@ export function decide(state: WorkflowState, command: WorkflowCommand): Workflow
   const { definition, input } = state.context;
 
   switch (command.type) {
-    case "workflow.start":
+    case "workflow.launch":
       if (state.value === "idle") return [{ type: "workflow.started", data: command.data }];
       return restart(state, [definition.name, input], [command.data.workflow, command.data.input]);
 
@@ -29,7 +29,7 @@ export function decide(state: WorkflowState, command: WorkflowCommand): Workflow
 }
 
 export function proceed(state: WorkflowState): WorkflowEvent[] {
-  const { definition, progress, calls, children, failure } = state.context;
+  const { definition, progress, calls, children, failure, deeds } = state.context;
   const running = calls.size + children.size;
 
   if (state.value === "idle") return [];
@@ -43,13 +43,15 @@ export function proceed(state: WorkflowState): WorkflowEvent[] {
   if (running > 0) return withdrawApprovals(callerOf(state));
   if (state.value === "cancelling" || !failure) return [{ type: "workflow.cancelled", data: {} }];
 
-  const output = definition.isPlan ? outputsOf(progress) : undefined;
+  const output = definition.isPlan ? { outputs: outputsOf(progress), deeds } : undefined;
   return [{ type: "workflow.failed", data: { error: failure, output } }];
 }
 
 export function onAgentEnded(step: string, outcome: Outcome): WorkflowEvent[] {
   const ending = childEnding(outcome);
-  return [ending.status === "completed" ? completed(step, ending.output) : failed(step, ending.error)];
+  if (ending.status === "completed") return [completed(step, ending.output)];
+
+  return [{ type: "workflow.step.failed", data: { step, error: ending.error, output: ending.output ?? undefined } }];
 }
 
 export function callerOf({ context }: WorkflowState): Caller<WorkflowEvent> {

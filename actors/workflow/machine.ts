@@ -20,6 +20,8 @@ export interface Workflow {
   children: Table<AgentStep>;
   /** The first step that failed. */
   failure?: Failure;
+  /** What failed steps had done by then. */
+  deeds: Json[];
 }
 
 export type WorkflowState = SnapshotFrom<typeof machine>;
@@ -32,6 +34,7 @@ export const machine = createMachine({
     input: null,
     policy: { allow: [] },
     progress: progressOf([]),
+    deeds: [],
     calls: Table.empty<ToolCall>(),
     children: Table.empty<AgentStep>(),
   },
@@ -54,13 +57,11 @@ export const machine = createMachine({
 
     running: {
       on: {
-        "workflow.step.started": {
-          actions: assign(({ context, event }) => started(context, event.data.step)),
-        },
+        "workflow.step.started": { actions: assign(({ context, event }) => started(context, event.data.step)) },
         "workflow.step.failed": {
           target: "failing",
           actions: assign(({ context, event: { data } }) => ({
-            ...ended(context, data.step),
+            ...failed(context, data),
             failure: { ...data.error, message: `Step "${data.step}" failed: ${data.error.message}` },
           })),
         },
@@ -84,7 +85,7 @@ export const machine = createMachine({
         progress: finish(context.progress, data.step, data.output),
       })),
     },
-    "workflow.step.failed": { actions: assign(({ context, event }) => ended(context, event.data.step)) },
+    "workflow.step.failed": { actions: assign(({ context, event }) => failed(context, event.data)) },
     "approval.*": { actions: assign(({ context, event }) => ({ calls: foldCall(context.calls, event) })) },
     "outcome.*": { actions: assign(({ context, event }) => ({ calls: foldCall(context.calls, event) })) },
     "cancel.requested": ".cancelling",
@@ -108,4 +109,8 @@ function started({ definition, progress, calls, children }: Workflow, id: string
 
 function ended({ calls, children }: Workflow, id: string): Partial<Workflow> {
   return { calls: calls.set(id, undefined), children: children.set(id, undefined) };
+}
+
+function failed(workflow: Workflow, { step, output }: { step: string; output?: Json }): Partial<Workflow> {
+  return { ...ended(workflow, step), deeds: workflow.deeds.concat(output ?? []) };
 }

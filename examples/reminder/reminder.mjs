@@ -28,11 +28,7 @@ const reminder = defineActor({
 });
 
 const troupe = await createTroupe({ plugins: [reminder], drives: "all" });
-const { position } = await troupe.send({
-  type: "reminder.set",
-  to: "tea",
-  data: { text: "Tea", after: 100 },
-});
+const { position } = await troupe.send({ type: "reminder.set", to: "tea", data: { text: "Tea", after: 100 } });
 
 for await (const { type, data } of troupe.events({ after: position })) {
   if (type !== "reminder.rang") continue;

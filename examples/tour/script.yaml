@@ -7,24 +7,13 @@ replies:
           summary: List the files by size, then read the three largest and write the notes.
           steps:
             - { id: find, task: Report the three largest source files., tools: [list_files] }
-            - {
-                id: write,
-                task: Read them and write NOTES.md.,
-                needs: [find],
-                tools: [read_file, write_file, shell],
-              }
+            - { id: write, task: Read them and write NOTES.md., needs: [find], tools: [read_file, write_file, shell] }
 
   - agent: security
     when: "Read them and write NOTES.md."
     turns:
       - delay: 400ms
-        json:
-          {
-            approve: false,
-            severity: medium,
-            confidence: high,
-            reason: The write step has no need of the shell.,
-          }
+        json: { approve: false, severity: medium, confidence: high, reason: The write step has no need of the shell. }
 
   - agent: solution
     when: Propose the plan
@@ -46,10 +35,7 @@ replies:
 
   - agent: solution
     turns:
-      - {
-          delay: 200ms,
-          json: { approve: true, severity: none, confidence: high, reason: It reaches the goal. },
-        }
+      - { delay: 200ms, json: { approve: true, severity: none, confidence: high, reason: It reaches the goal. } }
 
   - agent: critic
     turns:
@@ -62,13 +48,7 @@ replies:
     turns:
       - {
           delay: 400ms,
-          json:
-            {
-              approve: true,
-              severity: low,
-              confidence: high,
-              reason: It writes only the file that was asked for.,
-            },
+          json: { approve: true, severity: low, confidence: high, reason: It writes only the file that was asked for. },
         }
 
   - when: Report the three largest source files.

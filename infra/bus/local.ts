@@ -20,7 +20,7 @@ export function localBus(): Bus {
 
     async request<Reply>(subject: string, request: unknown, signal = neverAborted): Promise<Reply> {
       const handler = handlers.get(subject);
-      if (!handler) throw new Problem("not_found", `Nothing serves "${subject}".`);
+      if (!handler) throw new Problem("unavailable", `Nothing serves "${subject}".`);
       return (await handler(request as never, signal)) as Reply;
     },
 

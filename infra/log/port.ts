@@ -12,6 +12,13 @@ export interface Notice {
   idle: boolean;
 }
 
+export interface ReadOptions {
+  /** Only this root and its children. */
+  root?: string;
+  /** Begin with the commit at the position, and not the one after it. */
+  isInclusive?: boolean;
+}
+
 /** The position before every commit. */
 export const START: Position = "";
 
@@ -29,8 +36,8 @@ export interface Log {
   /** The next commits of one stream. */
   read(stream: string, afterVersion: number): Promise<Logged[]>;
 
-  /** The next commits of the whole log, or of one root and all its children. */
-  readAll(after: Position, root?: string): Promise<Logged[]>;
+  /** The next commits of the whole log. */
+  readAll(after: Position, options?: ReadOptions): Promise<Logged[]>;
 
   blob(root: string, hash: string): Promise<string | undefined>;
 

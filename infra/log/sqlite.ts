@@ -3,7 +3,7 @@ import { closed, Problem } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
 import { type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
-import type { Appended, Blobs, Log, Notice } from "./port.ts";
+import type { Appended, Blobs, Log, Notice, ReadOptions } from "./port.ts";
 
 const FORMAT = 1;
 const PAGE_COMMITS = 1000;
@@ -68,10 +68,7 @@ function ensureSchema(database: Database, file: string): void {
   if (format() === 0) create.immediate();
 
   if (format() !== FORMAT) {
-    throw new Problem(
-      "storage",
-      `${file} was written by a newer Troupe (format ${format()}). Upgrade to open it.`,
-    );
+    throw new Problem("storage", `${file} was written by a newer Troupe (format ${format()}). Upgrade to open it.`);
   }
 }
 
@@ -107,9 +104,7 @@ class SqliteLog implements Log {
       tree: sql(`${select} WHERE root = ? AND position > ? ORDER BY position`),
       news: sql("SELECT position, stream, version, idle FROM commits WHERE position > ? ORDER BY position"),
     };
-    this.#writeAll = database.transaction((batch: Waiting[]) =>
-      batch.map((item) => this.#write(item)),
-    ).immediate;
+    this.#writeAll = database.transaction((batch: Waiting[]) => batch.map((item) => this.#write(item))).immediate;
   }
 
   /** Group commit: all that is appended in one turn of the event loop shares one transaction and one fsync. */
@@ -123,9 +118,9 @@ class SqliteLog implements Log {
     return this.#page(this.#sql.stream, stream, afterVersion);
   }
 
-  async readAll(after: Position, root?: string): Promise<Logged[]> {
-    if (root === undefined) return this.#page(this.#sql.all, Number(after));
-    return this.#page(this.#sql.tree, root, Number(after));
+  async readAll(after: Position, { root, isInclusive }: ReadOptions = {}): Promise<Logged[]> {
+    const rowid = Number(after) - (isInclusive ? 1 : 0);
+    return root === undefined ? this.#page(this.#sql.all, rowid) : this.#page(this.#sql.tree, root, rowid);
   }
 
   async blob(root: string, hash: string): Promise<string | undefined> {

@@ -26,8 +26,7 @@ export function complaintIn(text: string, status?: number): Complaint {
   if (!body) return { status, reason: /^\s*[<{[]/.test(text) ? "" : text.trim(), detail: {} };
 
   const detail = isObject(body.error) ? body.error : body;
-  const named =
-    typeof detail.code === "number" && detail.code >= 400 && detail.code < 600 ? detail.code : undefined;
+  const named = typeof detail.code === "number" && detail.code >= 400 && detail.code < 600 ? detail.code : undefined;
   return { status: status ?? named, reason: reasonIn(body), detail };
 }
 

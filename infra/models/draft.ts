@@ -44,10 +44,5 @@ export class Draft {
 /** A call whose arguments came as text. Broken arguments are never repaired: that would invent an ending. */
 export function spelledCall(id: string | undefined, tool: string, spelling: string): CallPart {
   const input = spelling.trim() ? parseObject(spelling) : {};
-  return {
-    type: "call",
-    ...(id && { id }),
-    tool,
-    ...(input ? { input } : { input: {}, malformed: spelling }),
-  };
+  return { type: "call", ...(id && { id }), tool, ...(input ? { input } : { input: {}, malformed: spelling }) };
 }

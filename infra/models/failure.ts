@@ -11,11 +11,7 @@ const MOST_CHARACTERS = 500;
 const SHORTEST_KEY = 8;
 
 /** Why a request gave no reply, judged by what crossed the wire. `thrown` is what its SDK threw, if anything. */
-export function failureOn(
-  wire: Wire,
-  thrown: unknown,
-  diagnose: (complaint: Complaint) => Diagnosis,
-): ModelFailure {
+export function failureOn(wire: Wire, thrown: unknown, diagnose: (complaint: Complaint) => Diagnosis): ModelFailure {
   const { response, baseUrl } = wire;
 
   if (wire.unreachable) {
@@ -34,10 +30,7 @@ export function failureOn(
   }
 
   const ending = thrown ? "broke" : "ended";
-  return {
-    code: "connection",
-    message: `The stream from ${baseUrl} ${ending} before the reply was finished.`,
-  };
+  return { code: "connection", message: `The stream from ${baseUrl} ${ending} before the reply was finished.` };
 }
 
 /** One short line that is safe to log. */
@@ -69,11 +62,7 @@ function refusal({ status, reason }: Complaint, response: Response, diagnosis: D
 function waitAskedBy(headers: Headers): number | undefined {
   const after = headers.get("retry-after") || "none";
   const now = Date.parse(headers.get("date") ?? "") || Date.now();
-  const readings = [
-    Number(headers.get("retry-after-ms") || "none"),
-    Number(after) * 1000,
-    Date.parse(after) - now,
-  ];
+  const readings = [Number(headers.get("retry-after-ms") || "none"), Number(after) * 1000, Date.parse(after) - now];
 
   const wait = readings.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);

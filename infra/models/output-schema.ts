@@ -71,18 +71,13 @@ class Reduction {
     const branches = node.anyOf ?? node.oneOf;
     const literals = node.const === undefined ? node.enum : [node.const];
 
-    if ((node.$ref || branches) && (node.properties || node.required || node.items))
-      throw new Inexpressible();
+    if ((node.$ref || branches) && (node.properties || node.required || node.items)) throw new Inexpressible();
     if (node.$ref) return [this.#reduce(referredTo(node.$ref, this.#root), depth)];
     if (Array.isArray(branches)) return branches.map((branch) => this.#reduce(branch, depth));
     if (Array.isArray(literals)) return enumerations(literals);
 
     const types = [node.type ?? (node.properties ? "object" : [])].flat();
-    return types.map((type) => ({
-      type,
-      ...this.#contents(node, type, depth),
-      ...pick(node, this.#dialect.bounds),
-    }));
+    return types.map((type) => ({ type, ...this.#contents(node, type, depth), ...pick(node, this.#dialect.bounds) }));
   }
 
   #union(alternatives: JsonObject[]): JsonObject {

@@ -34,8 +34,7 @@ export class Overheard {
 
     if (field === "data" && value.trim() === "[DONE]") this.done = true;
     else if (field === "error" || (field === "data" && reportsError(value))) this.errorEvent ??= value;
-    else if (field === undefined && line && this.unframed.length < MOST_UNFRAMED)
-      this.unframed += `${line}\n`;
+    else if (field === undefined && line && this.unframed.length < MOST_UNFRAMED) this.unframed += `${line}\n`;
   }
 }
 

@@ -19,8 +19,7 @@ export interface ModelFailure extends Failure {
   code: ModelFailureCode;
 }
 
-export type Generation =
-  { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure };
+export type Generation = { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure };
 
 /** One provider's wire format. */
 export interface ModelClient {

@@ -19,8 +19,7 @@ export function promptFor(request: ModelRequest, capabilities: Capabilities, leg
   const { model, messages, tools } = request;
   const called = messages.flatMap((message) => (message.role === "assistant" ? callsOf(message.parts) : []));
   const names = toolNames([...tools.map((tool) => tool.name), ...called.map((call) => call.tool)]);
-  const structured =
-    tools.length > 0 ? capabilities.structuredOutputWithTools : capabilities.structuredOutput;
+  const structured = tools.length > 0 ? capabilities.structuredOutputWithTools : capabilities.structuredOutput;
 
   return {
     model: splitModel(model).name,

@@ -63,10 +63,7 @@ function flawIn(address: string, key: string, { keyless }: Format): ModelFailure
 }
 
 async function attempt(request: ModelRequest, format: Format, wire: Wire, draft: Draft): Promise<Generation> {
-  const failed = (thrown?: unknown): Generation => ({
-    ok: false,
-    error: failureOn(wire, thrown, format.diagnose),
-  });
+  const failed = (thrown?: unknown): Generation => ({ ok: false, error: failureOn(wire, thrown, format.diagnose) });
 
   try {
     const prompt = promptFor(request, format.capabilities, format.legalId);

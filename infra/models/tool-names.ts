@@ -22,10 +22,7 @@ export function toolNames(names: readonly string[]): ToolNames {
   }
 
   const originals = new Map([...aliases].map(([name, alias]) => [alias, name]));
-  return {
-    portable: (name) => aliases.get(name) ?? name,
-    original: (name) => originals.get(name) ?? name,
-  };
+  return { portable: (name) => aliases.get(name) ?? name, original: (name) => originals.get(name) ?? name };
 }
 
 /** A hash and not a counter, so that a tool keeps its alias when other tools come and go. */

@@ -38,8 +38,7 @@ export function lockPresence(folder: string): Presence {
   function clearDeadHosts(): void {
     for (const other of readdirSync(folder)) {
       const made = statSync(join(folder, other), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-      if (Date.now() - made > STALE_AFTER && check(other) === "dead")
-        rmSync(join(folder, other), { force: true });
+      if (Date.now() - made > STALE_AFTER && check(other) === "dead") rmSync(join(folder, other), { force: true });
     }
   }
 

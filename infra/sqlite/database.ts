@@ -40,14 +40,8 @@ export function codeOf(error: unknown): string {
 }
 
 const CAUSES: [code: RegExp, cause: string][] = [
-  [
-    /FULL|ENOSPC|EDQUOT|IOERR_(WRITE|SHMSIZE|SHMOPEN)/,
-    "the disk is full, or refuses the write. Free some space",
-  ],
-  [
-    /READONLY|CANTOPEN|EACCES|EPERM|EROFS/,
-    "it cannot be opened for writing. Check its permissions and the free space",
-  ],
+  [/FULL|ENOSPC|EDQUOT|IOERR_(WRITE|SHMSIZE|SHMOPEN)/, "the disk is full, or refuses the write. Free some space"],
+  [/READONLY|CANTOPEN|EACCES|EPERM|EROFS/, "it cannot be opened for writing. Check its permissions and the free space"],
   [/CORRUPT|NOTADB/, "it is damaged, and has been left as it is. Restore it from a backup"],
   [/BUSY/, "another process has held it for too long. Stop that process"],
 ];

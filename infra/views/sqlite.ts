@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { closed } from "../../commands/problem.ts";
+import { closed, Problem } from "../../commands/problem.ts";
 import type { Position } from "../../events/commit.ts";
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
 import type { Gathering, Put, Query, Row, TableShape, ViewSchema, Views } from "./port.ts";
@@ -29,6 +29,7 @@ function open(file: string): Database {
 class SqliteViews implements Views {
   readonly #database: Database;
   readonly #file: string;
+  readonly #sources = new Map<string, string>();
   readonly #statements = new Map<string, Statement<unknown[]>>();
 
   constructor(database: Database, file: string) {
@@ -37,6 +38,8 @@ class SqliteViews implements Views {
   }
 
   async prepare(schema: ViewSchema, source: string): Promise<void> {
+    this.#sources.set(schema.name, source);
+
     const isCurrent = (): boolean => this.#checkpointOf(schema).source === source;
     if (this.#use(isCurrent)) return;
 
@@ -63,9 +66,13 @@ class SqliteViews implements Views {
 
   async write(schema: ViewSchema, from: Position, to: Position, puts: Put[]): Promise<boolean> {
     return this.#transaction(() => {
-      const move = this.#sql("UPDATE checkpoints SET position = ? WHERE name = ? AND position = ?");
-      if (move.run(to, schema.name, from).changes === 0) return false;
+      const { source, position } = this.#checkpointOf(schema);
+      if (source !== this.#sources.get(schema.name)) {
+        throw new Problem("storage", `${this.#file} was made again by another version of Troupe. Restart this one.`);
+      }
+      if (position !== from) return false;
 
+      this.#sql("UPDATE checkpoints SET position = ? WHERE name = ?").run(to, schema.name);
       for (const put of puts) this.#put(put);
       return true;
     });
@@ -127,29 +134,25 @@ function rowOf({ columns }: TableShape, values: unknown[]): Row {
 
   for (const column in columns) {
     const value = values[index++];
-    row[column] =
-      Reflect.get(columns, column) === "json" && typeof value === "string" ? JSON.parse(value) : value;
+    row[column] = Reflect.get(columns, column) === "json" && typeof value === "string" ? JSON.parse(value) : value;
   }
   return row;
 }
 
 function condition(column: string, test: unknown): { sql: string; value: unknown } {
-  if (typeof test === "object" && test !== null && "atMost" in test)
+  if (typeof test === "object" && test !== null && "atMost" in test) {
     return { sql: `"${column}" <= ?`, value: test.atMost };
+  }
   return { sql: `"${column}" IS ?`, value: test };
 }
 
 function createTable({ name, columns, indexes }: TableShape): string {
-  const fields = Object.entries<keyof typeof TYPES>(columns).map(
-    ([column, type]) => `"${column}" ${TYPES[type]}`,
-  );
+  const fields = Object.entries<keyof typeof TYPES>(columns).map(([column, type]) => `"${column}" ${TYPES[type]}`);
 
   return [
     `DROP TABLE IF EXISTS "${name}"`,
     `CREATE TABLE "${name}" (id TEXT PRIMARY KEY, ${fields.join(", ")})`,
-    ...indexes.map(
-      (index) => `CREATE INDEX "${name}_by_${index.join("_")}" ON "${name}" ("${index.join('", "')}")`,
-    ),
+    ...indexes.map((index) => `CREATE INDEX "${name}_by_${index.join("_")}" ON "${name}" ("${index.join('", "')}")`),
   ].join(";");
 }
 

@@ -23,12 +23,7 @@ export async function read<Result>(
   work: (troupe: Troupe) => Promise<Result>,
   { dir, awaitsRuns }: { dir?: string; awaitsRuns?: boolean } = {},
 ): Promise<Result> {
-  const troupe = await openTroupe({
-    dir,
-    drives: "none",
-    skipsDefinitions: true,
-    leavesNoTrace: !awaitsRuns,
-  });
+  const troupe = await openTroupe({ dir, drives: "none", skipsDefinitions: true, leavesNoTrace: !awaitsRuns });
 
   try {
     return await work(troupe);
@@ -74,11 +69,7 @@ export async function drive(
   return report(summary, options, summary.endedAt ? statusOf : () => EXIT.interrupted);
 }
 
-function report(
-  summary: RunSummary,
-  { json }: DriveOptions,
-  statusOf: (summary: RunSummary) => number,
-): number {
+function report(summary: RunSummary, { json }: DriveOptions, statusOf: (summary: RunSummary) => number): number {
   say([headline(summary), ...advice(summary)].join("\n"));
 
   if (json) printJson(summary);
@@ -94,10 +85,7 @@ function warn({ warnings }: Troupe, error?: unknown): void {
 
 function withWayBack(error: unknown, id: string): unknown {
   if (!(error instanceof Problem)) return error;
-  return new Problem(
-    error.code,
-    `${error.message}\nThe run is kept. Go on with: troupe resume ${shellWord(id)}`,
-  );
+  return new Problem(error.code, `${error.message}\nThe run is kept. Go on with: troupe resume ${shellWord(id)}`);
 }
 
 /** The first signal asks for an orderly stop, and the second does not wait for it. */
@@ -105,16 +93,13 @@ function interruption(): AbortSignal {
   const controller = new AbortController();
 
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, () =>
-      controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort(),
-    );
+    process.on(signal, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
   }
   return controller.signal;
 }
 
 async function close(troupe: Troupe): Promise<void> {
-  const explain = (): void =>
-    say("Waiting for a call that cannot be repeated. Ctrl-C leaves its outcome unknown.");
+  const explain = (): void => say("Waiting for a call that cannot be repeated. Ctrl-C leaves its outcome unknown.");
   const timer = setTimeout(explain, SLOW_CLOSE);
 
   await troupe.close().finally(() => clearTimeout(timer));

@@ -69,16 +69,9 @@ export function program(exit: (status: number) => void): Command {
     .argument("<run>", RUN)
     .argument("[request]", REQUEST)
     .addOption(
-      new Option("--done <output>", "it happened, with this output (JSON or text)").conflicts([
-        "retry",
-        "failed",
-      ]),
+      new Option("--done <output>", "it happened, with this output (JSON or text)").conflicts(["retry", "failed"]),
     )
-    .addOption(
-      new Option("--retry", "run it again with the same key, though it may have happened").conflicts(
-        "failed",
-      ),
-    )
+    .addOption(new Option("--retry", "run it again with the same key, though it may have happened").conflicts("failed"))
     .option("--failed", "it did not happen")
     .action(async (run, request, options) => exit(await (await steering()).resolve(run, request, options)));
 

@@ -71,9 +71,7 @@ export class Prompter {
 
   async #put(question: Question, answered: AbortSignal): Promise<void> {
     const choices = [...this.#choicesFor(question), { word: "later" }];
-    const menu = choices.map(
-      ({ word, meaning }) => `[${word[0]}]${word.slice(1)}${meaning ? ` ${meaning}` : ""}`,
-    );
+    const menu = choices.map(({ word, meaning }) => `[${word[0]}]${word.slice(1)}${meaning ? ` ${meaning}` : ""}`);
     say(`\n${describeWait(question)}`);
 
     for (;;) {
@@ -84,9 +82,7 @@ export class Prompter {
       }
 
       const [, typed = "", rest = ""] = /^(\S*)\s*(.*)$/.exec(line.trim()) ?? [];
-      const choice: Choice | undefined = choices.find(
-        ({ word }) => typed && word.startsWith(typed.toLowerCase()),
-      );
+      const choice: Choice | undefined = choices.find(({ word }) => typed && word.startsWith(typed.toLowerCase()));
       if (choice) return void (await (choice.act?.(rest) ?? this.#left.abort()));
     }
   }
@@ -97,11 +93,7 @@ export class Prompter {
 
     if (question.kind === "unknown") {
       return [
-        {
-          word: "done",
-          meaning: "OUTPUT",
-          act: (rest) => run.resolve(id, { as: "done", output: outputFrom(rest) }),
-        },
+        { word: "done", meaning: "OUTPUT", act: (rest) => run.resolve(id, { as: "done", output: outputFrom(rest) }) },
         {
           word: "retry",
           meaning: "with the same key (it may happen twice)",

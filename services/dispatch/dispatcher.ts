@@ -1,21 +1,21 @@
 import { Command } from "../../commands/command.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
-import { answerCommands, cancelCommands } from "../../commands/run.ts";
+import { answerCommands, CANCEL, cancelCommands } from "../../commands/run.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { parsed } from "../../commands/validation.ts";
-import { actorStream, escapeName, rootOf } from "../../events/address.ts";
+import { actorStream, escapeName, idOf, rootOf } from "../../events/address.ts";
 import { messageOf } from "../../events/failure.ts";
-import { isObject } from "../../events/json.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Log } from "../../infra/log/port.ts";
-import type { Decoder } from "../kernel/codec.ts";
+import { type Decoder, type Scrub, scrubbedJson } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Project } from "../project/project.ts";
+import type { Requests } from "../runs/requests.ts";
 import type { Runs } from "../runs/runs.ts";
-import { START_TYPES, type Start, type Starts } from "./starts.ts";
+import { START_TYPES, type Starts } from "./starts.ts";
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;
 const RUN_TYPES = Object.keys({ ...cancelCommands, ...answerCommands });
@@ -27,6 +27,8 @@ interface Parts {
   starts: Starts;
   kernel: Kernel;
   runs: Runs;
+  requests: Requests;
+  scrub: Scrub;
   bus: Bus;
   log: Log;
   decoder: Decoder;
@@ -45,82 +47,71 @@ export class Dispatcher {
   serve(): void {
     const { bus, project } = this.#parts;
 
-    bus.serve<{ command: Command; from: string }>(COMMANDS, ({ command, from }) =>
-      this.#dispatch(command, from),
-    );
-    for (const { kind } of project.actors.all)
-      bus.serve<Letter>(lettersTo(kind), (letter) => this.#receive(letter));
+    bus.serve<{ command: Command; from: string }>(COMMANDS, ({ command, from }) => this.#dispatch(command, from));
+    for (const { kind } of project.actors.all) bus.serve<Letter>(lettersTo(kind), (letter) => this.#receive(letter));
   }
 
   async #dispatch(given: Command, from: string): Promise<Receipt> {
-    const command = parsed(Command, asJson(given), "command");
-    const { kernel, runs } = this.#parts;
+    const { kernel, runs, log, scrub } = this.#parts;
+    const letter: CommandLetter = { ...(await this.#route(parsed(Command, asJson(given, scrub), "command"))), from };
+    const root = rootOf(letter.stream);
 
-    if (RUN_TYPES.includes(command.type)) {
-      const letter = await this.#toRun(command);
-      const receipt = await kernel.receive({ ...letter, from });
-      await runs.driveIfAbandoned(rootOf(letter.stream));
-      return receipt;
+    // A new actor's first commit can start its calls. One that exists is not woken by a command that it refuses.
+    if (kernel.drives(root) || (await log.read(letter.stream, 0)).length === 0) {
+      kernel.drive(root);
+      return kernel.receive(letter);
     }
 
-    const letter = START_TYPES.includes(command.type)
-      ? await this.#toNewRun(command)
-      : this.#toActor(command);
-    kernel.drive(letter.stream);
-    return kernel.receive({ ...letter, from });
+    const receipt = await kernel.receive(letter);
+    if (RUN_TYPES.includes(letter.command.type)) await runs.driveIfAbandoned(root);
+    else runs.drive(root);
+    return receipt;
   }
 
-  /** A user's actor starts a child run in the public shape, so its definitions are added here too. */
+  #route(sent: Sent): CommandLetter | Promise<CommandLetter> {
+    if (RUN_TYPES.includes(sent.type)) return this.#toRun(sent);
+    if (!START_TYPES.includes(sent.type)) return this.#toActor(sent);
+
+    const { to, ...command } = sent;
+    return this.#launch({ type: "command", stream: escapeName(to), kind: kindOf(sent.type), command });
+  }
+
+  /** A user's actor starts a child run with the public command too. */
   async #receive(letter: Letter): Promise<Receipt> {
-    if (letter.type !== "command") return this.#parts.kernel.receive(letter);
-
-    const { type, data } = letter.command;
-    const isPublic = START_TYPES.includes(type) && !(isObject(data) && "definition" in data);
-    const command = isPublic ? await this.#completed(letter.command, letter.stream) : letter.command;
-    return this.#parts.kernel.receive({ ...letter, command: { type, id: command.id, data: command.data } });
+    const isStart = letter.type === "command" && START_TYPES.includes(letter.command.type);
+    return this.#parts.kernel.receive(isStart ? await this.#launch(letter) : letter);
   }
 
-  async #toNewRun({ to, ...given }: Sent): Promise<CommandLetter> {
-    const stream = escapeName(to);
-    const { subject, ...command } = await this.#completed(given, stream);
-
-    return { type: "command", stream, kind: kindOf(command.type), command, origin: { subject } };
-  }
-
-  async #completed(
-    { type, id, data }: CommandLetter["command"],
-    stream: string,
-  ): Promise<CommandLetter["command"] & Pick<Start, "subject">> {
-    const { asked, policy, subject, definition } = this.#parts.starts.read(type, data);
+  /** A `start` names what to run. The `launch` that it becomes holds the definitions themselves. */
+  async #launch(letter: CommandLetter): Promise<CommandLetter> {
+    const { starts, log, decoder } = this.#parts;
+    const { type, id, data } = letter.command;
+    const { asked, policy, subject = letter.origin?.subject, definition } = starts.read(type, data);
 
     const kept = await definition().catch(async (error: unknown) => {
       // A run that exists needs nothing from today's project to be attached to.
-      const [first] = await this.#parts.log.read(stream, 0);
-      const recorded =
-        first?.kind === kindOf(type) && (await this.#parts.decoder.read(first)).events[0]?.data.definition;
+      const [first] = await log.read(letter.stream, 0);
+      const recorded = first?.kind === letter.kind && (await decoder.read(first)).events[0]?.data.definition;
       if (!recorded) throw error;
       return recorded;
     });
 
-    return { type, id, data: { ...asked, definition: kept, policy }, subject };
+    const command = { type: `${kindOf(type)}.launch`, id, data: { ...asked, definition: kept, policy } };
+    return { ...letter, command, origin: { ...letter.origin, subject } };
   }
 
   /** An answer goes to whichever run in the tree made the request. */
   async #toRun({ to, type, id, data }: Sent): Promise<CommandLetter> {
-    const { runs } = this.#parts;
+    const { runs, requests } = this.#parts;
     const run = await runs.find(to);
-    if (type === "run.cancel")
-      return { type: "command", stream: run.id, kind: run.kind, command: { type, id, data } };
+    if (type === CANCEL.type) return { type: "command", stream: run.id, kind: run.kind, command: { type, id, data } };
 
     const answer = parsed(answerCommands[type as keyof typeof answerCommands], data, type);
-    const { request, run: asker } = await runs.request(
-      run.id,
-      answer.request,
-      type === "run.resolve" ? "unknown" : "approval",
-    );
-    const { kind } = await runs.find(asker === run.id ? to : asker);
+    const kind = type === "run.resolve" ? "unknown" : "approval";
+    const { request, run: stream } = await requests.addressed(run.id, { kind, request: answer.request, commandId: id });
+    const asker = await runs.find(idOf(stream));
 
-    return { type: "command", stream: asker, kind, command: { type, id, data: { ...answer, request } } };
+    return { type: "command", stream, kind: asker.kind, command: { type, id, data: { ...answer, request } } };
   }
 
   #toActor({ to, ...command }: Sent): CommandLetter {
@@ -139,16 +130,15 @@ function kindOf(type: string): string {
   return type.split(".")[0] ?? type;
 }
 
-/** A command from this process must mean what it would mean if it came over a wire. */
-function asJson(command: unknown): unknown {
+/** A command from this process must mean what it would over a wire, and be judged as it will be recorded. */
+function asJson(command: unknown, scrub: Scrub): unknown {
   let text: string;
   try {
-    text = JSON.stringify(command ?? null);
+    text = scrubbedJson(command ?? null, scrub);
   } catch (error) {
     throw new Problem("invalid", `The command is not JSON: ${messageOf(error).split("\n")[0]}.`);
   }
 
-  if (text.length > MOST_CHARACTERS)
-    throw new Problem("invalid", "The command is larger than the limit of 16 MiB.");
+  if (text.length > MOST_CHARACTERS) throw new Problem("invalid", "The command is larger than the limit of 16 MiB.");
   return JSON.parse(text);
 }

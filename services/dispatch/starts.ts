@@ -3,11 +3,7 @@ import { StartAgent } from "../../commands/agent.ts";
 import { StartGoal } from "../../commands/orchestrator.ts";
 import { parsed } from "../../commands/validation.ts";
 import { StartWorkflow } from "../../commands/workflow.ts";
-import type {
-  AgentDefinition,
-  OrchestratorDefinition,
-  WorkflowDefinition,
-} from "../../events/definitions.ts";
+import type { AgentDefinition, OrchestratorDefinition, WorkflowDefinition } from "../../events/definitions.ts";
 import type { Policy } from "../../events/run.ts";
 import type { Models } from "../models/models.ts";
 import { checkModelName, defaultModels, noModel } from "../models/providers.ts";
@@ -49,9 +45,7 @@ export class Starts {
 
     if (type === "workflow.start") {
       const { workflow, input, ...options } = parsed(StartWorkflow, data, type);
-      return this.#start({ workflow, input }, options, async () =>
-        this.#workflow(workflows.get(workflow), options),
-      );
+      return this.#start({ workflow, input }, options, async () => this.#workflow(workflows.get(workflow), options));
     }
 
     const { goal, debate = this.#project.settings.debate, ...options } = parsed(StartGoal, data, type);
@@ -65,9 +59,7 @@ export class Starts {
   /** Gives an agent its models: those of the command, else its own, else the settings'. */
   async #cast(agent: AgentDefinition, options: Options): Promise<AgentDefinition> {
     const { settings } = this.#project;
-    const models = [modelsIn(options.model), agent.models, defaultModels(settings)].find(
-      (list) => list.length > 0,
-    );
+    const models = [modelsIn(options.model), agent.models, defaultModels(settings)].find((list) => list.length > 0);
     if (!models?.[0]) throw noModel(settings);
 
     for (const model of models) checkModelName(model);
@@ -76,10 +68,7 @@ export class Starts {
   }
 
   async #workflow(workflow: WorkflowDefinition, options: Options): Promise<WorkflowDefinition> {
-    return {
-      ...workflow,
-      agents: await Promise.all(workflow.agents.map((agent) => this.#cast(agent, options))),
-    };
+    return { ...workflow, agents: await Promise.all(workflow.agents.map((agent) => this.#cast(agent, options))) };
   }
 
   async #orchestrator(alwaysDebate: boolean, options: Options): Promise<OrchestratorDefinition> {
@@ -90,16 +79,10 @@ export class Starts {
       { name: "", instructions: "", models: [], tools: [], limits: { turns, time } },
       options,
     );
-    const role = (name: keyof typeof ROLES): AgentDefinition => ({
-      ...base,
-      name,
-      instructions: ROLES[name],
-    });
+    const role = (name: keyof typeof ROLES): AgentDefinition => ({ ...base, name, instructions: ROLES[name] });
 
     // An agent whose own model has no key here is left out of the plan, and does not stop it.
-    const others = agents.all
-      .filter(({ name }) => name !== "worker")
-      .map((agent) => this.#cast(agent, options));
+    const others = agents.all.filter(({ name }) => name !== "worker").map((agent) => this.#cast(agent, options));
     const usable = (await Promise.allSettled(others)).flatMap((cast) =>
       cast.status === "fulfilled" ? [cast.value] : [],
     );
@@ -109,10 +92,7 @@ export class Starts {
       worker: { ...role("worker"), tools: tools.all },
       reporter: role("reporter"),
       agents: usable,
-      debate: {
-        members: { solution: role("solution"), critic: role("critic"), security: role("security") },
-        rounds,
-      },
+      debate: { members: { solution: role("solution"), critic: role("critic"), security: role("security") }, rounds },
       alwaysDebate,
       replans,
     };

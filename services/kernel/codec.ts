@@ -39,15 +39,13 @@ export function encode({ type, data }: BareEvent, schemas: Schemas, scrub: Scrub
 }
 
 /** Secrets are rare, so values are visited one by one only if the text as a whole holds one. */
-function scrubbedJson(data: unknown, scrub: Scrub): string {
+export function scrubbedJson(data: unknown, scrub: Scrub): string {
   const text = JSON.stringify(data);
   if (scrub(text) === text) return text;
 
   return JSON.stringify(data, (_key, value: unknown) => {
     if (typeof value === "string") return scrub(value);
-    return isObject(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, item]) => [scrub(key), item]))
-      : value;
+    return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [scrub(key), item])) : value;
   });
 }
 

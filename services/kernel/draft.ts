@@ -4,17 +4,15 @@ import type { Cause, Change, Commit } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { Blobs } from "../../infra/log/port.ts";
+import { changesBetween, type Settled } from "./changes.ts";
 import { type Encoded, encode, type Scrub } from "./codec.ts";
 import { type Image, withEvent, withWanted } from "./image.ts";
-import { entryOf, nextTimer, record } from "./ledger.ts";
-import { type AnyEffect, printOf, typeOf } from "./wanted.ts";
+import { nextTimer, record } from "./ledger.ts";
 
 /** A commit takes no further input once it holds this much. */
 const MOST_CHARACTERS = 256 * 1024;
 const MOST_OPENED = 1000;
 const MOST_EVENTS = 4000;
-
-const REPORT = "$report";
 
 /** The next commit of one actor, while it is being decided. Nothing here touches the world. */
 export class Draft {
@@ -53,17 +51,14 @@ export class Draft {
 
   /**
    * Folds in a decision and all that proceeds from it, then opens and closes effects to match the new state.
-   * `settled` names an effect that the decision must end. If anything throws, the draft stays as it was.
+   * If anything throws, the draft stays as it was.
    */
-  decide(cause: Omit<Cause, "events">, decision: BareEvent[], settled?: string): void {
+  decide(cause: Omit<Cause, "events">, decision: BareEvent[], settled?: Settled): void {
     const { image: folded, events, isUnfinished } = this.#fold(decision);
     if (events.length === 0 && cause.command === undefined && settled === undefined) return;
 
     const image = withWanted(folded);
-    const changes = changesBetween(this.image, image);
-    if (settled !== undefined && !changes.some(([move, key]) => move === "close" && key === settled)) {
-      throw new Error(`effect "${settled}" is still wanted after its result. Give new work a new key`);
-    }
+    const changes = changesBetween(this.image, image, settled);
 
     this.image = image;
     this.isUnfinished = isUnfinished;
@@ -72,7 +67,7 @@ export class Draft {
   }
 
   /** Records one of the kernel's own events, without asking the actor's code. */
-  note(type: "actor.quarantined" | "actor.released", data: BareEvent["data"]): void {
+  note(type: "actor.quarantined" | "actor.resumed", data: BareEvent["data"]): void {
     const encoded = encode({ type, data }, {}, this.#scrub);
     this.image = withEvent(this.image, encoded.event, this.moment.now);
     this.#add({}, [encoded]);
@@ -119,8 +114,7 @@ export class Draft {
       }
 
       next = image.state.status === "active" ? (actor.proceed?.(image.state, this.moment) ?? []) : [];
-      if (next.length === 0 || events.length >= MOST_EVENTS)
-        return { image, events, isUnfinished: next.length > 0 };
+      if (next.length === 0 || events.length >= MOST_EVENTS) return { image, events, isUnfinished: next.length > 0 };
     }
   }
 
@@ -140,28 +134,4 @@ export class Draft {
 
     return this.isUnfinished || ledger.pending.size > 0 || ledger.running.size > 0 ? 0 : nextTimer(ledger);
   }
-}
-
-function changesBetween(before: Image, after: Image): Change[] {
-  const changes = after.wanted.effects
-    .changedSince(before.wanted.effects)
-    .flatMap((key) => changesFor(before, key, after.wanted.effects.get(key)));
-
-  const hasJustEnded = before.state.status === "active" && after.state.status === "done";
-  if (hasJustEnded && after.origin.parent) changes.push(["open", REPORT, "report", ""]);
-
-  return changes;
-}
-
-function changesFor({ ledger }: Image, key: string, effect: AnyEffect | undefined): Change[] {
-  const entry = entryOf(ledger, key);
-  if (!effect) return entry ? [["close", key]] : [];
-
-  const changes: Change[] = [];
-  const wasMoved = entry?.type === "timer" && entry.print !== printOf(effect);
-
-  if (wasMoved) changes.push(["close", key]);
-  if (wasMoved || !entry) changes.push(["open", key, typeOf(effect), printOf(effect)]);
-  if ("stop" in effect && effect.stop && !entry?.stopped) changes.push(["stop", key]);
-  return changes;
 }

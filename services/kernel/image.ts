@@ -49,7 +49,7 @@ export function blankImage(actor: Actor, stream: string, origin: Origin = {}): I
 
 export function withEvent(image: Image, { type, data }: BareEvent, at: number): Image {
   if (type === "actor.quarantined") return { ...image, quarantine: String(data.reason) };
-  if (type === "actor.released") return { ...image, quarantine: undefined };
+  if (type === "actor.resumed") return { ...image, quarantine: undefined };
 
   const event = { type, data, at };
   return { ...image, state: image.actor.fold.next(image.state, event) };
@@ -62,10 +62,7 @@ export function withWanted(image: Image): Image {
 
 export function withChanges(image: Image, commit: Commit<unknown>): Image {
   const version = versionBefore(commit);
-  const ledger = commit.changes.reduce(
-    (soFar, change) => record(soFar, change, version, commit.at),
-    image.ledger,
-  );
+  const ledger = commit.changes.reduce((soFar, change) => record(soFar, change, version, commit.at), image.ledger);
   return { ...image, ledger };
 }
 

@@ -1,4 +1,4 @@
-import type { CommandLetter, Outcome } from "../../commands/letter.ts";
+import { type CommandLetter, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { explain } from "../../commands/validation.ts";
@@ -14,8 +14,10 @@ export type News = { key: string; opened: number } & (
   | { type: "result"; outcome: Outcome; attempt?: number }
   /** A child has taken its start, or its stop, or a parent has taken a report. */
   | { type: "delivered"; stopped: boolean }
-  /** A draining host gave up a safe call. */
+  /** A call is given back: its host is closing, or it was never sent. */
   | { type: "released"; attempt: number }
+  /** A call was sent, and no answer came. */
+  | { type: "lost"; attempt: number }
 );
 
 /** What waits in a mailbox. `resume` lifts a quarantine, if the code fits the history again. */
@@ -39,8 +41,7 @@ function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): 
   if (misdelivery) return misdelivery;
 
   const schema = lookUp(actor.commands, type)?.schema;
-  if (!schema)
-    return new Problem("invalid", `Unknown command "${type}".${suggest(type, Object.keys(actor.commands))}`);
+  if (!schema) return new Problem("invalid", `Unknown command "${type}".${suggest(type, Object.keys(actor.commands))}`);
 
   const parsed = schema.safeParse(data);
   if (!parsed.success) return new Problem("invalid", `${type}: ${explain(parsed.error, schema, data)}`);
@@ -54,9 +55,7 @@ function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): 
       draft.decide({ command: type, id: id ?? newId(), from: letter.from }, decision);
     }
   } catch (error) {
-    return new Problem("refused", `The ${actor.kind} could not take "${type}": ${messageOf(error)}`, {
-      cause: error,
-    });
+    return new Problem("refused", `The ${actor.kind} could not take "${type}": ${messageOf(error)}`, { cause: error });
   }
 }
 
@@ -78,30 +77,35 @@ function takeNews(draft: Draft, news: News): Problem | undefined {
   switch (news.type) {
     case "delivered":
       if (entry.phase !== "pending" || entry.stopped !== news.stopped) return;
-      draft.change([entry.type === "report" ? "close" : "deliver", entry.key]);
+      draft.change([entry.type === "report" ? "close" : "park", entry.key]);
       return;
 
     case "released":
       if (isCurrent && entry.phase === "running") draft.change(["release", entry.key]);
       return;
 
+    case "lost":
+      return isCurrent && entry.phase === "running" ? lose(draft, entry) : undefined;
+
     case "result":
       // Any attempt's success counts. Its failure does not, once a later attempt has begun.
       if (news.outcome.status === "done") return settle(draft, entry, news.outcome);
       if (!isCurrent) return;
       if (news.outcome.status === "failed") return settle(draft, entry, news.outcome);
-      return entry.phase === "running" ? lose(draft, entry) : undefined;
+      return entry.phase === "running" ? leaveUnknown(draft, entry) : undefined;
   }
 }
 
 /** Nobody knows how a started call ended. A safe one may start again; an unsafe one never does. */
 export function lose(draft: Draft, entry: Entry): Problem | undefined {
-  if (entry.type === "unsafe") {
-    const problem = settle(draft, entry, { status: "unknown" });
-    if (problem) return problem;
-  }
+  if (entry.type === "unsafe") return leaveUnknown(draft, entry);
+  draft.change(["lose", entry.key]);
+}
 
-  if (entryOf(draft.image.ledger, entry.key)) draft.change(["lose", entry.key]);
+function leaveUnknown(draft: Draft, entry: Entry): Problem | undefined {
+  const problem = settle(draft, entry, UNKNOWN);
+  if (!problem && entryOf(draft.image.ledger, entry.key)) draft.change(["park", entry.key]);
+  return problem;
 }
 
 /** A result cannot be refused, so an actor that throws on one is quarantined, with the effect still open. */
@@ -110,7 +114,7 @@ export function settle(draft: Draft, { key, opened }: Entry, outcome: Outcome): 
     const { wanted, state } = draft.image;
     const decision = wanted.effects.get(key)?.settle(outcome, state, draft.moment) ?? [];
 
-    draft.decide({ effect: `${key}@${opened}` }, decision, outcome.status === "unknown" ? undefined : key);
+    draft.decide({ effect: `${key}@${opened}` }, decision, { key, mayStay: outcome.status === "unknown" });
   });
 }
 
@@ -126,5 +130,5 @@ export function orQuarantine(draft: Draft, subject: string, work: () => void): P
 
 function quarantined({ stream }: Image, reason: string): Problem {
   const remedy = "Put back the code that it ran with, and resume it.";
-  return new Problem("refused", `"${idOf(stream)}" is quarantined: ${reason}. ${remedy}`);
+  return new Problem("quarantined", `"${idOf(stream)}" is quarantined: ${reason}. ${remedy}`);
 }

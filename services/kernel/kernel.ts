@@ -79,7 +79,7 @@ export class Kernel {
   }
 
   /** Lifts an actor's quarantine. It rejects, with the reason, if today's code still does not fit. */
-  async release(stream: string): Promise<void> {
+  async resume(stream: string): Promise<void> {
     await this.#mailbox(stream).post({ type: "resume" });
   }
 
@@ -100,8 +100,7 @@ export class Kernel {
   #mailbox(stream: string): Mailbox {
     if (this.#draining.signal.aborted) throw closed();
 
-    const mailbox =
-      this.#mailboxes.get(stream) ?? new Mailbox(this.#host, stream, () => this.#rested(stream));
+    const mailbox = this.#mailboxes.get(stream) ?? new Mailbox(this.#host, stream, () => this.#rested(stream));
     this.#mailboxes.set(stream, mailbox);
     this.#idle.delete(stream);
     return mailbox;

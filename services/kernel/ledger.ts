@@ -31,9 +31,7 @@ const NONE = Table.empty<Entry>();
 export const EMPTY_LEDGER: Ledger = { pending: NONE, running: NONE, timing: NONE, parked: NONE };
 
 export function entryOf(ledger: Ledger, key: string): Entry | undefined {
-  return (
-    ledger.running.get(key) ?? ledger.pending.get(key) ?? ledger.parked.get(key) ?? ledger.timing.get(key)
-  );
+  return ledger.running.get(key) ?? ledger.pending.get(key) ?? ledger.parked.get(key) ?? ledger.timing.get(key);
 }
 
 export function entriesIn(phase: Table<Entry>): Entry[] {
@@ -72,12 +70,12 @@ function moved(entry: Entry, move: Exclude<Change[0], "open">, at: number): Entr
   switch (move) {
     case "start":
       return { ...entry, phase: "running", attempt: entry.attempt + 1, startedAt: at };
-    case "deliver":
+    case "park":
       return { ...entry, phase: "parked" };
     case "stop":
       return { ...entry, stopped: true, phase: entry.type === "child" ? "pending" : entry.phase };
     case "lose":
-      return { ...entry, phase: entry.type === "safe" ? "pending" : "parked", losses: entry.losses + 1 };
+      return { ...entry, phase: "pending", losses: entry.losses + 1 };
     case "release":
       return { ...entry, phase: "pending" };
     case "close":

@@ -60,10 +60,7 @@ export class Mailbox {
   post(input: Input): Promise<Receipt> {
     return new Promise((resolve, reject) => {
       if (input.type === "command" && this.#queue.length >= MOST_WAITING_COMMANDS) {
-        throw new Problem(
-          "busy",
-          `${MOST_WAITING_COMMANDS} commands are waiting for "${this.#stream}". Send fewer.`,
-        );
+        throw new Problem("busy", `${MOST_WAITING_COMMANDS} commands are waiting for "${this.#stream}". Send fewer.`);
       }
 
       this.#queue.push({ input, resolve, reject });
@@ -129,7 +126,7 @@ export class Mailbox {
 
     if (round.draft && this.#needsCommit(round.draft, round)) {
       if (!(await this.#commit(round.draft, round.owner))) return this.#conflict();
-    } else if (!isFresh && round.refusals.length > 0 && (await this.#catchUp())) {
+    } else if (!isFresh && round.answers.length > 0 && (await this.#catchUp())) {
       // No append checks this answer, and it rested on a stale image.
       return;
     }
@@ -140,8 +137,7 @@ export class Mailbox {
 
   #needsCommit(draft: Draft, { claim }: Round): boolean {
     const { owner, ledger } = draft.image;
-    const standsBack =
-      claim?.unserved !== undefined && owner === this.#host.presence.host && ledger.running.size === 0;
+    const standsBack = claim?.unserved !== undefined && owner === this.#host.presence.host && ledger.running.size === 0;
     return !draft.isEmpty || standsBack;
   }
 
@@ -161,10 +157,7 @@ export class Mailbox {
     this.#unfinished = draft.isUnfinished ? this.#unfinished + 1 : 0;
     this.#isPoked ||= draft.isUnfinished;
 
-    this.#host.logger.debug(
-      { stream: commit.stream, version: commit.version, causes: commit.causes },
-      "committed",
-    );
+    this.#host.logger.debug({ stream: commit.stream, version: commit.version, causes: commit.causes }, "committed");
     return true;
   }
 
@@ -174,7 +167,8 @@ export class Mailbox {
       try {
         return await this.#host.log.append(commit, blobs);
       } catch (error) {
-        if (error instanceof Problem) throw error;
+        // An earlier attempt may have landed, and a refusal of this one says nothing about that.
+        if (error instanceof Problem && (failures === 0 || this.#host.draining.aborted)) throw error;
 
         this.#host.logger.warn({ stream: commit.stream, error }, "an append got no answer");
         await sleep(this.#host.clock, backoff(failures));
@@ -182,12 +176,12 @@ export class Mailbox {
     }
   }
 
-  #act({ refusals, claim }: Round): void {
+  #act({ answers, claim }: Round): void {
     if (this.#image) this.#runner.follow(this.#image, claim?.started ?? []);
     if (claim?.unserved) this.#host.report({ stream: this.#stream, unserved: claim.unserved });
 
-    for (const [index, { input, resolve, reject }] of this.#queue.splice(0, refusals.length).entries()) {
-      if (refusals[index]) reject(refusals[index]);
+    for (const [index, { input, resolve, reject }] of this.#queue.splice(0, answers.length).entries()) {
+      if (answers[index]) reject(answers[index]);
       else resolve(this.#receiptFor(input));
     }
   }

@@ -36,11 +36,14 @@ export function claim(draft: Draft, host: Host, hasCalls: boolean): Claim {
   return isAnothers || quarantine ? { started: [] } : startCalls(draft, host);
 }
 
-/** The host that a commit names as owner. One that cannot serve the actor's calls stands back for one that can. */
-export function ownerAfter(draft: Draft, host: Host, made: Claim | undefined): string | undefined {
-  if (made?.started.length) return host.presence.host;
-  if (!made || draft.image.ledger.running.size > 0) return draft.image.owner;
-  return made.unserved ? undefined : host.presence.host;
+/** The host that a commit names as owner. One that cannot do the actor's work stands back for one that can. */
+export function ownerAfter(draft: Draft, { presence }: Host, made: Claim | undefined): string | undefined {
+  const { owner, ledger } = draft.image;
+
+  if (made?.started.length) return presence.host;
+  if (ledger.running.size > 0) return owner;
+  if (made && !made.unserved) return presence.host;
+  return owner === presence.host || made ? undefined : owner;
 }
 
 function isOrphaned({ image, moment }: Draft, { presence }: Host, hasCalls: boolean): boolean {
@@ -52,8 +55,7 @@ function isOrphaned({ image, moment }: Draft, { presence }: Host, hasCalls: bool
 
   // Each further takeover waits twice as long, so that two hosts which doubt each other still finish.
   return entriesIn(image.ledger.running).every(
-    ({ losses, startedAt }) =>
-      losses === 0 || moment.now >= startedAt + SECOND_TAKEOVER_AFTER * 2 ** (losses - 1),
+    ({ losses, startedAt }) => losses === 0 || moment.now >= startedAt + SECOND_TAKEOVER_AFTER * 2 ** (losses - 1),
   );
 }
 

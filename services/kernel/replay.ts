@@ -27,8 +27,7 @@ export async function replay(source: Source, stream: string, known?: Image): Pro
 
 function firstImage({ actors }: Source, { kind, stream, origin }: Logged): Image {
   const actor = actors.get(kind);
-  if (!actor)
-    throw new Problem("invalid", `"${idOf(stream)}" is a ${kind}, and no loaded plugin defines that kind.`);
+  if (!actor) throw new Problem("invalid", `"${idOf(stream)}" is a ${kind}, and no loaded plugin defines that kind.`);
   return blankImage(actor, stream, origin);
 }
 

@@ -21,7 +21,7 @@ export interface Situation {
 export interface Round {
   draft: Draft | undefined;
   /** For each input that was taken, from the first: why it was refused, if it was. */
-  refusals: (Problem | undefined)[];
+  answers: (Problem | undefined)[];
   claim: Claim | undefined;
   owner: string | undefined;
 }
@@ -31,7 +31,7 @@ export function decideRound(host: Host, situation: Situation): Round {
   const { stream, image, inputs, hasCalls } = situation;
   const now = host.clock.now();
   const isDriving = host.drives(stream);
-  const refusals: Round["refusals"] = [];
+  const answers: Round["answers"] = [];
 
   let draft = image && new Draft(image, now, host.scrub);
   if (draft && isDriving) review(draft, host, situation);
@@ -41,15 +41,15 @@ export function decideRound(host: Host, situation: Situation): Round {
 
     // Only a command that is accepted gives an empty stream its kind.
     const target = draft ?? firstDraft(host, input, now);
-    refusals.push(target && take(target, input, host.newId));
+    answers.push(target && take(target, input, host.newId));
     if (target && !target.isEmpty) draft = target;
   }
 
-  if (!draft) return { draft, refusals, claim: undefined, owner: undefined };
+  if (!draft) return { draft, answers, claim: undefined, owner: undefined };
 
   const { defect, quarantine } = draft.image;
   const made = isDriving && !defect && !quarantine ? claim(draft, host, hasCalls) : undefined;
-  return { draft, refusals, claim: made, owner: ownerAfter(draft, host, made) };
+  return { draft, answers, claim: made, owner: ownerAfter(draft, host, made) };
 }
 
 function firstDraft({ actors, scrub }: Host, input: Input, now: number): Draft | undefined {
@@ -63,14 +63,13 @@ function review(draft: Draft, { presence }: Host, { inputs, unfinished }: Situat
 
   if (defect) {
     // A live owner may have code that does fit.
-    const isInOtherHands =
-      owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
+    const isInOtherHands = owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
     if (!quarantine && !isInOtherHands) draft.note("actor.quarantined", { reason: defect });
     return;
   }
 
   if (quarantine && !inputs.some(({ type }) => type === "resume")) return;
-  if (quarantine) draft.note("actor.released", {});
+  if (quarantine) draft.note("actor.resumed", {});
   if (wake !== 0 && !quarantine) return;
 
   orQuarantine(draft, "its next step", () => {

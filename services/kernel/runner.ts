@@ -1,11 +1,11 @@
 import type { Call, Outcome } from "../../commands/letter.ts";
-import type { Cancel } from "../../infra/clock/port.ts";
+import { Problem } from "../../commands/problem.ts";
+import { type Cancel, sleep } from "../../infra/clock/port.ts";
 import { deliver, idempotencyKey } from "./deliveries.ts";
-import type { Host } from "./host.ts";
+import { backoff, type Host } from "./host.ts";
 import type { Image } from "./image.ts";
 import type { News } from "./inputs.ts";
 import { type Entry, entriesIn, entryOf, isCall, nextTimer } from "./ledger.ts";
-import { inputOf } from "./wanted.ts";
 
 /** A timer further off than this is left to the sweep, so that its actor can leave memory. */
 export const TIMER_HORIZON = 2000;
@@ -110,33 +110,34 @@ export class Runner {
 
   async #attempt(image: Image, entry: Entry, signal: AbortSignal): Promise<News> {
     const { key, opened, attempt, type } = entry;
-    const { draining } = this.#host;
-
+    const { draining, clock, logger } = this.#host;
     const isGivenUp = (): boolean => draining.aborted && type === "safe";
-    const outcome = isGivenUp() ? undefined : await this.#request(image, entry, signal);
 
-    if (!outcome || (outcome.status !== "done" && isGivenUp()))
+    try {
+      const outcome = isGivenUp() ? undefined : await this.#request(image, entry, signal);
+      if (outcome && (outcome.status === "done" || !isGivenUp())) {
+        return { type: "result", key, opened, attempt, outcome };
+      }
       return { type: "released", key, opened, attempt };
-    return { type: "result", key, opened, attempt, outcome };
+    } catch (error) {
+      logger.warn({ stream: image.stream, effect: key, error }, "a call got no answer");
+      await sleep(clock, backoff(attempt), draining);
+      return { type: isUnserved(error) ? "released" : "lost", key, opened, attempt };
+    }
   }
 
-  async #request(image: Image, { key, opened, attempt }: Entry, signal: AbortSignal): Promise<Outcome> {
-    try {
-      const effect = image.wanted.effects.get(key);
-      if (effect?.type !== "call") throw new Error(`"${key}" is not a call`);
+  #request(image: Image, { key, opened, attempt }: Entry, signal: AbortSignal): Promise<Outcome> {
+    const effect = image.wanted.effects.get(key);
+    if (effect?.type !== "call") throw new Error(`"${key}" is not a call`);
 
-      const call: Call<unknown> = {
-        input: inputOf(effect),
-        key: idempotencyKey(image, effect.identity ?? `${key}@${opened}`),
-        stream: image.stream,
-        effect: key,
-        attempt,
-      };
-      return await this.#host.bus.request<Outcome>(effect.to, call, signal);
-    } catch (error) {
-      this.#host.logger.warn({ stream: image.stream, effect: key, error }, "a call got no answer");
-      return { status: "unknown" };
-    }
+    const call: Call<unknown> = {
+      input: effect.input(),
+      key: idempotencyKey(image, effect.identity ?? `${key}@${opened}`),
+      stream: image.stream,
+      effect: key,
+      attempt,
+    };
+    return this.#host.bus.request<Outcome>(effect.to, call, signal);
   }
 
   async #deliver(image: Image, entry: Entry): Promise<void> {
@@ -147,6 +148,7 @@ export class Runner {
     } catch (error) {
       // It is still pending in the log, so the next sweep tries again.
       this.#host.logger.warn({ stream: image.stream, effect: entry.key, error }, "a delivery failed");
+      if (isUnserved(error)) this.#host.report({ stream: image.stream, error });
     }
 
     this.#deliveries.delete(entry);
@@ -176,4 +178,8 @@ export class Runner {
     });
     this.#timer = { at, cancel };
   }
+}
+
+function isUnserved(error: unknown): boolean {
+  return error instanceof Problem && error.code === "unavailable";
 }

@@ -1,4 +1,4 @@
-import type { CallEffect, Each, Effect, Effects } from "../../actors/effects.ts";
+import type { Each, Effect, Effects } from "../../actors/effects.ts";
 import { Table } from "../../actors/table.ts";
 import type { EffectType } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
@@ -43,14 +43,6 @@ function differing(listing: Wanted["listing"], other: Wanted["listing"]): AnyEff
   });
 }
 
-const inputs = new WeakMap<object, unknown>();
-
-/** Worked out once, so that the input which is printed is the one which is sent. */
-export function inputOf(effect: CallEffect<unknown, BareEvent>): unknown {
-  if (!inputs.has(effect)) inputs.set(effect, effect.input());
-  return inputs.get(effect);
-}
-
 export function typeOf(effect: AnyEffect): EffectType {
   if (effect.type !== "call") return effect.type;
   return effect.repeat === "safe" ? "safe" : "unsafe";
@@ -60,7 +52,7 @@ export function typeOf(effect: AnyEffect): EffectType {
 export function printOf(effect: AnyEffect): string {
   switch (effect.type) {
     case "call":
-      return digest(effect.mayVary ? effect.to : canonical([effect.to, inputOf(effect)]), 8);
+      return digest(canonical([effect.to, (effect.essence ?? effect.input)()]), 8);
     case "send":
       return digest(canonical(effect.command), 8);
     case "child":

@@ -46,9 +46,7 @@ export async function createLogger({ level, scrub, destination }: LoggerOptions)
 function loggable(fields: Fields, scrub: LoggerOptions["scrub"]): Fields {
   try {
     const entries = Object.entries(redactFields(fields, scrub));
-    return Object.fromEntries(
-      entries.map(([name, value]) => [RESERVED.has(name) ? `${name}_` : name, value]),
-    );
+    return Object.fromEntries(entries.map(([name, value]) => [RESERVED.has(name) ? `${name}_` : name, value]));
   } catch (error) {
     // A getter or `toJSON` threw. That is worth a note, but must not fail the work being logged.
     return redactFields({ unreadableFields: error }, scrub);

@@ -39,9 +39,7 @@ export class Models {
 
     for (const provider of PROVIDERS.keys()) {
       if (!endpointOf(provider, parts.settings)) continue;
-      parts.bus.serve<Call<ModelRequest>>(providerSubject(provider), (call, signal) =>
-        this.#generate(call, signal),
-      );
+      parts.bus.serve<Call<ModelRequest>>(providerSubject(provider), (call, signal) => this.#generate(call, signal));
     }
   }
 
@@ -130,12 +128,7 @@ export class Models {
     this.#reported.set(provider, rejection);
 
     const command = { type: "provider.report", data: { capabilities, rejection } };
-    const letter: CommandLetter = {
-      type: "command",
-      kind: "provider",
-      stream: providerSubject(provider),
-      command,
-    };
+    const letter: CommandLetter = { type: "command", kind: "provider", stream: providerSubject(provider), command };
     this.#parts.bus.request(lettersTo("provider"), letter).catch((error) => {
       this.#reported.delete(provider);
       this.#parts.logger.warn({ provider, error }, "a provider's health was not recorded");

@@ -18,30 +18,15 @@ interface Provider {
 export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider>([
   [
     "anthropic",
-    {
-      format: "anthropic",
-      key: "ANTHROPIC_API_KEY",
-      address: "ANTHROPIC_BASE_URL",
-      defaultModel: "claude-sonnet-5-5",
-    },
+    { format: "anthropic", key: "ANTHROPIC_API_KEY", address: "ANTHROPIC_BASE_URL", defaultModel: "claude-sonnet-5-5" },
   ],
   [
     "gemini",
-    {
-      format: "gemini",
-      key: "GEMINI_API_KEY",
-      address: "GOOGLE_GEMINI_BASE_URL",
-      defaultModel: "gemini-3.8-flash",
-    },
+    { format: "gemini", key: "GEMINI_API_KEY", address: "GOOGLE_GEMINI_BASE_URL", defaultModel: "gemini-3.8-flash" },
   ],
   [
     "mistral",
-    {
-      format: "mistral",
-      key: "MISTRAL_API_KEY",
-      address: "MISTRAL_BASE_URL",
-      defaultModel: "mistral-large-latest",
-    },
+    { format: "mistral", key: "MISTRAL_API_KEY", address: "MISTRAL_BASE_URL", defaultModel: "mistral-large-latest" },
   ],
   ["openai", { format: "openai", key: "OPENAI_API_KEY", address: "OPENAI_BASE_URL", defaultModel: "gpt-5" }],
   ["ollama", { format: "openai", address: "OLLAMA_HOST" }],
@@ -51,9 +36,7 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider
 /** Where a provider is, or undefined if it needs a key and has none. A server of one's own needs no key. */
 export function endpointOf(name: string, { env }: Settings): Endpoint | undefined {
   const provider = PROVIDERS.get(name);
-  const [key, baseUrl] = [provider?.key, provider?.address].map(
-    (variable) => env[variable ?? ""]?.trim() || undefined,
-  );
+  const [key, baseUrl] = [provider?.key, provider?.address].map((variable) => env[variable ?? ""]?.trim() || undefined);
 
   if (name === "ollama") return { baseUrl: ollamaAddress(baseUrl) };
   return provider && (key || baseUrl || !provider.key) ? { key, baseUrl } : undefined;

@@ -51,18 +51,11 @@ export interface Surroundings {
 export function defineAgent({ name, output, ...rest }: AgentOptions): Agent {
   if (typeof name !== "string" || name === "") throw new Problem("invalid", 'an agent needs a "name".');
 
-  const options = {
-    ...rest,
-    output: output instanceof z.ZodType ? z.toJSONSchema(output, { io: "input" }) : output,
-  };
+  const options = { ...rest, output: output instanceof z.ZodType ? z.toJSONSchema(output, { io: "input" }) : output };
   return { defines: "agent", name, fields: parsed(AgentFile, options, `agent "${name}"`) };
 }
 
-export function agentFromCode(
-  { name, fields }: Agent,
-  origin: string,
-  around: Surroundings,
-): AgentDefinition {
+export function agentFromCode({ name, fields }: Agent, origin: string, around: Surroundings): AgentDefinition {
   const flaw = flawOf(fields, around);
   if (flaw) throw new Problem("invalid", `${origin}: agent "${name}": ${flaw.message}`);
   return definitionOf(name, fields, around);
@@ -76,34 +69,23 @@ export function agentFromFile(name: string, source: Source, around: Surroundings
   return definitionOf(name, fields, around);
 }
 
-function flawOf(
-  { instructions, prompt, tools = [], output }: AgentFile,
-  around: Surroundings,
-): Flaw | undefined {
+function flawOf({ instructions, prompt, tools = [], output }: AgentFile, around: Surroundings): Flaw | undefined {
   if ((instructions === undefined) === (prompt === undefined)) {
     return { path: ["prompt"], message: 'an agent needs either "instructions" or "prompt".' };
   }
 
   const unknown = tools.findIndex((tool) => !around.tools.has(tool));
-  if (unknown >= 0)
-    return { path: ["tools", unknown], message: around.tools.missing(tools[unknown] ?? "").message };
+  if (unknown >= 0) return { path: ["tools", unknown], message: around.tools.missing(tools[unknown] ?? "").message };
 
   try {
     if (output) validatorOf(output);
   } catch (error) {
-    return {
-      path: ["output"],
-      message: `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.`,
-    };
+    return { path: ["output"], message: `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.` };
   }
 }
 
 /** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
-function definitionOf(
-  name: string,
-  fields: AgentFile,
-  { dir, settings, tools }: Surroundings,
-): AgentDefinition {
+function definitionOf(name: string, fields: AgentFile, { dir, settings, tools }: Surroundings): AgentDefinition {
   const { turns, time } = { ...settings.limits, ...fields.limits };
 
   return {

@@ -3,9 +3,7 @@ import { z } from "zod";
 import { Duration } from "../../events/duration.ts";
 
 /** A number, also when it was saved in quotes. */
-export function numeric<Schema extends z.ZodType<number>>(
-  schema: Schema,
-): z.ZodType<number, number | string> {
+export function numeric<Schema extends z.ZodType<number>>(schema: Schema): z.ZodType<number, number | string> {
   const unquoted = (value: unknown): unknown =>
     typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
   return z.preprocess(unquoted, schema) as z.ZodType<number, number | string>;

@@ -72,9 +72,7 @@ export class Project {
 
     for (const file of this.#filesIn("workflows", YAML)) {
       const { name } = parse(file);
-      this.#register(this.workflows, name, file, () =>
-        workflowFromFile(name, readSource(this.dir, file), this),
-      );
+      this.#register(this.workflows, name, file, () => workflowFromFile(name, readSource(this.dir, file), this));
     }
   }
 

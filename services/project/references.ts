@@ -14,14 +14,12 @@ const UNQUOTED = "[object Object]";
 
 export function referenceFlaw(steps: Step[], output: Json | undefined): Flaw | undefined {
   const byId = new Map(steps.map((step) => [step.id, step]));
-  const exists: Rule = (id) =>
-    byId.has(id) ? undefined : `there is no step "${id}".${suggest(id, byId.keys())}`;
+  const exists: Rule = (id) => (byId.has(id) ? undefined : `there is no step "${id}".${suggest(id, byId.keys())}`);
 
   for (const step of steps) {
     const isAncestor = ancestry(step, byId);
     const rule: Rule = (id) =>
-      exists(id) ??
-      (isAncestor(id) ? undefined : `step "${step.id}" reads "${id}", so add "${id}" to its needs.`);
+      exists(id) ?? (isAncestor(id) ? undefined : `step "${step.id}" reads "${id}", so add "${id}" to its needs.`);
 
     const flaw =
       "tool" in step
@@ -74,10 +72,10 @@ function templateFlaw(text: string, rule: Rule): string | undefined {
 
 function variableFlaw([root, id, field]: unknown[], rule: Rule): string | undefined {
   if (root === "input") return undefined;
-  if (root !== "steps")
-    return `a template cannot read "${root}".${suggest(String(root), ["input", "steps"])}`;
-  if (typeof id !== "string" && typeof id !== "number")
+  if (root !== "steps") return `a template cannot read "${root}".${suggest(String(root), ["input", "steps"])}`;
+  if (typeof id !== "string" && typeof id !== "number") {
     return "name the step that the template reads: steps.NAME.output.";
+  }
 
   return rule(String(id)) ?? (field === "output" ? undefined : `a step's result is steps.${id}.output.`);
 }

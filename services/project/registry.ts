@@ -15,9 +15,7 @@ export class Registry<Definition> {
 
   /** The definitions that are sound. */
   get all(): Definition[] {
-    return [...this.#entries.values()].flatMap(({ definition }) =>
-      definition instanceof Problem ? [] : [definition],
-    );
+    return [...this.#entries.values()].flatMap(({ definition }) => (definition instanceof Problem ? [] : [definition]));
   }
 
   add(name: string, origin: string, definition: Definition | Problem): void {

@@ -45,9 +45,7 @@ export function workflowFromFile(name: string, source: Source, registries: Regis
     referenceFlaw(steps, output);
   if (flaw) throw problemIn(source, flaw);
 
-  const used = (key: "tool" | "agent"): string[] => [
-    ...new Set(entries.flatMap(([, fields]) => fields[key] ?? [])),
-  ];
+  const used = (key: "tool" | "agent"): string[] => [...new Set(entries.flatMap(([, fields]) => fields[key] ?? []))];
   const tools = used("tool").map((tool) => registries.tools.get(tool));
   const agents = used("agent").map((agent) => registries.agents.get(agent));
 
@@ -76,8 +74,9 @@ function stepFlaw(id: string, fields: StepFields, { tools, agents }: Registries)
   }
 
   if (agent !== undefined && tool === undefined) {
-    if (fields.with || !task?.trim())
+    if (fields.with || !task?.trim()) {
       return at("with", `step "${id}" runs an agent, which takes a "task" and no "with".`);
+    }
     return agents.has(agent) ? undefined : at("agent", agents.missing(agent).message);
   }
 

@@ -36,23 +36,18 @@ export function problemIn({ name, text }: Source, { path, message }: Flaw): Prob
 
 function documentOf({ name, text }: Source): unknown {
   try {
-    const documents = loadAll(text, { schema: SCHEMA, maxDepth: MOST_DEPTH }).filter(
-      (document) => document !== null,
-    );
-    if (documents.length > 1)
-      throw new Problem("invalid", `${name}: it holds several YAML documents. Keep one.`);
-    if (isTooLarge(documents))
+    const documents = loadAll(text, { schema: SCHEMA, maxDepth: MOST_DEPTH }).filter((document) => document !== null);
+    if (documents.length > 1) throw new Problem("invalid", `${name}: it holds several YAML documents. Keep one.`);
+    if (isTooLarge(documents)) {
       throw new Problem("invalid", `${name}: its aliases nest too deeply, or stand for too much.`);
+    }
 
     return documents[0];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
 
     const remedy = "Check the indentation, and put quotes round text that holds a colon or starts with {{.";
-    throw new Problem(
-      "invalid",
-      `${name}:${(error.mark?.line ?? 0) + 1}: not valid YAML: ${error.reason}. ${remedy}`,
-    );
+    throw new Problem("invalid", `${name}:${(error.mark?.line ?? 0) + 1}: not valid YAML: ${error.reason}. ${remedy}`);
   }
 }
 
@@ -61,11 +56,7 @@ function isTooLarge(documents: unknown[]): boolean {
 
   const exceeds = (value: unknown, depth: number): boolean => {
     if (++count > MOST_VALUES || depth > MOST_DEPTH) return true;
-    return (
-      typeof value === "object" &&
-      value !== null &&
-      Object.values(value).some((item) => exceeds(item, depth + 1))
-    );
+    return typeof value === "object" && value !== null && Object.values(value).some((item) => exceeds(item, depth + 1));
   };
   return exceeds(documents, 0);
 }
@@ -83,9 +74,7 @@ function offsetOf(text: string, path: Path): number {
     const place = children.findIndex((child, index) => {
       const event = events[child];
       if (!isMapping) return index === key;
-      return (
-        index % 2 === 0 && event?.type === EVENT_ID.SCALAR && getScalarValue(text, event) === String(key)
-      );
+      return index % 2 === 0 && event?.type === EVENT_ID.SCALAR && getScalarValue(text, event) === String(key);
     });
     if (place < 0) break;
 

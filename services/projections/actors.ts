@@ -1,7 +1,7 @@
 import { rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { Fold } from "./projection.ts";
+import type { RowFold } from "./projection.ts";
 
 /** Where each actor stands now. It is also the index that hosts find work by. */
 export interface ActorRow {
@@ -29,7 +29,7 @@ export const ACTORS: TableShape<ActorRow> = {
   indexes: [["wake"], ["root", "wake"]],
 };
 
-export const foldActors: Fold = ({ stream, kind, version, state, wake, owner, at }, rows) => {
+export const foldActors: RowFold = ({ stream, kind, version, state, wake, owner, at }, rows) => {
   const root = rootOf(stream);
   rows.put(ACTORS, {
     id: stream,

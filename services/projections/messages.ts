@@ -2,7 +2,7 @@ import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import { callsOf, textOf } from "../../events/model.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { Fold } from "./projection.ts";
+import type { RowFold } from "./projection.ts";
 import type { RunEvent } from "./run-events.ts";
 
 /** One line of an agent's conversation, as a person would read it. */
@@ -24,13 +24,12 @@ export const MESSAGES: TableShape<MessageRow> = {
   indexes: [["run", "version"]],
 };
 
-export const foldMessages: Fold = (commit, rows) => {
+export const foldMessages: RowFold = (commit, rows) => {
   if (commit.kind !== "agent") return;
 
   for (const event of envelopesOf(commit)) {
     const message = lineOf(event as RunEvent);
-    if (message)
-      rows.put(MESSAGES, { id: event.position, run: event.stream, version: event.version, message });
+    if (message) rows.put(MESSAGES, { id: event.position, run: event.stream, version: event.version, message });
   }
 };
 

@@ -8,13 +8,13 @@ export interface Rows {
   put<Shape extends Row>(table: TableShape<Shape>, row: Shape): void;
 }
 
-export type Fold = (commit: Logged<BareEvent>, rows: Rows) => Promise<void> | void;
+export type RowFold = (commit: Logged<BareEvent>, rows: Rows) => Promise<void> | void;
 
 /** Folds that depend on nothing but the commits and their own rows, so that a rebuild gives the same tables. */
 export interface Projection extends ViewSchema {
   /** Raise it when a table or a fold changes, and the tables are made again. */
   version: number;
-  folds: Fold[];
+  folds: RowFold[];
 }
 
 /** Holds the writes of one page of commits, so that a row which changes often is stored once. */
@@ -36,9 +36,7 @@ export class Batch implements Rows {
   async get<Shape extends Row>(table: TableShape<Shape>, id: string): Promise<Shape | undefined> {
     const key = `${table.name} ${id}`;
     const put = this.#puts.get(key) ?? this.#earlier?.get(key);
-    return (put ? put.row : (await this.#views.select<Row>(table, { where: { id } }))[0]) as
-      | Shape
-      | undefined;
+    return (put ? put.row : (await this.#views.select<Row>(table, { where: { id } }))[0]) as Shape | undefined;
   }
 
   put<Shape extends Row>(table: TableShape<Shape>, row: Shape): void {

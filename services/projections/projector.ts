@@ -78,9 +78,7 @@ export class Projector {
   }
 
   #catchUpQuietly(): Promise<void> {
-    return this.catchUp().catch((error) =>
-      this.#parts.logger.warn({ error }, "the views are behind the log"),
-    );
+    return this.catchUp().catch((error) => this.#parts.logger.warn({ error }, "the views are behind the log"));
   }
 
   async #pass(): Promise<void> {

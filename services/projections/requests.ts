@@ -1,8 +1,8 @@
 import { rootOf } from "../../events/address.ts";
-import { eventPosition } from "../../events/envelope.ts";
+import { envelopesOf, eventPosition } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { Fold } from "./projection.ts";
+import type { RowFold } from "./projection.ts";
 import { type RunEvent, runEventsOf } from "./run-events.ts";
 
 /** Something that a person was asked. */
@@ -18,6 +18,8 @@ export interface RequestRow {
   reason: string | null;
   scope: string | null;
   status: "open" | "granted" | "always" | "denied" | "withdrawn" | "resolved";
+  /** The id of the command that answered it. */
+  answered_by: string | null;
   position: string;
 }
 
@@ -33,6 +35,7 @@ export const REQUESTS: TableShape<RequestRow> = {
     reason: "text",
     scope: "text",
     status: "text",
+    answered_by: "text",
     position: "text",
   },
   indexes: [["root", "status"]],
@@ -42,7 +45,7 @@ export function requestKey(stream: string, request: string): string {
   return `${rootOf(stream)}/${request}`;
 }
 
-export const foldRequests: Fold = async (commit, rows) => {
+export const foldRequests: RowFold = async (commit, rows) => {
   const { stream } = commit;
 
   for (const [index, event] of runEventsOf(commit).entries()) {
@@ -66,13 +69,20 @@ export const foldRequests: Fold = async (commit, rows) => {
         reason,
         scope,
         status: "open",
+        answered_by: null,
         position,
       });
       continue;
     }
 
     const row = await rows.get(REQUESTS, id);
-    if (row) rows.put(REQUESTS, { ...row, status: answerIn(event) });
+    if (row) {
+      rows.put(REQUESTS, {
+        ...row,
+        status: answerIn(event),
+        answered_by: envelopesOf(commit)[index]?.causationId ?? null,
+      });
+    }
   }
 };
 

@@ -12,7 +12,7 @@ export type RunEvent =
   | DebateEvent
   | OrchestratorEvent
   | { type: "actor.quarantined"; data: { reason: string } }
-  | { type: "actor.released"; data: object };
+  | { type: "actor.resumed"; data: object };
 
 /** A commit's events with their types, or none if its actor is not a run. */
 export function runEventsOf({ kind, events }: Logged<BareEvent>): RunEvent[] {

@@ -6,7 +6,7 @@ import type { Json } from "../../events/json.ts";
 import type { Decision } from "../../events/plan.ts";
 import { Ending } from "../../events/run.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { Fold } from "./projection.ts";
+import type { RowFold } from "./projection.ts";
 import { type RunEvent, runEventsOf } from "./run-events.ts";
 
 const MOST_TASK_CHARACTERS = 2000;
@@ -16,6 +16,7 @@ const MOST_ERRORS = 20;
 export interface RunRow {
   id: string;
   root: string;
+  /** The run that started it. Null if it was started from outside, or by another kind of actor. */
   parent: string | null;
   kind: string;
   /** The name of the agent or workflow, or else the kind. */
@@ -27,7 +28,7 @@ export interface RunRow {
   error: Failure | null;
   /** The latest failures of its calls, steps and plans, whether or not it got over them. */
   errors: Failure[];
-  /** How often it used each, by name. */
+  /** How often it asked for each, by name. */
   tools: Record<string, number>;
   sub_agents: Record<string, number>;
   decision: Decision | null;
@@ -76,26 +77,27 @@ export const RUNS: TableShape<RunRow> = {
   ],
 };
 
-export const foldRuns: Fold = async (commit, rows) => {
+export const foldRuns: RowFold = async (commit, rows) => {
   const events = runEventsOf(commit);
   if (events.length === 0) return;
 
   const known = await rows.get(RUNS, commit.stream);
-  const run = known ?? newRun(commit);
+  const above = known ? undefined : parentOf(commit.stream);
+  const parent = above === undefined ? undefined : await rows.get(RUNS, above);
+  const run = known ?? newRun(commit, parent?.id ?? null);
 
   for (const event of events) Object.assign(run, changeBy(event, run));
   Object.assign(run, standing(run, commit));
   rows.put(RUNS, run);
 
-  const parent = !known && run.parent !== null && (await rows.get(RUNS, run.parent));
   if (parent) rows.put(RUNS, { ...parent, sub_agents: counted(parent.sub_agents, run.agent) });
 };
 
-function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>): RunRow {
+function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, parent: string | null): RunRow {
   return {
     id: stream,
     root: rootOf(stream),
-    parent: parentOf(stream) ?? null,
+    parent,
     kind,
     agent: kind,
     task: null,
@@ -145,7 +147,7 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
     case "cancel.requested":
       return { retry_at: null };
 
-    case "agent.tool.started":
+    case "agent.tool.requested":
     case "workflow.step.started":
       return data.tool === undefined ? {} : { tools: counted(run.tools, data.tool) };
     case "agent.tool.failed":
@@ -167,7 +169,7 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
 
     case "actor.quarantined":
       return { status: "quarantined", error: { code: "quarantined", message: data.reason } };
-    case "actor.released":
+    case "actor.resumed":
       return { status: "running", error: null };
     default:
       return {};

@@ -1,6 +1,6 @@
 import { isWithin, rootOf } from "../../events/address.ts";
 import type { Position } from "../../events/commit.ts";
-import { type Envelope, envelopesOf } from "../../events/envelope.ts";
+import { commitPosition, type Envelope, envelopesOf } from "../../events/envelope.ts";
 import { type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -29,6 +29,13 @@ export interface Target {
   stream: string | undefined;
   /** Whether this process takes the run up if nobody else is driving it. */
   drives(): boolean;
+}
+
+interface Cursor {
+  /** The last event that had been seen at the start. Its commit may hold later ones. */
+  after: Position;
+  /** The last commit that has been read since. */
+  commit?: Position;
 }
 
 interface Parts {
@@ -72,7 +79,7 @@ export class Follower {
     { until = "rest", after = START, signal }: EventOptions,
   ): AsyncGenerator<Envelope> {
     const { watch, end } = this.#parts.lookout.watch(stream, { everyCommit: true, signal });
-    const cursor = { commit: START, after };
+    const cursor: Cursor = { after };
 
     try {
       for (let mayBeAtRest = true; ; mayBeAtRest = await watch.next(this.#patience(stream))) {
@@ -91,21 +98,18 @@ export class Follower {
     }
   }
 
-  async *#unread(
-    stream: string | undefined,
-    cursor: { commit: Position; after: Position },
-    watch: Watch,
-  ): AsyncGenerator<Envelope> {
+  async *#unread(stream: string | undefined, cursor: Cursor, watch: Watch): AsyncGenerator<Envelope> {
     const { log, decoder } = this.#parts;
+    const root = stream === undefined ? undefined : rootOf(stream);
 
     for (;;) {
-      const page = await log.readAll(cursor.commit, stream === undefined ? undefined : rootOf(stream));
+      const from = cursor.commit ?? commitPosition(cursor.after);
+      const page = await log.readAll(from, { root, isInclusive: cursor.commit === undefined });
       if (page.length === 0) return;
 
       for (const commit of page) {
         cursor.commit = commit.position;
-        const isSeen = commit.position < cursor.after && !cursor.after.startsWith(commit.position);
-        if (isSeen || (stream !== undefined && !isWithin(commit.stream, stream))) continue;
+        if (stream !== undefined && !isWithin(commit.stream, stream)) continue;
 
         yield* envelopesOf(await decoder.read(commit)).filter(({ position }) => position > cursor.after);
       }
@@ -131,8 +135,6 @@ export class Follower {
     if (until === "end" || summary.status === "running") return undefined;
 
     const needsPerson = summary.waiting.length > 0 && summary.waiting.every(({ kind }) => kind !== "timer");
-    return activity === "abandoned" || (needsPerson && summary.status !== "interrupted")
-      ? summary
-      : undefined;
+    return activity === "abandoned" || (needsPerson && summary.status !== "interrupted") ? summary : undefined;
   }
 }

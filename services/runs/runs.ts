@@ -1,4 +1,6 @@
+import type { CommandLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
+import { CANCEL } from "../../commands/run.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
 import type { Clock } from "../../infra/clock/port.ts";
@@ -7,8 +9,8 @@ import type { Kernel } from "../kernel/kernel.ts";
 import { ACTORS } from "../projections/actors.ts";
 import { type Line, MESSAGES } from "../projections/messages.ts";
 import type { Projector } from "../projections/projector.ts";
-import { REQUESTS, type RequestRow, requestKey } from "../projections/requests.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
+import type { Requests } from "./requests.ts";
 import { type Activity, hasEnded, type RunSummary, summarise } from "./summary.ts";
 
 const MOST_SUGGESTED = 100;
@@ -18,6 +20,7 @@ export type AgentRun = RunRow & { conversation: Line[] };
 
 interface Parts {
   projector: Projector;
+  requests: Requests;
   kernel: Kernel;
   presence: Presence;
   clock: Clock;
@@ -42,9 +45,7 @@ export class Runs {
 
     const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
     const nearest = suggest(id, recent);
-    const remedy = nearest.includes("Did you mean")
-      ? nearest
-      : ' "troupe runs" lists the runs of this folder.';
+    const remedy = nearest.includes("Did you mean") ? nearest : ' "troupe runs" lists the runs of this folder.';
     throw new Problem("not_found", `There is no run "${id}".${remedy}`);
   }
 
@@ -83,35 +84,6 @@ export class Runs {
     return isOver ? "still" : activity;
   }
 
-  /** The request that an answer is for. Without an id, there must be exactly one of the kind open. */
-  async request(stream: string, id: string | undefined, kind: RequestRow["kind"]): Promise<RequestRow> {
-    const open = (await this.#open(stream)).filter((request) => request.kind === kind);
-    const ids = open.map(({ request }) => request);
-    const run = `Run "${idOf(stream)}"`;
-
-    if (id !== undefined) {
-      const [named] = await this.#views.select(REQUESTS, { where: { id: requestKey(stream, id) } });
-      if (named) return named;
-      throw new Problem("not_found", `${run} has no request "${id}".${suggest(id, ids)}`);
-    }
-
-    const noun = kind === "approval" ? "approval" : "unknown outcome";
-    if (open.length > 1)
-      throw new Problem(
-        "invalid",
-        `${run} is waiting on ${open.length} ${noun}s. Name one: ${ids.join(", ")}.`,
-      );
-    if (!open[0]) throw new Problem("refused", `${run} is not waiting on any ${noun}.`);
-    return open[0];
-  }
-
-  async isAlwaysApproved(stream: string, tool: string, scope: string): Promise<boolean> {
-    await this.#views.catchUp();
-
-    const where = { root: rootOf(stream), status: "always", tool, scope };
-    return (await this.#views.select(REQUESTS, { where, limit: 1 })).length > 0;
-  }
-
   /** Makes this process drive a tree, unless a live one already does. */
   async driveIfAbandoned(stream: string): Promise<void> {
     if ((await this.activity(stream)) === "abandoned") this.drive(stream);
@@ -127,10 +99,19 @@ export class Runs {
   }
 
   /** Lifts each quarantine in a tree. It rejects if today's code still does not fit one. */
-  async release(stream: string): Promise<void> {
-    for (const { id } of await this.#quarantined(stream)) {
-      this.#parts.kernel.drive(rootOf(stream));
-      await this.#parts.kernel.release(id);
+  async liftQuarantines(stream: string): Promise<void> {
+    const { kernel } = this.#parts;
+
+    for (const { id, kind } of await this.#quarantined(stream)) {
+      const above = (await this.#tree(rootOf(id))).filter((run) => isWithin(id, run.id));
+      const cancel: CommandLetter = { type: "command", stream: id, kind, command: CANCEL };
+
+      // A cancel that could not reach it joins the same commit, before it can start anything.
+      kernel.drive(rootOf(id));
+      await Promise.all([
+        kernel.resume(id),
+        above.some(({ status }) => status === "cancelling") && kernel.receive(cancel),
+      ]);
     }
   }
 
@@ -142,20 +123,24 @@ export class Runs {
     if (!run) throw new Problem("not_found", `There is no run "${idOf(stream)}".`);
 
     const isMine = activity === "abandoned" && this.#parts.kernel.drives(rootOf(stream));
-    return summarise(run, tree, hasEnded(run) ? [] : await this.#open(stream), isMine ? "driven" : activity);
+    return summarise(
+      run,
+      tree,
+      hasEnded(run) ? [] : await this.#parts.requests.open(stream),
+      isMine ? "driven" : activity,
+    );
   }
 
   async #activity(stream: string): Promise<Activity> {
-    const { clock, presence } = this.#parts;
-    const rows = await this.#views.select(ACTORS, {
-      where: { root: rootOf(stream), wake: { atMost: clock.now() } },
-    });
+    const { clock, presence, kernel } = this.#parts;
+    const rows = await this.#views.select(ACTORS, { where: { root: rootOf(stream), wake: { atMost: clock.now() } } });
     const owners = new Set(rows.filter(({ id }) => isWithin(id, stream)).map(({ owner }) => owner));
 
+    const isAtWork = (owner: string | null): boolean =>
+      owner === presence.host ? kernel.drives(rootOf(stream)) : owner !== null && presence.check(owner) === "alive";
+
     if (owners.size === 0) return "still";
-    return [...owners].some((owner) => owner !== null && presence.check(owner) === "alive")
-      ? "driven"
-      : "abandoned";
+    return [...owners].some(isAtWork) ? "driven" : "abandoned";
   }
 
   async #row(stream: string): Promise<RunRow | undefined> {
@@ -163,12 +148,7 @@ export class Runs {
   }
 
   #roots(limit: number | undefined): Promise<RunRow[]> {
-    return this.#views.select(RUNS, {
-      where: { parent: null },
-      orderBy: "position",
-      descending: true,
-      limit,
-    });
+    return this.#views.select(RUNS, { where: { parent: null }, orderBy: "position", descending: true, limit });
   }
 
   async #tree(stream: string): Promise<RunRow[]> {
@@ -179,13 +159,5 @@ export class Runs {
   async #quarantined(stream: string): Promise<RunRow[]> {
     const rows = await this.#views.select(RUNS, { where: { root: rootOf(stream), status: "quarantined" } });
     return rows.filter(({ id }) => isWithin(id, stream));
-  }
-
-  async #open(stream: string): Promise<RequestRow[]> {
-    const rows = await this.#views.select(REQUESTS, {
-      where: { root: rootOf(stream), status: "open" },
-      orderBy: "position",
-    });
-    return rows.filter(({ run }) => isWithin(run, stream));
   }
 }

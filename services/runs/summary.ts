@@ -39,12 +39,7 @@ export function hasEnded({ status }: { status: unknown }): boolean {
   return Ending.shape.status.options.some((ending) => ending === status);
 }
 
-export function summarise(
-  run: RunRow,
-  tree: RunRow[],
-  requests: RequestRow[],
-  activity: Activity,
-): RunSummary {
+export function summarise(run: RunRow, tree: RunRow[], requests: RequestRow[], activity: Activity): RunSummary {
   const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
   const waiting = hasEnded(run) ? [] : [...requests.map(waitFor), ...tree.flatMap(timerOf)];
   const { error } = stuck ?? run;

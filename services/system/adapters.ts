@@ -40,11 +40,9 @@ export function openAdapters(
   leavesNoTrace: boolean,
 ): Adapters {
   const server = SERVER_VARIABLES.find((variable) => settings.env[variable]);
-  if (server)
-    throw new Problem(
-      "invalid",
-      `${server} is set, but this version of Troupe runs on SQLite alone. Unset it.`,
-    );
+  if (server) {
+    throw new Problem("invalid", `${server} is set, but this version of Troupe runs on SQLite alone. Unset it.`);
+  }
 
   const folder = join(dir, ".troupe");
   const isAbsent = leavesNoTrace && !existsSync(join(folder, "log.db"));
@@ -97,9 +95,7 @@ async function connect(
     case "script": {
       const { Script } = await import("../../infra/models/script/script.ts");
       const { scriptClient } = await import("../../infra/models/script/client.ts");
-      return scriptClient(parseYaml(readSource(dir, model), Script), (time, signal) =>
-        sleep(clock, time, signal),
-      );
+      return scriptClient(parseYaml(readSource(dir, model), Script), (time, signal) => sleep(clock, time, signal));
     }
   }
 }

@@ -3,12 +3,15 @@ import type { Environment, Settings } from "../project/settings.ts";
 
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
+/** Scrubbing a password such as "postgres" would spoil every task and file that uses the word. */
+const PLAIN_WORD = /^([a-z]{0,11}|\d{0,11})$/i;
+
 /** The values that must never be logged: provider keys, and any variable that is named like a secret. */
 export function secretsIn({ env, dotenv }: Settings): string[] {
   const keys = new Set([...PROVIDERS.values()].map(({ key }) => key));
 
-  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value]) =>
-    value && (keys.has(name) || SECRET_NAME.test(name)) ? [value.trim()] : [],
+  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) =>
+    keys.has(name) || (SECRET_NAME.test(name) && !PLAIN_WORD.test(value)) ? [value.trim()] : [],
   );
 }
 

@@ -26,6 +26,7 @@ import { CORE, wakeIndexOf } from "../projections/core.ts";
 import { Projector } from "../projections/projector.ts";
 import { Follower } from "../runs/follower.ts";
 import { Lookout } from "../runs/lookout.ts";
+import { Requests } from "../runs/requests.ts";
 import { Runs } from "../runs/runs.ts";
 import { scrubber } from "../text/secrets.ts";
 import { builtinTools } from "../tools/builtin/index.ts";
@@ -78,16 +79,12 @@ const LogLevel = zod.z.enum(["debug", "info", "warn", "error", "silent"]).defaul
 
 export async function createServices(options: InnerOptions): Promise<Services> {
   const dir = resolve(options.dir ?? ".");
-  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory())
-    throw new Problem("invalid", `${dir} is not a folder.`);
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) throw new Problem("invalid", `${dir} is not a folder.`);
 
   const env = options.env ?? process.env;
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const scrub = scrubber(secretsIn(settings));
-  const logger = await createLogger({
-    level: parsed(LogLevel, settings.env.TROUPE_LOG, "TROUPE_LOG"),
-    scrub,
-  });
+  const logger = await createLogger({ level: parsed(LogLevel, settings.env.TROUPE_LOG, "TROUPE_LOG"), scrub });
 
   const adapters = openAdapters(dir, settings, options.adapters ?? {}, options.leavesNoTrace ?? false);
 
@@ -114,24 +111,18 @@ async function closeAdapters({ presence, views, log }: Adapters): Promise<void> 
   await log.close();
 }
 
-async function loadProject(
-  dir: string,
-  settings: Settings,
-  env: Environment,
-  options: InnerOptions,
-): Promise<Project> {
+async function loadProject(dir: string, settings: Settings, env: Environment, options: InnerOptions): Promise<Project> {
   const project = new Project(dir, settings);
 
-  for (const actor of [agent, workflow, debate, orchestrator, provider])
-    project.define(actor, "Troupe itself");
+  for (const actor of [agent, workflow, debate, orchestrator, provider]) project.define(actor, "Troupe itself");
   if (options.skipsDefinitions) return project;
 
-  for (const tool of builtinTools({ dir, env: withoutDotenv(env, settings) }))
-    project.define(tool, "Troupe itself");
+  for (const tool of builtinTools({ dir, env: withoutDotenv(env, settings) })) project.define(tool, "Troupe itself");
 
   for (const definition of options.plugins ?? []) {
-    if (!isDefinition(definition))
+    if (!isDefinition(definition)) {
       throw new Problem("invalid", "plugins: each must come from defineTool, defineAgent or defineActor.");
+    }
     project.define(definition, "the plugins option");
   }
 
@@ -145,11 +136,7 @@ interface Extras {
   drives: NonNullable<TroupeOptions["drives"]>;
 }
 
-async function wire(
-  adapters: Adapters,
-  project: Project,
-  { logger, scrub, drives }: Extras,
-): Promise<Services> {
+async function wire(adapters: Adapters, project: Project, { logger, scrub, drives }: Extras): Promise<Services> {
   const actors = new Map(project.actors.all.map((actor) => [actor.kind, actor]));
   const decoder = new Decoder(adapters.log, (kind) => actors.get(kind)?.events);
   const base = { ...adapters, project, actors, decoder, logger };
@@ -165,13 +152,15 @@ async function wire(
   };
 
   const kernel = new Kernel({ ...base, scrub, drives, onTrouble, wakeIndex: wakeIndexOf(projector) });
-  const runs = new Runs({ ...base, projector, kernel });
+  const requests = new Requests(projector);
+  const runs = new Runs({ ...base, projector, requests, kernel });
   const follower = new Follower({ ...base, kernel, runs, lookout });
 
   const models = new Models({ ...base, settings: project.settings, priceOf });
-  for (const tool of project.runnable)
-    serveTool(tool, { ...base, isAlwaysApproved: runs.isAlwaysApproved.bind(runs) });
-  new Dispatcher({ ...base, kernel, runs, starts: new Starts(project, models) }).serve();
+  for (const tool of project.runnable) {
+    serveTool(tool, { ...base, isAlwaysApproved: requests.isAlwaysApproved.bind(requests) });
+  }
+  new Dispatcher({ ...base, scrub, kernel, runs, requests, starts: new Starts(project, models) }).serve();
 
   return { ...base, projector, kernel, lookout, runs, follower };
 }

@@ -11,13 +11,7 @@ import { replay } from "../kernel/replay.ts";
 import type { EventOptions } from "../runs/follower.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
-import {
-  closeServices,
-  createServices,
-  type InnerOptions,
-  type Services,
-  type TroupeOptions,
-} from "./services.ts";
+import { closeServices, createServices, type InnerOptions, type Services, type TroupeOptions } from "./services.ts";
 
 export type StartOptions = (
   | { goal: string; debate?: "auto" | "always" }
@@ -82,7 +76,7 @@ export class Troupe {
     const { runs } = this.#services;
     const { id: stream } = await runs.find(id);
 
-    await runs.release(stream);
+    await runs.liftQuarantines(stream);
     await runs.driveIfAbandoned(stream);
     return this.#run(stream, true);
   }
@@ -119,14 +113,8 @@ export class Troupe {
   }
 
   /** An actor's statechart and context, folded from its history. Undefined if it has none. */
-  async state<Context = unknown>(
-    kind: string,
-    id: string,
-  ): Promise<{ value: Json; context: Context } | undefined> {
-    const image = await replay(
-      this.#services,
-      RUN_KINDS.includes(kind) ? escapeName(id) : actorStream(kind, id),
-    );
+  async state<Context = unknown>(kind: string, id: string): Promise<{ value: Json; context: Context } | undefined> {
+    const image = await replay(this.#services, RUN_KINDS.includes(kind) ? escapeName(id) : actorStream(kind, id));
     if (image?.actor.kind !== kind) return undefined;
     if (image.defect) throw new Problem("refused", `The state of "${id}" cannot be read: ${image.defect}.`);
 

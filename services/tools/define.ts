@@ -42,8 +42,7 @@ export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unkno
   undo?(input: z.output<Input>, output: NoInfer<Output>, context: ToolContext): unknown;
 }
 
-export interface Tool<Input extends z.ZodType = z.ZodType, Output = unknown>
-  extends ToolOptions<Input, Output> {
+export interface Tool<Input extends z.ZodType = z.ZodType, Output = unknown> extends ToolOptions<Input, Output> {
   readonly defines: "tool";
 }
 
@@ -67,9 +66,7 @@ const Options = z.strictObject({
   undo: callback.optional(),
 });
 
-export function defineTool<Input extends z.ZodType, Output>(
-  options: ToolOptions<Input, Output>,
-): Tool<Input, Output> {
+export function defineTool<Input extends z.ZodType, Output>(options: ToolOptions<Input, Output>): Tool<Input, Output> {
   parsed(Options, options, `tool "${options?.name}"`);
   return { ...options, defines: "tool" };
 }

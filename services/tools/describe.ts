@@ -12,10 +12,7 @@ export function isSafeToRepeat({ repeat, readOnly }: AnyTool): boolean {
 export function describeTool(tool: AnyTool, origin: string): ToolDefinition {
   const { $schema: _, ...input } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
   if (input.type !== undefined && input.type !== "object") {
-    throw new Problem(
-      "invalid",
-      `${origin}: tool "${tool.name}": its input must be an object, such as z.object({}).`,
-    );
+    throw new Problem("invalid", `${origin}: tool "${tool.name}": its input must be an object, such as z.object({}).`);
   }
 
   return {

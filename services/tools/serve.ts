@@ -1,18 +1,19 @@
-import { CANCELLED, type Call, failed, type Outcome } from "../../commands/letter.ts";
+import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
+import { Problem } from "../../commands/problem.ts";
 import { type Screening, type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
-import { Duration, formatDuration } from "../../events/duration.ts";
+import { Duration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import { type Json, mapLeaves } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
 import { isSafeToRepeat } from "./describe.ts";
+import { supervise } from "./supervise.ts";
 
 const MOST_OUTPUT = 4 * 1024 * 1024;
 const MOST_MESSAGE = 100_000;
-const UNKNOWN: Outcome = { status: "unknown" };
 
 interface Parts {
   bus: Bus;
@@ -28,38 +29,12 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
   parts.bus.serve<Call<ToolRequest>>(toolSubject(tool.name), (call, signal) => {
     const isSafe = call.input.action !== "run" || isSafeToRepeat(tool);
 
-    // The run took this tool to be safe, and today's code says that it is not.
-    if (!isSafe && call.attempt > 1) {
-      return Promise.resolve(
-        failed("tool", "It may already have run, and is no longer marked safe to repeat."),
-      );
-    }
+    // The run took this tool to be safe to repeat, and today's code says that it is not.
+    if (!isSafe && call.attempt > 1) return Promise.resolve(UNKNOWN);
 
-    return new Promise<Outcome>((resolve) => {
-      const controller = new AbortController();
-
-      const end = (outcome: Outcome): void => {
-        cancelTimeout();
-        signal.removeEventListener("abort", stop);
-        resolve(outcome);
-      };
-
-      // An unsafe call may be taking effect at this moment, so only its own answer says how it ended.
-      const stop = (): void => {
-        controller.abort();
-        if (isSafe) end(CANCELLED);
-      };
-
-      const cancelTimeout = parts.clock.after(timeout, () => {
-        controller.abort();
-        end(isSafe ? failed("timeout", `It did not finish within ${formatDuration(timeout)}.`) : UNKNOWN);
-      });
-
-      signal.addEventListener("abort", stop);
-      perform(tool, call, controller, parts).then(end, (error) => {
-        end(failed("tool", messageOf(error).slice(0, MOST_MESSAGE)));
-      });
-    });
+    const work = (controller: AbortController): Promise<Outcome> =>
+      perform(tool, call, controller, parts).catch((error) => failed("tool", messageOf(error).slice(0, MOST_MESSAGE)));
+    return supervise(work, { clock: parts.clock, timeout, signal, isSafe });
   });
 }
 
@@ -83,8 +58,9 @@ async function perform(
 
   // A copy, because the arguments are part of the caller's state and the tool is free to change its own.
   const parsed = await tool.input.safeParseAsync(mapLeaves(given, (leaf) => leaf));
-  if (!parsed.success)
+  if (!parsed.success) {
     return failed("invalid", `Bad arguments for ${tool.name}: ${explain(parsed.error, tool.input, given)}`);
+  }
 
   if (action === "check") {
     const output = await tool.check?.(parsed.data, context);
@@ -97,11 +73,17 @@ async function perform(
   if (action === "screen") return resultOf(screening);
 
   // Asked again, because the folder or the tool may have changed since the call was screened.
-  if ("reason" in screening)
-    return failed("denied", `It was not run, because it needs approval: ${screening.reason}`);
+  if ("reason" in screening) return failed("denied", `It was not run, because it needs approval: ${screening.reason}`);
   if (tool.approval && context.signal.aborted) return CANCELLED;
 
-  return resultOf(await tool.run(parsed.data, context));
+  try {
+    return resultOf(await tool.run(parsed.data, context));
+  } catch (error) {
+    // A request that is aborted half way may well have arrived.
+    const isInDoubt = context.signal.aborted && !(error instanceof Problem && error.code === "cancelled");
+    if (isInDoubt && !isSafeToRepeat(tool)) return UNKNOWN;
+    throw error;
+  }
 }
 
 async function screen(
@@ -116,8 +98,7 @@ async function screen(
   const approval = answer === true ? { reason: "It asks before every call.", scope: tool.name } : answer;
 
   // Earlier answers that cannot be read just now are no fault of the call: the person is asked again.
-  const isCovered =
-    approval.scope !== undefined && (await isAlwaysApproved(approval.scope).catch(() => false));
+  const isCovered = approval.scope !== undefined && (await isAlwaysApproved(approval.scope).catch(() => false));
   return isCovered ? { approved: true } : { reason: approval.reason, scope: approval.scope };
 }
 

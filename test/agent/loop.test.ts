@@ -13,12 +13,7 @@ const add = defineTool({
 });
 
 async function begin(model: Respond, options = {}, tools = [add]) {
-  const agent = defineAgent({
-    name: "a",
-    instructions: "Be exact.",
-    tools: tools.map(({ name }) => name),
-    ...options,
-  });
+  const agent = defineAgent({ name: "a", instructions: "Be exact.", tools: tools.map(({ name }) => name), ...options });
   const system = await open(folder(), { model, plugins: [agent, ...tools, tool("ungranted")] });
   const run = await system.troupe.start({ agent: "a", task: "Add." });
 
@@ -43,7 +38,7 @@ it("calls tools until the model answers, and records each thing once", async () 
     "agent.message.received",
     "agent.turn.started",
     "agent.replied",
-    "agent.tool.started",
+    "agent.tool.requested",
     "agent.tool.completed",
     "agent.turn.started",
     "agent.replied",
@@ -70,11 +65,7 @@ it.each([
     'Bad arguments for add: "a": expected number, received string. "b" is missing.',
   ],
   ["an unknown tool", { calls: [["ad"]] }, 'There is no tool "ad". Did you mean "add"?'],
-  [
-    "a tool that it was not given",
-    { calls: [["ungranted"]] },
-    'There is no tool "ungranted". Choose from: add.',
-  ],
+  ["a tool that it was not given", { calls: [["ungranted"]] }, 'There is no tool "ungranted". Choose from: add.'],
   [
     "broken JSON",
     { parts: [{ type: "call", tool: "add", input: {}, malformed: '{"a":' }] },
@@ -90,11 +81,7 @@ it.each([
 it.each([
   ["throws something that is not an error", () => Promise.reject({ status: 500 }), /\{"status":500\}/],
   ["returns what is not JSON", () => 1n, /The call ran, but its result is not JSON/],
-  [
-    "returns too much",
-    () => "x".repeat(5 * 2 ** 20),
-    /The call ran, but its result is over the limit of 4 MiB/,
-  ],
+  ["returns too much", () => "x".repeat(5 * 2 ** 20), /The call ran, but its result is over the limit of 4 MiB/],
 ])("fails that call alone when a tool %s", async (_name, run, message) => {
   const { summary, told } = await finish(inTurn({ calls: [["odd"]] }, "Oh."), {}, [tool("odd", { run })]);
 
@@ -122,10 +109,7 @@ it("runs nothing from a reply that was cut, and tells the model so", async () =>
 });
 
 it("fails on a refusal", async () => {
-  expect((await finish(inTurn({ stop: "refused" }))).summary).toMatchObject({
-    status: "failed",
-    errorCode: "refusal",
-  });
+  expect((await finish(inTurn({ stop: "refused" }))).summary).toMatchObject({ status: "failed", errorCode: "refusal" });
 });
 
 describe("limits", () => {
@@ -136,9 +120,7 @@ describe("limits", () => {
     expect(looping.summary.error).toBe("The a agent reached its limit of 3 turns. Raise limits.turns.");
     expect(looping.requests).toHaveLength(3);
 
-    expect((await finish(inTurn(forever(), "Two."), { limits: { turns: 2 } })).summary.status).toBe(
-      "completed",
-    );
+    expect((await finish(inTurn(forever(), "Two."), { limits: { turns: 2 } })).summary.status).toBe("completed");
   });
 
   it("keep the result of a call that outlasts the time, and start nothing after it", async () => {
@@ -182,10 +164,7 @@ describe("a model that fails", () => {
     });
     expect(model).toHaveBeenCalledOnce();
 
-    expect(await clock.until(run.result())).toMatchObject({
-      status: "completed",
-      endedAt: "2030-01-01T00:00:30.000Z",
-    });
+    expect(await clock.until(run.result())).toMatchObject({ status: "completed", endedAt: "2030-01-01T00:00:30.000Z" });
   });
 
   it.each([
@@ -211,9 +190,7 @@ describe("a model that fails", () => {
   });
 
   it("over its key disables the provider, until a call gets through", async () => {
-    const model = vi
-      .fn<Respond>(() => "Hello.")
-      .mockReturnValueOnce({ error: { code: "auth", message: "Bad key" } });
+    const model = vi.fn<Respond>(() => "Hello.").mockReturnValueOnce({ error: { code: "auth", message: "Bad key" } });
     const { troupe } = await finish(model);
     expect(await troupe.state("provider", "script")).toMatchObject({
       value: "disabled",
@@ -229,10 +206,9 @@ describe("structured output", () => {
   const output = z.object({ sum: z.int() });
 
   it("is asked for again with the error, and returned as a value", async () => {
-    const { summary, requests } = await finish(
-      inTurn({ json: { sum: "three" } }, 'Here:\n```json\n{"sum": 3}\n```'),
-      { output },
-    );
+    const { summary, requests } = await finish(inTurn({ json: { sum: "three" } }, 'Here:\n```json\n{"sum": 3}\n```'), {
+      output,
+    });
 
     expect(summary.output).toEqual({ sum: 3 });
     expect(requests[0]).toMatchObject({

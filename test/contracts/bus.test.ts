@@ -33,7 +33,7 @@ describe.each([["in-process", localBus]])("the %s bus", (_name, create) => {
 
     stop();
     expect(bus.isServed("here")).toBe(false);
-    await expect(bus.request("here", null)).rejects.toMatchObject({ code: "not_found" });
+    await expect(bus.request("here", null)).rejects.toMatchObject({ code: "unavailable" });
   });
 
   it("aborts the handler's signal, and still gives its reply", async () => {

@@ -37,9 +37,9 @@ function commit(stream: string, version: number, fields: Partial<Commit> = {}): 
 async function everything(log: Log, root?: string) {
   const all: Logged[] = [];
   for (
-    let page = await log.readAll(START, root);
+    let page = await log.readAll(START, { root });
     page.length > 0;
-    page = await log.readAll(all.at(-1)?.position ?? START, root)
+    page = await log.readAll(all.at(-1)?.position ?? START, { root })
   ) {
     all.push(...page);
   }
@@ -91,8 +91,7 @@ describe.each(Object.entries(STORES))("the %s log", (_name, store) => {
     ];
     await log.append(commit("a", 2, { events: two }), NO_BLOBS);
 
-    for (const version of [1, 2, 4])
-      expect(await log.append(commit("a", version), NO_BLOBS)).toEqual({ ok: false });
+    for (const version of [1, 2, 4]) expect(await log.append(commit("a", version), NO_BLOBS)).toEqual({ ok: false });
     expect(await log.append(commit("a", 3, { events: two }), NO_BLOBS)).toEqual({ ok: false });
     expect((await log.append(commit("a", 3, { events: [] }), NO_BLOBS)).ok).toBe(true);
   });
@@ -110,29 +109,25 @@ describe.each(Object.entries(STORES))("the %s log", (_name, store) => {
 
   it("reads everything in one order, across pages, with positions that sort as text", async () => {
     const log = connect()();
-    const commits = Array.from({ length: 2500 }, (_, index) =>
-      commit(`s${index % 5}`, Math.floor(index / 5) + 1),
-    );
+    const commits = Array.from({ length: 2500 }, (_, index) => commit(`s${index % 5}`, Math.floor(index / 5) + 1));
     await Promise.all(commits.map((one) => log.append(one, NO_BLOBS)));
 
     const all = await everything(log);
     const positions = all.map(({ position }) => position);
 
     expect(all.map(({ id }) => id)).toEqual(commits.map(({ id }) => id));
+    expect((await log.readAll(positions[7], { isInclusive: true }))[0]).toEqual(all[7]);
     expect(positions).toEqual([...new Set(positions)].sort());
     expect((await log.read("s1", 498)).map(({ version }) => version)).toEqual([499, 500]);
   });
 
   it("reads one root with its children, and no neighbour with a similar name", async () => {
     const log = connect()();
-    for (const stream of ["r", "r2", "r/child", "r%2Fx", "r/child/below"])
+    for (const stream of ["r", "r2", "r/child", "r%2Fx", "r/child/below"]) {
       await log.append(commit(stream, 1), NO_BLOBS);
+    }
 
-    expect((await everything(log, "r")).map(({ stream }) => stream)).toEqual([
-      "r",
-      "r/child",
-      "r/child/below",
-    ]);
+    expect((await everything(log, "r")).map(({ stream }) => stream)).toEqual(["r", "r/child", "r/child/below"]);
   });
 
   it("keeps blobs by root", async () => {

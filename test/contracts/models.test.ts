@@ -115,11 +115,7 @@ describe.each(PROVIDERS)("the %s client's requests", (provider) => {
   it("carry the instructions, the conversation and the tools, and are counted", async () => {
     const { ask, server, model } = await standIn(provider, { text: "Ok", usage: { input: 120, output: 7 } });
     const call: Part = { type: "call", tool: "time", input: { zone: "UTC" } };
-    const messages = [
-      user("When?"),
-      assistant(model, { type: "text", text: "Wait." }, call),
-      results("noon"),
-    ];
+    const messages = [user("When?"), assistant(model, { type: "text", text: "Wait." }, call), results("noon")];
     const reply = replyOf(
       await ask({
         messages: [...messages, assistant(model, { type: "text", text: "Noon." }), user("Thanks")],
@@ -193,11 +189,7 @@ describe.each(PROVIDERS)("the %s client's requests", (provider) => {
   it("give a tool's schema a plain object at its root", async () => {
     const { ask } = await standIn(provider);
     const order = { type: "object", properties: { id: { type: "string" } } };
-    const schemas: JsonObject[] = [
-      {},
-      { $ref: "#/$defs/order", $defs: { order } },
-      { anyOf: [order, order] },
-    ];
+    const schemas: JsonObject[] = [{}, { $ref: "#/$defs/order", $defs: { order } }, { anyOf: [order, order] }];
 
     replyOf(await ask({ tools: schemas.map((schema, at) => tool(`t${at}`, schema)) }));
   });
@@ -228,9 +220,7 @@ describe.each(PROVIDERS)("the %s client's requests", (provider) => {
     for (const [value, names] of Object.entries(planted)) {
       for (const name of names.split(" ")) vi.stubEnv(name, value);
     }
-    const printers = (["log", "debug", "info", "warn", "group"] as const).map((name) =>
-      vi.spyOn(console, name),
-    );
+    const printers = (["log", "debug", "info", "warn", "group"] as const).map((name) => vi.spyOn(console, name));
     onTestFinished(() => void vi.restoreAllMocks());
 
     const { ask, server } = await standIn(provider);
@@ -252,44 +242,34 @@ describe.each(PROVIDERS)("the %s client, when things go wrong,", (provider) => {
     else expect(parts).toMatchObject([{ tool: "time", input: {}, malformed: input }]);
   });
 
-  it.each(["close", "reset"] as const)(
-    "fails on a stream cut by a %s before any one of its events",
-    async (cutBy) => {
-      const answer: Answer = { ...BUSY };
-      const { ask, baseUrl, server } = await standIn(provider, answer);
-      replyOf(await ask());
+  it.each(["close", "reset"] as const)("fails on a stream cut by a %s before any one of its events", async (cutBy) => {
+    const answer: Answer = { ...BUSY };
+    const { ask, baseUrl, server } = await standIn(provider, answer);
+    replyOf(await ask());
 
-      const { path, headers, body } = server.requests[0]?.raw ?? expect.unreachable();
-      const keys = { "x-api-key": KEY, "x-goog-api-key": KEY, authorization: headers.authorization ?? "" };
-      const whole = await (
-        await fetch(new URL(path, baseUrl), { method: "POST", headers: keys, body })
-      ).text();
-      const events = whole.match(/^data:/gm)?.length ?? 0;
-      expect(events).toBeGreaterThan(6);
+    const { path, headers, body } = server.requests[0]?.raw ?? expect.unreachable();
+    const keys = { "x-api-key": KEY, "x-goog-api-key": KEY, authorization: headers.authorization ?? "" };
+    const whole = await (await fetch(new URL(path, baseUrl), { method: "POST", headers: keys, body })).text();
+    const events = whole.match(/^data:/gm)?.length ?? 0;
+    expect(events).toBeGreaterThan(6);
 
-      for (let cutAfter = 0; cutAfter < events; cutAfter++) {
-        Object.assign(answer, { cutAfter, cutBy });
-        expect(failureOf(await ask()).code, `after ${cutAfter} events`).toBe("connection");
-      }
-    },
-  );
+    for (let cutAfter = 0; cutAfter < events; cutAfter++) {
+      Object.assign(answer, { cutAfter, cutBy });
+      expect(failureOf(await ask()).code, `after ${cutAfter} events`).toBe("connection");
+    }
+  });
 
-  it.each([0, 4])(
-    "fails on an error event after %i events, though the end marker follows",
-    async (cutAfter) => {
-      const { ask } = await standIn(provider, { ...BUSY, cutAfter, cutBy: "error", message: "Out of GPUs" });
+  it.each([0, 4])("fails on an error event after %i events, though the end marker follows", async (cutAfter) => {
+    const { ask } = await standIn(provider, { ...BUSY, cutAfter, cutBy: "error", message: "Out of GPUs" });
 
-      expect(failureOf(await ask())).toEqual({
-        code: "overload",
-        message: "The service failed in mid-reply: Out of GPUs",
-      });
-    },
-  );
+    expect(failureOf(await ask())).toEqual({
+      code: "overload",
+      message: "The service failed in mid-reply: Out of GPUs",
+    });
+  });
 
   it("fails on an event that is not JSON", async () => {
-    expect(failureOf(await against(provider, stream("event: message_start\ndata: {oops\n\n"))).code).toBe(
-      "connection",
-    );
+    expect(failureOf(await against(provider, stream("event: message_start\ndata: {oops\n\n"))).code).toBe("connection");
   });
 
   it.each([
@@ -327,10 +307,7 @@ describe.each(PROVIDERS)("the %s client, when things go wrong,", (provider) => {
   );
 
   it("keeps a message short, and free of a key that the service repeats", async () => {
-    const { ask } = await standIn(provider, {
-      status: 400,
-      message: `Bad ${KEY}\n${"and so on ".repeat(500)}`,
-    });
+    const { ask } = await standIn(provider, { status: 400, message: `Bad ${KEY}\n${"and so on ".repeat(500)}` });
     const { message } = failureOf(await ask());
 
     expect(message).toContain("Bad [key] and so on");
@@ -358,9 +335,7 @@ describe.each(PROVIDERS)("the %s client, when things go wrong,", (provider) => {
   it("does not follow a redirect", async () => {
     const moved = { status: 307, headers: { location: "/elsewhere" }, writes: [] };
 
-    expect(failureOf(await against(provider, moved)).message).toBe(
-      "The service answered 307: Temporary Redirect",
-    );
+    expect(failureOf(await against(provider, moved)).message).toBe("The service answered 307: Temporary Redirect");
   });
 
   it("names a server that is down, without the password in its address", async () => {

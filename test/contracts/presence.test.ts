@@ -13,11 +13,7 @@ describe.each([["file lock", lockPresence]])("%s presence", (_name, create) => {
 
     one.announce();
     other.announce();
-    expect([other.check(one.host), other.check(one.host), one.check(one.host)]).toEqual([
-      "alive",
-      "alive",
-      "alive",
-    ]);
+    expect([other.check(one.host), other.check(one.host), one.check(one.host)]).toEqual(["alive", "alive", "alive"]);
 
     one.close();
     expect(other.check(one.host)).toBe("dead");

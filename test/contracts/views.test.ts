@@ -36,10 +36,7 @@ describe.each([["SQLite", (dir: string) => openSqliteViews(join(dir, "views.db")
       expect(await views.select(table, { orderBy: "id" })).toEqual(rows);
       expect(await views.select(table, { where: { group: rows[0].group } })).toEqual([rows[0]]);
       expect(await views.select(table, { where: { group: null, rank: { atMost: 1 } } })).toEqual([rows[1]]);
-      expect(await views.select(table, { orderBy: "rank", descending: true, limit: 2 })).toEqual([
-        rows[0],
-        rows[2],
-      ]);
+      expect(await views.select(table, { orderBy: "rank", descending: true, limit: 2 })).toEqual([rows[0], rows[2]]);
     });
 
     it("replace a row that has the same id", async () => {
@@ -62,12 +59,14 @@ describe.each([["SQLite", (dir: string) => openSqliteViews(join(dir, "views.db")
 
     it("are kept for the same source, and start again for another or on a reset", async () => {
       const dir = folder();
-      await (await open(dir)).write(schema, "", "1", puts);
+      const first = await open(dir);
+      await first.write(schema, "", "1", puts);
       expect(await (await open(dir)).select(table, {})).toHaveLength(3);
 
       const other = await open(dir, "log 2");
       expect([await other.checkpoint(schema), await other.select(table, {})]).toEqual(["", []]);
 
+      await expect(first.write(schema, "", "1", puts)).rejects.toThrow(/another version/);
       await other.write(schema, "", "1", puts);
       await other.reset(schema);
       expect([await other.checkpoint(schema), await other.select(table, {})]).toEqual(["", []]);

@@ -49,10 +49,7 @@ describe("a run that needs approval", () => {
 
     const waiting = await cli(dir, say("hello", "--id", "r", "--json"));
     const [request] = waiting.json().waiting;
-    expect(waiting).toMatchObject({
-      status: 3,
-      stderr: expect.stringContaining(`troupe approve r ${request.id}`),
-    });
+    expect(waiting).toMatchObject({ status: 3, stderr: expect.stringContaining(`troupe approve r ${request.id}`) });
     expect(waiting.json()).toMatchObject({
       id: "r",
       status: "waiting",
@@ -108,9 +105,7 @@ describe("several processes in one folder", () => {
     write(dir, { open: "" });
 
     for (const run of await Promise.all(both)) expect(run).toMatchObject({ status: 0, stdout: "through\n" });
-    expect((await following).stdout).toMatch(
-      /^ +1 .* workflow\.started.*\n +6 .* workflow\.completed .*\n$/s,
-    );
+    expect((await following).stdout).toMatch(/^ +1 .* workflow\.started.*\n +6 .* workflow\.completed .*\n$/s);
     expect(readFileSync(join(dir, "entered"), "utf8")).toBe("x");
   });
 
@@ -186,9 +181,7 @@ describe("a plugin", () => {
       ".env": "REGION=north\nANTHROPIC_API_KEY=sk-ant-0123456789",
       "plugins/region.js":
         'import { defineTool, z } from "troupe";\nconsole.log("noise");\nexport default defineTool({ name: "region", description: "R", input: z.object({}), run: () => process.env.REGION });',
-      "workflows/w.yaml": {
-        steps: { plugin: { tool: "region" }, shell: { tool: "shell", with: { command: "env" } } },
-      },
+      "workflows/w.yaml": { steps: { plugin: { tool: "region" }, shell: { tool: "shell", with: { command: "env" } } } },
     });
 
     const { output } = (await cli(dir, ["run", "--workflow", "w", "--allow", "env", "--json"])).json();
@@ -213,21 +206,14 @@ it("lets no escape code from a model reach the terminal", async () => {
   for (const args of [["deny", "r"], ["show", "r"], ["show", "r", "--json"], ["events", "r"], ["runs"]]) {
     const { stdout, stderr } = await cli(dir, args);
     expect(stdout).toContain("safe");
-    expect(
-      [...(asked.stderr + stdout + stderr)].filter((character) => "\x1b\x07\x9b".includes(character)),
-    ).toEqual([]);
+    expect([...(asked.stderr + stdout + stderr)].filter((character) => "\x1b\x07\x9b".includes(character))).toEqual([]);
   }
 });
 
 describe("a mistake", () => {
   it.each([
     ["no key", {}, ["run", "Do it"], /No model is set up.*ANTHROPIC_API_KEY.*ollama.*troupe tour/s],
-    [
-      "a bad troupe.yaml",
-      { "troupe.yaml": "model: a\n  b: [" },
-      ["run", "Do it"],
-      /^troupe\.yaml:2: not valid YAML/,
-    ],
+    ["a bad troupe.yaml", { "troupe.yaml": "model: a\n  b: [" }, ["run", "Do it"], /^troupe\.yaml:2: not valid YAML/],
     [
       "a bad agent",
       { "agents/a.yaml": "instructions: Hi\ntols: []" },
@@ -240,12 +226,7 @@ describe("a mistake", () => {
       ["run", "--workflow", "w"],
       /^workflows\/w\.yaml:2: .*cycle: a → a/,
     ],
-    [
-      "a missing script",
-      {},
-      ["run", "Do it", "--model", "script/absent.yaml"],
-      /^absent\.yaml: there is no such file/,
-    ],
+    ["a missing script", {}, ["run", "Do it", "--model", "script/absent.yaml"], /^absent\.yaml: there is no such file/],
     ["bad input", {}, ["run", "--workflow", "w", "--input", "{order: 9}"], /^--input is not JSON/],
     ["no goal", {}, ["run"], /^Say what to do/],
     ["an empty goal", {}, ["run", " "], /"goal" must not be empty/],
@@ -255,11 +236,7 @@ describe("a mistake", () => {
     const dir = project(files);
     const { status, stdout, stderr } = await cli(dir, args);
 
-    expect({ status, stdout, stderr }).toEqual({
-      status: 2,
-      stdout: "",
-      stderr: expect.stringMatching(message),
-    });
+    expect({ status, stdout, stderr }).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(message) });
     expect(stderr).not.toMatch(STACK);
     expect((await cli(dir, ["runs", "--json"])).stdout).not.toContain('"id"');
   });
@@ -275,10 +252,7 @@ describe("a mistake", () => {
 
     const { status, stderr } = await cli(dir, ["run", "Do it", "--model", "script/script.yaml"]);
 
-    expect([status, stderr]).toEqual([
-      1,
-      expect.stringMatching(/Reword the task, or try another model.*a → b → a/),
-    ]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/Reword the task, or try another model.*a → b → a/)]);
   });
 
   it("in a reading command leaves the folder as it was", async () => {

@@ -7,10 +7,7 @@ import { folder } from "../support/folder.ts";
 
 it("the refund example waits for approval, and pays once", async () => {
   const dir = folder();
-  cpSync("examples/refund", dir, {
-    recursive: true,
-    filter: (path) => !/\.troupe|refunds\.jsonl/.test(path),
-  });
+  cpSync("examples/refund", dir, { recursive: true, filter: (path) => !/\.troupe|refunds\.jsonl/.test(path) });
   const start = ["run", "--workflow", "refund", "--input", '{"order": "9"}', "--id", "refund-9"];
 
   expect((await cli(dir, start)).status).toBe(3);
@@ -19,10 +16,7 @@ it("the refund example waits for approval, and pays once", async () => {
     stdout: "Your refund of $9.00 is on its way.\n",
   });
   expect((await cli(dir, start)).status).toBe(0);
-  expect(JSON.parse(readFileSync(join(dir, "refunds.jsonl"), "utf8"))).toMatchObject({
-    order: "9",
-    cents: 900,
-  });
+  expect(JSON.parse(readFileSync(join(dir, "refunds.jsonl"), "utf8"))).toMatchObject({ order: "9", cents: 900 });
 });
 
 it("the reminder example rings, through the built library, and lets its process end", () => {

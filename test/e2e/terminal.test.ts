@@ -54,9 +54,7 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
   });
 
   it("goes on when the question is answered elsewhere, and exits 3 when it is left for later", async () => {
-    const dir = project({
-      "workflows/w.yaml": { steps: { a: shell("echo one"), b: shell("echo two", "a") } },
-    });
+    const dir = project({ "workflows/w.yaml": { steps: { a: shell("echo one"), b: shell("echo two", "a") } } });
     const { shows, type } = terminal(dir, "run --workflow w --id r");
 
     await shows(/echo one.*\[y\]es/s);

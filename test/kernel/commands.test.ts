@@ -36,9 +36,7 @@ it("takes a command once, however often and wherever its id is sent", async () =
   const dir = folder();
   const [one, other] = [await start(dir), await start(dir)];
 
-  const receipts = await Promise.all(
-    [one, one, other].map(({ troupe }) => troupe.send(add(1, { id: "same" }))),
-  );
+  const receipts = await Promise.all([one, one, other].map(({ troupe }) => troupe.send(add(1, { id: "same" }))));
   await one.crash();
   receipts.push(await (await start(dir)).troupe.send(add(1, { id: "same" })));
 
@@ -108,10 +106,7 @@ it.each([
   [add(1, { to: "x".repeat(201) }), /at most 200 characters/],
   [add(1n), /not JSON/],
   [add("x".repeat(17 * 2 ** 20)), /limit of 16 MiB/],
-  [
-    { type: "agent.start", to: "r", data: { agent: "a", task: "t", definition: {} } },
-    /unknown key "definition"/,
-  ],
+  [{ type: "agent.start", to: "r", data: { agent: "a", task: "t", definition: {} } }, /unknown key "definition"/],
 ])("refuses malformed command %# with its reason", async (command, message) => {
   const { troupe } = await start();
 
@@ -142,9 +137,7 @@ it("stores a large value once, as a blob, and gives it back whole", async () => 
 
 it("lets no known secret reach the disk", async () => {
   const dir = folder();
-  const { troupe } = await start(dir, {
-    env: { ANTHROPIC_API_KEY: "sk-provider-key", BANK_TOKEN: 'bank "token" 1' },
-  });
+  const { troupe } = await start(dir, { env: { ANTHROPIC_API_KEY: "sk-provider-key", BANK_TOKEN: 'bank "token" 1' } });
 
   await troupe.send(add(0, { data: { by: 1, note: 'sk-provider-key and bank "token" 1' } }));
   expect((await history(troupe))[0].data.note).toBe("[secret] and [secret]");
@@ -155,6 +148,13 @@ it("lets no known secret reach the disk", async () => {
   }
 });
 
+it("leaves alone a password that is only a plain word", async () => {
+  const { troupe } = await start(folder(), { env: { DB_PASSWORD: "postgres" } });
+  await troupe.send(add(0, { data: { by: 1, note: "Set up postgres" } }));
+
+  expect((await history(troupe))[0].data.note).toBe("Set up postgres");
+});
+
 it("upcasts old events for the machine and for readers, and refuses ones from newer code", async () => {
   const dir = folder();
   const old = await start(dir);
@@ -163,18 +163,12 @@ it("upcasts old events for the machine and for readers, and refuses ones from ne
   const inCents = defineActor({
     kind: "counter",
     events: {
-      "counter.added": versioned(z.object({ cents: z.int() }), ({ by }: { by: number }) => ({
-        cents: by * 100,
-      })),
+      "counter.added": versioned(z.object({ cents: z.int() }), ({ by }: { by: number }) => ({ cents: by * 100 })),
     },
     commands: { "counter.add": z.object({ by: z.int() }) },
     machine: createMachine({
       context: { total: 0 },
-      on: {
-        "counter.added": {
-          actions: assign({ total: ({ context, event }) => context.total + event.data.cents }),
-        },
-      },
+      on: { "counter.added": { actions: assign({ total: ({ context, event }) => context.total + event.data.cents }) } },
     }),
   }).with({ decide: (_state, { data }) => [{ type: "counter.added", data: { cents: data.by } }] });
 

@@ -10,18 +10,10 @@ const withState = (state: object) =>
   createMachine({ initial: "a", states: { a: { initial: "inner", states: { inner: state } } } });
 
 it.each([
-  [
-    "invoke",
-    { invoke: { src: fromPromise(async () => 1) } },
-    /"inner" uses invoke\. List a call or child effect/,
-  ],
+  ["invoke", { invoke: { src: fromPromise(async () => 1) } }, /"inner" uses invoke\. List a call or child effect/],
   ["after", { after: { 100: {} } }, /"inner" uses after\. List a timer effect/],
   ["an entry action", { entry: () => {} }, /"inner" has an action other than assign/],
-  [
-    "a transition's action",
-    { on: { "thing.done": { actions: "pay" } } },
-    /"inner" has an action other than assign/,
-  ],
+  ["a transition's action", { on: { "thing.done": { actions: "pay" } } }, /"inner" has an action other than assign/],
 ])("refuses a machine with %s, and names the effect to use", (_name, state, message) => {
   expect(() => define(withState(state))).toThrow(message);
 });
@@ -36,16 +28,14 @@ it("refuses a machine that spawns, when it does", () => {
 it.each([
   [{ kind: "My Thing" }, /a kind is a word/],
   [{ events: { "has space.done": z.object({}) } }, /event "has space.done" needs a name/],
-  [{ events: { "actor.released": z.object({}) } }, /event "actor.released" needs a name/],
+  [{ events: { "actor.resumed": z.object({}) } }, /event "actor.resumed" needs a name/],
   [{ commands: { "other.add": z.object({}) } }, /command "other.add" needs a name such as "thing.start"/],
 ])("refuses the names in %j", (names, message) => {
   expect(() => define(createMachine({}), names)).toThrow(message);
 });
 
 it("folds as XState's own transition does, and takes no event once it has finished", () => {
-  const machine = setup({
-    actions: { count: assign({ count: ({ context }) => context.count + 1 }) },
-  }).createMachine({
+  const machine = setup({ actions: { count: assign({ count: ({ context }) => context.count + 1 }) } }).createMachine({
     context: { count: 0 },
     initial: "counting",
     states: {

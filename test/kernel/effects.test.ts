@@ -9,10 +9,7 @@ const START = { type: "errand.start", to: "e" };
 
 it("fires a timer at its time, also when it was set before a restart", async () => {
   const [dir, clock] = [folder(), new VirtualClock()];
-  const options = {
-    plugins: [errand((_data, at) => ({ type: "timer", at: at + 60_250 }))],
-    adapters: { clock },
-  };
+  const options = { plugins: [errand((_data, at) => ({ type: "timer", at: at + 60_250 }))], adapters: { clock } };
 
   const first = await open(dir, options);
   await first.troupe.send(START);
@@ -35,13 +32,11 @@ it("sends a command to another actor, and settles with the receipt or the refusa
   expect((await troupe.state("errand", "e"))?.context).toMatchObject({
     outcome: { status: "done", value: { stream: "counter:c" } },
   });
-  expect((await troupe.state("errand", "f"))?.context).toMatchObject({
-    outcome: { error: { code: "refused" } },
-  });
+  expect((await troupe.state("errand", "f"))?.context).toMatchObject({ outcome: { error: { code: "refused" } } });
 });
 
 it("starts one of the project's agents as a child, and settles with its ending", async () => {
-  const start = () => ({ type: "agent.start", data: { agent: "helper", task: "Help" } });
+  const start = () => ({ type: "agent.start", data: { agent: "helper", task: "Help", subject: "s" } });
   const plugins = [
     errand(() => ({ type: "child", kind: "agent", start })),
     defineAgent({ name: "helper", instructions: "Help." }),
@@ -56,6 +51,8 @@ it("starts one of the project's agents as a child, and settles with its ending",
     correlationId: "errand:e",
     causationId: "#job@0",
   });
+  expect(await troupe.runs()).toMatchObject([{ id: "errand:e/job" }]);
+  expect(await (await troupe.find("errand:e/job")).agentRuns()).toMatchObject([{ subject: "s" }]);
 });
 
 it("starts a call only once its commit is in the log", async () => {
@@ -90,29 +87,23 @@ it.each([
   ["key", { key: "renamed" }, /the log has "job" open, but the code no longer wants it/],
   ["argument", callTool("pay", { cents: 2 }), /other work for "job"/],
   ["kind", { repeat: "safe" }, /other work for "job"/],
-])(
-  "quarantines an actor whose code now wants another %s, and pays no second time",
-  async (_name, change, reason) => {
-    const dir = folder();
-    const pay = heldTool("pay");
-    const version = (fields = {}) => [
-      pay.definition,
-      errand(() => ({ ...callTool("pay", { cents: 1 }), ...fields })),
-    ];
+])("quarantines an actor whose code now wants another %s, and pays no second time", async (_name, change, reason) => {
+  const dir = folder();
+  const pay = heldTool("pay");
+  const version = (fields = {}) => [pay.definition, errand(() => ({ ...callTool("pay", { cents: 1 }), ...fields }))];
 
-    const first = await open(dir, { plugins: version() });
-    await first.troupe.send(START);
-    await pay.call();
-    await first.crash();
+  const first = await open(dir, { plugins: version() });
+  await first.troupe.send(START);
+  await pay.call();
+  await first.crash();
 
-    const { troupe, clock } = await open(dir, { plugins: version(change), drives: "all" });
-    expect((await seen(troupe, "actor.quarantined")).data.reason).toMatch(reason);
-    await clock.advance(5000);
+  const { troupe, clock } = await open(dir, { plugins: version(change), drives: "all" });
+  expect((await seen(troupe, "actor.quarantined")).data.reason).toMatch(reason);
+  await clock.advance(5000);
 
-    expect(pay.calls).toHaveLength(1);
-    await expect(troupe.send(START)).rejects.toThrow(/is quarantined/);
-  },
-);
+  expect(pay.calls).toHaveLength(1);
+  await expect(troupe.send(START)).rejects.toThrow(/is quarantined/);
+});
 
 it("quarantines an actor that still wants a call after its result, and does not make it again", async () => {
   const pay = heldTool("pay");
@@ -151,4 +142,29 @@ it("spreads a very long run of its own decisions over several commits", async ()
 
   expect(await typesIn(troupe)).toHaveLength(9001);
   expect(await log.read("march:m", 0)).toHaveLength(3);
+});
+
+it.each([
+  ["change", 2, /"pay" would change while it is open/],
+  ["drop", 0, /"pay" is under way, and its result would be lost/],
+])("refuses a command that would %s an unsafe call that is running", async (_name, cents, message) => {
+  const till = defineActor({
+    kind: "till",
+    events: { "till.totalled": z.object({ cents: z.int() }) },
+    commands: { "till.total": z.object({ cents: z.int() }) },
+    machine: createMachine({
+      context: { cents: 0 },
+      on: { "till.totalled": { actions: assign(({ event }) => event.data) } },
+    }),
+  }).with({
+    decide: (_state, { data }) => [{ type: "till.totalled", data }],
+    effects: ({ context }) => (context.cents ? [{ key: "pay", ...callTool("pay", context), settle: () => [] }] : []),
+  });
+  const pay = heldTool("pay");
+  const { troupe } = await open(folder(), { plugins: [till, pay.definition] });
+
+  await troupe.send({ type: "till.total", to: "t", data: { cents: 1 } });
+
+  await expect(troupe.send({ type: "till.total", to: "t", data: { cents } })).rejects.toThrow(message);
+  expect((await pay.call()).signal.aborted).toBe(false);
 });

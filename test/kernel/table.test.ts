@@ -3,15 +3,9 @@ import { expect, it } from "vitest";
 import { Table } from "../../actors/table.ts";
 
 const key = fc.oneof(fc.nat(400).map(String), fc.constantFrom("", "__proto__", "é"));
-const writes = fc.array(fc.tuple(key, fc.option(fc.nat(3), { nil: undefined })), {
-  maxLength: 600,
-  size: "max",
-});
+const writes = fc.array(fc.tuple(key, fc.option(fc.nat(3), { nil: undefined })), { maxLength: 600, size: "max" });
 
-function apply(
-  start: [Table<number>, Map<string, number>],
-  changes: [string, number | undefined][],
-): typeof start {
+function apply(start: [Table<number>, Map<string, number>], changes: [string, number | undefined][]): typeof start {
   let table = start[0];
   const map = new Map(start[1]);
 

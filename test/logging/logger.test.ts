@@ -51,27 +51,15 @@ test.each([
   expect(lines[0]).toMatchObject({
     msg: redacted,
     a: [{ b: [redacted] }],
-    err: {
-      name: "Error",
-      message: "outer",
-      cause: { message: redacted, stack: expect.not.stringContaining(text) },
-    },
+    err: { name: "Error", message: "outer", cause: { message: redacted, stack: expect.not.stringContaining(text) } },
   });
 });
 
 test("fields with telling names are masked, whatever they hold", async () => {
   const { logger, lines } = await capture();
-  logger.info(
-    { a: { "x-api-key": "k", accessToken: { v: 1 }, phone: 4155550132, "ann@example.org": 1 } },
-    "",
-  );
+  logger.info({ a: { "x-api-key": "k", accessToken: { v: 1 }, phone: 4155550132, "ann@example.org": 1 } }, "");
 
-  expect(lines[0]?.a).toEqual({
-    "x-api-key": "[secret]",
-    accessToken: "[secret]",
-    phone: "[phone]",
-    "[email]": 1,
-  });
+  expect(lines[0]?.a).toEqual({ "x-api-key": "[secret]", accessToken: "[secret]", phone: "[phone]", "[email]": 1 });
 });
 
 test("ids, times, counts and versions stay intact", async () => {
@@ -90,11 +78,7 @@ test("ids, times, counts and versions stay intact", async () => {
 
 test("cycles, huge values and broken getters still make a bounded line", async () => {
   const { logger, lines } = await capture();
-  const loop: Record<string, unknown> = {
-    big: 1n,
-    bytes: Buffer.from("known-value"),
-    text: "a@1.".repeat(500_000),
-  };
+  const loop: Record<string, unknown> = { big: 1n, bytes: Buffer.from("known-value"), text: "a@1.".repeat(500_000) };
   loop.self = loop;
   loop.many = Array(100_000).fill(0);
 

@@ -1,27 +1,12 @@
 import { describe, expect, it } from "vitest";
 import type { Part } from "../../events/model.ts";
-import {
-  against,
-  assistant,
-  failureOf,
-  httpError,
-  replyOf,
-  results,
-  standIn,
-  stream,
-  user,
-} from "./harness.ts";
+import { against, assistant, failureOf, httpError, replyOf, results, standIn, stream, user } from "./harness.ts";
 
 const HAIKU = "anthropic/claude-haiku-4-5";
 const CALL: Part = { type: "call", tool: "time", input: {} };
 
 function message(blocks: object[][], delta: object = { stop_reason: "end_turn" }, usage: object = {}) {
-  const opening = {
-    input_tokens: 6,
-    cache_read_input_tokens: 100,
-    cache_creation_input_tokens: 20,
-    output_tokens: 1,
-  };
+  const opening = { input_tokens: 6, cache_read_input_tokens: 100, cache_creation_input_tokens: 20, output_tokens: 1 };
 
   return stream(
     { type: "message_start", message: { usage: opening } },
@@ -105,9 +90,7 @@ describe("Anthropic", () => {
 
   it("is not sent a schema with more optional properties than it allows", async () => {
     const { ask, sent } = await standIn("anthropic");
-    const properties = Object.fromEntries(
-      Array.from({ length: 25 }, (_, at) => [`p${at}`, { type: "string" }]),
-    );
+    const properties = Object.fromEntries(Array.from({ length: 25 }, (_, at) => [`p${at}`, { type: "string" }]));
     replyOf(await ask({ output: { type: "object", properties } }));
 
     expect(sent().output_config).toBeUndefined();
@@ -149,9 +132,7 @@ describe("Anthropic", () => {
     [400, { message: "You have reached your specified API usage limits." }, "quota"],
     [429, { message: "No.", details: { error_code: "enforced_spend_limit_reached" } }, "quota"],
   ])("means by %i %j a failure of kind %s", async (status, error, code) => {
-    expect(failureOf(await against("anthropic", httpError(status, { type: "error", error }))).code).toBe(
-      code,
-    );
+    expect(failureOf(await against("anthropic", httpError(status, { type: "error", error }))).code).toBe(code);
   });
 
   it("names only the type of an error in mid-stream", async () => {

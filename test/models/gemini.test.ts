@@ -1,22 +1,10 @@
 import { describe, expect, it } from "vitest";
 import type { Message, Part } from "../../events/model.ts";
-import {
-  against,
-  assistant,
-  failureOf,
-  httpError,
-  replyOf,
-  results,
-  standIn,
-  stream,
-  user,
-} from "./harness.ts";
+import { against, assistant, failureOf, httpError, replyOf, results, standIn, stream, user } from "./harness.ts";
 
 const CALL: Part = { type: "call", tool: "time", input: {} };
 
-const chunk = (parts: object[], finishReason?: string) => ({
-  candidates: [{ content: { parts }, finishReason }],
-});
+const chunk = (parts: object[], finishReason?: string) => ({ candidates: [{ content: { parts }, finishReason }] });
 
 describe("Gemini", () => {
   it("gets a signature back on the empty part that carried it", async () => {
@@ -52,12 +40,7 @@ describe("Gemini", () => {
         { output: "No clock", failed: true },
       ],
     };
-    replyOf(
-      await ask({
-        model,
-        messages: [user("Hello"), assistant(model, { ...CALL, id: "g1" }, CALL), outcomes],
-      }),
-    );
+    replyOf(await ask({ model, messages: [user("Hello"), assistant(model, { ...CALL, id: "g1" }, CALL), outcomes] }));
 
     expect(sent().contents[2].parts).toEqual([
       { functionResponse: { id: "g1", name: "time", response: { output: "[1]" } } },
@@ -90,18 +73,12 @@ describe("Gemini", () => {
     [{ candidates: [{ finishReason: "SAFETY" }] }, "SAFETY"],
     [{ promptFeedback: { blockReason: "OTHER" } }, "OTHER"],
   ])("refuses with %j", async (event, reason) => {
-    expect(replyOf(await against("gemini", stream(event)))).toMatchObject({
-      parts: [],
-      stop: "refused",
-      reason,
-    });
+    expect(replyOf(await against("gemini", stream(event)))).toMatchObject({ parts: [], stop: "refused", reason });
   });
 
   it("is not asked again when it offers a continuation", async () => {
     const offer = {
-      candidates: [
-        { content: { parts: [{ text: "Once" }] }, finishReason: "CONTINUATION", continuationToken: "dA==" },
-      ],
+      candidates: [{ content: { parts: [{ text: "Once" }] }, finishReason: "CONTINUATION", continuationToken: "dA==" }],
     };
 
     expect(replyOf(await against("gemini", stream(offer)))).toMatchObject({

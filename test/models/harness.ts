@@ -47,12 +47,7 @@ export function asker(client: ModelClient, model: string) {
   const ask = (request: Partial<ModelRequest> = {}, options: Partial<GenerateOptions> = {}) =>
     client.generate(
       { model, agent: "tester", instructions: "Be brief.", messages: [user("Hello")], tools: [], ...request },
-      {
-        signal: new AbortController().signal,
-        onDelta: (delta) => deltas.push(delta),
-        onProgress() {},
-        ...options,
-      },
+      { signal: new AbortController().signal, onDelta: (delta) => deltas.push(delta), onProgress() {}, ...options },
     );
 
   return { ask, deltas, model, client };
@@ -106,9 +101,5 @@ export function chat(deltas: object[], finishReason = "stop"): Outgoing {
 }
 
 export function httpError(status: number, body: object, headers: Record<string, string> = {}): Outgoing {
-  return {
-    status,
-    headers: { "content-type": "application/json", ...headers },
-    writes: [JSON.stringify(body)],
-  };
+  return { status, headers: { "content-type": "application/json", ...headers }, writes: [JSON.stringify(body)] };
 }

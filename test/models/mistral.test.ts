@@ -1,16 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Part } from "../../events/model.ts";
-import {
-  against,
-  assistant,
-  chat,
-  failureOf,
-  httpError,
-  replyOf,
-  results,
-  standIn,
-  user,
-} from "./harness.ts";
+import { against, assistant, chat, failureOf, httpError, replyOf, results, standIn, user } from "./harness.ts";
 
 const call = (id: string): Part => ({ type: "call", id, tool: "time", input: {} });
 
@@ -29,13 +19,9 @@ describe("Mistral", () => {
 
   it("is sent an assistant message between a result and the user", async () => {
     const { ask, server, model } = await standIn("mistral");
-    replyOf(
-      await ask({ messages: [user("Hello"), assistant(model, call("")), results("cancelled"), user("Hi")] }),
-    );
+    replyOf(await ask({ messages: [user("Hello"), assistant(model, call("")), results("cancelled"), user("Hi")] }));
 
-    expect(server.requests[0]?.messages.map(({ role }) => role).join(" ")).toBe(
-      "user assistant tool assistant user",
-    );
+    expect(server.requests[0]?.messages.map(({ role }) => role).join(" ")).toBe("user assistant tool assistant user");
   });
 
   it("has calls without id or index kept apart, though its SDK makes both alike", async () => {
@@ -60,14 +46,7 @@ describe("Mistral", () => {
   it("gets its thinking back as a chunk, and every setting under its own name", async () => {
     const { ask, sent, model } = await standIn("mistral");
     const turn = assistant(model, { type: "thinking", text: "Hm." }, { type: "text", text: "Hi" });
-    replyOf(
-      await ask({
-        messages: [user("Hello"), turn, user("So?")],
-        thinking: "low",
-        maxTokens: 9,
-        temperature: 0,
-      }),
-    );
+    replyOf(await ask({ messages: [user("Hello"), turn, user("So?")], thinking: "low", maxTokens: 9, temperature: 0 }));
 
     expect(sent()).toMatchObject({ max_tokens: 9, temperature: 0, reasoning_effort: "high" });
     expect(sent().messages[2].content).toEqual([
@@ -88,9 +67,7 @@ describe("Mistral", () => {
     [429, "Service tier capacity exceeded for this model.", "overload"],
     [400, "Prompt contains 9 tokens, too large for model with 8 maximum context length", "overflow"],
   ])("means by %i %j a failure of kind %s", async (status, message, code) => {
-    expect(failureOf(await against("mistral", httpError(status, { object: "error", message }))).code).toBe(
-      code,
-    );
+    expect(failureOf(await against("mistral", httpError(status, { object: "error", message }))).code).toBe(code);
   });
 
   it("lists what is wrong with a request, and that becomes a sentence", async () => {

@@ -9,23 +9,11 @@ const set = Object.assign;
 
 const CHAT: Fault[] = [
   ["an unanswered call", (body) => body.messages.pop(), /one tool message/],
-  [
-    "a result for no call",
-    (body) => set(body.messages[3], { tool_call_id: "abcdefghi" }),
-    /Unexpected tool call id/,
-  ],
-  [
-    "a repeated id",
-    ({ messages: [, , { tool_calls }] }) => set(tool_calls[1], { id: tool_calls[0].id }),
-    /Duplicate/,
-  ],
+  ["a result for no call", (body) => set(body.messages[3], { tool_call_id: "abcdefghi" }), /Unexpected tool call id/],
+  ["a repeated id", ({ messages: [, , { tool_calls }] }) => set(tool_calls[1], { id: tool_calls[0].id }), /Duplicate/],
   ["an illegal id", (body) => set(body.messages[2].tool_calls[0], { id: "x".repeat(41) }), /tool_calls.0.id/],
   ["an illegal tool name", (body) => set(body.tools[0].function, { name: "a.b" }), /function.name/],
-  [
-    "broken arguments",
-    (body) => set(body.messages[2].tool_calls[0].function, { arguments: "{" }),
-    /JSON object/,
-  ],
+  ["broken arguments", (body) => set(body.messages[2].tool_calls[0].function, { arguments: "{" }), /JSON object/],
   ["empty text", (body) => set(body.messages[1], { content: "" }), /messages.1.content/],
   [
     "an empty assistant turn",
@@ -37,34 +25,14 @@ const CHAT: Fault[] = [
 const FAULTS: Record<Provider, Fault[]> = {
   anthropic: [
     ["an unanswered call", (body) => body.messages[2].content.pop(), /one tool_result/],
-    [
-      "text before results",
-      (body) => body.messages[2].content.unshift({ type: "text", text: "Hi" }),
-      /at the start/,
-    ],
+    ["text before results", (body) => body.messages[2].content.unshift({ type: "text", text: "Hi" }), /at the start/],
     ["an illegal id", (body) => set(body.messages[1].content[1], { id: "a.b" }), /content.1.id/],
     ["a repeated id", ({ messages: [, { content }] }) => set(content[2], { id: content[1].id }), /unique/],
     ["an illegal tool name", (body) => set(body.tools[0], { name: "a.b" }), /tools.0.name/],
-    [
-      "a schema that is not an object",
-      (body) => set(body.tools[0], { input_schema: {} }),
-      /must be "object"/,
-    ],
-    [
-      "a missing signature",
-      (body) => set(body.messages[1].content[0], { signature: undefined }),
-      /signature/,
-    ],
-    [
-      "changed thinking",
-      (body) => set(body.messages[1].content[0], { thinking: "Other" }),
-      /Invalid signature/,
-    ],
-    [
-      "changed instructions under a signature",
-      (body) => set(body, { system: "Other" }),
-      /different conversation/,
-    ],
+    ["a schema that is not an object", (body) => set(body.tools[0], { input_schema: {} }), /must be "object"/],
+    ["a missing signature", (body) => set(body.messages[1].content[0], { signature: undefined }), /signature/],
+    ["changed thinking", (body) => set(body.messages[1].content[0], { thinking: "Other" }), /Invalid signature/],
+    ["changed instructions under a signature", (body) => set(body, { system: "Other" }), /different conversation/],
     ["blank text", (body) => set(body.messages[0].content[0], { text: " " }), /non-whitespace/],
     ["an empty turn", (body) => set(body.messages[1], { content: [] }), /messages.1.content/],
     ["the assistant first", (body) => body.messages.shift(), /first message/],
@@ -83,30 +51,19 @@ const FAULTS: Record<Provider, Fault[]> = {
   gemini: [
     ["an unanswered call", (body) => body.contents[2].parts.pop(), /must match/],
     ["an illegal tool name", (body) => set(body.tools[0].functionDeclarations[0], { name: "3d" }), /name/],
-    [
-      "a missing signature",
-      (body) => set(body.contents[1].parts[1], { thoughtSignature: undefined }),
-      /missing/,
-    ],
+    ["a missing signature", (body) => set(body.contents[1].parts[1], { thoughtSignature: undefined }), /missing/],
     ["a changed signature", (body) => set(body.contents[1].parts[1], { thoughtSignature: "x" }), /Corrupted/],
     ["empty text", (body) => set(body.contents[0].parts[0], { text: "" }), /initialized field/],
     ["the model first", (body) => body.contents.shift(), /start with a user/],
     ["the model last", (body) => body.contents.pop(), /ending with a model/],
-    [
-      "an unknown keyword",
-      (body) => set(body, { generationConfig: { responseJsonSchema: { const: 1 } } }),
-      /const/,
-    ],
+    ["an unknown keyword", (body) => set(body, { generationConfig: { responseJsonSchema: { const: 1 } } }), /const/],
   ],
   mistral: [
     ...CHAT,
     ["the user after a result", (body) => body.messages.push(body.messages[1]), /'user' after role 'tool'/],
     ["the assistant last", (body) => body.messages.push({ role: "assistant", content: "Hi" }), /last role/],
   ],
-  openai: [
-    ...CHAT,
-    ["max_tokens for a reasoning model", (body) => set(body, { max_tokens: 9 }), /max_completion/],
-  ],
+  openai: [...CHAT, ["max_tokens for a reasoning model", (body) => set(body, { max_tokens: 9 }), /max_completion/]],
 };
 
 /** A legal request in the middle of a run of calls, and a way to send it again once spoilt. */

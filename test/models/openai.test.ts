@@ -4,12 +4,7 @@ import { openaiClient } from "../../infra/models/openai/client.ts";
 import { startModelServer } from "../support/model-server/index.ts";
 import { against, asker, chat, failureOf, httpError, replyOf, standIn, stream } from "./harness.ts";
 
-const piece = (
-  index: number | undefined,
-  id: string | undefined,
-  name: string | undefined,
-  text: string,
-) => ({
+const piece = (index: number | undefined, id: string | undefined, name: string | undefined, text: string) => ({
   index,
   id,
   function: { name, arguments: text },
@@ -51,9 +46,7 @@ describe("a server that speaks OpenAI's format", () => {
 
   it("takes a schema beside tools only if it is OpenAI itself", () => {
     expect(openaiClient({}).capabilities.structuredOutputWithTools).toBe(true);
-    expect(openaiClient({ baseUrl: "http://127.0.0.1/v1" }).capabilities.structuredOutputWithTools).toBe(
-      false,
-    );
+    expect(openaiClient({ baseUrl: "http://127.0.0.1/v1" }).capabilities.structuredOutputWithTools).toBe(false);
   });
 
   it("holds a reply strictly to a schema only if no property is optional", async () => {
@@ -89,18 +82,10 @@ describe("a server that speaks OpenAI's format", () => {
     ["all at index 0", [piece(0, "a", "f", '{"n":1}'), piece(0, "b", "f", ""), piece(0, _, _, '{"n":2}')]],
     ["with empty ids", [piece(0, "", "f", '{"n":1}'), piece(1, "", "f", '{"n":2}')]],
     ["with one id", [piece(0, "a", "f", '{"n":1}'), piece(0, "a", "f", '{"n":2}')]],
-    [
-      "with neither id nor index",
-      [piece(_, _, "f", '{"n":1}'), piece(_, _, "f", ""), piece(_, _, _, '{"n":2}')],
-    ],
+    ["with neither id nor index", [piece(_, _, "f", '{"n":1}'), piece(_, _, "f", ""), piece(_, _, _, '{"n":2}')]],
     [
       "repeating id and name",
-      [
-        piece(0, "a", "f", '{"n":'),
-        piece(0, "a", "f", "1}"),
-        piece(0, "a", "f", ""),
-        piece(1, "b", "f", '{"n":2}'),
-      ],
+      [piece(0, "a", "f", '{"n":'), piece(0, "a", "f", "1}"), piece(0, "a", "f", ""), piece(1, "b", "f", '{"n":2}')],
     ],
   ])("may send two calls %s", async (_how, pieces) => {
     const { parts } = replyOf(await against("openai", chat(pieces.map((each) => ({ tool_calls: [each] })))));
@@ -111,14 +96,11 @@ describe("a server that speaks OpenAI's format", () => {
     ]);
   });
 
-  it.each(["[1]", "null", '"text"', "{'n': 1}"])(
-    "has got a call wrong if its arguments are %s",
-    async (text) => {
-      const { parts } = replyOf(await against("openai", chat([{ tool_calls: [piece(0, "a", "f", text)] }])));
+  it.each(["[1]", "null", '"text"', "{'n': 1}"])("has got a call wrong if its arguments are %s", async (text) => {
+    const { parts } = replyOf(await against("openai", chat([{ tool_calls: [piece(0, "a", "f", text)] }])));
 
-      expect(parts).toEqual([{ type: "call", id: "a", tool: "f", input: {}, malformed: text }]);
-    },
-  );
+    expect(parts).toEqual([{ type: "call", id: "a", tool: "f", input: {}, malformed: text }]);
+  });
 
   it("refuses in a field of its own, or by a filter", async () => {
     const declined = replyOf(await against("openai", chat([{ refusal: "I can" }, { refusal: "not." }])));
@@ -143,9 +125,7 @@ describe("a server that speaks OpenAI's format", () => {
   it("has not failed because its reply speaks of errors and end markers", async () => {
     const content = '\ndata: {"error":{"message":"x"}}\ndata: [DONE]\n';
 
-    expect(replyOf(await against("openai", chat([{ content }]))).parts).toEqual([
-      { type: "text", text: content },
-    ]);
+    expect(replyOf(await against("openai", chat([{ content }]))).parts).toEqual([{ type: "text", text: content }]);
   });
 
   it.each([

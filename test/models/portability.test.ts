@@ -79,11 +79,7 @@ describe("a tool's schema", () => {
 describe("an output schema", () => {
   it("has its references written out, its objects closed and unknown constraints dropped", () => {
     const schema = object(
-      {
-        pattern: { $ref: "#/definitions/code" },
-        size: { enum: ["big", null] },
-        note: { type: ["string", "null"] },
-      },
+      { pattern: { $ref: "#/definitions/code" }, size: { enum: ["big", null] }, note: { type: ["string", "null"] } },
       { required: ["pattern"], definitions: { code: { ...TEXT, pattern: "^a", description: "A code" } } },
     );
 

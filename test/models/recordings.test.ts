@@ -24,11 +24,7 @@ interface Entry {
   expected: ExpectedReply | { error: { message: string; kind: string } };
 }
 
-const CODES: Record<string, string> = {
-  "context-overflow": "overflow",
-  "rate-limit": "rate_limit",
-  auth: "auth",
-};
+const CODES: Record<string, string> = { "context-overflow": "overflow", "rate-limit": "rate_limit", auth: "auth" };
 
 const load = (file: string) => JSON.parse(readFileSync(join(outsideData ?? "", "recordings", file), "utf8"));
 const entries: Entry[] = outsideData ? load("index.json") : [];
@@ -36,8 +32,7 @@ const entries: Entry[] = outsideData ? load("index.json") : [];
 const recordings = entries
   .filter(({ operation }) => operation === "chat")
   .flatMap(({ file, provider, streaming, expected }) => {
-    const { status, headers, body }: { status: number; headers: Record<string, string>; body: string } =
-      load(file);
+    const { status, headers, body }: { status: number; headers: Record<string, string>; body: string } = load(file);
     const format = provider === "openai-compatible" ? "openai" : provider;
 
     if (streaming || "error" in expected) return [{ file, format, status, headers, body, expected }];
@@ -45,9 +40,7 @@ const recordings = entries
 
     // A whole reply of Gemini's has the shape of a chunk, so it makes a stream of one event.
     const event = `data: ${JSON.stringify(JSON.parse(body))}\r\n\r\n`;
-    return [
-      { file, format, status, headers: { "content-type": "text/event-stream" }, body: event, expected },
-    ];
+    return [{ file, format, status, headers: { "content-type": "text/event-stream" }, body: event, expected }];
   });
 
 function check(generation: Generation, expected: Entry["expected"]): void {
@@ -63,9 +56,7 @@ function check(generation: Generation, expected: Entry["expected"]): void {
   expect(textOf(parts)).toBe(expected.text);
   expect(parts.map((part) => (part.type === "thinking" ? part.text : "")).join("")).toBe(expected.thinking);
   expect(parts.flatMap((part) => part.signature ?? [])).toEqual(expected.signatures);
-  expect(
-    callsOf(parts).map(({ id, tool, input, malformed }) => [id ?? null, tool, input, malformed]),
-  ).toEqual(
+  expect(callsOf(parts).map(({ id, tool, input, malformed }) => [id ?? null, tool, input, malformed])).toEqual(
     expected.toolCalls.map((call) => [call.id, call.name, call.arguments ?? {}, call.brokenArguments]),
   );
   expect(reason).toBe(expected.stopReason);
@@ -97,21 +88,16 @@ describe.skipIf(!outsideData)("recorded replies (needs TROUPE_TEST_DATA, a folde
 
     if (status !== 200) return;
 
-    it.each(["close", "reset"] as const)(
-      "fails when cut by a %s before or within any event",
-      async (ending) => {
-        const events = body.split(/(?<=\n\r?\n)/);
+    it.each(["close", "reset"] as const)("fails when cut by a %s before or within any event", async (ending) => {
+      const events = body.split(/(?<=\n\r?\n)/);
 
-        for (const [at, event] of events.entries()) {
-          for (const part of ["", event.slice(0, event.length / 2)]) {
-            const writes = [events.slice(0, at).join("") + part];
+      for (const [at, event] of events.entries()) {
+        for (const part of ["", event.slice(0, event.length / 2)]) {
+          const writes = [events.slice(0, at).join("") + part];
 
-            expect(failureOf(await against(format, { status, headers, writes, ending })).code).toBe(
-              "connection",
-            );
-          }
+          expect(failureOf(await against(format, { status, headers, writes, ending })).code).toBe("connection");
         }
-      },
-    );
+      }
+    });
   });
 });

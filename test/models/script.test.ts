@@ -61,10 +61,7 @@ describe("a script", () => {
 
   it("is cancelled while it waits", async () => {
     const cancel = new AbortController();
-    const generation = scripted([{ turns: [{ text: "Late", delay: "2h" }] }]).ask(
-      {},
-      { signal: cancel.signal },
-    );
+    const generation = scripted([{ turns: [{ text: "Late", delay: "2h" }] }]).ask({}, { signal: cancel.signal });
     cancel.abort();
 
     expect(failureOf(await generation).code).toBe("cancelled");

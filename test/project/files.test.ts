@@ -13,10 +13,7 @@ describe("settings", () => {
       "troupe.yaml": "model: a/1\nallow: npm test\nlimits: { turns: 5, time: 1h30m }",
       "troupe.ci.yml": "model: [b/2, b/3]\nlimits: { turns: 7 }",
     });
-    const withDotenv = project({
-      "troupe.yaml": "model: a/1",
-      ".env": 'export TROUPE_MODEL="c/4, c/5" # mine',
-    });
+    const withDotenv = project({ "troupe.yaml": "model: a/1", ".env": 'export TROUPE_MODEL="c/4, c/5" # mine' });
 
     expect(loadSettings(dir, {})).toMatchObject({ models: ["a/1"], allow: ["npm test"] });
     expect(loadSettings(dir, { TROUPE_ENV: "ci" })).toMatchObject({
@@ -37,10 +34,7 @@ describe("settings", () => {
 
   it("choose the command's model over the agent's, and the agent's over their own", async () => {
     const { troupe, requests } = await open(
-      project({
-        "agents/own.yaml": "instructions: Hi\nmodel: script/agent",
-        "agents/plain.yaml": "instructions: Hi",
-      }),
+      project({ "agents/own.yaml": "instructions: Hi\nmodel: script/agent", "agents/plain.yaml": "instructions: Hi" }),
     );
 
     for (const start of [{ agent: "plain" }, { agent: "own" }, { agent: "own", model: "script/flag" }]) {
@@ -56,9 +50,7 @@ describe("settings", () => {
     });
     const { data } = await seen(await troupe.start({ agent: "a", task: "Go" }), "agent.started");
 
-    expect(data.definition).toMatchObject({
-      models: ["gemini/gemini-3.8-flash", "mistral/mistral-large-latest"],
-    });
+    expect(data.definition).toMatchObject({ models: ["gemini/gemini-3.8-flash", "mistral/mistral-large-latest"] });
   });
 
   it.each([
@@ -82,15 +74,12 @@ it("reads nothing without a troupe.yaml, and says so", async () => {
   const { troupe } = await open(dir, { env: {} });
 
   expect(troupe.warnings).toEqual([]);
-  await expect(troupe.start({ agent: "a", task: "Go" })).rejects.toThrow(
-    /agents\/ is read only beside a troupe\.yaml/,
-  );
+  await expect(troupe.start({ agent: "a", task: "Go" })).rejects.toThrow(/agents\/ is read only beside a troupe\.yaml/);
   await expect(troupe.start({ goal: "Go" })).rejects.toThrow(/\.env here is read only beside a troupe\.yaml/);
 });
 
 describe("an agent's file", () => {
-  const CLEAN =
-    "# Café\ninstructions: |\n  Parle français.\n  Merci.\ntools: [read_file]\nlimits:\n  turns: 3\n";
+  const CLEAN = "# Café\ninstructions: |\n  Parle français.\n  Merci.\ntools: [read_file]\nlimits:\n  turns: 3\n";
 
   it.each([
     ["a.yml", CLEAN],
@@ -125,10 +114,7 @@ describe("an agent's file", () => {
       "instructions: Hi\noutput: { type: wibble }",
       expect.stringMatching(/^agents\/a\.yaml:2: "output" is not a JSON Schema/),
     ],
-    [
-      "instructions: Hi\ninstructions: Ho",
-      expect.stringMatching(/^agents\/a\.yaml:2: not valid YAML: duplicated/),
-    ],
+    ["instructions: Hi\ninstructions: Ho", expect.stringMatching(/^agents\/a\.yaml:2: not valid YAML: duplicated/)],
   ])("%j is reported by line", async (text, warning) => {
     expect(await warningsFor({ "agents/a.yaml": text })).toEqual([warning]);
   });
@@ -145,10 +131,9 @@ describe("an agent's file", () => {
 
 describe("a workflow's file", () => {
   const FIRST = "steps:\n  check: { tool: list_files }\n";
-  const bomb = Array.from(
-    { length: 30 },
-    (_, level) => `k${level + 1}: &a${level + 1} [*a${level}, *a${level}]`,
-  ).join("\n");
+  const bomb = Array.from({ length: 30 }, (_, level) => `k${level + 1}: &a${level + 1} [*a${level}, *a${level}]`).join(
+    "\n",
+  );
 
   it.each([
     [
@@ -159,10 +144,7 @@ describe("a workflow's file", () => {
       "steps:\n  ok: { tool: shell }\n  a: { tool: shell, needs: [ok, b] }\n  b: { tool: shell, needs: a }",
       ":3: steps wait for each other in a cycle: a → b → a.",
     ],
-    [
-      `${FIRST}  pay: { tool: shell, need: [check] }`,
-      ':3: unknown key "need" in "steps.pay". Did you mean "needs"?',
-    ],
+    [`${FIRST}  pay: { tool: shell, need: [check] }`, ':3: unknown key "need" in "steps.pay". Did you mean "needs"?'],
     [`${FIRST}  pay: { agent: nobody, task: Hi }`, ':3: There is no agent "nobody".'],
     [`${FIRST}  pay: { needs: [check] }`, ':3: step "pay" needs either "tool" or "agent".'],
     [

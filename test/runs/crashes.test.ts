@@ -1,5 +1,6 @@
 // The clock stands still in these tests, so no recovery here waits for a timeout.
-import { expect, it, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { agent } from "../../actors/agent/actor.ts";
 import { Problem } from "../../commands/problem.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
 import { project } from "../support/folder.ts";
@@ -17,10 +18,7 @@ const FILES = {
 const model = inTurn({ calls: [["charge", { cents: 10 }]] }, "Paid.");
 
 /** Starts a run, kills its process in the middle of `charge`, and starts another process. */
-async function crashInCharge(
-  options: Parameters<typeof heldTool>[1] = {},
-  start: object = { workflow: "pay" },
-) {
+async function crashInCharge(options: Parameters<typeof heldTool>[1] = {}, start: object = { workflow: "pay" }) {
   const dir = project(FILES);
   const look = vi.fn(() => "seen");
   const charge = heldTool("charge", options);
@@ -74,10 +72,7 @@ it("waits on an unknown outcome, and neither charges again nor tells the model t
 
   await run.resolve(undefined, { as: "done", output: { receipt: 7 } });
   expect((await run.result()).status).toBe("completed");
-  expect(requests[0].messages.at(-1)).toEqual({
-    role: "tool",
-    results: [{ output: { receipt: 7 }, failed: false }],
-  });
+  expect(requests[0].messages.at(-1)).toEqual({ role: "tool", results: [{ output: { receipt: 7 }, failed: false }] });
   expect(charge.calls).toHaveLength(1);
 });
 
@@ -182,11 +177,7 @@ it("lets a host that was given up for dead settle the unknown outcome", async ()
   await seen(run, "outcome.unknown");
 
   call.finish("paid");
-  expect(await run.result({ until: "end" })).toMatchObject({
-    status: "completed",
-    output: "paid",
-    waiting: [],
-  });
+  expect(await run.result({ until: "end" })).toMatchObject({ status: "completed", output: "paid", waiting: [] });
 });
 
 it("takes an unsafe call that outlasts its timeout as unknown, and a safe one as failed", async () => {
@@ -250,4 +241,86 @@ it("holds a result while the disk is full, and records it once there is room", a
 
   full.mockRestore();
   expect(await clock.until(run.result())).toMatchObject({ status: "completed", output: "paid" });
+});
+
+it("takes a lost call as unknown when its tool is no longer marked safe", async () => {
+  const { dir } = await crashInCharge({ repeat: "safe" });
+  const charge = heldTool("charge");
+  const run = await (await open(dir, { plugins: [charge.definition] })).troupe.resume("r");
+
+  expect((await run.result()).waiting).toMatchObject([{ kind: "unknown" }]);
+  expect(charge.calls).toEqual([]);
+});
+
+it("keeps the answer that an unsafe call gives just after its timeout", async () => {
+  const charge = heldTool("charge", { timeout: "5s" });
+  const { troupe, clock } = await open(project(FILES), { plugins: [charge.definition, tool("look")] });
+  const run = await troupe.start({ workflow: "pay" });
+
+  const call = await charge.call();
+  await clock.advance(6000);
+  call.finish("paid");
+
+  expect(await run.result()).toMatchObject({ status: "completed", output: "paid" });
+});
+
+it("does not wake an interrupted run for a start that it refuses", async () => {
+  const { troupe, clock, charge } = await crashInCharge({ repeat: "safe" });
+
+  await expect(troupe.start({ id: "r", workflow: "pay", input: { other: 1 } })).rejects.toThrow(/another input/);
+  await clock.advance(2000);
+
+  expect(charge.calls).toHaveLength(1);
+});
+
+it("lets another process take a safe call while the first is still closing", async () => {
+  const dir = project(FILES);
+  const [charge, look] = [heldTool("charge"), heldTool("look", { repeat: "safe" })];
+  const options = { model, plugins: [charge.definition, look.definition] };
+
+  const first = await open(dir, options);
+  await first.troupe.start({ agent: "payer", task: "Pay" });
+  await first.troupe.start({ id: "r", workflow: "pay" });
+  await Promise.all([charge.call(), look.call()]);
+  void first.troupe.close();
+  await settle();
+
+  await (await open(dir, options)).troupe.resume("r");
+  expect((await look.call(1)).key).toBe(look.calls[0].key);
+});
+
+describe("a quarantined run", () => {
+  /** Its child's next call is waiting when code that fails on any reply takes it up. */
+  async function quarantined() {
+    const dir = project({ ...FILES, "workflows/w.yaml": { steps: { a: { agent: "payer", task: "Pay" } } } });
+    const charge = vi.fn();
+    const system = await open(dir, { model, plugins: [tool("charge", { run: charge })] });
+
+    const proceed = agent.proceed;
+    const bug = vi.spyOn(agent, "proceed").mockImplementation((state, moment) => {
+      if (state.value === "reading") throw new Error("a bug");
+      return proceed?.(state, moment) ?? [];
+    });
+
+    const run = await system.troupe.start({ id: "r", workflow: "w" });
+    expect(await run.result()).toMatchObject({ status: "quarantined", error: expect.stringMatching(/"r\/a".*a bug/) });
+    bug.mockRestore();
+    return { ...system, run, charge };
+  }
+
+  it("goes on when it is resumed on code that fits", async () => {
+    const { troupe, charge } = await quarantined();
+
+    expect((await (await troupe.resume("r")).result()).status).toBe("completed");
+    expect(charge).toHaveBeenCalledOnce();
+  });
+
+  it("does not forget a cancel that came meanwhile", async () => {
+    const { troupe, run, charge, requests, clock } = await quarantined();
+    await run.cancel();
+    await settle();
+
+    expect((await clock.until((await troupe.resume("r")).result())).status).toBe("cancelled");
+    expect([charge.mock.calls.length, requests.length]).toEqual([0, 1]);
+  });
 });

@@ -133,11 +133,7 @@ describe("the views", () => {
       duration_ms: 0,
       conversation: [
         { role: "user", text: "About 9" },
-        {
-          role: "assistant",
-          text: "One moment.",
-          calls: [{ tool: "look", input: { order: 9 } }, { tool: "nothing" }],
-        },
+        { role: "assistant", text: "One moment.", calls: [{ tool: "look", input: { order: 9 } }, { tool: "nothing" }] },
         { role: "tool", tool: "nothing", failed: true },
         { role: "tool", tool: "look", output: "look" },
         { role: "assistant", text: "It has shipped." },

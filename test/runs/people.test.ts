@@ -1,13 +1,12 @@
 import { describe, expect, it, vi } from "vitest";
+import { Problem } from "../../commands/problem.ts";
 import { project, write } from "../support/folder.ts";
 import { inTurn } from "../support/scripted-model.ts";
 import { heldTool, history, open, seen, tool, typesIn } from "../support/troupe.ts";
 import { settle } from "../support/virtual-clock.ts";
 
 const AGENT = { "agents/payer.yaml": { instructions: "Pay.", tools: ["refund"] } };
-const refunds = (...amounts: number[]) => ({
-  calls: amounts.map((cents): [string, object] => ["refund", { cents }]),
-});
+const refunds = (...amounts: number[]) => ({ calls: amounts.map((cents): [string, object] => ["refund", { cents }]) });
 
 async function waitingOn(
   model = inTurn(refunds(1), "Paid."),
@@ -25,8 +24,7 @@ async function waitingOn(
 describe("an approval", () => {
   it("is asked for each of three parallel calls, in any order, and the model goes on once", async () => {
     const { run, paid, waiting, requests } = await waitingOn(inTurn(refunds(1, 2, 3), "Paid."));
-    const idFor = (cents: number) =>
-      waiting.find((wait) => "input" in wait && wait.input.cents === cents)?.id;
+    const idFor = (cents: number) => waiting.find((wait) => "input" in wait && wait.input.cents === cents)?.id;
 
     expect(new Set(waiting.map(({ id }) => id)).size).toBe(3);
     expect(paid).not.toHaveBeenCalled();
@@ -56,8 +54,9 @@ describe("an approval", () => {
     const answers = await Promise.allSettled([run, ...others].map((handle) => handle.approve(waiting[0].id)));
 
     expect(answers.filter(({ status }) => status === "fulfilled")).toHaveLength(1);
-    for (const answer of answers)
+    for (const answer of answers) {
       if (answer.status === "rejected") expect(answer.reason.message).toMatch(/already been decided/);
+    }
     expect((await run.result()).status).toBe("completed");
     expect(paid).toHaveBeenCalledOnce();
   });
@@ -74,14 +73,12 @@ describe("an approval", () => {
 
   it("is accepted the instant that it is announced", async () => {
     const plugins = [tool("refund", { approval: true })];
-    const { troupe } = await open(project(AGENT), {
-      plugins,
-      model: inTurn(refunds(1), refunds(2), "Paid."),
-    });
+    const { troupe } = await open(project(AGENT), { plugins, model: inTurn(refunds(1), refunds(2), "Paid.") });
     const run = await troupe.start({ agent: "payer", task: "Pay" });
 
-    for await (const { type, data } of run.events())
+    for await (const { type, data } of run.events()) {
       if (type === "approval.requested") await run.approve(String(data.request));
+    }
 
     expect((await run.summary()).status).toBe("completed");
   });
@@ -98,9 +95,7 @@ describe("an approval", () => {
   it('of "always" covers later calls of the whole run, after a restart too, and no other run', async () => {
     const dir = project({
       ...AGENT,
-      "workflows/two.yaml": {
-        steps: { a: { tool: "refund" }, b: { agent: "payer", task: "Pay", needs: ["a"] } },
-      },
+      "workflows/two.yaml": { steps: { a: { tool: "refund" }, b: { agent: "payer", task: "Pay", needs: ["a"] } } },
     });
     const options = { plugins: [tool("refund", { approval: true })], model: inTurn(refunds(1), "Paid.") };
 
@@ -131,10 +126,7 @@ describe("an approval", () => {
 
   it("finishes the run on the definition that it started with", async () => {
     const flow = (cents: number) => ({
-      "workflows/w.yaml": {
-        steps: { a: { tool: "refund", with: { cents } } },
-        output: "{{ steps.a.output }}",
-      },
+      "workflows/w.yaml": { steps: { a: { tool: "refund", with: { cents } } }, output: "{{ steps.a.output }}" },
     });
     const dir = project(flow(1));
     const plugins = [tool("refund", { approval: true, run: ({ cents }) => cents })];
@@ -153,9 +145,7 @@ describe("an approval", () => {
     const { run } = await waitingOn();
 
     await expect(run.approve("nonsense")).rejects.toThrow(/has no request "nonsense"\. Choose from: q/);
-    await expect(run.resolve(undefined, { as: "failed" })).rejects.toThrow(
-      /not waiting on any unknown outcome/,
-    );
+    await expect(run.resolve(undefined, { as: "failed" })).rejects.toThrow(/not waiting on any unknown outcome/);
   });
 });
 
@@ -176,9 +166,7 @@ describe("a cancel", () => {
       "workflows/w.yaml": { steps: { a: { agent: "a", task: "T" } } },
     });
     const signals: AbortSignal[] = [];
-    const { troupe } = await open(dir, {
-      model: (_request, signal) => new Promise(() => signals.push(signal)),
-    });
+    const { troupe } = await open(dir, { model: (_request, signal) => new Promise(() => signals.push(signal)) });
     const run = await troupe.start({ id: "r", workflow: "w" });
     await vi.waitFor(() => expect(signals).toHaveLength(1));
 
@@ -186,11 +174,7 @@ describe("a cancel", () => {
 
     expect((await run.result()).status).toBe("cancelled");
     expect(signals[0].aborted).toBe(true);
-    expect((await typesIn(run)).slice(-3)).toEqual([
-      "agent.cancelled",
-      "workflow.step.failed",
-      "workflow.cancelled",
-    ]);
+    expect((await typesIn(run)).slice(-3)).toEqual(["agent.cancelled", "workflow.step.failed", "workflow.cancelled"]);
   });
 
   it("signals an unsafe call, and stays cancelling until that has settled", async () => {
@@ -248,4 +232,53 @@ describe("a cancel", () => {
     await expect(run.cancel()).rejects.toThrow("That run has already ended: it is completed.");
     expect(await history(run)).toEqual(before);
   });
+});
+
+it("does not let an approval that is sent again land on the next request", async () => {
+  const dir = project({
+    ...AGENT,
+    "workflows/w.yaml": { steps: { a: { agent: "payer", task: "A" }, b: { agent: "payer", task: "B", needs: "a" } } },
+  });
+  const paid = vi.fn();
+  const { troupe } = await open(dir, {
+    plugins: [tool("refund", { approval: true, run: paid })],
+    model: inTurn(refunds(1), "Paid."),
+  });
+  const run = await troupe.start({ id: "r", workflow: "w" });
+  const command = { type: "run.approve", id: "c1", to: "r" };
+
+  await run.result();
+  const receipt = await troupe.send(command);
+  await run.result();
+
+  expect(await troupe.send(command)).toEqual(receipt);
+  expect((await run.result()).status).toBe("waiting");
+  expect(paid).toHaveBeenCalledOnce();
+});
+
+it.each([
+  [new DOMException("Aborted", "AbortError"), { status: "cancelling", waiting: [{ kind: "unknown" }] }],
+  [new Problem("cancelled", "Nothing was sent."), { status: "cancelled" }],
+])("takes an unsafe call that throws on a cancel as unknown, unless it knows better (%#)", async (error, summary) => {
+  const refund = heldTool("refund");
+  const { troupe } = await open(project(AGENT), { plugins: [refund.definition], model: inTurn(refunds(1)) });
+  const run = await troupe.start({ agent: "payer", task: "Pay" });
+  const call = await refund.call();
+
+  await run.cancel();
+  call.fail(error);
+
+  expect(await run.result()).toMatchObject(summary);
+});
+
+it("cancels a running shell command without leaving a question", async () => {
+  const dir = project({
+    "workflows/w.yaml": { steps: { a: { tool: "shell", with: { command: "tail -f troupe.yaml" } } } },
+  });
+  const run = await (await open(dir)).troupe.start({ workflow: "w", allow: ["tail *"] });
+
+  await seen(run, "approval.waived");
+  await run.cancel();
+
+  expect(await run.result()).toMatchObject({ status: "cancelled", waiting: [] });
 });

@@ -21,9 +21,7 @@ export class Clients {
   /** Resends until there is a receipt or a refusal, and sometimes once more. */
   async send(command: Command): Promise<void> {
     const world = this.#world;
-    const answer = await this.#try((troupe) =>
-      troupe.send(command).then((receipt) => world.receipts.push(receipt)),
-    );
+    const answer = await this.#try((troupe) => troupe.send(command).then((receipt) => world.receipts.push(receipt)));
 
     const isFinal =
       answer instanceof Problem ? ["refused", "invalid"].includes(answer.code) : typeof answer === "number";
@@ -42,9 +40,7 @@ export class Clients {
       const runs = await this.#try((troupe) => troupe.runs());
 
       for (const { id, waiting, status } of Array.isArray(runs) ? runs : []) {
-        for (const wait of waiting.filter(
-          ({ kind, id: request }) => kind !== "timer" && !answered.has(id + request),
-        )) {
+        for (const wait of waiting.filter(({ kind, id: request }) => kind !== "timer" && !answered.has(id + request))) {
           answered.add(id + wait.id);
           void this.#answer(id, wait, status === "cancelling").then(() => answered.delete(id + wait.id));
         }
@@ -56,9 +52,7 @@ export class Clients {
   async listen() {
     const { heard } = this.#world;
     const after = heard.at(-1)?.position;
-    const events = await this.#try((troupe) =>
-      history({ events: (options) => troupe.events({ ...options, after }) }),
-    );
+    const events = await this.#try((troupe) => history({ events: (options) => troupe.events({ ...options, after }) }));
 
     if (Array.isArray(events) && after === heard.at(-1)?.position) heard.push(...events);
   }
@@ -66,8 +60,7 @@ export class Clients {
   #answer(to: string, wait: Wait, isCancelling: boolean) {
     const { executions, random } = this.#world;
     const id = this.#world.newId();
-    if (wait.kind !== "unknown")
-      return this.send({ type: "run.approve", id, to, data: { request: wait.id } });
+    if (wait.kind !== "unknown") return this.send({ type: "run.approve", id, to, data: { request: wait.id } });
 
     const { label } = wait.input as { label: string };
     const otherwise = isCancelling || random.chance(0.2) ? "failed" : "retry";

@@ -110,7 +110,7 @@ export class Host {
     return {
       id: log.id,
       read: (stream, after) => ask(() => log.read(stream, after)),
-      readAll: (after, root) => ask(() => log.readAll(after, root)),
+      readAll: (after, options) => ask(() => log.readAll(after, options)),
       blob: (root, hash) => log.blob(root, hash),
       close: async () => {},
 

@@ -59,10 +59,7 @@ export async function simulate(seed: number, dir: string, check: (outcome: Outco
     const doomed = random.chance(0.4) && random.pick(RUNS);
     if (doomed) {
       world.cancelled.add(doomed);
-      clock.after(
-        random.below(STORM / 2),
-        () => void clients.send({ type: "run.cancel", id: "cancel", to: doomed }),
-      );
+      clock.after(random.below(STORM / 2), () => void clients.send({ type: "run.cancel", id: "cancel", to: doomed }));
     }
 
     while (clock.elapsed < STORM) {

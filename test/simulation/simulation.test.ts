@@ -34,8 +34,9 @@ it("gives the same history for the same seed, with takeovers in it", async () =>
   const histories: string[] = [];
   const dir = folder(FILES);
 
-  for (const seed of [1, 1, 2])
+  for (const seed of [1, 1, 2]) {
     await simulate(seed, dir, async ({ commits }) => void histories.push(JSON.stringify(commits)));
+  }
 
   expect(histories[1]).toBe(histories[0]);
   expect(histories[2]).not.toBe(histories[0]);

@@ -89,8 +89,7 @@ export function modelFor(world: World, clock: Clock): Respond {
     }
 
     if (/^(Plan|Propose)/.test(task)) return { json: { summary: "Serve both.", steps } };
-    if (request.output)
-      return { json: { approve: true, severity: "none", confidence: "high", reason: "Sound." } };
+    if (request.output) return { json: { approve: true, severity: "none", confidence: "high", reason: "Sound." } };
 
     const whom = /^Serve (\S+)/.exec(task)?.[1];
     if (!whom || turnOf(request) > 0) return "Served.";

@@ -7,9 +7,7 @@ export const counter = defineActor({
   commands: { "counter.add": z.object({ by: z.number(), note: z.string().optional() }) },
   machine: createMachine({
     context: { total: 0 },
-    on: {
-      "counter.added": { actions: assign({ total: ({ context, event }) => context.total + event.data.by }) },
-    },
+    on: { "counter.added": { actions: assign({ total: ({ context, event }) => context.total + event.data.by }) } },
   }),
 }).with({
   decide({ context }, { data }) {
@@ -26,11 +24,7 @@ export function errand(effectOf: (data: Record<string, never>, startedAt: number
 
   return defineActor({
     kind: "errand",
-    events: {
-      "errand.started": z.looseObject({}),
-      "errand.lost": z.object({}),
-      "errand.settled": z.looseObject({}),
-    },
+    events: { "errand.started": z.looseObject({}), "errand.lost": z.object({}), "errand.settled": z.looseObject({}) },
     commands: { "errand.start": z.looseObject({}) },
     machine: createMachine({
       context: { data: {}, at: 0, outcome: null },
@@ -38,17 +32,10 @@ export function errand(effectOf: (data: Record<string, never>, startedAt: number
       states: {
         idle: {
           on: {
-            "errand.started": {
-              target: "busy",
-              actions: assign(({ event }) => ({ data: event.data, at: event.at })),
-            },
+            "errand.started": { target: "busy", actions: assign(({ event }) => ({ data: event.data, at: event.at })) },
           },
         },
-        busy: {
-          on: {
-            "errand.settled": { target: "done", actions: assign({ outcome: ({ event }) => event.data }) },
-          },
-        },
+        busy: { on: { "errand.settled": { target: "done", actions: assign({ outcome: ({ event }) => event.data }) } } },
         done: { type: "final" },
       },
       output: ({ context }) => context.outcome,

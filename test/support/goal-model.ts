@@ -10,8 +10,7 @@ export const SOURCES = {
   "index.js": `// Starts the shop.\n${"x;\n".repeat(200)}`,
 };
 
-export const NOTES =
-  "src/parser.js: Parses orders.\nlib/mailer.js: Sends mail.\nindex.js: Starts the shop.\n";
+export const NOTES = "src/parser.js: Parses orders.\nlib/mailer.js: Sends mail.\nindex.js: Starts the shop.\n";
 export const ANSWER = "I wrote NOTES.md.";
 
 const STEPS = [
@@ -21,27 +20,25 @@ const STEPS = [
 
 const pathsIn = (text: string) => text.match(/[\w/]+\.js/g) ?? [];
 
-/** Each of `extraTools` gets a step that calls it once, beside the others. */
-export function goalModel(...extraTools: string[]) {
-  const steps = [
-    ...STEPS,
-    ...extraTools.map((tool) => ({ id: tool, task: `Call ${tool}.`, needs: [], tools: [tool] })),
-  ];
+/** With a `command`, the plan has one more step, which runs it beside the others. */
+export function goalModel(command?: string) {
+  const steps = command ? [...STEPS, { id: "call", task: "Call the command.", needs: [], tools: ["shell"] }] : STEPS;
 
   return ({ instructions, messages, tools }: Seen): Answer => {
     const task = messages[0].role === "user" ? messages[0].text : "";
     const results = messages.flatMap((message) => (message.role === "tool" ? [message.results] : []));
 
     if (instructions.startsWith("You are the Reporter")) return { text: ANSWER };
-    if (/^(Plan|Propose)/.test(task))
+    if (/^(Plan|Propose)/.test(task)) {
       return { thinking: "Two steps.", text: JSON.stringify({ summary: "Find, then write.", steps }) };
-    if (tools.length === 0)
-      return {
-        text: JSON.stringify({ approve: true, severity: "low", confidence: "high", reason: "Sound." }),
-      };
+    }
+    if (tools.length === 0) {
+      return { text: JSON.stringify({ approve: true, severity: "low", confidence: "high", reason: "Sound." }) };
+    }
 
-    if (task.startsWith("Call"))
-      return results[0] ? { text: results[0][0] } : { calls: [{ tool: tools[0] }] };
+    if (task.startsWith("Call")) {
+      return results[0] ? { text: "Called." } : { calls: [{ tool: "shell", input: { command } }] };
+    }
 
     if (task.startsWith("Find")) {
       if (results[0]) return { text: pathsIn(results[0][0]).join(" ") };
@@ -49,16 +46,12 @@ export function goalModel(...extraTools: string[]) {
     }
 
     const paths = pathsIn(task);
-    if (!results[0])
-      return {
-        thinking: "Read all three.",
-        calls: paths.map((path) => ({ tool: "read_file", input: { path } })),
-      };
+    if (!results[0]) {
+      return { thinking: "Read all three.", calls: paths.map((path) => ({ tool: "read_file", input: { path } })) };
+    }
     if (results[1]) return { text: "Written." };
 
-    const content = results[0]
-      .map((text, index) => `${paths[index]}: ${/\/\/ ([\w ]+\.)/.exec(text)?.[1]}\n`)
-      .join("");
+    const content = results[0].map((text, index) => `${paths[index]}: ${/\/\/ ([\w ]+\.)/.exec(text)?.[1]}\n`).join("");
     return { text: "Now the notes.", calls: [{ tool: "write_file", input: { path: "NOTES.md", content } }] };
   };
 }

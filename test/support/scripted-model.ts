@@ -17,12 +17,10 @@ export type Respond = (request: ModelRequest, signal: AbortSignal) => Say | Prom
 
 /** The first user message, and how many replies there have been. */
 export const taskOf = ({ messages: [first] }: ModelRequest) => (first?.role === "user" ? first.text : "");
-export const turnOf = ({ messages }: ModelRequest) =>
-  messages.filter(({ role }) => role === "assistant").length;
+export const turnOf = ({ messages }: ModelRequest) => messages.filter(({ role }) => role === "assistant").length;
 
 export function inTurn(...replies: Say[]): Respond {
-  return (request) =>
-    replies[turnOf(request)] ?? { error: { code: "bad_request", message: "No reply is left." } };
+  return (request) => replies[turnOf(request)] ?? { error: { code: "bad_request", message: "No reply is left." } };
 }
 
 /** A scripted model whose script is a function, and which keeps what it was asked. */

@@ -57,13 +57,7 @@ export async function open(
 }
 
 export function tool(name: string, options: Partial<ToolOptions<z.ZodType<Record<string, unknown>>>> = {}) {
-  return defineTool({
-    name,
-    description: `The ${name} tool`,
-    input: z.looseObject({}),
-    run: () => name,
-    ...options,
-  });
+  return defineTool({ name, description: `The ${name} tool`, input: z.looseObject({}), run: () => name, ...options });
 }
 
 /** A tool whose calls end only when the test ends them. */

@@ -20,9 +20,7 @@ test.each(ENCODINGS)("$charset with bom $bom can be read in chunks that split ch
 
   for (let cut = 20; cut < bytes.length; cut += 2) {
     const decode = decoderFor(bytes.subarray(0, cut)) ?? expect.unreachable();
-    expect(
-      decode(bytes.subarray(0, cut), { last: false }) + decode(bytes.subarray(cut), { last: true }),
-    ).toBe(TEXT);
+    expect(decode(bytes.subarray(0, cut), { last: false }) + decode(bytes.subarray(cut), { last: true })).toBe(TEXT);
   }
 });
 

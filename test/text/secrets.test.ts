@@ -8,9 +8,7 @@ test("every occurrence goes, and of two secrets with one start the longer goes w
 
 test("a secret is found where JSON or a URL has escaped it", () => {
   const secret = 'p@ss"word/1';
-  expect(scrubber([secret])(`${JSON.stringify(secret)} ${encodeURIComponent(secret)}`)).toBe(
-    '"[secret]" [secret]',
-  );
+  expect(scrubber([secret])(`${JSON.stringify(secret)} ${encodeURIComponent(secret)}`)).toBe('"[secret]" [secret]');
 });
 
 test("short values are left alone", () => {

@@ -21,7 +21,5 @@ test("however text is split into chunks, no control character gets through", () 
 });
 
 test("visible spells out all that would be hidden", () => {
-  expect(visible("rm\x1b[8m\r\u202e\u200b\u{e0041} é\n")).toBe(
-    "rm\\u001b[8m\\u000d\\u202e\\u200b\\u{e0041} é\n",
-  );
+  expect(visible("rm\x1b[8m\r\u202e\u200b\u{e0041} é\n")).toBe("rm\\u001b[8m\\u000d\\u202e\\u200b\\u{e0041} é\n");
 });

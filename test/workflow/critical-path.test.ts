@@ -24,18 +24,12 @@ function criticalPath(tasks: Task[]) {
 
 async function timeOf(tasks: Task[]) {
   const clock = new VirtualClock();
-  const work = tool("work", {
-    timeout: "10d",
-    run: ({ milliseconds }) => sleep(clock, Number(milliseconds)),
-  });
+  const work = tool("work", { timeout: "10d", run: ({ milliseconds }) => sleep(clock, Number(milliseconds)) });
   const steps = Object.fromEntries(
     tasks.map(({ id, needs, milliseconds }) => [id, { tool: "work", needs, with: { milliseconds } }]),
   );
 
-  const { troupe } = await open(project({ "workflows/w.yaml": { steps } }), {
-    plugins: [work],
-    adapters: { clock },
-  });
+  const { troupe } = await open(project({ "workflows/w.yaml": { steps } }), { plugins: [work], adapters: { clock } });
   const { status, startedAt, endedAt } = await clock.until((await troupe.start({ workflow: "w" })).result());
 
   expect(status).toBe("completed");

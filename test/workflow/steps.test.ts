@@ -51,9 +51,9 @@ it("runs no more steps at once than its concurrency, in the order that they are 
   }
 
   await run.result();
-  expect(
-    (await history(run)).flatMap(({ type, data }) => (type === "workflow.step.started" ? data.step : [])),
-  ).toEqual([..."abcde"]);
+  expect((await history(run)).flatMap(({ type, data }) => (type === "workflow.step.started" ? data.step : []))).toEqual(
+    [..."abcde"],
+  );
 });
 
 it("starts nothing after a step fails, lets running steps finish, and withdraws approvals", async () => {
@@ -72,11 +72,7 @@ it("starts nothing after a step fails, lets running steps finish, and withdraws 
   expect(await run.summary()).toMatchObject({ status: "running", waiting: [] });
 
   held.calls.find(({ input }) => !input.bad)?.finish("kept");
-  expect(await run.result()).toMatchObject({
-    status: "failed",
-    error: 'Step "bad" failed: No stock',
-    output: null,
-  });
+  expect(await run.result()).toMatchObject({ status: "failed", error: 'Step "bad" failed: No stock', output: null });
   expect(held.calls).toHaveLength(2);
 });
 
@@ -98,11 +94,7 @@ describe("a template", () => {
   };
   const rendered = async (value: unknown) =>
     (
-      await begin(
-        { steps: { a: { tool: "echo", with: { value } } }, output: "{{ steps.a.output }}" },
-        [echo],
-        input,
-      )
+      await begin({ steps: { a: { tool: "echo", with: { value } } }, output: "{{ steps.a.output }}" }, [echo], input)
     ).result();
 
   it.each([
@@ -123,10 +115,7 @@ describe("a template", () => {
   });
 
   it.each([
-    [
-      "{{ input.ordr }}",
-      /Step "a" failed: its input could not be rendered: undefined variable: input\.ordr\.$/,
-    ],
+    ["{{ input.ordr }}", /Step "a" failed: its input could not be rendered: undefined variable: input\.ordr\.$/],
     ["{{ input.constructor }}", /undefined variable/],
     ["{% for n in (1..999999999) %}x{% endfor %}", /limit/],
   ])("%s fails its step", async (template, error) => {
@@ -140,8 +129,8 @@ describe("a template", () => {
       last: { agent: "parrot", needs: ["middle"], task: "About {{ steps.first-step.output }}" },
     };
 
-    expect(
-      (await (await begin({ steps, output: { said: "{{ steps.last.output }}" } })).result()).output,
-    ).toEqual({ said: 'About {"id":9}' });
+    expect((await (await begin({ steps, output: { said: "{{ steps.last.output }}" } })).result()).output).toEqual({
+      said: 'About {"id":9}',
+    });
   });
 });

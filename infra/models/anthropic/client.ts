@@ -21,8 +21,7 @@ export function anthropicClient(endpoint: Endpoint): ModelClient {
     diagnose,
 
     // Not `messages.stream()`, which repairs cut arguments into a plausible object.
-    exchange: async (prompt, wire, draft) =>
-      read(await sdk(endpoint, wire).messages.create(render(prompt)), draft),
+    exchange: async (prompt, wire, draft) => read(await sdk(endpoint, wire).messages.create(render(prompt)), draft),
   });
 }
 

@@ -19,11 +19,7 @@ export function render(prompt: Prompt): Anthropic.MessageCreateParamsStreaming {
   const budgeted = BUDGETED.test(prompt.model);
   const effort = budgeted ? undefined : prompt.thinking;
   const format = outputFormat(prompt);
-  const tools = prompt.tools.map(({ name, description, input }) => ({
-    name,
-    description,
-    input_schema: input,
-  }));
+  const tools = prompt.tools.map(({ name, description, input }) => ({ name, description, input_schema: input }));
 
   return {
     model: prompt.model,

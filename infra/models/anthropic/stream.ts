@@ -77,10 +77,7 @@ function stopOf(delta: Anthropic.RawMessageDeltaEvent["delta"]): Omit<Ending, "u
 
 /** Counts are running totals, and a later event may leave some of them null. */
 function updated(counts: Counts, later: Counts | undefined): Counts {
-  return {
-    ...counts,
-    ...Object.fromEntries(Object.entries(later ?? {}).filter(([, count]) => count !== null)),
-  };
+  return { ...counts, ...Object.fromEntries(Object.entries(later ?? {}).filter(([, count]) => count !== null)) };
 }
 
 function usage(counts: Counts): Usage {

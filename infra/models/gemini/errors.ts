@@ -11,8 +11,7 @@ export function diagnose({ status, reason, detail }: Complaint): Diagnosis {
 
   // Every 429 speaks of quota, but one that is counted by the minute is soon back.
   const violations = details.flatMap((each) => objects(each.violations));
-  const spent =
-    violations.some(({ quotaId }) => String(quotaId).includes("PerDay")) || /limit: 0\b/.test(reason);
+  const spent = violations.some(({ quotaId }) => String(quotaId).includes("PerDay")) || /limit: 0\b/.test(reason);
   return spent ? { code: "quota" } : { code: "rate_limit", retryAfter: retryDelay(details) };
 }
 

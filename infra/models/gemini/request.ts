@@ -63,8 +63,7 @@ function signed({ parts, foreign }: AssistantTurn): TurnPart[] {
 function part(each: TurnPart): Part {
   const thoughtSignature = each.signature;
 
-  if (each.type === "call")
-    return { functionCall: { ...identity(each), args: each.input }, thoughtSignature };
+  if (each.type === "call") return { functionCall: { ...identity(each), args: each.input }, thoughtSignature };
   return { text: each.text, thought: each.type === "thinking" || undefined, thoughtSignature };
 }
 

@@ -7,10 +7,7 @@ import { usageOf } from "../usage.ts";
 const REFUSED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE/;
 
 /** There is no end marker: a reply ends with the chunk that holds a finish reason, or blocks the prompt. */
-export async function read(
-  chunks: AsyncIterable<GenerateContentResponse>,
-  draft: Draft,
-): Promise<Ending | undefined> {
+export async function read(chunks: AsyncIterable<GenerateContentResponse>, draft: Draft): Promise<Ending | undefined> {
   let counts: GenerateContentResponseUsageMetadata = {};
   let finished: string | undefined;
   let blocked: string | undefined;
@@ -28,10 +25,7 @@ export async function read(
 }
 
 /** A signed part must go back exactly as it came, so it is never joined to its neighbours. */
-function write(
-  { text = "", thought, functionCall: call, thoughtSignature: signature }: Part,
-  draft: Draft,
-): void {
+function write({ text = "", thought, functionCall: call, thoughtSignature: signature }: Part, draft: Draft): void {
   const type = thought ? "thinking" : "text";
 
   if (call) {

@@ -46,11 +46,7 @@ function assistant({ parts }: AssistantTurn): Message {
   const text = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
   const toolCalls = parts
     .filter((part) => part.type === "call")
-    .map(({ id, tool, input }, index) => ({
-      id,
-      index,
-      function: { name: tool, arguments: JSON.stringify(input) },
-    }));
+    .map(({ id, tool, input }, index) => ({ id, index, function: { name: tool, arguments: JSON.stringify(input) } }));
 
   return {
     role: "assistant",

@@ -1,9 +1,4 @@
-import type {
-  CompletionEvent,
-  ContentChunk,
-  ToolCall,
-  UsageInfo,
-} from "@mistralai/mistralai/models/components";
+import type { CompletionEvent, ContentChunk, ToolCall, UsageInfo } from "@mistralai/mistralai/models/components";
 import { asText, isObject } from "../../../events/json.ts";
 import type { Usage } from "../../../events/model.ts";
 import { type CallPiece, joinCalls } from "../call-pieces.ts";
@@ -12,10 +7,7 @@ import { endingOf } from "../finish-reason.ts";
 import type { Ending } from "../streaming-client.ts";
 import { usageOf } from "../usage.ts";
 
-export async function read(
-  events: AsyncIterable<CompletionEvent>,
-  draft: Draft,
-): Promise<Ending | undefined> {
+export async function read(events: AsyncIterable<CompletionEvent>, draft: Draft): Promise<Ending | undefined> {
   const pieces: CallPiece[] = [];
   let counts: UsageInfo = {};
   let reason: string | undefined;
@@ -46,12 +38,7 @@ function write(chunk: ContentChunk, draft: Draft): void {
 
 /** The SDK spells a missing id "null". */
 function piece({ index, id, function: called }: ToolCall): CallPiece {
-  return {
-    index,
-    id: id === "null" ? undefined : id,
-    name: called.name,
-    arguments: asText(called.arguments),
-  };
+  return { index, id: id === "null" ? undefined : id, name: called.name, arguments: asText(called.arguments) };
 }
 
 function usage({ promptTokens, completionTokens, prompt_tokens_details: details }: UsageInfo): Usage {

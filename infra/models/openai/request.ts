@@ -10,10 +10,7 @@ const REASONING = /^(gpt-[5-9]|o\d)/;
 /** Its older ones refuse `reasoning_effort`. */
 const OLDER = /^gpt-[34]/;
 
-export function render(
-  prompt: Prompt,
-  server: "openai" | "compatible",
-): OpenAI.ChatCompletionCreateParamsStreaming {
+export function render(prompt: Prompt, server: "openai" | "compatible"): OpenAI.ChatCompletionCreateParamsStreaming {
   const { model, instructions } = prompt;
   const system: Message[] = instructions ? [{ role: "system", content: instructions }] : [];
   const tools = prompt.tools.map(({ name, description, input }) => ({
@@ -52,11 +49,7 @@ function messages(turn: Turn): Message[] {
   if (turn.role === "user") return [{ role: "user", content: turn.text }];
   if (turn.role === "assistant") return [assistant(turn)];
 
-  return turn.results.map((result) => ({
-    role: "tool",
-    tool_call_id: result.call.id,
-    content: markedText(result),
-  }));
+  return turn.results.map((result) => ({ role: "tool", tool_call_id: result.call.id, content: markedText(result) }));
 }
 
 /** Thinking is left out: the format has no field for it, and strict servers refuse those of others. */

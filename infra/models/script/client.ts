@@ -35,9 +35,7 @@ export function scriptClient(script: Script, wait: Wait = realWait): ModelClient
 function turnFor({ agent, messages }: ModelRequest, { replies }: Script): Turn {
   const opening = messages.find((message) => message.role === "user")?.text ?? "";
   const taken = messages.filter((message) => message.role === "assistant").length;
-  const at = replies.findIndex(
-    (entry) => (entry.agent ?? agent) === agent && opening.includes(entry.when ?? ""),
-  );
+  const at = replies.findIndex((entry) => (entry.agent ?? agent) === agent && opening.includes(entry.when ?? ""));
 
   const advice =
     at < 0
@@ -58,10 +56,7 @@ function play(turn: Turn, { onDelta, onProgress }: GenerateOptions): Generation 
   for (const { tool, input = {} } of turn.calls ?? []) draft.add({ type: "call", tool, input });
 
   if (turn.error) return { ok: false, error: turn.error };
-  return {
-    ok: true,
-    reply: { parts: draft.parts, stop: turn.stop ?? "complete", usage: { input: 0, output: 0 } },
-  };
+  return { ok: true, reply: { parts: draft.parts, stop: turn.stop ?? "complete", usage: { input: 0, output: 0 } } };
 }
 
 function words(text = ""): string[] {

@@ -24,10 +24,7 @@ const FullTurn = z
     error: z.strictObject({ code: z.enum(CODES), message: z.string() }).optional(),
     delay: Duration.optional(),
   })
-  .refine(
-    (turn) => turn.text === undefined || turn.json === undefined,
-    'must have "text" or "json", not both',
-  );
+  .refine((turn) => turn.text === undefined || turn.json === undefined, 'must have "text" or "json", not both');
 
 /** Not a union, which would report a misspelt key as "invalid input". */
 const Turn = z.preprocess((turn) => (typeof turn === "string" ? { text: turn } : turn), FullTurn);

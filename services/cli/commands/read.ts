@@ -24,8 +24,7 @@ export async function runs({ json, limit }: Options & { limit?: number }): Promi
   const listed = found.slice(0, most);
 
   if (json) printJson(listed);
-  else if (listed.length === 0)
-    say('There are no runs in this folder yet. Start one with: troupe run "GOAL"');
+  else if (listed.length === 0) say('There are no runs in this folder yet. Start one with: troupe run "GOAL"');
   else print(table([["ID", "STATUS", "STARTED", "COST", "WHAT"], ...listed.map(rowOf)]));
 
   if (!json && found.length > listed.length) say("There are older runs. --limit lists more.");
@@ -54,10 +53,7 @@ export function show(id: string, { json }: Options): Promise<number> {
   });
 }
 
-export function events(
-  id: string | undefined,
-  { json, follow }: Options & { follow?: boolean },
-): Promise<number> {
+export function events(id: string | undefined, { json, follow }: Options & { follow?: boolean }): Promise<number> {
   const work = async (troupe: Troupe): Promise<number> => {
     const source = id === undefined ? troupe : await troupe.find(id);
     let n = 0;
@@ -107,10 +103,7 @@ function table(rows: string[][]): string {
 
 function localTime(at: string): string {
   const time = new Date(at);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000)
-    .toISOString()
-    .slice(0, 19)
-    .replace("T", " ");
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 function width(): number {

@@ -28,8 +28,7 @@ function subjectOf(text: string | undefined, { agent, workflow, input, debate }:
   }
 
   if (input !== undefined) throw wrong("--input goes with --workflow NAME.");
-  if (text === undefined)
-    throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
+  if (text === undefined) throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
   return agent === undefined ? { goal: text, debate } : { agent, task: text };
 }
 

@@ -18,19 +18,11 @@ export async function resume(given: string | undefined, options: DriveOptions): 
   return EXIT.done;
 }
 
-export function approve(
-  id: string,
-  request: Request,
-  options: DriveOptions & { always?: boolean },
-): Promise<number> {
+export function approve(id: string, request: Request, options: DriveOptions & { always?: boolean }): Promise<number> {
   return steer(id, options, (run) => run.approve(request, { always: options.always }));
 }
 
-export function deny(
-  id: string,
-  request: Request,
-  options: DriveOptions & { reason?: string },
-): Promise<number> {
+export function deny(id: string, request: Request, options: DriveOptions & { reason?: string }): Promise<number> {
   return steer(id, options, (run) => run.deny(request, { reason: options.reason }));
 }
 
@@ -46,8 +38,7 @@ export function resolve(id: string, request: Request, options: ResolveOptions): 
 }
 
 export function cancel(id: string, options: DriveOptions): Promise<number> {
-  const statusOf = (summary: RunSummary): number =>
-    exitStatusOf(summary) === EXIT.waiting ? EXIT.waiting : EXIT.done;
+  const statusOf = (summary: RunSummary): number => (exitStatusOf(summary) === EXIT.waiting ? EXIT.waiting : EXIT.done);
   return steer(id, options, (run) => run.cancel(), statusOf);
 }
 
@@ -80,7 +71,8 @@ async function newestUnfinished(): Promise<string | undefined> {
   const unfinished = (await read((troupe) => troupe.runs())).filter((run) => !hasEnded(run));
   const chosen = unfinished.find(({ status }) => status === "interrupted") ?? unfinished[0];
 
-  if (unfinished.length > 1)
+  if (unfinished.length > 1) {
     say(`Resuming ${chosen?.id}. "troupe runs" lists the other ${unfinished.length - 1} unfinished.`);
+  }
   return chosen?.id;
 }

@@ -12,13 +12,7 @@ const SCRIPTED = "script/script.yaml";
 /** From the built command. */
 const EXAMPLE = new URL("../examples/tour", import.meta.url);
 
-export async function tour({
-  json,
-  preferMyModel,
-}: {
-  json?: boolean;
-  preferMyModel?: boolean;
-}): Promise<number> {
+export async function tour({ json, preferMyModel }: { json?: boolean; preferMyModel?: boolean }): Promise<number> {
   const settings = preferMyModel ? loadSettings(".", process.env) : undefined;
   const [model = SCRIPTED] = settings ? defaultModels(settings) : [];
   Object.assign(process.env, settings?.env);

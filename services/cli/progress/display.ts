@@ -20,9 +20,7 @@ export interface Display {
 }
 
 export function openDisplay(): Display {
-  return process.stderr.isTTY && process.env.TERM !== "dumb"
-    ? liveTree(process.stderr)
-    : lineLog(process.stderr);
+  return process.stderr.isTTY && process.env.TERM !== "dumb" ? liveTree(process.stderr) : lineLog(process.stderr);
 }
 
 function lineLog(stream: NodeJS.WriteStream): Display {
@@ -60,8 +58,7 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   }
 
   const timer = setInterval(() => {
-    if (!isPaused)
-      show(lines(SPINNER[frame++ % SPINNER.length]).slice(-Math.max(1, (stream.rows || 24) - 2)));
+    if (!isPaused) show(lines(SPINNER[frame++ % SPINNER.length]).slice(-Math.max(1, (stream.rows || 24) - 2)));
   }, FRAME).unref();
 
   return {

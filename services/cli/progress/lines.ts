@@ -42,12 +42,7 @@ export function pathLine(node: Node, layout: Layout): string {
   return nodeLine(node, labels.join(" › "), layout, "");
 }
 
-function nodeLine(
-  { mark, note }: Node,
-  name: string,
-  { paint, width, spinner }: Layout,
-  indent: string,
-): string {
+function nodeLine({ mark, note }: Node, name: string, { paint, width, spinner }: Layout, indent: string): string {
   const [sign, colour] = SIGNS[mark];
   const label = clip(name, Math.max(10, width - indent.length - 3));
   const room = width - indent.length - label.length - 5;

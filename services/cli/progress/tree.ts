@@ -33,8 +33,7 @@ export class Tree {
     const { stream } = envelope;
     const { type, data } = envelope as RunEvent;
     const run = this.#nodes.get(stream) ?? this.#create(stream, parentOf(stream), labelOf(stream));
-    const set = (node: Node, mark: Mark, note = node.note): Node =>
-      Object.assign(node, { mark, note, streamed: "" });
+    const set = (node: Node, mark: Mark, note = node.note): Node => Object.assign(node, { mark, note, streamed: "" });
 
     switch (type) {
       case "workflow.started":
@@ -56,7 +55,7 @@ export class Tree {
       case "agent.retry.started":
         return set(run, "running", "trying again");
 
-      case "agent.tool.started":
+      case "agent.tool.requested":
         return set(this.#call(stream, data.call, data.tool), "running");
       case "agent.tool.completed":
         return set(this.#call(stream, data.call, data.tool), "done", "");
@@ -92,7 +91,7 @@ export class Tree {
 
       case "actor.quarantined":
         return set(run, "failed", `quarantined: ${data.reason}`);
-      case "actor.released":
+      case "actor.resumed":
         return set(run, "running", "");
       default:
         if (/^\w+\.cancelled$/.test(type)) return set(run, "cancelled");
@@ -104,8 +103,7 @@ export class Tree {
 
   stream({ stream, offset, text }: Delta): void {
     const run = this.#nodes.get(stream);
-    if (run?.mark === "running")
-      run.streamed = ((offset === 0 ? "" : run.streamed) + text).slice(-MOST_STREAMED);
+    if (run?.mark === "running") run.streamed = ((offset === 0 ? "" : run.streamed) + text).slice(-MOST_STREAMED);
   }
 
   #call(stream: string, id: string, tool = id): Node {

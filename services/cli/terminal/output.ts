@@ -17,8 +17,7 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  const escaped = (character: string): string =>
-    `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   process.stdout.write(`${JSON.stringify(value).replace(OBEYED, escaped)}\n`);
 }
 

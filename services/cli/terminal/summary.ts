@@ -25,8 +25,7 @@ export function headline({ id, status, usage, startedAt, endedAt }: RunSummary):
   const standing = took ? `${status} ${status === "completed" ? "in" : "after"} ${took}` : `is ${status}`;
   const [input, output] = [usage.input, usage.output].map((tokens) => tokens.toLocaleString("en"));
 
-  const spent =
-    usage.input + usage.output > 0 ? ` · ${input} tokens in, ${output} out · ${costText(usage.cost)}` : "";
+  const spent = usage.input + usage.output > 0 ? ` · ${input} tokens in, ${output} out · ${costText(usage.cost)}` : "";
   return `Run ${id} ${standing}${spent}`;
 }
 
@@ -56,8 +55,7 @@ export function describeWait(wait: Wait): string {
 }
 
 function answersTo({ kind, id }: Wait, run: string): string[] {
-  if (kind === "approval")
-    return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
+  if (kind === "approval") return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
   if (kind === "timer") return [];
 
   return [

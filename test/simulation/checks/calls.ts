@@ -37,8 +37,7 @@ export function checkExecutions({ world: { executions, heard } }: Outcome) {
     ).toEqual(same);
 
     const allowed = 1 + retried.filter((other) => other === label).length;
-    if (UNSAFE_TOOLS.includes(tool))
-      expect(same.length, `executions of "${label}"`).toBeLessThanOrEqual(allowed);
+    if (UNSAFE_TOOLS.includes(tool)) expect(same.length, `executions of "${label}"`).toBeLessThanOrEqual(allowed);
   }
 }
 
@@ -50,11 +49,12 @@ export function checkResults({ world: { executions, heard, cancelled } }: Outcom
     }
 
     const isToolResult = /^(agent\.tool|workflow\.step)\.completed$/.test(type) && data.output !== "Served.";
-    if (isToolResult)
+    if (isToolResult) {
       expect(
         executions.map(({ label }) => label),
         "a result without its execution",
       ).toContain(data.output);
+    }
   }
 
   const approved = heard.filter(({ type }) => type === "approval.granted");

@@ -10,8 +10,9 @@ export function checkCommands({ world, commits }: Outcome) {
   const names = recorded.map(({ stream, id }) => `${stream} ${id}`);
 
   expect(names, "a command was recorded twice").toEqual([...new Set(names)]);
-  for (const { id, stream, position } of world.receipts)
+  for (const { id, stream, position } of world.receipts) {
     expect(recorded, "a receipt has no commit").toContainEqual({ id, stream, position });
+  }
 
   const additions = commits.flatMap(({ events }) => events.filter(({ type }) => type === "counter.added"));
   expect(additions, "additions to the counter").toHaveLength(ADDITIONS);

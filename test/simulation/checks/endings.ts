@@ -10,8 +10,9 @@ export function checkEndings({ world, commits }: Outcome) {
 
   for (const { stream, kind, state, wake } of last.values()) {
     expect(wake, `${stream} still has work`).toBeUndefined();
-    if (kind !== "counter" && kind !== "provider")
+    if (kind !== "counter" && kind !== "provider") {
       expect(["completed", "failed", "cancelled", "done"], stream).toContain(state);
+    }
   }
 
   for (const run of RUNS) {
@@ -20,9 +21,7 @@ export function checkEndings({ world, commits }: Outcome) {
     );
     if (!wasFailedByPerson && !world.cancelled.has(run)) expect(last.get(run)?.state, run).toBe("completed");
 
-    const wasCancelled = world.heard.some(
-      ({ stream, type }) => stream === run && type === "cancel.requested",
-    );
+    const wasCancelled = world.heard.some(({ stream, type }) => stream === run && type === "cancel.requested");
     expect(last.get(run)?.state === "cancelled", `${run} was cancelled`).toBe(wasCancelled);
   }
 

@@ -12,12 +12,7 @@ const Block = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("thinking"), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal("redacted_thinking"), data: z.string() }),
   z.strictObject({ type: z.literal("tool_use"), id: Id, name: Name, input: AnyObject }),
-  z.strictObject({
-    type: z.literal("tool_result"),
-    tool_use_id: Id,
-    content: Text,
-    is_error: z.boolean().optional(),
-  }),
+  z.strictObject({ type: z.literal("tool_result"), tool_use_id: Id, content: Text, is_error: z.boolean().optional() }),
 ]);
 type Block = z.infer<typeof Block>;
 
@@ -30,9 +25,7 @@ const Body = z.strictObject({
   stream: z.literal(true),
   system: Text.optional(),
   messages: z.array(Message).min(1),
-  tools: z
-    .array(z.strictObject({ name: Name, description: z.string(), input_schema: ToolSchema }))
-    .default([]),
+  tools: z.array(z.strictObject({ name: Name, description: z.string(), input_schema: ToolSchema })).default([]),
   thinking: z
     .discriminatedUnion("type", [
       z.strictObject({ type: z.literal("adaptive"), display: z.enum(["summarized", "omitted"]).optional() }),
@@ -48,8 +41,7 @@ const Body = z.strictObject({
 });
 type Body = z.infer<typeof Body>;
 
-const KEYWORDS =
-  "type title description properties required additionalProperties items enum const anyOf format";
+const KEYWORDS = "type title description properties required additionalProperties items enum const anyOf format";
 const STOPS = { complete: "end_turn", truncated: "max_tokens", refused: "refusal" };
 const ERRORS: Record<number, string> = {
   400: "invalid_request_error",
@@ -87,14 +79,7 @@ export const anthropic: Format = {
 
     const messages = body.messages.flatMap(neutral);
     return {
-      seen: {
-        format: "anthropic",
-        model: body.model,
-        instructions: body.system ?? "",
-        messages,
-        tools,
-        schema,
-      },
+      seen: { format: "anthropic", model: body.model, instructions: body.system ?? "", messages, tools, schema },
       events: (completion) => events(body, completion).map(frame),
     };
   },
@@ -105,9 +90,7 @@ function errorBody(status: number, message: string) {
 }
 
 function blocks<T extends Block["type"]>(message: Message | undefined, type: T) {
-  return (message?.content ?? []).filter(
-    (block): block is Extract<Block, { type: T }> => block.type === type,
-  );
+  return (message?.content ?? []).filter((block): block is Extract<Block, { type: T }> => block.type === type);
 }
 
 function checkOrder(messages: Message[]): void {
@@ -140,21 +123,14 @@ function checkSignatures(body: Body): void {
     for (const { thinking, signature } of blocks(message, "thinking")) {
       const expected = sign(body, at, thinking);
 
-      demand(
-        signature.split(".")[0] === expected.split(".")[0],
-        `messages.${at}: Invalid signature in thinking block`,
-      );
-      demand(
-        signature === expected,
-        `messages.${at}: The thinking block is bound to a different conversation`,
-      );
+      demand(signature.split(".")[0] === expected.split(".")[0], `messages.${at}: Invalid signature in thinking block`);
+      demand(signature === expected, `messages.${at}: The thinking block is bound to a different conversation`);
     }
   });
 }
 
 function checkThinking({ model, thinking, max_tokens, messages }: Body): void {
-  if (thinking?.type === "adaptive")
-    demand(!/-4-5/.test(model), "adaptive thinking is not supported on this model");
+  if (thinking?.type === "adaptive") demand(!/-4-5/.test(model), "adaptive thinking is not supported on this model");
   if (thinking?.type !== "enabled") return;
 
   demand(!/opus-5/.test(model), "thinking.type.enabled is not supported for this model");
@@ -162,10 +138,7 @@ function checkThinking({ model, thinking, max_tokens, messages }: Body): void {
 
   const asked = messages.findLastIndex((each) => each.role === "user" && each.content[0]?.type === "text");
   const opening = messages[asked + 1]?.content[0];
-  demand(
-    !opening || opening.type.endsWith("thinking"),
-    "The assistant's turn must start with a thinking block",
-  );
+  demand(!opening || opening.type.endsWith("thinking"), "The assistant's turn must start with a thinking block");
 }
 
 function neutral(message: Message): SeenMessage[] {
@@ -188,10 +161,7 @@ function events(body: Body, completion: Completion) {
   const message = { id: "msg_1", type: "message", role: "assistant", model: body.model, content: [] };
 
   return [
-    {
-      type: "message_start",
-      message: { ...message, usage: { input_tokens: usage.input, output_tokens: 1 } },
-    },
+    { type: "message_start", message: { ...message, usage: { input_tokens: usage.input, output_tokens: 1 } } },
     { type: "ping" },
     ...content(body, completion).flatMap(({ start, deltas }, index) => [
       { type: "content_block_start", index, content_block: start },

@@ -78,9 +78,7 @@ export const gemini: Format = {
     error(
       status,
       message,
-      retryAfter
-        ? [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${retryAfter}s` }]
-        : [],
+      retryAfter ? [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${retryAfter}s` }] : [],
     ),
   errorEvents: (message) => [frame(error(503, message, []))],
 
@@ -109,23 +107,16 @@ function error(code: number, message: string, details: object[]) {
 
 const callsIn = (content?: Content) => content?.parts.flatMap((part) => part.functionCall ?? []) ?? [];
 const resultsIn = (content?: Content) => content?.parts.flatMap((part) => part.functionResponse ?? []) ?? [];
-const textIn = (content?: Content) =>
-  content?.parts.map((part) => (part.thought ? "" : part.text)).join("") ?? "";
+const textIn = (content?: Content) => content?.parts.map((part) => (part.thought ? "" : part.text)).join("") ?? "";
 const isSecondGeneration = (model: string) => model.startsWith("gemini-2");
 
 function checkConfig({ generationConfig: config, tools }: Body, model: string): void {
   demandKeywords(config.responseJsonSchema, KEYWORDS);
-  demand(
-    !config.responseJsonSchema || config.responseMimeType,
-    "responseJsonSchema needs a responseMimeType",
-  );
+  demand(!config.responseJsonSchema || config.responseMimeType, "responseJsonSchema needs a responseMimeType");
   if (!isSecondGeneration(model)) return;
 
   demand(!config.thinkingConfig?.thinkingLevel, "Thinking level is not supported for this model.");
-  demand(
-    !config.responseMimeType || tools.length === 0,
-    "Function calling with a JSON response is unsupported",
-  );
+  demand(!config.responseMimeType || tools.length === 0, "Function calling with a JSON response is unsupported");
 }
 
 function checkOrder(contents: Content[]): void {
@@ -179,10 +170,7 @@ function events(model: string, { thinking, text, calls, stop, usage }: Completio
     functionCall: { name: tool, args: input },
     thoughtSignature: index === 0 ? digest(model, tool) : undefined,
   }));
-  const last = {
-    text: "",
-    thoughtSignature: thinking && called.length === 0 ? digest(model, undefined) : undefined,
-  };
+  const last = { text: "", thoughtSignature: thinking && called.length === 0 ? digest(model, undefined) : undefined };
 
   const chunk = (parts: object[], finishReason?: string) => ({
     candidates: [{ content: { role: "model", parts }, finishReason, index: 0 }],

@@ -91,9 +91,5 @@ function failure(format: Format, status: number, { message, retryAfter }: Answer
 }
 
 function json(status: number, body: unknown, headers: Record<string, string> = {}): Outgoing {
-  return {
-    status,
-    headers: { "content-type": "application/json", ...headers },
-    writes: [JSON.stringify(body)],
-  };
+  return { status, headers: { "content-type": "application/json", ...headers }, writes: [JSON.stringify(body)] };
 }

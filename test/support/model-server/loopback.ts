@@ -24,9 +24,7 @@ export interface Loopback {
   close(): Promise<void>;
 }
 
-export async function listen(
-  answer: (incoming: Incoming) => Outgoing | Promise<Outgoing>,
-): Promise<Loopback> {
+export async function listen(answer: (incoming: Incoming) => Outgoing | Promise<Outgoing>): Promise<Loopback> {
   const server = createServer(async (request, response) => {
     const closed = new Promise<void>((resolve) => response.once("close", resolve));
 

@@ -18,17 +18,10 @@ const Message = z.discriminatedUnion("role", [
     content: z.union([z.string(), z.array(z.union([Text, Thought]))]).nullish(),
     prefix: z.literal(false).optional(),
     tool_calls: z
-      .array(
-        z.strictObject({ id: Id, type: z.literal("function"), function: Called, index: z.int().optional() }),
-      )
+      .array(z.strictObject({ id: Id, type: z.literal("function"), function: Called, index: z.int().optional() }))
       .optional(),
   }),
-  z.strictObject({
-    role: z.literal("tool"),
-    tool_call_id: Id,
-    name: z.string().optional(),
-    content: z.string(),
-  }),
+  z.strictObject({ role: z.literal("tool"), tool_call_id: Id, name: z.string().optional(), content: z.string() }),
 ]);
 
 const Body = z.strictObject({
@@ -113,10 +106,7 @@ function events({ model, messages }: Body, { thinking, text, calls, stop, usage 
     ),
     ...words(text).map((word) => chunk({ content: word })),
     {
-      ...chunk(
-        calls.length > 0 ? { tool_calls: called } : { content: "" },
-        stop === "truncated" ? "length" : finished,
-      ),
+      ...chunk(calls.length > 0 ? { tool_calls: called } : { content: "" }, stop === "truncated" ? "length" : finished),
       usage: { prompt_tokens: usage.input, completion_tokens: usage.output },
     },
   ];

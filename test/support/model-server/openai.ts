@@ -37,21 +37,11 @@ const STOPS = { complete: "stop", truncated: "length", refused: "content_filter"
 
 export const openai: Format = {
   path: /^\/openai\/v1\/chat\/completions$/,
-  env: (url, key) => ({
-    TROUPE_MODEL: "openai/gpt-5",
-    OPENAI_API_KEY: key,
-    OPENAI_BASE_URL: `${url}/openai/v1`,
-  }),
+  env: (url, key) => ({ TROUPE_MODEL: "openai/gpt-5", OPENAI_API_KEY: key, OPENAI_BASE_URL: `${url}/openai/v1` }),
   keyOf: bearer,
   wrongKey: {
     status: 401,
-    body: {
-      error: {
-        message: "Incorrect API key provided.",
-        type: "invalid_request_error",
-        code: "invalid_api_key",
-      },
-    },
+    body: { error: { message: "Incorrect API key provided.", type: "invalid_request_error", code: "invalid_api_key" } },
   },
   errorBody,
   errorEvents: (message) => [frame(errorBody(503, message)), DONE],
@@ -61,10 +51,7 @@ export const openai: Format = {
     checkSettings(body);
     checkSchema(body);
 
-    return {
-      seen: acceptChat("openai", body),
-      events: (completion) => [...events(body, completion).map(frame), DONE],
-    };
+    return { seen: acceptChat("openai", body), events: (completion) => [...events(body, completion).map(frame), DONE] };
   },
 };
 
@@ -76,10 +63,7 @@ function errorBody(status: number, message: string) {
 function checkSettings({ model, max_tokens, temperature }: Body): void {
   if (!model.startsWith("gpt-5")) return;
 
-  demand(
-    max_tokens === undefined,
-    "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
-  );
+  demand(max_tokens === undefined, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.");
   demand(temperature === undefined || temperature === 1, "Unsupported value: 'temperature'");
 }
 
@@ -92,9 +76,7 @@ function checkSchema({ response_format }: Body): void {
 
   demandClosedObjects(schema);
   for (const { properties, required } of subschemas(schema)) {
-    const listed = Object.keys(properties ?? {}).every(
-      (key) => Array.isArray(required) && required.includes(key),
-    );
+    const listed = Object.keys(properties ?? {}).every((key) => Array.isArray(required) && required.includes(key));
     demand(listed, "response_format: 'required' must include every key in properties");
   }
 }
@@ -115,11 +97,7 @@ function events(body: Body, { thinking, text, calls, stop, usage }: Completion):
     },
     ...argumentPieces(call).map((piece) => ({ index, function: { arguments: piece } })),
   ]);
-  const counted = {
-    ...head,
-    choices: [],
-    usage: { prompt_tokens: usage.input, completion_tokens: usage.output },
-  };
+  const counted = { ...head, choices: [], usage: { prompt_tokens: usage.input, completion_tokens: usage.output } };
 
   return [
     chunk({ role: "assistant", content: null }),

@@ -4,10 +4,7 @@ import { demand } from "./format.ts";
 export const AnyObject = z.record(z.string(), z.unknown());
 type AnyObject = z.infer<typeof AnyObject>;
 
-export const ToolSchema = AnyObject.refine(
-  (schema) => schema.type === "object",
-  'type must be "object"',
-).refine(
+export const ToolSchema = AnyObject.refine((schema) => schema.type === "object", 'type must be "object"').refine(
   (schema) => !(schema.anyOf || schema.oneOf || schema.allOf),
   "oneOf, allOf and anyOf are not supported at the top level",
 );

@@ -14,66 +14,22 @@ test.each([
 });
 
 test.each([
-  ...[
-    "npm",
-    "npm test x",
-    "npm tests",
-    "'npm test'",
-    "git difftool",
-    "./npm test",
-    "ls '*.ts'",
-    "ls a.ts",
-    "ca? a",
-  ],
-  ...[
-    "cat a; b",
-    "cat a && b",
-    "cat a | b",
-    "cat a &",
-    "cat a\nb",
-    "cat a\\\nb",
-    "cat a#;b",
-    "make && make install",
-  ],
-  ...[
-    "cat a > b",
-    "cat < a",
-    "cat $(b)",
-    "cat `b`",
-    'cat "$(b)"',
-    'cat "`b`"',
-    "cat $A",
-    "cat $'a'",
-    "A=1 cat a",
-  ],
+  ...["npm", "npm test x", "npm tests", "'npm test'", "git difftool", "./npm test", "ls '*.ts'", "ls a.ts", "ca? a"],
+  ...["cat a; b", "cat a && b", "cat a | b", "cat a &", "cat a\nb", "cat a\\\nb", "cat a#;b", "make && make install"],
+  ...["cat a > b", "cat < a", "cat $(b)", "cat `b`", 'cat "$(b)"', 'cat "`b`"', "cat $A", "cat $'a'", "A=1 cat a"],
   ...["cat ~/a", "cat {a,b}", "cat 'a", "cat a # b", "(cat a)", "cat a\r", " "],
-  ...[
-    "cat .env",
-    "cat a/.ENV.local",
-    "cat .e''nv",
-    "cat .e*",
-    "cat .*",
-    "cat .[e]nv",
-    "cat [.]env",
-    "cat .tr?upe/x",
-  ],
+  ...["cat .env", "cat a/.ENV.local", "cat .e''nv", "cat .e*", "cat .*", "cat .[e]nv", "cat [.]env", "cat .tr?upe/x"],
   ...["cat --file=.env", "cat -f.env", "git diff HEAD:.env", "cat .troupe/log", "cat notes"],
 ])("%j asks, and always would cover only that very command", async (command) => {
   const { approval, link } = workspace();
   link("notes", ".env");
 
-  expect(await approval("shell", { command }, { allow })).toEqual({
-    reason: expect.any(String),
-    scope: command,
-  });
+  expect(await approval("shell", { command }, { allow })).toEqual({ reason: expect.any(String), scope: command });
 });
 
 /** What the real shell passes to a program for each of these argument lists. */
 function argumentsSeen(lists: string[], cwd: string): string[][] {
-  const script = [
-    "show() { for a do printf '%s\\0' \"$a\"; done; echo; }",
-    ...lists.map((list) => `show ${list}`),
-  ];
+  const script = ["show() { for a do printf '%s\\0' \"$a\"; done; echo; }", ...lists.map((list) => `show ${list}`)];
   const output = execFileSync("/bin/sh", {
     cwd,
     input: script.join("\n"),
@@ -118,29 +74,11 @@ test("whatever is parsed is what the shell would run", () => {
 
 test("whatever the shell would expand to a private name asks", async () => {
   const { dir, approval } = workspace({ ".env": "", "a/.env.a": "", ".troupe/a": "" });
-  const glob = textOf(
-    ".",
-    ".",
-    "e",
-    "nv",
-    "t",
-    "a/",
-    "*",
-    "*",
-    "?",
-    "[.]",
-    "[e]",
-    "[^a]",
-    "'.'",
-    "\\e",
-    '""',
-  );
+  const glob = textOf(".", ".", "e", "nv", "t", "a/", "*", "*", "?", "[.]", "[e]", "[^a]", "'.'", "\\e", '""');
   const globs = fc.sample(glob, { seed: 1, numRuns: 6000 }).filter((glob) => !glob.includes("/.."));
 
   const seen = argumentsSeen(globs, dir);
-  const revealing = globs.filter((_, index) =>
-    seen[index]?.some((path) => /(^|\/)\.(env|troupe)/.test(path)),
-  );
+  const revealing = globs.filter((_, index) => seen[index]?.some((path) => /(^|\/)\.(env|troupe)/.test(path)));
 
   expect(revealing.length).toBeGreaterThan(50);
   for (const glob of revealing) {

@@ -30,9 +30,7 @@ test("no file tool leaves the folder, by any route, even with approval", async (
   ];
   for (const path of paths) {
     for (const [name, input] of Object.entries(FILE_TOOLS)) {
-      await expect(call(name, { ...input, path }, { approved: true })).rejects.toThrow(
-        "outside the working folder",
-      );
+      await expect(call(name, { ...input, path }, { approved: true })).rejects.toThrow("outside the working folder");
     }
   }
 
@@ -63,12 +61,7 @@ test("a folder reached through a link works under both of its names", async () =
 });
 
 test("keys and the log are never read, listed, searched or edited, under any name", async () => {
-  const { call, link } = workspace({
-    "app/.ENV.local": "x",
-    ".troupe/log": "x",
-    "config/keys": "x",
-    open: "x",
-  });
+  const { call, link } = workspace({ "app/.ENV.local": "x", ".troupe/log": "x", "config/keys": "x", open: "x" });
   link("notes", "app/.ENV.local");
   link("state", ".troupe");
   link(".env", "config/keys");
@@ -89,21 +82,11 @@ test("keys and the log are never read, listed, searched or edited, under any nam
   }
 
   expect(await call("list_files", {})).toEqual({ files: [{ path: "open", bytes: 1 }], total: 1 });
-  expect(await call("search_files", { query: "x" })).toEqual({
-    matches: [{ path: "open", line: 1, text: "x" }],
-  });
+  expect(await call("search_files", { query: "x" })).toEqual({ matches: [{ path: "open", line: 1, text: "x" }] });
 });
 
 test.each([
-  ...[
-    "troupe.yaml",
-    "Troupe.YML",
-    "troupe.prod.yaml",
-    ".env",
-    "app/.envrc",
-    ".troupe/x",
-    "src/../agents/a.yaml",
-  ],
+  ...["troupe.yaml", "Troupe.YML", "troupe.prod.yaml", ".env", "app/.envrc", ".troupe/x", "src/../agents/a.yaml"],
   ...["workflows/w.yaml", "prompts/p.md", "PLUGINS/p.ts", "pluginſ/p.ts", "a/.git", "a/node_modules/b/c.js"],
 ])("writing %s asks every time", async (path) => {
   const { approval, call } = workspace();
@@ -113,16 +96,12 @@ test.each([
   expect(await call("write_file", { path, content: "" }, { approved: true })).toHaveProperty("created", true);
 });
 
-test.each([
-  "src/agents/a.ts",
-  "docs/troupe.yaml",
-  "plugins.md",
-  ".gitignore",
-  ".github/workflows/ci.yml",
-  "prod.env",
-])("writing %s needs no approval", async (path) => {
-  expect(await workspace().approval("write_file", { path, content: "" })).toBe(false);
-});
+test.each(["src/agents/a.ts", "docs/troupe.yaml", "plugins.md", ".gitignore", ".github/workflows/ci.yml", "prod.env"])(
+  "writing %s needs no approval",
+  async (path) => {
+    expect(await workspace().approval("write_file", { path, content: "" })).toBe(false);
+  },
+);
 
 test("a link to a protected path, or from one, asks too", async () => {
   const { approval, link } = workspace({ "src/tools/a.ts": "x" });
@@ -141,7 +120,5 @@ test("nobody is asked to approve what would be refused anyway", async () => {
   const { approval } = workspace();
 
   await expect(approval("write_file", { path: "../a", content: "" })).rejects.toThrow("outside");
-  await expect(approval("edit_file", { path: ".env", old_text: "x", new_text: "y" })).rejects.toThrow(
-    "protected",
-  );
+  await expect(approval("edit_file", { path: ".env", old_text: "x", new_text: "y" })).rejects.toThrow("protected");
 });

@@ -18,10 +18,7 @@ vi.mock("node:fs/promises", async (original) => {
   async function open(...args: Parameters<typeof real.open>) {
     const file = await (args[1] === "wx" ? mortal(real.open) : real.open)(...args);
     // No power is cut here, so a flush is only one more place to die.
-    return Object.assign(file, {
-      writeFile: mortal(file.writeFile.bind(file)),
-      sync: mortal(async () => {}),
-    });
+    return Object.assign(file, { writeFile: mortal(file.writeFile.bind(file)), sync: mortal(async () => {}) });
   }
 
   async function rename(from: string, to: string) {
@@ -40,8 +37,7 @@ vi.mock("node:fs/promises", async (original) => {
 type Project = ReturnType<typeof workspace>;
 
 const SAME_CALL = { key: "r1/step/1" };
-const grow = ({ call }: Project) =>
-  call("edit_file", { path: "a", old_text: "x", new_text: "xy" }, SAME_CALL);
+const grow = ({ call }: Project) => call("edit_file", { path: "a", old_text: "x", new_text: "xy" }, SAME_CALL);
 const create = ({ call }: Project) => call("write_file", { path: "in/b", content: "new" }, SAME_CALL);
 
 /** A fresh project for each step that the call takes, in which the call died just before that step. */

@@ -36,18 +36,9 @@ test("nested .gitignore files hide exactly what they hide from git", async () =>
     ".gitignore": "*.log\r\nbuild/\n/top\ncache/*\n!cache/keep\n",
     "pkg/.gitignore": "!keep.log\n!build/\n/local\n",
     ...empty("a.log", "B.LOG", "top", "build/x", "cache/x", "cache/keep", "...", "#odd [name]/x"),
-    ...empty(
-      "pkg/top",
-      "pkg/keep.log",
-      "pkg/b.log",
-      "pkg/local",
-      "pkg/in/local",
-      "pkg/build/x",
-      "pkg/build/y.log",
-    ),
+    ...empty("pkg/top", "pkg/keep.log", "pkg/b.log", "pkg/local", "pkg/in/local", "pkg/build/x", "pkg/build/y.log"),
   });
-  const git = (...args: string[]) =>
-    execFileSync("git", args, { cwd: project.dir, encoding: "utf8", stdio: "pipe" });
+  const git = (...args: string[]) => execFileSync("git", args, { cwd: project.dir, encoding: "utf8", stdio: "pipe" });
   git("init");
   const untracked = git(
     "-c",

@@ -3,8 +3,7 @@ import { truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { workspace } from "./workspace.ts";
 
-const NOTE =
-  /\[Cut (after|inside) line \d+\. To go on, call read_file with offset (\d+)(?: and column (\d+))?\.\]$/;
+const NOTE = /\[Cut (after|inside) line \d+\. To go on, call read_file with offset (\d+)(?: and column (\d+))?\.\]$/;
 
 test.each(["", "one\r\ntwo", "é 😀\n"])("a small file is returned exactly: %j", async (text) => {
   expect(await workspace({ a: text }).call("read_file", { path: "a" })).toBe(text);

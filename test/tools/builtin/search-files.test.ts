@@ -22,9 +22,7 @@ test("regex, ignore_case, path and pattern narrow or widen a search", async () =
   const { call } = workspace({ "src/a.ts": "TODO 1\ntodo x", "src/a.md": "todo 2", "b.ts": "todo 3" });
   const input = { query: "^todo \\d$", regex: true, ignore_case: true, path: "src", pattern: "*.ts" };
 
-  expect(await call("search_files", input)).toEqual({
-    matches: [{ path: "src/a.ts", line: 1, text: "TODO 1" }],
-  });
+  expect(await call("search_files", input)).toEqual({ matches: [{ path: "src/a.ts", line: 1, text: "TODO 1" }] });
 });
 
 test("only a search that was really cut says so", async () => {
@@ -35,9 +33,7 @@ test("only a search that was really cut says so", async () => {
 });
 
 test("a match across two parts of a huge line is found once, and shown in brief", async () => {
-  const { call } = workspace({
-    a: `${"x".repeat(512 * 1024 - 3)}needle${"x".repeat(900_000)}needle\nneedle`,
-  });
+  const { call } = workspace({ a: `${"x".repeat(512 * 1024 - 3)}needle${"x".repeat(900_000)}needle\nneedle` });
 
   expect(await call("search_files", { query: "needle" })).toEqual({
     matches: [
@@ -50,9 +46,7 @@ test("a match across two parts of a huge line is found once, and shown in brief"
 test("a broken or catastrophic regex is an error, and the next search works", async () => {
   const { call } = workspace({ a: `${"a".repeat(80)}!` });
 
-  await expect(call("search_files", { query: "(", regex: true })).rejects.toThrow(
-    "Invalid regular expression",
-  );
+  await expect(call("search_files", { query: "(", regex: true })).rejects.toThrow("Invalid regular expression");
   await expect(call("search_files", { query: "(a+)+$", regex: true })).rejects.toThrow("takes too long");
   expect(await call("search_files", { query: "!" })).toHaveProperty("matches.length", 1);
 });

@@ -23,9 +23,7 @@ test("a command runs in the folder with no input, and both its streams come back
 test("a failure carries the status and the output", async () => {
   const { call, dir } = workspace();
 
-  await expect(call("shell", { command: "echo oops; exit 3" })).rejects.toThrow(
-    "status 3. Its output:\noops",
-  );
+  await expect(call("shell", { command: "echo oops; exit 3" })).rejects.toThrow("status 3. Its output:\noops");
   await expect(call("shell", { command: "echo 'open" })).rejects.toThrow(/status 2.*\n.*sh/);
   await expect(call("shell", { command: "kill -9 $$" })).rejects.toThrow("ended by SIGKILL");
 
@@ -34,12 +32,7 @@ test("a failure carries the status and the output", async () => {
 });
 
 test("provider keys and Troupe's settings do not reach a command", async () => {
-  const env = {
-    OPENAI_API_KEY: "hidden",
-    ANTHROPIC_AUTH_TOKEN: "hidden",
-    TROUPE_STORE: "hidden",
-    MINE: "kept",
-  };
+  const env = { OPENAI_API_KEY: "hidden", ANTHROPIC_AUTH_TOKEN: "hidden", TROUPE_STORE: "hidden", MINE: "kept" };
   const output = await workspace({}, env).call("shell", { command: "env" });
 
   expect(output).toContain("MINE=kept");
@@ -47,9 +40,7 @@ test("provider keys and Troupe's settings do not reach a command", async () => {
 });
 
 test("of 100 MB of output, the start and the end are kept", async () => {
-  const output = await workspace().call("shell", {
-    command: "echo first; yes | head -c 100000000; echo last",
-  });
+  const output = await workspace().call("shell", { command: "echo first; yes | head -c 100000000; echo last" });
 
   expect(output).toMatch(/^first\n[y\n]+\[Cut 99970011 characters here.*\][y\n]+last\n$/);
 });
@@ -62,9 +53,7 @@ test("a cut never halves a character", async () => {
 test("a timeout stops the command, and must have a unit and be within the limit", async () => {
   const { call } = workspace();
 
-  await expect(call("shell", { command: "sleep 600", timeout: "50ms" })).rejects.toThrow(
-    "timed out after 50ms",
-  );
+  await expect(call("shell", { command: "sleep 600", timeout: "50ms" })).rejects.toThrow("timed out after 50ms");
   await expect(call("shell", { command: "true", timeout: "1h" })).rejects.toThrow("at most 50m");
   await expect(call("shell", { command: "true", timeout: 30 })).rejects.toThrow("with its unit");
 });

@@ -6,11 +6,7 @@ import { workspace } from "./workspace.ts";
 test("write_file makes missing folders, and says whether the file is new", async () => {
   const { call, read } = workspace();
 
-  expect(await call("write_file", { path: "a/b/c", content: "é" })).toEqual({
-    path: "a/b/c",
-    bytes: 2,
-    created: true,
-  });
+  expect(await call("write_file", { path: "a/b/c", content: "é" })).toEqual({ path: "a/b/c", bytes: 2, created: true });
   expect(await call("write_file", { path: "a/b/c", content: "" })).toMatchObject({ created: false });
   expect(read("a/b/c")).toBe("");
 });
@@ -37,9 +33,7 @@ test("the journal keeps the prior content, or that there was none, for its owner
   const changes = named("/change.json").map((json) => JSON.parse(json));
 
   expect(named("/before")).toEqual(["prior"]);
-  expect(changes).toContainEqual(
-    expect.objectContaining({ path: "a/b/new", before: null, newFolders: ["a/b", "a"] }),
-  );
+  expect(changes).toContainEqual(expect.objectContaining({ path: "a/b/new", before: null, newFolders: ["a/b", "a"] }));
   expect(lstatSync(at(".troupe/writes")).mode & 0o777).toBe(0o700);
 });
 
@@ -80,14 +74,9 @@ test.each<[string, (text: string) => Buffer]>([
 });
 
 test("an edit that would lose a character is refused", async () => {
-  const { call } = workspace({
-    old: Buffer.from("café x", "latin1"),
-    broken: Buffer.from("efbbbf78ff", "hex"),
-  });
+  const { call } = workspace({ old: Buffer.from("café x", "latin1"), broken: Buffer.from("efbbbf78ff", "hex") });
 
-  await expect(call("edit_file", { path: "old", old_text: "x", new_text: "→" })).rejects.toThrow(
-    "windows-1252",
-  );
+  await expect(call("edit_file", { path: "old", old_text: "x", new_text: "→" })).rejects.toThrow("windows-1252");
   await expect(call("edit_file", { path: "broken", old_text: "x", new_text: "y" })).rejects.toThrow("damage");
 });
 
@@ -109,11 +98,7 @@ test("parallel edits to one file all land, even beside one that fails", async ()
 
   await Promise.allSettled(
     [..."abc?def"].map((letter, index) =>
-      call("edit_file", {
-        path: index % 2 ? "a" : "alias",
-        old_text: letter,
-        new_text: letter.toUpperCase(),
-      }),
+      call("edit_file", { path: index % 2 ? "a" : "alias", old_text: letter, new_text: letter.toUpperCase() }),
     ),
   );
 

@@ -18,8 +18,7 @@ export function realPath(path: string): Promise<string> {
     const target = await readlink(entry).catch(ignoring("ENOENT", "EINVAL"));
     if (target === undefined) return entry;
 
-    if (++links > MOST_LINKS)
-      throw new Problem("invalid", `"${basename(path)}" is a loop of symbolic links.`);
+    if (++links > MOST_LINKS) throw new Problem("invalid", `"${basename(path)}" is a loop of symbolic links.`);
     return follow(resolve(parent, target));
   }
 

@@ -3,10 +3,7 @@ import { Problem } from "../../../../commands/problem.ts";
 import type { Place } from "./folder.ts";
 
 /** Refuses anything but a file: a pipe would block for ever, and a device may never end. */
-export async function openRegularFile({
-  absolute,
-  path,
-}: Pick<Place, "absolute" | "path">): Promise<FileHandle> {
+export async function openRegularFile({ absolute, path }: Pick<Place, "absolute" | "path">): Promise<FileHandle> {
   const stats = await lstat(absolute);
   if (stats.isDirectory()) {
     throw new Problem("invalid", `"${path || "."}" is a folder. Use list_files to see what it holds.`);

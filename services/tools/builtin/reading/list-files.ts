@@ -39,10 +39,7 @@ export function listFilesTool(dir: string): AnyTool {
     run: ({ path = ".", pattern, sort = "name", limit = USUAL_FILES }, { signal }) =>
       explainingFailures(path, async () => {
         const folder = await Folder.open(dir);
-        const { paths, complete } = await walk(folder, await folder.locateReadable(path), {
-          pattern,
-          signal,
-        });
+        const { paths, complete } = await walk(folder, await folder.locateReadable(path), { pattern, signal });
 
         const files =
           sort === "size"

@@ -13,10 +13,7 @@ export interface MatchingLine {
 }
 
 /** Each line that matches, once. */
-export async function* matchingLines(
-  chunks: AsyncIterable<string>,
-  query: RegExp,
-): AsyncGenerator<MatchingLine> {
+export async function* matchingLines(chunks: AsyncIterable<string>, query: RegExp): AsyncGenerator<MatchingLine> {
   let reported = 0;
 
   for await (const { first, lines } of lineBatches(chunks)) {
@@ -31,9 +28,7 @@ export async function* matchingLines(
   }
 }
 
-async function* lineBatches(
-  chunks: AsyncIterable<string>,
-): AsyncGenerator<{ first: number; lines: string[] }> {
+async function* lineBatches(chunks: AsyncIterable<string>): AsyncGenerator<{ first: number; lines: string[] }> {
   let first = 1;
   let unfinished = "";
 

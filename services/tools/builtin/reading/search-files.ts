@@ -33,12 +33,7 @@ const Input = z.strictObject({
   pattern: Glob.optional(),
   regex: z.boolean().optional().describe("Read the query as a JavaScript regular expression. Default false."),
   ignore_case: z.boolean().optional().describe("Default false."),
-  limit: z
-    .int()
-    .min(1)
-    .max(MOST_MATCHES)
-    .optional()
-    .describe(`The most lines to return. Default ${USUAL_MATCHES}.`),
+  limit: z.int().min(1).max(MOST_MATCHES).optional().describe(`The most lines to return. Default ${USUAL_MATCHES}.`),
 });
 
 export function searchFilesTool(dir: string): AnyTool {
@@ -53,10 +48,7 @@ export function searchFilesTool(dir: string): AnyTool {
       explainingFailures(path, async (): Promise<Findings> => {
         const query = compile(input);
         const folder = await Folder.open(dir);
-        const { paths, complete } = await walk(folder, await folder.locateReadable(path), {
-          pattern,
-          signal,
-        });
+        const { paths, complete } = await walk(folder, await folder.locateReadable(path), { pattern, signal });
 
         const findings = await collect((signal) => search(folder, paths, query, signal), limit, signal);
         return complete ? findings : { note: WALK_CUT, ...findings };
@@ -69,10 +61,7 @@ function compile({ query, regex, ignore_case }: z.output<typeof Input>): RegExp 
     return new RegExp(regex ? query : literalPattern(query), ignore_case ? "i" : "");
   } catch (error) {
     const { message } = error as SyntaxError;
-    throw new Problem(
-      "invalid",
-      `${message}. Correct the query, or leave out regex to find it as plain text.`,
-    );
+    throw new Problem("invalid", `${message}. Correct the query, or leave out regex to find it as plain text.`);
   }
 }
 
@@ -87,10 +76,7 @@ async function collect(
   try {
     for await (const match of find(AbortSignal.any([cancelled, deadline]))) {
       if (matches.length === limit) {
-        return {
-          matches,
-          note: `Cut after ${limit} matches. Narrow query, path or pattern, or raise limit.`,
-        };
+        return { matches, note: `Cut after ${limit} matches. Narrow query, path or pattern, or raise limit.` };
       }
       matches.push(match);
     }
@@ -102,12 +88,7 @@ async function collect(
   return { matches };
 }
 
-async function* search(
-  folder: Folder,
-  paths: string[],
-  query: RegExp,
-  signal: AbortSignal,
-): AsyncGenerator<Match> {
+async function* search(folder: Folder, paths: string[], query: RegExp, signal: AbortSignal): AsyncGenerator<Match> {
   for (const path of paths) {
     signal.throwIfAborted();
     const chunks = textChunks({ path, absolute: join(folder.root, path) }, signal);

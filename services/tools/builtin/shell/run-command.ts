@@ -19,10 +19,7 @@ export type Ending =
   { by: "exit"; status: number } | { by: "signal"; signal: string } | { by: "timeout" } | { by: "cancel" };
 
 /** Runs a command in a process group of its own, and resolves only when nothing of that group is left. */
-export async function runCommand(
-  command: string,
-  conditions: Conditions,
-): Promise<{ ending: Ending; output: string }> {
+export async function runCommand(command: string, conditions: Conditions): Promise<{ ending: Ending; output: string }> {
   conditions.signal.throwIfAborted();
 
   const shell = spawn("/bin/sh", ["-c", WITH_MERGED_STREAMS, command], {

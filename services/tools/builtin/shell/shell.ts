@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Problem } from "../../../../commands/problem.ts";
 import { Duration, formatDuration } from "../../../../events/duration.ts";
 import { type AnyTool, defineTool } from "../../define.ts";
 import { reasonToAsk } from "./allow.ts";
@@ -50,9 +51,8 @@ export function shellTool(dir: string, env: Readonly<NodeJS.ProcessEnv>): AnyToo
       const { ending, output } = await runCommand(command, { dir, env: withoutKeys(env), timeout, signal });
       if (ending.by === "exit" && ending.status === 0) return output;
 
-      throw new Error(
-        `${describe(ending, timeout)} ${output ? `Its output:\n${output}` : "It printed nothing."}`,
-      );
+      const message = `${describe(ending, timeout)} ${output ? `Its output:\n${output}` : "It printed nothing."}`;
+      throw signal.aborted ? new Problem("cancelled", message) : new Error(message);
     },
   });
 }

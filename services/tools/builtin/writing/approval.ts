@@ -7,8 +7,7 @@ import type { Place } from "../folder/folder.ts";
 export function approvalToWrite(given: string, place: Place): Approval | false {
   if (!place.protected) return false;
 
-  const subject =
-    normalize(given) === place.path ? `"${given}"` : `"${given}", which leads to "${place.path}",`;
+  const subject = normalize(given) === place.path ? `"${given}"` : `"${given}", which leads to "${place.path}",`;
   return { reason: `${subject} is protected: writing it can change what agents run, or what they may do` };
 }
 

@@ -52,9 +52,7 @@ async function prepare(
   const { bytes, output } = revise(before?.bytes);
   const change: Change = {
     path: place.path,
-    before: before
-      ? { hash: hashOf(before.bytes), mode: before.mode, uid: before.uid, gid: before.gid }
-      : null,
+    before: before ? { hash: hashOf(before.bytes), mode: before.mode, uid: before.uid, gid: before.gid } : null,
     after: { hash: hashOf(bytes) },
     newFolders: await missingFolders(folder.root, dirname(place.path)),
     output,
@@ -90,12 +88,7 @@ async function apply(change: Change, place: Place, entry: JournalEntry): Promise
 }
 
 /** A rename cannot leave its file system, so a file on another one is replaced from a copy beside it. */
-async function moveByWayOf(
-  spare: string,
-  from: string,
-  to: string,
-  like: FileVersion | undefined,
-): Promise<void> {
+async function moveByWayOf(spare: string, from: string, to: string, like: FileVersion | undefined): Promise<void> {
   try {
     await createFile(spare, await readFile(from), like);
     await move(spare, to);
@@ -119,10 +112,7 @@ async function readVersion(place: Place): Promise<FileVersion | undefined> {
 }
 
 export function tooLarge(path: string): Problem {
-  return new Problem(
-    "invalid",
-    `"${path}" is too large: file tools change files of up to ${LARGEST_MIB} MiB.`,
-  );
+  return new Problem("invalid", `"${path}" is too large: file tools change files of up to ${LARGEST_MIB} MiB.`);
 }
 
 async function missingFolders(root: string, path: string): Promise<string[]> {

@@ -9,11 +9,7 @@ export interface Permissions {
 }
 
 /** Creates a file and flushes it. It survives a power cut only once its folder is flushed too. */
-export async function createFile(
-  path: string,
-  content: Uint8Array | string,
-  like?: Permissions,
-): Promise<void> {
+export async function createFile(path: string, content: Uint8Array | string, like?: Permissions): Promise<void> {
   const file = await open(path, "wx", like?.mode);
 
   try {

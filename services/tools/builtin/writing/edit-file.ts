@@ -58,18 +58,12 @@ function editableText(path: string, bytes: Uint8Array | undefined): DecodedText 
   if (!decoded) throw new Problem("invalid", `"${path}" is a binary file, and only text can be edited.`);
 
   if (Buffer.compare(encode(path, decoded.text, decoded.encoding), bytes) !== 0) {
-    throw new Problem(
-      "invalid",
-      `"${path}" is not valid ${decoded.encoding.charset}: an edit would damage it.`,
-    );
+    throw new Problem("invalid", `"${path}" is not valid ${decoded.encoding.charset}: an edit would damage it.`);
   }
   return decoded;
 }
 
-function replace(
-  text: string,
-  { path, old_text, new_text, all }: Edit,
-): { edited: string; replacements: number } {
+function replace(text: string, { path, old_text, new_text, all }: Edit): { edited: string; replacements: number } {
   const pieces = splitAround(text, old_text);
   const replacements = pieces.length - 1;
 

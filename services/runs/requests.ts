@@ -1,0 +1,65 @@
+import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
+import { idOf, isWithin, rootOf } from "../../events/address.ts";
+import type { Projector } from "../projections/projector.ts";
+import { REQUESTS, type RequestRow, requestKey } from "../projections/requests.ts";
+
+/** What an answer says about the request that it is for. */
+interface Clues {
+  kind: RequestRow["kind"];
+  request: string | undefined;
+  commandId: string | undefined;
+}
+
+/** Finds what people have been asked, anywhere in a run's tree. */
+export class Requests {
+  readonly #views: Projector;
+
+  constructor(projector: Projector) {
+    this.#views = projector;
+  }
+
+  /** Oldest first, as far as the views have come. */
+  async open(stream: string): Promise<RequestRow[]> {
+    const where = { root: rootOf(stream), status: "open" };
+    return (await this.#views.select(REQUESTS, { where, orderBy: "position" })).filter(({ run }) =>
+      isWithin(run, stream),
+    );
+  }
+
+  /** The request that an answer is for. If it names none, exactly one of its kind must be open. */
+  async addressed(stream: string, { kind, request, commandId }: Clues): Promise<RequestRow> {
+    const open = (await this.open(stream)).filter((row) => row.kind === kind);
+    const ids = open.map((row) => row.request);
+    const run = `Run "${idOf(stream)}"`;
+
+    // A command that is sent again goes where it went before, and not to whatever is open now. This is read
+    // after the open requests, so that an answer which lands in between is seen here.
+    const [earlier] =
+      commandId === undefined
+        ? []
+        : await this.#views.select(REQUESTS, { where: { root: rootOf(stream), answered_by: commandId } });
+    if (earlier) return earlier;
+
+    if (request !== undefined) {
+      const [named] = await this.#views.select(REQUESTS, { where: { id: requestKey(stream, request) } });
+      if (!named) throw new Problem("not_found", `${run} has no request "${request}".${suggest(request, ids)}`);
+      return named;
+    }
+
+    const noun = kind === "approval" ? "approval" : "unknown outcome";
+    if (open.length > 1) {
+      throw new Problem("invalid", `${run} is waiting on ${open.length} ${noun}s. Name one: ${ids.join(", ")}.`);
+    }
+    if (!open[0]) throw new Problem("refused", `${run} is not waiting on any ${noun}.`);
+    return open[0];
+  }
+
+  /** Whether a person has answered "always" to this tool and scope. */
+  async isAlwaysApproved(stream: string, tool: string, scope: string): Promise<boolean> {
+    await this.#views.catchUp();
+
+    const where = { root: rootOf(stream), status: "always", tool, scope };
+    return (await this.#views.select(REQUESTS, { where, limit: 1 })).length > 0;
+  }
+}

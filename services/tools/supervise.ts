@@ -1,0 +1,46 @@
+import { CANCELLED, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
+import { formatDuration } from "../../events/duration.ts";
+import type { Cancel, Clock } from "../../infra/clock/port.ts";
+
+/** How long an unsafe call has to say how it ended, once it has been told that its time is up. */
+const GRACE = 5000;
+
+interface Terms {
+  clock: Clock;
+  timeout: number;
+  /** The caller's wish to stop. */
+  signal: AbortSignal;
+  isSafe: boolean;
+}
+
+/**
+ * Holds work to a timeout and a cancel, whether or not it heeds its signal. Safe work is simply left behind.
+ * Unsafe work may be taking effect at that moment, so only its own answer says how it ended.
+ */
+export function supervise(work: (controller: AbortController) => Promise<Outcome>, terms: Terms): Promise<Outcome> {
+  const { clock, timeout, signal, isSafe } = terms;
+  const controller = new AbortController();
+
+  return new Promise((resolve) => {
+    function end(outcome: Outcome): void {
+      cancelTimer();
+      signal.removeEventListener("abort", stop);
+      resolve(outcome);
+    }
+
+    function stop(): void {
+      controller.abort();
+      if (isSafe) end(CANCELLED);
+    }
+
+    function expire(): void {
+      controller.abort();
+      if (isSafe) end(failed("timeout", `It did not finish within ${formatDuration(timeout)}.`));
+      else cancelTimer = clock.after(GRACE, () => end(UNKNOWN));
+    }
+
+    let cancelTimer: Cancel = clock.after(timeout, expire);
+    signal.addEventListener("abort", stop);
+    void work(controller).then(end);
+  });
+}

@@ -29,7 +29,7 @@ async function killAndResume(point: string) {
   const dir = folder({ ...SOURCES, "charge.sh": "printf x >> charges.txt" });
   const charges = () => (existsSync(join(dir, "charges.txt")) ? readFileSync(join(dir, "charges.txt")).length : 0);
   const [first, second] = await Promise.all([1, 2].map(() => startModelServer({ respond: goalModel(CHARGE) })));
-  const on = ({ url }: typeof first) => ({ TROUPE_MODEL: "ollama/stand-in", OLLAMA_HOST: url });
+  const on = ({ url }: typeof first) => ({ TROUPE_MODEL: "ollama/stand-in", OLLAMA_HOST: `${url}/openai` });
 
   try {
     const killed = await cli(dir, START, { ...on(first), KILL_AT: point, NODE_OPTIONS: `--import ${PRELOAD}` });

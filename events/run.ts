@@ -13,6 +13,8 @@ export type Deed = z.infer<typeof Deed>;
 export const Policy = z.object({
   /** Shell commands that need no approval. */
   allow: z.array(z.string()),
+  /** Earlier work has been paid for, so a provider's trouble is waited out and does not end the run. */
+  isUnderway: z.boolean().optional(),
   /** Calls that steps made before they failed. One that is not safe to repeat is not made again unasked. */
   deeds: z.array(Deed).optional(),
 });

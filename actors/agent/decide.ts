@@ -16,10 +16,13 @@ import type { AgentState } from "./machine.ts";
 
 const MOST_CORRECTIONS = 2;
 const MOST_CALLS = 100;
-const MOST_RETRIES = 4;
 const FIRST_BACKOFF = 500;
-const LONGEST_BACKOFF = 3_600_000;
+const LONGEST_BACKOFF = 5 * 60_000;
+
+/** A run that has done nothing yet is tried this often, and only for failures that may soon pass. */
+const MOST_FIRST_RETRIES = 4;
 const PASSING_FAILURES = ["rate_limit", "overload", "connection"];
+const LASTING_FAILURES = ["auth", "quota"];
 
 export function decide(state: AgentState, command: AgentCommand): AgentEvent[] | Refusal {
   switch (command.type) {
@@ -64,11 +67,12 @@ export function onReply(outcome: Outcome, { context }: AgentState, { now }: Mome
   if (outcome.status === "done") return [{ type: "agent.replied", data: outcome.value as Reply }];
 
   const { error } = outcome;
-  const wait = error.retryAfter ?? FIRST_BACKOFF * 2 ** context.retries;
-  if (!PASSING_FAILURES.includes(error.code) || context.retries >= MOST_RETRIES || wait > LONGEST_BACKOFF) {
-    return [fail(context, error)];
-  }
+  if (!isWorthRetrying(context, error)) return [fail(context, error)];
 
+  const wait = Math.max(
+    error.retryAfter ?? Math.min(FIRST_BACKOFF * 2 ** context.retries, LONGEST_BACKOFF),
+    FIRST_BACKOFF,
+  );
   const limit = timeLimit(context, now + wait);
   return [limit ? fail(context, limit) : { type: "agent.retry.scheduled", data: { error, until: now + wait } }];
 }
@@ -83,6 +87,12 @@ export function callerOf({ context }: AgentState): Caller<AgentEvent> {
     completed: (call, output) => ({ type: "agent.tool.completed", data: { call, tool: requested(call).tool, output } }),
     failed: (call, error) => ({ type: "agent.tool.failed", data: { call, tool: requested(call).tool, error } }),
   };
+}
+
+/** Work that has been paid for is never thrown away over a provider's trouble. Before any, failing fast is kinder. */
+function isWorthRetrying({ turn, retries, policy }: AgentContext, { code }: Failure): boolean {
+  if (turn > 1 || policy.isUnderway) return PASSING_FAILURES.includes(code) || LASTING_FAILURES.includes(code);
+  return PASSING_FAILURES.includes(code) && retries < MOST_FIRST_RETRIES;
 }
 
 function read(agent: AgentContext, reply: Reply, now: number): AgentEvent[] {
@@ -134,11 +144,8 @@ function sendBack(agent: AgentContext, flaw: string): AgentEvent {
     return { type: "agent.message.received", data: { text, from: "troupe" } };
   }
 
-  const tries = `The ${definition.name} agent gave no usable reply in ${corrections + 1} tries.`;
-  return fail(agent, {
-    code: "unreadable",
-    message: `${tries} Reword the task, or try another model. In the last, ${flaw}`,
-  });
+  const cause = `The ${definition.name} agent gave no usable reply in ${corrections + 1} tries: ${flaw}`;
+  return fail(agent, { code: "unreadable", message: `${cause} Reword the task, or try another model.` });
 }
 
 function callFlaw({ definition }: AgentContext, { tool, malformed }: CallPart, index: number): Failure | undefined {

@@ -9,9 +9,6 @@ import { objects, opinionFrom } from "../plans/verdict.ts";
 import { type ChildEnding, cancel, childEnding, restart } from "../runs/lifecycle.ts";
 import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 
-/** Another plan would not mend these, and a person who cancels a step does not want it planned again. */
-const FINAL_FAILURES = ["auth", "quota", "cancelled"];
-
 export function decide(state: OrchestratorState, command: OrchestratorCommand): OrchestratorEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
   if (state.value === "idle") return [{ type: "orchestrator.started", data: command.data }];
@@ -62,8 +59,9 @@ function executed({ definition }: Mission, { setbacks }: Orchestrator, ending: C
     return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output) } }];
   }
 
+  // A person who cancels a step does not want it planned again.
   const { error } = ending;
-  if (setbacks.length >= definition.replans || FINAL_FAILURES.includes(error.code)) return [fail(error)];
+  if (setbacks.length >= definition.replans || error.code === "cancelled") return [fail(error)];
 
   const remains = Remains.parse(ending.output ?? { outputs: {}, deeds: [] });
   return [{ type: "orchestrator.plan.abandoned", data: { ...remains, error } }];

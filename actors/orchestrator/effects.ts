@@ -14,15 +14,17 @@ const KINDS: Record<Stage, string> = {
 };
 
 export function effects(state: OrchestratorState): Effects<OrchestratorState, OrchestratorEvent> {
-  const { mission, stage, attempt } = state.context;
+  const { mission, stage, attempt, plan } = state.context;
   if (!mission || !stage) return [];
+
+  const policy = { ...mission.policy, isUnderway: plan !== undefined };
 
   return [
     {
       type: "child",
       key: stage === "answer" ? stage : `${stage}-${attempt}`,
       kind: KINDS[stage],
-      start: () => BRIEFS[stage](mission, state.context),
+      start: () => BRIEFS[stage]({ ...mission, policy }, state.context),
       stop: state.value === "cancelling" ? CANCEL : undefined,
       settle: (outcome, current) => onStageEnded(mission, outcome, current),
     },

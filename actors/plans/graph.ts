@@ -34,7 +34,7 @@ export function graphFlaw(steps: readonly Node[], finished: readonly string[] = 
   if (first === undefined) return undefined;
 
   const circle = [first, ...rest, first].join(" → ");
-  return { step: first, message: `steps wait for each other in a cycle: ${circle}. Remove one of those needs.` };
+  return { step: first, message: `steps wait for each other in a cycle: ${circle}. One of those needs has to go.` };
 }
 
 /** For each step, the steps that need it. */

@@ -14,7 +14,7 @@ export const machine = createMachine({
   initial: "ready",
   states: {
     ready: { on: { "provider.disabled": "disabled" } },
-    /** Its key was turned down. Calls are still tried, since the key may have been changed. */
+    /** Its key was turned down. A new run, or a new process, tries again: the key may have been changed. */
     disabled: { on: { "provider.enabled": "ready" } },
   },
 

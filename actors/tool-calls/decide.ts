@@ -8,7 +8,7 @@ import type { Caller, ToolCall, ToolCallEvent } from "./state.ts";
 
 type Events<Own> = (Own | ToolCallEvent)[];
 
-const REPEAT: Screening = { reason: "A step of an earlier plan already made this very call, and then failed." };
+const REPEAT: Screening = { reason: "a step of an earlier plan already made this very call, and then failed" };
 
 export function onScreened<Own>(caller: Caller<Own>, call: string, outcome: Outcome, moment: Moment): Events<Own> {
   if (outcome.status !== "done") return outcome.status === "failed" ? [caller.failed(call, outcome.error)] : [];
@@ -91,15 +91,16 @@ function unknown<Own>(caller: Caller<Own>, call: string, moment: Moment): ToolCa
   return { type: "outcome.unknown", data: requestFor(caller, call, moment) };
 }
 
-/** A request's id is short enough to type, and differs for every question in a run's tree. */
+/** A request's id is short enough to type, and differs for every question, in this run or another. */
 function requestFor<Own>(
   caller: Caller<Own>,
   call: string,
-  { path }: Moment,
+  { path, now }: Moment,
 ): Extract<ToolCallEvent, { type: "outcome.unknown" }>["data"] {
   const { tool, phase, retries } = caller.calls.get(call) as ToolCall;
-  const seed = [path, call, phase, retries].join("\n");
+  const input = caller.inputOf(call);
+  const seed = JSON.stringify([path, call, phase, retries, now, input]);
   const digits = [hash(seed), hash(`${hash(seed)}${seed}`)].map((part) => part.toString(36).padStart(4, "0").slice(-4));
 
-  return { request: `q${digits.join("")}`, call, tool: tool.name, input: caller.inputOf(call) };
+  return { request: `q${digits.join("")}`, call, tool: tool.name, input };
 }

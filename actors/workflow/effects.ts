@@ -12,12 +12,13 @@ import type { WorkflowState } from "./machine.ts";
 export function effects(state: WorkflowState): Effects<WorkflowState, WorkflowEvent> {
   const { context } = state;
   const stop = state.value === "cancelling";
+  const isUnderway = context.policy.isUnderway || context.progress.outputs.size > 0;
 
   const child = (step: AgentStep): ChildEffect<WorkflowState, WorkflowEvent> => ({
     type: "child",
     key: step.id,
     kind: "agent",
-    start: () => assignment(agentOf(context, step), asText(inputOf(context, step)), context.policy),
+    start: () => assignment(agentOf(context, step), asText(inputOf(context, step)), { ...context.policy, isUnderway }),
     stop: stop ? CANCEL : undefined,
     settle: (outcome) => onAgentEnded(step.id, outcome),
   });

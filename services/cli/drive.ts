@@ -60,7 +60,12 @@ export async function drive(
     await watch(run, since, interrupt).catch((error: unknown) => {
       if (!interrupt.aborted) throw withWayBack(error, id);
     });
-    if (!interrupt.aborted) return report(await run.summary(), options, statusOf);
+
+    const summary = await run.summary();
+    if (summary.endedAt && summary.endedAt < since.toISOString()) {
+      say("This run had already ended, so nothing was done.");
+    }
+    if (!interrupt.aborted) return report(summary, options, statusOf);
   } finally {
     await close(troupe);
   }
@@ -92,9 +97,15 @@ function withWayBack(error: unknown, id: string): unknown {
 function interruption(): AbortSignal {
   const controller = new AbortController();
 
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
+  function stop(): void {
+    if (controller.signal.aborted) {
+      say("\nStopped. Go on with: troupe resume");
+      process.exit(EXIT.interrupted);
+    }
+    controller.abort();
   }
+
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
   return controller.signal;
 }
 

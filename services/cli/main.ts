@@ -3,25 +3,28 @@ import { Console } from "node:console";
 import { CommanderError } from "commander";
 import { Problem } from "../../commands/problem.ts";
 import { messageOf } from "../../events/failure.ts";
+import { placeOf } from "../text/place.ts";
 import { program } from "./program.ts";
 import { EXIT, printJson, say } from "./terminal/output.ts";
 
 function fail(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;
+  const isUsage = error instanceof CommanderError;
+  if (isUsage && error.exitCode === 0) return EXIT.done;
 
-  const code = error instanceof Problem ? error.code : "internal";
+  const code = isUsage ? "invalid" : error instanceof Problem ? error.code : "internal";
   if (process.argv.includes("--json")) printJson({ error: messageOf(error), errorCode: code });
 
-  say(messageOf(error));
-  if (code === "internal") {
-    say(
-      process.env.TROUPE_LOG && error instanceof Error
-        ? String(error.stack)
-        : "Set TROUPE_LOG=debug to see where this came from.",
-    );
-  }
-
+  // Commander has printed its own message.
+  if (!isUsage) say(code === "internal" ? unforeseen(error) : messageOf(error));
   return code === "invalid" || code === "not_found" ? EXIT.wrongCall : EXIT.failed;
+}
+
+/** Most often a promise that a plugin did not wait for. */
+function unforeseen(error: unknown): string {
+  const place = placeOf(error, process.cwd());
+  const trace = process.env.TROUPE_LOG && error instanceof Error ? error.stack : "TROUPE_LOG=debug shows the stack.";
+
+  return `Stopped by an uncaught error${place ? ` in ${place}` : ""}: ${messageOf(error)}\n${trace}\nRuns are kept. Go on with: troupe resume`;
 }
 
 /** A plugin may have left a socket or a timer open, so the process is ended, once its output has gone. */

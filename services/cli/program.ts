@@ -37,7 +37,8 @@ export function program(exit: (status: number) => void): Command {
     command(name, description).option("--detach", "leave the run to a background process");
 
   follower("run", "plan, debate and carry out a goal, or run one agent or workflow")
-    .argument("[goal]", "the goal, or the agent's task")
+    .usage('[options] "GOAL"')
+    .argument("[goal...]", "the goal, or the agent's task, in quotes")
     .addOption(new Option("--agent <name>", "run this agent").conflicts(["workflow", "debate"]))
     .addOption(new Option("--workflow <name>", "run this workflow").conflicts("debate"))
     .option("--input <json>", "the workflow's input")

@@ -1,10 +1,9 @@
-import { createInterface } from "node:readline";
 import { Problem } from "../../commands/problem.ts";
 import type { Envelope } from "../../events/envelope.ts";
-import type { Json } from "../../events/json.ts";
 import type { Run } from "../runs/run.ts";
 import type { Wait } from "../runs/summary.ts";
 import type { Display } from "./progress/display.ts";
+import { discardTypedAhead, outputFrom, readLine } from "./terminal/input.ts";
 import { say } from "./terminal/output.ts";
 import { describeWait } from "./terminal/summary.ts";
 
@@ -13,6 +12,8 @@ type Question = Exclude<Wait, { kind: "timer" }>;
 interface Choice {
   word: string;
   meaning?: string;
+  /** More may follow on the line. */
+  takesText?: boolean;
   /** Given the rest of the line. Without it, the choice leaves the request for later. */
   act?(rest: string): Promise<unknown>;
 }
@@ -70,8 +71,10 @@ export class Prompter {
   }
 
   async #put(question: Question, answered: AbortSignal): Promise<void> {
-    const choices = [...this.#choicesFor(question), { word: "later" }];
+    const choices: Choice[] = [...this.#choicesFor(question), { word: "later" }];
     const menu = choices.map(({ word, meaning }) => `[${word[0]}]${word.slice(1)}${meaning ? ` ${meaning}` : ""}`);
+
+    await discardTypedAhead();
     say(`\n${describeWait(question)}`);
 
     for (;;) {
@@ -82,8 +85,17 @@ export class Prompter {
       }
 
       const [, typed = "", rest = ""] = /^(\S*)\s*(.*)$/.exec(line.trim()) ?? [];
-      const choice: Choice | undefined = choices.find(({ word }) => typed && word.startsWith(typed.toLowerCase()));
-      if (choice) return void (await (choice.act?.(rest) ?? this.#left.abort()));
+      const choice = choices.find(({ word }) => typed && word.startsWith(typed.toLowerCase()));
+
+      try {
+        if (!choice || (rest && !choice.takesText)) {
+          throw new Problem("invalid", "Type one of the letters in brackets.");
+        }
+        return void (await (choice.act?.(rest) ?? this.#left.abort()));
+      } catch (error) {
+        if (!(error instanceof Problem) || error.code !== "invalid") throw error;
+        say(error.message);
+      }
     }
   }
 
@@ -93,7 +105,12 @@ export class Prompter {
 
     if (question.kind === "unknown") {
       return [
-        { word: "done", meaning: "OUTPUT", act: (rest) => run.resolve(id, { as: "done", output: outputFrom(rest) }) },
+        {
+          word: "done",
+          meaning: "OUTPUT",
+          takesText: true,
+          act: (rest) => run.resolve(id, { as: "done", output: outputFrom(rest) }),
+        },
         {
           word: "retry",
           meaning: "with the same key (it may happen twice)",
@@ -111,34 +128,16 @@ export class Prompter {
     return [
       { word: "yes", meaning: "once", act: () => run.approve(id) },
       ...(question.scope === undefined ? [] : [{ word: "always", meaning: "in this run", act: always }]),
-      { word: "no", meaning: "(and why)", act: (reason) => run.deny(id, { reason: reason || undefined }) },
+      {
+        word: "no",
+        meaning: "(and why)",
+        takesText: true,
+        act: (reason) => run.deny(id, { reason: reason || undefined }),
+      },
     ];
-  }
-}
-
-/** A tool's output as a person types it: JSON if it reads as that, and otherwise text. */
-export function outputFrom(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
   }
 }
 
 function coverOf(question: Question): string {
   return JSON.stringify([question.tool, question.kind === "approval" && question.scope]);
-}
-
-/** Undefined at the end of the input, or on an abort. The terminal keeps its own line editing and Ctrl-C. */
-function readLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
-  process.stderr.write(prompt);
-  const lines = createInterface({ input: process.stdin, terminal: false, signal });
-
-  return new Promise((resolve) => {
-    lines.once("close", () => resolve(undefined));
-    lines.once("line", (line) => {
-      resolve(line);
-      lines.close();
-    });
-  });
 }

@@ -1,12 +1,12 @@
-// What secrets and personal data look like. Each pattern is anchored or bounded, so hostile text stays cheap.
+import { HIDDEN } from "../text/secrets.ts";
 
-const SECRET = "[secret]";
+// What secrets and personal data look like. Each pattern is anchored or bounded, so hostile text stays cheap.
 
 const SECRET_WORD =
   "password|passwd|passphrase|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret)[_-]?key";
 
 const FIELD_MASKS: [name: RegExp, mask: string][] = [
-  [new RegExp(`(?:${SECRET_WORD}|passwords|secrets|cookies|apikeys|^auth|^pwd|^pass)$`), SECRET],
+  [new RegExp(`(?:${SECRET_WORD}|passwords|secrets|cookies|apikeys|^auth|^pwd|^pass)$`), HIDDEN],
   [/email(?:address)?$/, "[email]"],
   [/(?:phone|mobile)(?:number)?$/, "[phone]"],
   [/(?:cardnumber|creditcard|cvv|cvc)$/, "[card]"],
@@ -17,7 +17,7 @@ const URL_PASSWORD = /(:\/\/[^\s:/]{0,256}:)[^\s/]{1,1024}@/g;
 const URL_KEY = /([?&](?:key|sig|signature)=)[^\s&"']+/gi;
 const BEARER = /\b(bearer +|authorization["']?[:=] *["']?(?:basic|token) +)[\w.~+/=-]{6,}/gi;
 const ASSIGNED_SECRET = new RegExp(
-  String.raw`((?:${SECRET_WORD})\\?["']? ?[:=] ?)(?!\[secret\]|["']?(?:bearer|basic|token) )(?:"[^"\n]*"|'[^'\n]*'|[^\s,;&]+)`,
+  String.raw`((?:${SECRET_WORD})\\?["']? ?[:=] ?)(?!\[hidden secret\]|["']?(?:bearer|basic|token) )(?:"[^"\n]*"|'[^'\n]*'|[^\s,;&]+)`,
   "gi",
 );
 const API_KEY =
@@ -39,13 +39,13 @@ export function maskForField(name: string): string | undefined {
 
 export function maskText(text: string): string {
   return text
-    .replace(PRIVATE_KEY, SECRET)
-    .replace(URL_PASSWORD, `$1${SECRET}@`)
-    .replace(URL_KEY, `$1${SECRET}`)
-    .replace(BEARER, `$1${SECRET}`)
-    .replace(ASSIGNED_SECRET, `$1${SECRET}`)
-    .replace(API_KEY, SECRET)
-    .replace(WEB_TOKEN, SECRET)
+    .replace(PRIVATE_KEY, HIDDEN)
+    .replace(URL_PASSWORD, `$1${HIDDEN}@`)
+    .replace(URL_KEY, `$1${HIDDEN}`)
+    .replace(BEARER, `$1${HIDDEN}`)
+    .replace(ASSIGNED_SECRET, `$1${HIDDEN}`)
+    .replace(API_KEY, HIDDEN)
+    .replace(WEB_TOKEN, HIDDEN)
     .replace(EMAIL, "[email]")
     .replace(CARD, (number) => (hasCardChecksum(number) ? "[card]" : number))
     .replace(PHONE, "[phone]");

@@ -1,22 +1,21 @@
 import type { Call, CommandLetter, Outcome } from "../../commands/letter.ts";
 import type { ModelRequest } from "../../commands/model.ts";
+import { Problem } from "../../commands/problem.ts";
 import { providerSubject } from "../../commands/provider.ts";
-import { rootOf } from "../../events/address.ts";
-import { formatDuration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
 import { type Reply, splitModel, type Usage } from "../../events/model.ts";
-import type { Bus } from "../../infra/bus/port.ts";
+import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import type { Endpoint, Generation, ModelClient, ModelFailure } from "../../infra/models/port.ts";
+import type { Endpoint, ModelClient, ModelFailure } from "../../infra/models/port.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
 import type { Settings } from "../project/settings.ts";
-import { type Delta, deltasOf } from "./deltas.ts";
-import { checkModelName, endpointOf, type Format, noKey, PROVIDERS } from "./providers.ts";
+import { checkModelName, endpointOf, type Format, PROVIDERS } from "./providers.ts";
+import { streamReply } from "./stream.ts";
 
-/** A local model can take minutes to load, and a reasoning one to say anything. */
-const LONGEST_SILENCE = 10 * 60_000;
+/** How long a provider is left alone after it has turned down the key, unless a new run asks for it. */
+const DISABLED_FOR = 5 * 60_000;
 
 export interface ModelParts {
   settings: Settings;
@@ -33,19 +32,38 @@ export class Models {
   readonly #clients = new Map<string, Promise<ModelClient>>();
   /** What each provider's actor was last told by this process. */
   readonly #reported = new Map<string, string | undefined>();
+  readonly #serving = new Map<string, Stop>();
 
   constructor(parts: ModelParts) {
     this.#parts = parts;
-
-    for (const provider of PROVIDERS.keys()) {
-      if (!endpointOf(provider, parts.settings)) continue;
-      parts.bus.serve<Call<ModelRequest>>(providerSubject(provider), (call, signal) => this.#generate(call, signal));
-    }
+    for (const provider of PROVIDERS.keys()) this.#serve(provider);
   }
 
   /** Rejects with a `Problem` unless a call to the model could be made. It contacts nothing. */
   async ensure(model: string): Promise<void> {
     await this.#clientFor(model);
+    this.#serve(splitModel(model).provider);
+  }
+
+  whyNotServed(provider: string): Problem {
+    const endpoint = endpointOf(provider, this.#parts.settings);
+    if (endpoint instanceof Problem) return endpoint;
+    return new Problem("refused", this.#reported.get(provider) ?? `There is no provider "${provider}".`);
+  }
+
+  #serve(provider: string): void {
+    const { bus, settings } = this.#parts;
+    if (this.#serving.has(provider) || endpointOf(provider, settings) instanceof Problem) return;
+
+    const generate = (call: Call<ModelRequest>, signal: AbortSignal): Promise<Outcome> => this.#generate(call, signal);
+    this.#serving.set(provider, bus.serve(providerSubject(provider), generate));
+  }
+
+  /** Calls then wait for a host that has a better key, and their runs are kept. */
+  #disable(provider: string): void {
+    this.#serving.get(provider)?.();
+    this.#serving.delete(provider);
+    this.#parts.clock.after(DISABLED_FOR, () => this.#serve(provider), { background: true });
   }
 
   #clientFor(model: string): Promise<ModelClient> {
@@ -60,11 +78,10 @@ export class Models {
 
     const { settings, connect } = this.#parts;
     const { provider, name } = splitModel(model);
-    const format = PROVIDERS.get(provider)?.format;
     const endpoint = endpointOf(provider, settings);
-    if (!format || !endpoint) throw noKey(provider, settings);
+    if (endpoint instanceof Problem) throw endpoint;
 
-    return connect(format, endpoint, name);
+    return connect(PROVIDERS.get(provider)?.format as Format, endpoint, name);
   }
 
   async #generate(call: Call<ModelRequest>, signal: AbortSignal): Promise<Outcome> {
@@ -73,11 +90,15 @@ export class Models {
 
     try {
       const client = await this.#clientFor(model);
-      const generation = await this.#stream(client, call, signal);
-      this.#report(provider, client, generation);
+      const generation = await streamReply(client, call, signal, this.#parts);
 
-      if (!generation.ok) return { status: "failed", error: explained(generation.error, model) };
+      if (!generation.ok) {
+        const error = explained(generation.error, model);
+        if (error.code === "auth") this.#report(provider, client, error.message);
+        return { status: "failed", error };
+      }
 
+      this.#report(provider, client, undefined);
       const reply: Reply = {
         ...generation.reply,
         model,
@@ -89,48 +110,15 @@ export class Models {
     }
   }
 
-  async #stream(client: ModelClient, call: Call<ModelRequest>, signal: AbortSignal): Promise<Generation> {
-    const { bus, clock } = this.#parts;
-    const { stream, effect, attempt } = call;
-    const offsets = { text: 0, thinking: 0 };
-    const stall = new AbortController();
-
-    const watch = (): (() => void) => clock.after(LONGEST_SILENCE, () => stall.abort());
-    let stopWatching = watch();
-
-    const generation = await client.generate(call.input, {
-      signal: AbortSignal.any([signal, stall.signal]),
-      onProgress() {
-        stopWatching();
-        stopWatching = watch();
-      },
-      onDelta({ type, text }) {
-        const delta: Delta = { stream, effect, attempt, type, offset: offsets[type], text };
-        offsets[type] += text.length;
-        bus.publish(deltasOf(rootOf(stream)), delta);
-      },
-    });
-    stopWatching();
-
-    if (generation.ok || !stall.signal.aborted) return generation;
-    return {
-      ok: false,
-      error: { code: "connection", message: `Nothing came for ${formatDuration(LONGEST_SILENCE)}.` },
-    };
-  }
-
-  /** Only a reply, or a key that is turned down, says anything about the provider itself. */
-  #report(provider: string, { capabilities }: ModelClient, generation: Generation): void {
-    if (!generation.ok && generation.error.code !== "auth") return;
-
-    const rejection = generation.ok ? undefined : generation.error.message;
+  /** `rejection` is why the key was turned down, if it was. */
+  #report(provider: string, { capabilities }: ModelClient, rejection: string | undefined): void {
+    if (rejection) this.#disable(provider);
     if (this.#reported.has(provider) && this.#reported.get(provider) === rejection) return;
     this.#reported.set(provider, rejection);
 
     const command = { type: "provider.report", data: { capabilities, rejection } };
     const letter: CommandLetter = { type: "command", kind: "provider", stream: providerSubject(provider), command };
     this.#parts.bus.request(lettersTo("provider"), letter).catch((error) => {
-      this.#reported.delete(provider);
       this.#parts.logger.warn({ provider, error }, "a provider's health was not recorded");
     });
   }

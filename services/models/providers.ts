@@ -33,13 +33,22 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider
   ["script", { format: "script" }],
 ]);
 
-/** Where a provider is, or undefined if it needs a key and has none. A server of one's own needs no key. */
-export function endpointOf(name: string, { env }: Settings): Endpoint | undefined {
-  const provider = PROVIDERS.get(name);
-  const [key, baseUrl] = [provider?.key, provider?.address].map((variable) => env[variable ?? ""]?.trim() || undefined);
+/** Where a provider is, or why it cannot be used here. */
+export function endpointOf(name: string, settings: Settings): Endpoint | Problem {
+  const { key: keyVariable, address, format } = PROVIDERS.get(name) ?? {};
+  const [key, given] = [keyVariable, address].map((variable) => settings.env[variable ?? ""]?.trim() || undefined);
+  const baseUrl = name === "ollama" ? ollamaAddress(given) : given;
 
-  if (name === "ollama") return { baseUrl: ollamaAddress(baseUrl) };
-  return provider && (key || baseUrl || !provider.key) ? { key, baseUrl } : undefined;
+  if (baseUrl !== undefined && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
+    return new Problem("invalid", `${address} is not an http or https URL. Correct it, or unset it.`);
+  }
+
+  // A compatible server of one's own needs no key.
+  if (key || !keyVariable || (baseUrl && format === "openai")) return { key, baseUrl };
+  return new Problem(
+    "invalid",
+    `This run uses ${name}, which has no key. Set ${keyVariable}.${dotenvHint(settings, " ")}`,
+  );
 }
 
 /** Ollama's own variable may leave out the scheme and the port. */
@@ -82,14 +91,6 @@ export function noModel(settings: Settings): Problem {
     "  see Troupe work without one: troupe tour",
   ];
   return new Problem("invalid", lines.join("\n") + dotenvHint(settings, "\n"));
-}
-
-export function noKey(provider: string, settings: Settings): Problem {
-  const variable = PROVIDERS.get(provider)?.key;
-  return new Problem(
-    "invalid",
-    `This run uses ${provider}, which has no key. Set ${variable}.${dotenvHint(settings, " ")}`,
-  );
 }
 
 function dotenvHint({ skipsDotenv }: Settings, lead: string): string {

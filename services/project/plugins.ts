@@ -1,8 +1,8 @@
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
 import { messageOf } from "../../events/failure.ts";
+import { placeOf } from "../text/place.ts";
 import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
 
@@ -21,10 +21,8 @@ export async function pluginLoader(dir: string, modules: Record<string, unknown>
   });
 
   return async (file) => {
-    const path = realpathSync(join(dir, file));
-
-    const exported = await jiti.import(path, { default: true }).catch((error: unknown) => {
-      throw new Problem("invalid", `${file}${lineOf(error, path)}: ${reasonOf(error)}`, { cause: error });
+    const exported = await jiti.import(join(dir, file), { default: true }).catch((error: unknown) => {
+      throw new Problem("invalid", `${placeOf(error, dir) ?? file}: ${reasonOf(error)}`, { cause: error });
     });
 
     const definitions = [exported].flat();
@@ -38,14 +36,6 @@ export async function pluginLoader(dir: string, modules: Record<string, unknown>
 export function isDefinition(value: unknown): value is Definition {
   const defines: unknown = typeof value === "object" && value !== null && Reflect.get(value, "defines");
   return defines === "tool" || defines === "agent" || defines === "actor";
-}
-
-/** A syntax error names the place in its message, and any other error in its stack. */
-function lineOf(error: unknown, path: string): string {
-  const trace = error instanceof Error ? `${error.message}\n${error.stack}` : "";
-  const lines = trace.split(`${path}:`).slice(1);
-
-  return `:${lines.map((rest) => /^\d+/.exec(rest)?.[0]).find(Boolean) ?? 1}`;
 }
 
 function reasonOf(error: unknown): string {

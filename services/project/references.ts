@@ -9,9 +9,6 @@ import type { Json } from "../../events/json.ts";
 /** Why a step may not be named from here, if it may not. */
 type Rule = (id: string) => string | undefined;
 
-/** YAML reads an unquoted `{{ x }}` as a mapping whose key is a mapping, which comes out like this. */
-const UNQUOTED = "[object Object]";
-
 export function referenceFlaw(steps: Step[], output: Json | undefined): Flaw | undefined {
   const byId = new Map(steps.map((step) => [step.id, step]));
   const exists: Rule = (id) => (byId.has(id) ? undefined : `there is no step "${id}".${suggest(id, byId.keys())}`);
@@ -53,8 +50,6 @@ function flawIn(value: Json, path: Path, rule: Rule): Flaw | undefined {
   }
 
   for (const [key, item] of Object.entries(typeof value === "object" ? (value ?? {}) : {})) {
-    if (key === UNQUOTED) return { path, message: "put quotes round a value that starts with {{." };
-
     const flaw = flawIn(item, [...path, Array.isArray(value) ? Number(key) : key], rule);
     if (flaw) return flaw;
   }

@@ -17,7 +17,7 @@ const StepFields = z.strictObject({
   tool: z.string().optional(),
   with: JsonObject.nullish(),
   agent: z.string().optional(),
-  task: z.string("must be text. Put quotes round it if it starts with {{").optional(),
+  task: z.string().optional(),
 });
 type StepFields = z.output<typeof StepFields>;
 

@@ -16,6 +16,8 @@ import type { Source } from "./source.ts";
 /** Aliases of aliases can make a few lines stand for billions of values. */
 const MOST_VALUES = 2_000_000;
 const MOST_DEPTH = 100;
+/** YAML reads this as a mapping whose key is a mapping, and does not say where. */
+const UNQUOTED_TEMPLATE = /^[^"'#]*[:[,-]\s*\{\{/;
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
 /** Reads a YAML or JSON file against a schema. An empty file is an empty mapping. */
@@ -45,6 +47,11 @@ function documentOf({ name, text }: Source): unknown {
     return documents[0];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+
+    const unquoted = text.split("\n").findIndex((line) => UNQUOTED_TEMPLATE.test(line));
+    if (unquoted >= 0 && error.reason.includes("complex keys")) {
+      throw new Problem("invalid", `${name}:${unquoted + 1}: put quotes round a value that starts with {{.`);
+    }
 
     const remedy = "Check the indentation, and put quotes round text that holds a colon or starts with {{.";
     throw new Problem("invalid", `${name}:${(error.mark?.line ?? 0) + 1}: not valid YAML: ${error.reason}. ${remedy}`);

@@ -6,11 +6,15 @@ import type { RunRow } from "../projections/runs.ts";
 
 export type RunStatus = RunRow["status"] | "interrupted";
 
-export type Wait =
-  /** `scope` is what an answer of "always" would cover, where that is offered. */
-  | { id: string; kind: "approval"; tool: string; input: Json; reason: string; scope?: string }
-  | { id: string; kind: "unknown"; tool: string; input: Json }
-  | { id: string; kind: "timer"; until: string };
+/** `run` is the one that waits, which may be a child. */
+export type Wait = {
+  id: string;
+  run: string;
+} /** `scope` is what an answer of "always" would cover, where that is offered. */ & (
+  | { kind: "approval"; tool: string; input: Json; reason: string; scope?: string }
+  | { kind: "unknown"; tool: string; input: Json }
+  | { kind: "timer"; until: string; reason: string }
+);
 
 /** Where a run stands, with all its children. */
 export interface RunSummary {
@@ -66,13 +70,18 @@ function statusOf(run: RunRow, waiting: Wait[], activity: Activity): RunStatus {
   return activity === "still" && waiting.length > 0 ? "waiting" : "running";
 }
 
-function waitFor({ request: id, kind, tool, input, reason, scope }: RequestRow): Wait {
-  if (kind === "unknown") return { id, kind, tool, input };
-  return { id, kind, tool, input, reason: reason ?? "", ...(scope !== null && { scope }) };
+function waitFor({ request: id, run: stream, kind, tool, input, reason, scope }: RequestRow): Wait {
+  const run = idOf(stream);
+
+  if (kind === "unknown") return { id, kind, tool, input, run };
+  return { id, kind, tool, input, run, reason: reason ?? "", ...(scope !== null && { scope }) };
 }
 
-function timerOf({ id, retry_at }: RunRow): Wait[] {
-  return retry_at === null ? [] : [{ id: idOf(id), kind: "timer", until: timeOf(retry_at) }];
+function timerOf({ id, retry_at, errors }: RunRow): Wait[] {
+  if (retry_at === null) return [];
+  return [
+    { id: idOf(id), kind: "timer", until: timeOf(retry_at), run: idOf(id), reason: errors.at(-1)?.message ?? "" },
+  ];
 }
 
 function usageOf(tree: RunRow[]): RunSummary["usage"] {

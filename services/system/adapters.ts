@@ -52,12 +52,22 @@ export function openAdapters(
   return {
     clock,
     log: given.log ?? openSqliteLog(file("log.db")),
-    views: given.views ?? openSqliteViews(file("views.db")),
+    views: given.views ?? openViews(file("views.db"), leavesNoTrace),
     bus: given.bus ?? localBus(),
     presence: given.presence ?? lockPresence(join(folder, "hosts")),
     newId: given.newId ?? randomId,
     connect: given.connect ?? ((format, endpoint, model) => connect(format, endpoint, model, dir, clock)),
   };
+}
+
+/** A reader who cannot write, to a backup or a full disk, makes views of its own in memory. */
+function openViews(file: string, isReader: boolean): Views {
+  try {
+    return openSqliteViews(file);
+  } catch (error) {
+    if (!isReader) throw error;
+    return openSqliteViews(":memory:");
+  }
 }
 
 /** It holds whatever the runs have read, so it is private to its owner and keeps itself out of git. */

@@ -4,7 +4,7 @@ import type { Environment, Settings } from "../project/settings.ts";
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
 /** Scrubbing a password such as "postgres" would spoil every task and file that uses the word. */
-const PLAIN_WORD = /^([a-z]{0,11}|\d{0,11})$/i;
+const PLAIN_WORD = /^([a-z_-]{0,15}|\d{0,11})$/i;
 
 /** The values that must never be logged: provider keys, and any variable that is named like a secret. */
 export function secretsIn({ env, dotenv }: Settings): string[] {

@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { realpathSync, statSync } from "node:fs";
 import * as xstate from "xstate";
 import * as zod from "zod";
 import { agent } from "../../actors/agent/actor.ts";
@@ -18,7 +17,6 @@ import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
 import { createLogger, type Logger } from "../logging/logger.ts";
 import { Models } from "../models/models.ts";
-import { noKey } from "../models/providers.ts";
 import { type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
 import { type Environment, loadSettings, type Settings } from "../project/settings.ts";
@@ -78,9 +76,7 @@ export interface Services extends Adapters {
 const LogLevel = zod.z.enum(["debug", "info", "warn", "error", "silent"]).default("silent");
 
 export async function createServices(options: InnerOptions): Promise<Services> {
-  const dir = resolve(options.dir ?? ".");
-  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) throw new Problem("invalid", `${dir} is not a folder.`);
-
+  const dir = folderAt(options.dir ?? ".");
   const env = options.env ?? process.env;
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const scrub = scrubber(secretsIn(settings));
@@ -103,6 +99,11 @@ export async function closeServices(services: Services): Promise<void> {
   services.lookout.close();
   await services.projector.close();
   await closeAdapters(services);
+}
+
+function folderAt(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  throw new Problem("invalid", `${path} is not a folder.`);
 }
 
 async function closeAdapters({ presence, views, log }: Adapters): Promise<void> {
@@ -144,9 +145,10 @@ async function wire(adapters: Adapters, project: Project, { logger, scrub, drive
   const projector = new Projector(base, CORE);
   await projector.start();
 
+  const models = new Models({ ...base, settings: project.settings, priceOf });
   const lookout = new Lookout(adapters.log, adapters.clock);
   const onTrouble = (trouble: Trouble): void => {
-    const error = "error" in trouble ? trouble.error : unserved(trouble.unserved, project);
+    const error = "error" in trouble ? trouble.error : unserved(trouble.unserved, project, models);
     logger.warn({ stream: trouble.stream, error }, "a run cannot go on");
     if (error instanceof Problem) lookout.fail(trouble.stream, error);
   };
@@ -156,9 +158,8 @@ async function wire(adapters: Adapters, project: Project, { logger, scrub, drive
   const runs = new Runs({ ...base, projector, requests, kernel });
   const follower = new Follower({ ...base, kernel, runs, lookout });
 
-  const models = new Models({ ...base, settings: project.settings, priceOf });
   for (const tool of project.runnable) {
-    serveTool(tool, { ...base, isAlwaysApproved: requests.isAlwaysApproved.bind(requests) });
+    serveTool(tool, { ...base, dir: project.dir, isAlwaysApproved: requests.isAlwaysApproved.bind(requests) });
   }
   new Dispatcher({ ...base, scrub, kernel, runs, requests, starts: new Starts(project, models) }).serve();
 
@@ -166,10 +167,10 @@ async function wire(adapters: Adapters, project: Project, { logger, scrub, drive
 }
 
 /** Why nothing here serves a subject such as `tool:refund`. */
-function unserved(subject: string, { tools, settings }: Project): Problem {
+function unserved(subject: string, { tools }: Project, models: Models): Problem {
   const [family, ...rest] = subject.split(":");
   const name = rest.join(":");
 
-  if (family === "provider") return noKey(name, settings);
+  if (family === "provider") return models.whyNotServed(name);
   return family === "tool" ? tools.missing(name) : new Problem("invalid", `Nothing serves "${subject}".`);
 }

@@ -3,7 +3,9 @@ import { literalPattern } from "./literal-pattern.ts";
 /** Shorter values, such as "true" or "3000", turn up in innocent text. */
 const SHORTEST_SECRET = 8;
 
-/** A function that replaces each of these values with "[secret]", also where JSON or a URL has escaped it. */
+export const HIDDEN = "[hidden secret]";
+
+/** A function that replaces each of these values with `HIDDEN`, also where JSON or a URL has escaped it. */
 export function scrubber(secrets: readonly string[]): (text: string) => string {
   const forms = new Set(secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellings));
   if (forms.size === 0) return (text) => text;
@@ -12,7 +14,7 @@ export function scrubber(secrets: readonly string[]): (text: string) => string {
   const longestFirst = [...forms].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map(literalPattern).join("|"), "g");
 
-  return (text) => text.replace(pattern, "[secret]");
+  return (text) => text.replace(pattern, HIDDEN);
 }
 
 function spellings(secret: string): string[] {

@@ -8,6 +8,8 @@ import { messageOf } from "../../events/failure.ts";
 import { type Json, mapLeaves } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
+import { placeOf } from "../text/place.ts";
+import { HIDDEN } from "../text/secrets.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
 import { isSafeToRepeat } from "./describe.ts";
 import { supervise } from "./supervise.ts";
@@ -16,6 +18,7 @@ const MOST_OUTPUT = 4 * 1024 * 1024;
 const MOST_MESSAGE = 100_000;
 
 interface Parts {
+  dir: string;
   bus: Bus;
   clock: Clock;
   /** Whether a person has answered "always" to this tool and scope, anywhere in the stream's tree. */
@@ -33,7 +36,7 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
     if (!isSafe && call.attempt > 1) return Promise.resolve(UNKNOWN);
 
     const work = (controller: AbortController): Promise<Outcome> =>
-      perform(tool, call, controller, parts).catch((error) => failed("tool", messageOf(error).slice(0, MOST_MESSAGE)));
+      perform(tool, call, controller, parts).catch((error) => failed("tool", describe(error, parts.dir)));
     return supervise(work, { clock: parts.clock, timeout, signal, isSafe });
   });
 }
@@ -55,6 +58,14 @@ async function perform(
       return controller.signal;
     },
   };
+
+  // The real value is gone from the history, and writing this in its place would spoil a file or a record.
+  if (!tool.readOnly && JSON.stringify(given).includes(HIDDEN)) {
+    return failed(
+      "invalid",
+      `It was not run: its arguments hold ${HIDDEN}, which stands for a value that was removed. Leave that part out.`,
+    );
+  }
 
   // A copy, because the arguments are part of the caller's state and the tool is free to change its own.
   const parsed = await tool.input.safeParseAsync(mapLeaves(given, (leaf) => leaf));
@@ -95,7 +106,7 @@ async function screen(
   const answer = typeof tool.approval === "function" ? await tool.approval(input, context) : tool.approval;
   if (!answer || context.approved) return { approved: context.approved };
 
-  const approval = answer === true ? { reason: "It asks before every call.", scope: tool.name } : answer;
+  const approval = answer === true ? { reason: "it asks before every call", scope: tool.name } : answer;
 
   // Earlier answers that cannot be read just now are no fault of the call: the person is asked again.
   const isCovered = approval.scope !== undefined && (await isAlwaysApproved(approval.scope).catch(() => false));
@@ -114,4 +125,10 @@ function resultOf(output: unknown): Outcome {
   } catch (error) {
     return lost(`is not JSON: ${messageOf(error).split("\n")[0]}`);
   }
+}
+
+/** These two are a mistake in the tool's code, and not something that it meant to say. */
+function describe(error: unknown, dir: string): string {
+  const place = (error instanceof TypeError || error instanceof ReferenceError) && placeOf(error, dir);
+  return messageOf(error).slice(0, MOST_MESSAGE) + (place ? ` (${place})` : "");
 }

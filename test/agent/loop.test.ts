@@ -179,6 +179,19 @@ describe("a model that fails", () => {
     expect(requests).toHaveLength(times);
   });
 
+  it.each(["overload", "quota"] as const)(
+    "with %s is waited out, however long, once work has been paid for",
+    async (code) => {
+      let failures = 0;
+      const { summary } = await finish((request) => {
+        if (request.messages.length === 1) return { calls: [["add", { a: 1, b: 2 }]] };
+        return failures++ < 8 ? { error: { code, message: "No" } } : "Three.";
+      });
+
+      expect(summary).toMatchObject({ status: "completed", endedAt: "2030-01-01T00:02:07.500Z" });
+    },
+  );
+
   it("by going silent is given up after ten minutes", async () => {
     const silent: Respond = (_request, signal) =>
       new Promise((resolve) =>

@@ -161,6 +161,8 @@ describe("a plugin", () => {
         'import { defineTool, z } from "troupe";\nexport default defineTool({ name: "c", description: "C", input: z.object({}), aproval: true, run() {} });',
       "plugins/d-empty.ts": "export const helper = 1;",
       "plugins/e-import.ts": '// Pays.\nimport bank from "not-installed";\nexport default bank;',
+      "plugins/f-helped.ts": 'import "./lib/helper.ts";',
+      "plugins/lib/helper.ts": "\nconst = 1;",
       "plugins/_shared.ts": "throw new Error('not a plugin');",
     });
 
@@ -173,7 +175,24 @@ describe("a plugin", () => {
       'warning: plugins/c-misspelt.mjs:2: tool "c": unknown key "aproval". Did you mean "approval"?',
       expect.stringMatching(/^warning: plugins\/d-empty\.ts:1: its default export is not a definition/),
       expect.stringMatching(/^warning: plugins\/e-import\.ts:2: Cannot find module 'not-installed'/),
+      expect.stringMatching(/^warning: plugins\/lib\/helper\.ts:2: /),
     ]);
+  });
+
+  it.each([
+    ["(input as never as { a: { b: 1 } }).a.b", /Step "a" failed: .*reading 'b'\) \(plugins\/bug\.ts:2\)/],
+    [
+      'new Promise(() => Promise.reject(new Error("floating")))',
+      /uncaught error in plugins\/bug\.ts:2: floating.*troupe resume/s,
+    ],
+  ])("with a bug is named by its line (%#)", async (body, message) => {
+    const plugin = `import { defineTool, z } from "troupe";\nexport default defineTool({ name: "bug", description: "B", input: z.object({}), run: (input) => ${body} });`;
+    const dir = project({ "plugins/bug.ts": plugin, "workflows/w.yaml": { steps: { a: { tool: "bug" } } } });
+
+    expect(await cli(dir, ["run", "--workflow", "w"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(message),
+    });
   });
 
   it("sees .env, which the shell does not, and cannot print into the result", async () => {
@@ -229,7 +248,20 @@ describe("a mistake", () => {
     ["a missing script", {}, ["run", "Do it", "--model", "script/absent.yaml"], /^absent\.yaml: there is no such file/],
     ["bad input", {}, ["run", "--workflow", "w", "--input", "{order: 9}"], /^--input is not JSON/],
     ["no goal", {}, ["run"], /^Say what to do/],
-    ["an empty goal", {}, ["run", " "], /"goal" must not be empty/],
+    ["an empty goal", {}, ["run", " "], /^Say what to do/],
+    ["a goal without quotes", {}, ["run", "do", "it"], /troupe run "do it"/],
+    [
+      "an address without a key",
+      { ".env": "ANTHROPIC_BASE_URL=http://127.0.0.1:1" },
+      ["run", "Go", "--model", "anthropic/x"],
+      /Set ANTHROPIC_API_KEY/,
+    ],
+    [
+      "a bad address",
+      { ".env": "OPENAI_BASE_URL=localhost" },
+      ["run", "Go", "--model", "openai/x"],
+      /^OPENAI_BASE_URL is not an http/,
+    ],
     ["an unknown flag", {}, ["run", "Do it", "--agnet", "a"], /Did you mean --agent/],
     ["an unknown run", {}, ["resume", "nope"], /^There is no run "nope"\. "troupe runs" lists/],
   ])("such as %s exits 2, with its cause and no run", async (_name, files, args, message) => {
@@ -252,7 +284,7 @@ describe("a mistake", () => {
 
     const { status, stderr } = await cli(dir, ["run", "Do it", "--model", "script/script.yaml"]);
 
-    expect([status, stderr]).toEqual([1, expect.stringMatching(/Reword the task, or try another model.*a → b → a/)]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/a → b → a.*Reword the task, or try another model/)]);
   });
 
   it("in a reading command leaves the folder as it was", async () => {

@@ -20,9 +20,13 @@ it("the refund example waits for approval, and pays once", async () => {
 });
 
 it("the reminder example rings, through the built library, and lets its process end", () => {
-  const output = execFileSync(process.execPath, [resolve("examples/reminder/reminder.mjs")], {
-    cwd: folder(),
-    encoding: "utf8",
-  });
+  const output = execFileSync(
+    process.execPath,
+    [resolve("node_modules/.bin/jiti"), resolve("examples/reminder/reminder.ts")],
+    {
+      cwd: folder(),
+      encoding: "utf8",
+    },
+  );
   expect(output).toBe("Tea\n");
 });

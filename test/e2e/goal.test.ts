@@ -68,6 +68,28 @@ describe.each(["anthropic", "gemini", "mistral", "openai"] as const)("on the %s 
   });
 });
 
+it("keeps a run whose key stops working half way, and finishes it on a better one", async () => {
+  const dir = folder(SOURCES);
+  const model = goalModel();
+  const [revoked, working] = await Promise.all([
+    serve((seen) => (seen.tools.length > 0 ? { status: 401 } : model(seen))),
+    serve(model),
+  ]);
+
+  const stopped = await cli(dir, ["run", GOAL, "--id", "r"], revoked.env("anthropic"));
+  expect(stopped).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/Check ANTHROPIC_API_KEY\.\nThe run is kept.*resume r\n$/),
+  });
+  expect(await cli(dir, ["resume", "r"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Set ANTHROPIC_API_KEY"),
+  });
+
+  expect(await cli(dir, ["resume", "r"], working.env("anthropic"))).toMatchObject({ status: 0, stdout: `${ANSWER}\n` });
+  expect(working.requests[0].tools).toEqual(["list_files"]);
+});
+
 describe("the tour", () => {
   const folderOf = (stderr: string) => /in (\S+troupe-tour-\w+)/.exec(stderr)?.[1] ?? "";
 

@@ -85,6 +85,7 @@ it("does not charge again when the kill comes between the charge and its record"
   await cli(dir, ["run", "--workflow", "pay", "--id", "r"]);
   expect((await cli(dir, ["approve", "r"])).signal).toBe("SIGKILL");
 
+  expect((await cli(dir, ["resolve", "r", "--retry"])).stderr).toContain("troupe resume r");
   expect(await cli(dir, ["resume"])).toMatchObject({ status: 3, stderr: expect.stringContaining("troupe resolve r") });
   expect((await cli(dir, ["resolve", "r", "--done", '{"paid": 10}', "--json"])).json().output).toEqual({
     pay: { paid: 10 },

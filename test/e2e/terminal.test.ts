@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CLI, cli } from "../support/cli.ts";
@@ -49,8 +50,24 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
     await shows(/rm out.*\[y\]es once/s);
     type("n keep it", "Enter");
 
-    await shows(/✓ a.*✓ b.*✗ c +A person denied this call: keep it.*exit 1/s);
+    await shows(/✓ a.*✓ b.*✗ c +shell · A person denied this call: keep it.*exit 1/s);
     expect(readFileSync(join(dir, "out"), "utf8")).toBe("x\nx\n");
+  });
+
+  it("does not take what was typed before the question as its answer", async () => {
+    const steps = { a: shell("cat gate"), b: shell("touch unseen", "a") };
+    const dir = project({ "workflows/w.yaml": { steps } });
+    execFileSync("mkfifo", [join(dir, "gate")]);
+    const { shows, type } = terminal(dir, 'run --workflow w --allow "cat gate"');
+
+    await shows(/ a +shell/);
+    type("y", "Enter", "y");
+    await writeFile(join(dir, "gate"), "");
+
+    await shows(/touch unseen.*\[y\]es/s);
+    type("Enter", "a b c", "Enter", "n", "Enter");
+    await shows(/Type one of.*Type one of.*exit 1/s);
+    expect(existsSync(join(dir, "unseen"))).toBe(false);
   });
 
   it("goes on when the question is answered elsewhere, and exits 3 when it is left for later", async () => {

@@ -140,7 +140,7 @@ it("lets no known secret reach the disk", async () => {
   const { troupe } = await start(dir, { env: { ANTHROPIC_API_KEY: "sk-provider-key", BANK_TOKEN: 'bank "token" 1' } });
 
   await troupe.send(add(0, { data: { by: 1, note: 'sk-provider-key and bank "token" 1' } }));
-  expect((await history(troupe))[0].data.note).toBe("[secret] and [secret]");
+  expect((await history(troupe))[0].data.note).toBe("[hidden secret] and [hidden secret]");
   await troupe.close();
 
   for (const file of readdirSync(join(dir, ".troupe")).filter((name) => name.includes(".db"))) {

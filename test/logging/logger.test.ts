@@ -34,13 +34,13 @@ test("a silent logger writes nothing", async () => {
 });
 
 test.each([
-  ["known-value", "[secret]"],
-  [`sk-ant-${"x1".repeat(12)}`, "[secret]"],
-  [`AIza${"x1".repeat(17)}`, "[secret]"],
-  ["Authorization: Bearer abc.def-123", "Authorization: Bearer [secret]"],
-  ["postgres://ann:p@ss@db:5432/app", "postgres://ann:[secret]@db:5432/app"],
-  ["https://example.com/?key=abc&page=2", "https://example.com/?key=[secret]&page=2"],
-  ['{"password":"two words"} DB_TOKEN=abc', '{"password":[secret]} DB_TOKEN=[secret]'],
+  ["known-value", "[hidden secret]"],
+  [`sk-ant-${"x1".repeat(12)}`, "[hidden secret]"],
+  [`AIza${"x1".repeat(17)}`, "[hidden secret]"],
+  ["Authorization: Bearer abc.def-123", "Authorization: Bearer [hidden secret]"],
+  ["postgres://ann:p@ss@db:5432/app", "postgres://ann:[hidden secret]@db:5432/app"],
+  ["https://example.com/?key=abc&page=2", "https://example.com/?key=[hidden secret]&page=2"],
+  ['{"password":"two words"} DB_TOKEN=abc', '{"password":[hidden secret]} DB_TOKEN=[hidden secret]'],
   ["to zoë.k+x@mail.example.org.", "to [email]."],
   ["+44 20 7946 0958, (415) 555-0132, 415-555-0132", "[phone], [phone], [phone]"],
   ["4242 4242 4242 4242 or 378282246310005", "[card] or [card]"],
@@ -59,7 +59,12 @@ test("fields with telling names are masked, whatever they hold", async () => {
   const { logger, lines } = await capture();
   logger.info({ a: { "x-api-key": "k", accessToken: { v: 1 }, phone: 4155550132, "ann@example.org": 1 } }, "");
 
-  expect(lines[0]?.a).toEqual({ "x-api-key": "[secret]", accessToken: "[secret]", phone: "[phone]", "[email]": 1 });
+  expect(lines[0]?.a).toEqual({
+    "x-api-key": "[hidden secret]",
+    accessToken: "[hidden secret]",
+    phone: "[phone]",
+    "[email]": 1,
+  });
 });
 
 test("ids, times, counts and versions stay intact", async () => {

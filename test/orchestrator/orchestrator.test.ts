@@ -132,9 +132,9 @@ describe("a debate", () => {
     },
   );
 
-  it("fails, and does not count as a vote, when a member's model cannot be reached", async () => {
-    const { summary } = await pursue({ critic: () => ({ error: { code: "quota", message: "No credit" } }) });
-    expect(summary).toMatchObject({ status: "failed", errorCode: "quota" });
+  it("fails, and does not count as a vote, when a member's request is refused by its provider", async () => {
+    const { summary } = await pursue({ critic: () => ({ error: { code: "bad_request", message: "No credit" } }) });
+    expect(summary).toMatchObject({ status: "failed", errorCode: "bad_request" });
   });
 });
 

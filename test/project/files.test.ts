@@ -156,7 +156,7 @@ describe("a workflow's file", () => {
     [`${FIRST}output: "{{ steps.check }}"`, ":3: a step's result is steps.check.output."],
     [`${FIRST}output: "{% include '.env' %}"`, ':3: the template is not valid: tag "include" not found.'],
     [`${FIRST}output: "{{ 'now' | date: '%s' }}"`, ":3: the template is not valid: undefined filter: date."],
-    [`${FIRST}output: {{ input.x }}`, "starts with {{"],
+    [`${FIRST}output: {{ input.x }}`, ":3: put quotes round a value that starts with {{."],
     ["steps: {}", ":1: a workflow has from 1 to 100000 steps"],
     [`k0: &a0 x\n${bomb}`, ": its aliases nest too deeply, or stand for too much."],
   ])("is refused with its flaw (%#), and the others still run", async (text, flaw) => {

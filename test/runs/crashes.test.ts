@@ -65,7 +65,7 @@ it("waits on an unknown outcome, and neither charges again nor tells the model t
   const { status, waiting } = await run.result();
   expect({ status, waiting }).toEqual({
     status: "waiting",
-    waiting: [{ id: expect.any(String), kind: "unknown", tool: "charge", input: { cents: 10 } }],
+    waiting: [{ id: expect.any(String), kind: "unknown", run: "r", tool: "charge", input: { cents: 10 } }],
   });
   expect(requests).toEqual([]);
   await expect(run.approve(waiting[0].id)).rejects.toThrow(/unknown outcome\. Resolve it/);

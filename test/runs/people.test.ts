@@ -282,3 +282,13 @@ it("cancels a running shell command without leaving a question", async () => {
 
   expect(await run.result()).toMatchObject({ status: "cancelled", waiting: [] });
 });
+
+it("refuses one run's request id for another run", async () => {
+  const { troupe, clock, waiting } = await waitingOn();
+  await clock.advance(1);
+
+  const other = await troupe.start({ agent: "payer", task: "Pay" });
+  await other.result();
+
+  await expect(other.approve(waiting[0].id)).rejects.toThrow(/has no request/);
+});

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { project } from "../support/folder.ts";
 import { taskOf } from "../support/scripted-model.ts";
@@ -133,4 +135,18 @@ describe("a template", () => {
       said: 'About {"id":9}',
     });
   });
+});
+
+it("refuses to write back a text from which a secret was removed", async () => {
+  const steps = {
+    read: { tool: "read_file", with: { path: "config" } },
+    write: { tool: "write_file", needs: "read", with: { path: "config", content: "{{ steps.read.output }}" } },
+  };
+  const dir = project({ "workflows/w.yaml": { steps }, config: "token: abc123def456" });
+  const { troupe } = await open(dir, { env: { API_TOKEN: "abc123def456" } });
+
+  expect((await (await troupe.start({ workflow: "w" })).result()).error).toMatch(
+    /not run: its arguments hold \[hidden secret\]/,
+  );
+  expect(readFileSync(join(dir, "config"), "utf8")).toBe("token: abc123def456");
 });

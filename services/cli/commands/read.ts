@@ -8,7 +8,7 @@ import { treeLines } from "../progress/lines.ts";
 import { Tree } from "../progress/tree.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { clip, EXIT, isStillRead, print, printJson, say } from "../terminal/output.ts";
-import { advice, costText, headline, outputText } from "../terminal/summary.ts";
+import { advice, costText, headline, localTime, outputText } from "../terminal/summary.ts";
 
 const RUNS_LISTED = 20;
 const CHILDREN_SHOWN = 200;
@@ -99,11 +99,6 @@ function table(rows: string[][]): string {
     return lead + clip(row.at(-1) ?? "", Math.max(20, width() - lead.length));
   });
   return lines.join("\n");
-}
-
-function localTime(at: string): string {
-  const time = new Date(at);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 function width(): number {

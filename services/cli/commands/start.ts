@@ -14,7 +14,9 @@ interface Options extends DriveOptions {
   subject?: string;
 }
 
-export function start(text: string | undefined, options: Options): Promise<number> {
+export function start([text, ...more]: string[], options: Options): Promise<number> {
+  if (more.length > 0) throw wrong(`Put quotes round it: troupe run "${[text, ...more].join(" ")}"`);
+
   const { id, model, allow, subject } = options;
   const what = subjectOf(text, options);
 
@@ -28,7 +30,7 @@ function subjectOf(text: string | undefined, { agent, workflow, input, debate }:
   }
 
   if (input !== undefined) throw wrong("--input goes with --workflow NAME.");
-  if (text === undefined) throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
+  if (!text?.trim()) throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
   return agent === undefined ? { goal: text, debate } : { agent, task: text };
 }
 

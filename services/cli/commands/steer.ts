@@ -3,8 +3,8 @@ import { Problem } from "../../../commands/problem.ts";
 import type { Resolution, Run } from "../../runs/run.ts";
 import { hasEnded, type RunSummary } from "../../runs/summary.ts";
 import { type DriveOptions, drive, read } from "../drive.ts";
-import { outputFrom } from "../prompter.ts";
-import { EXIT, printJson, say } from "../terminal/output.ts";
+import { outputFrom } from "../terminal/input.ts";
+import { EXIT, printJson, say, shellWord } from "../terminal/output.ts";
 import { exitStatusOf } from "../terminal/summary.ts";
 
 type Request = string | undefined;
@@ -34,7 +34,18 @@ interface ResolveOptions extends DriveOptions {
 
 export function resolve(id: string, request: Request, options: ResolveOptions): Promise<number> {
   const resolution = resolutionOf(options);
-  return steer(id, options, (run) => run.resolve(request, resolution));
+
+  return steer(id, options, async (run) => {
+    // A lost call becomes a request only when a process takes the run over.
+    const { status, waiting } = await run.summary();
+    if (status === "interrupted" && waiting.length === 0) {
+      throw new Problem(
+        "refused",
+        `Run "${id}" is interrupted. See what it is unsure of with: troupe resume ${shellWord(id)}`,
+      );
+    }
+    return run.resolve(request, resolution);
+  });
 }
 
 export function cancel(id: string, options: DriveOptions): Promise<number> {

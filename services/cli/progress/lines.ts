@@ -5,6 +5,7 @@ import type { Mark, Node } from "./tree.ts";
 const SIGNS: Record<Mark, [sign: string, colour: Colour]> = {
   pending: ["·", "dim"],
   running: ["▸", "cyan"],
+  sleeping: ["…", "yellow"],
   waiting: ["?", "yellow"],
   done: ["✓", "green"],
   failed: ["✗", "red"],
@@ -42,12 +43,14 @@ export function pathLine(node: Node, layout: Layout): string {
   return nodeLine(node, labels.join(" › "), layout, "");
 }
 
-function nodeLine({ mark, note }: Node, name: string, { paint, width, spinner }: Layout, indent: string): string {
+function nodeLine({ mark, role, note }: Node, name: string, { paint, width, spinner }: Layout, indent: string): string {
   const [sign, colour] = SIGNS[mark];
   const label = clip(name, Math.max(10, width - indent.length - 3));
   const room = width - indent.length - label.length - 5;
 
-  const remark = note && room >= 8 ? `  ${paint("dim", clip(note, room))}` : "";
+  // A goal is too long to stand before a note.
+  const detail = note && role.length > 30 ? note : [role, note].filter(Boolean).join(" · ");
+  const remark = detail && room >= 8 ? `  ${paint("dim", clip(detail, room))}` : "";
   return `${indent}${paint(colour, (mark === "running" && spinner) || sign)} ${label}${remark}`;
 }
 
@@ -57,7 +60,7 @@ function chosen(children: Node[], most: number): Node[] {
   const marked = (...marks: Mark[]): Node[] => children.filter(({ mark }) => marks.includes(mark));
   const ranked = [
     marked("waiting"),
-    marked("running"),
+    marked("running", "sleeping"),
     marked("failed", "cancelled", "done").reverse(),
     marked("pending"),
   ];

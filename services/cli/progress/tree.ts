@@ -1,4 +1,5 @@
 import { childOf, idOf, parentOf } from "../../../events/address.ts";
+import { formatDuration } from "../../../events/duration.ts";
 import type { Envelope } from "../../../events/envelope.ts";
 import { asText, isObject, type Json } from "../../../events/json.ts";
 import { type CallPart, callsOf } from "../../../events/model.ts";
@@ -8,13 +9,17 @@ import type { RunEvent } from "../../projections/run-events.ts";
 
 const MOST_STREAMED = 2000;
 
-export type Mark = "pending" | "running" | "waiting" | "done" | "failed" | "cancelled";
+export type Mark = "pending" | "running" | "sleeping" | "waiting" | "done" | "failed" | "cancelled";
 
 /** A run, a step or a tool call. */
 export interface Node {
   parent: Node | undefined;
   label: string;
   mark: Mark;
+  /** What it is: its agent, tool, workflow or goal. */
+  role: string;
+  /** Why it stands as it does, and as much of that as is worth showing. */
+  cause: string;
   note: string;
   children: Node[];
   /** The end of the reply that is being written. */
@@ -33,16 +38,15 @@ export class Tree {
     const { stream } = envelope;
     const { type, data } = envelope as RunEvent;
     const run = this.#nodes.get(stream) ?? this.#create(stream, parentOf(stream), labelOf(stream));
-    const set = (node: Node, mark: Mark, note = node.note): Node => Object.assign(node, { mark, note, streamed: "" });
 
     switch (type) {
       case "workflow.started":
         for (const { id } of data.definition.steps) this.#create(childOf(stream, id), stream, id);
-        return set(run, "running", data.definition.isPlan ? "" : data.workflow);
+        return begin(run, data.definition.isPlan ? "" : data.workflow);
       case "agent.started":
-        return set(run, "running", run.label.startsWith(data.agent) ? "" : data.agent);
+        return begin(run, run.label.startsWith(data.agent) ? "" : data.agent);
       case "orchestrator.started":
-        return set(run, "running", data.goal);
+        return begin(run, data.goal);
       case "debate.started":
         return set(run, "running");
 
@@ -51,20 +55,24 @@ export class Tree {
         run.streamed = "";
         return undefined;
       case "agent.retry.scheduled":
-        return set(run, "waiting", `will try again: ${data.error.message}`);
+        return set(
+          run,
+          "sleeping",
+          `tries again in ${formatDuration(data.until - Date.parse(envelope.at))}: ${data.error.message}`,
+        );
       case "agent.retry.started":
         return set(run, "running", "trying again");
 
       case "agent.tool.requested":
         return set(this.#call(stream, data.call, data.tool), "running");
       case "agent.tool.completed":
-        return set(this.#call(stream, data.call, data.tool), "done", "");
+        return set(this.#call(stream, data.call, data.tool), "done");
       case "agent.tool.failed":
         return set(this.#call(stream, data.call, data.tool), "failed", data.error.message);
 
       // An agent step is a run of its own, and speaks for itself.
       case "workflow.step.started":
-        return data.tool === undefined ? undefined : set(this.#call(stream, data.step), "running", data.tool);
+        return data.tool === undefined ? undefined : begin(this.#call(stream, data.step), data.tool);
       case "workflow.step.completed":
       case "workflow.step.failed": {
         const step = this.#call(stream, data.step);
@@ -82,7 +90,7 @@ export class Tree {
         return set(this.#call(stream, data.call), "running", `resolved: ${data.as}`);
 
       case "agent.completed":
-        return set(run, "done", gistOf(data.output) ?? run.note);
+        return set(run, "done", gistOf(data.output));
       case "debate.completed":
         return set(run, "done", data.output.reason);
       case "workflow.completed":
@@ -92,7 +100,7 @@ export class Tree {
       case "actor.quarantined":
         return set(run, "failed", `quarantined: ${data.reason}`);
       case "actor.resumed":
-        return set(run, "running", "");
+        return set(run, "running");
       default:
         if (/^\w+\.cancelled$/.test(type)) return set(run, "cancelled");
         return /^\w+\.(failed|rejected)$/.test(type) && "error" in data
@@ -118,13 +126,24 @@ export class Tree {
 
   #create(key: string, parentKey: string | undefined, label: string): Node {
     const parent = this.#nodes.get(parentKey ?? "");
-    const node: Node = { parent, label, mark: "pending", note: "", children: [], streamed: "" };
+    const node: Node = { parent, label, mark: "pending", role: "", cause: "", note: "", children: [], streamed: "" };
 
     parent?.children.push(node);
     this.#nodes.set(key, node);
     this.root ??= node;
     return node;
   }
+}
+
+/** A failure is explained where it happened, and not again by each run above. */
+function set(node: Node, mark: Mark, note = ""): Node {
+  const isEcho =
+    mark === "failed" && node.children.some((child) => child.mark === "failed" && note.endsWith(child.cause));
+  return Object.assign(node, { mark, cause: note, note: isEcho ? "" : note, streamed: "" });
+}
+
+function begin(node: Node, role: string): Node {
+  return set(Object.assign(node, { role }), "running");
 }
 
 function labelOf(stream: string): string {

@@ -1,5 +1,5 @@
 import { formatDuration } from "../../../events/duration.ts";
-import type { Json } from "../../../events/json.ts";
+import { isObject, type Json } from "../../../events/json.ts";
 import type { RunSummary, Wait } from "../../runs/summary.ts";
 import { visible } from "../../text/terminal.ts";
 import { EXIT, shellWord } from "./output.ts";
@@ -37,29 +37,44 @@ export function advice({ id, status, error, waiting }: RunSummary): string[] {
     ...(error ? [error] : []),
     ...(status === "quarantined" ? [`Put back the code that it ran with, then: troupe resume ${run}`] : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
-    ...waiting.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, run)]),
+    ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),
+    ...waiting.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, run, status === "cancelling")]),
   ];
 }
 
 /** A person decides on what they see here, so the arguments are whole, and nothing in them is hidden. */
 export function describeWait(wait: Wait): string {
-  if (wait.kind === "timer") return `${wait.id} tries its model again at ${wait.until}.`;
+  if (wait.kind === "timer") return `${wait.run} tries its model again at ${localTime(wait.until)}. ${wait.reason}`;
 
   const question =
     wait.kind === "approval"
-      ? `${wait.tool} is waiting for approval. ${wait.reason}`
-      : `${wait.tool} was started, and nobody knows whether it took effect.`;
-  const input = JSON.stringify(wait.input, null, 2).replace(/^/gm, "  ");
+      ? `${wait.run} wants to call ${wait.tool}, which needs approval: ${wait.reason}`
+      : `${wait.run} started ${wait.tool}, and nobody knows whether it took effect.`;
 
-  return visible(`${question.trim()}\n${input}`);
+  return visible([question, ...argumentLines(wait.input)].join("\n"));
 }
 
-function answersTo({ kind, id }: Wait, run: string): string[] {
+export function localTime(at: string): string {
+  const time = new Date(at);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+}
+
+/** Each line of a text is marked, so that none can pass for another argument or for the question. */
+function argumentLines(input: Json): string[] {
+  return Object.entries(isObject(input) ? input : { input }).flatMap(([key, value]) => {
+    const name = /^\w+$/.test(key) ? key : JSON.stringify(key);
+
+    if (typeof value !== "string" || !/["\\\n]/.test(value)) return `  ${name}: ${JSON.stringify(value)}`;
+    return [`  ${name}:`, ...value.split("\n").map((line) => `  │ ${line}`)];
+  });
+}
+
+function answersTo({ kind, id }: Wait, run: string, isCancelling: boolean): string[] {
   if (kind === "approval") return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
   if (kind === "timer") return [];
 
   return [
     `If it did:     troupe resolve ${run} ${id} --done OUTPUT`,
-    `If it did not: troupe resolve ${run} ${id} --retry (with the same idempotency key), or --failed`,
+    `If it did not: troupe resolve ${run} ${id} --failed${isCancelling ? "" : ", or --retry to run it again with the same key"}`,
   ];
 }

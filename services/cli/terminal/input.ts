@@ -1,0 +1,39 @@
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Problem } from "../../../commands/problem.ts";
+import { messageOf } from "../../../events/failure.ts";
+import type { Json } from "../../../events/json.ts";
+
+/** Long enough for the terminal to hand over what it holds. */
+const DRAIN = 50;
+
+/** What was typed before a question appeared is no answer to it. Raw mode lets an unfinished line out too. */
+export async function discardTypedAhead(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(DRAIN);
+  process.stdin.setRawMode(false).pause();
+}
+
+/** Undefined at the end of the input, or on an abort. The terminal keeps its own line editing and Ctrl-C. */
+export function readLine(prompt: string, signal: AbortSignal): Promise<string | undefined> {
+  process.stderr.write(prompt);
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+
+  return new Promise((resolve) => {
+    lines.once("close", () => resolve(undefined));
+    lines.once("line", (line) => {
+      resolve(line);
+      lines.close();
+    });
+  });
+}
+
+/** A tool's output as a person types it: JSON if it reads as that, and otherwise text. */
+export function outputFrom(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (!/^\s*[[{]/.test(text)) return text;
+    throw new Problem("invalid", `The output is not JSON: ${messageOf(error)}. For text, put it in double quotes.`);
+  }
+}

@@ -324,3 +324,62 @@ describe("a quarantined run", () => {
     expect([charge.mock.calls.length, requests.length]).toEqual([0, 1]);
   });
 });
+
+describe("a host that was wrongly taken for dead", () => {
+  async function deposed() {
+    const dir = project(FILES);
+    const charge = heldTool("charge", { repeat: "safe" });
+    const plugins = [charge.definition, tool("look")];
+    const presence = () => ({ ...lockPresence(`${dir}/.troupe/hosts`), check: () => "suspect" as const });
+
+    const first = await open(dir, { plugins });
+    await first.troupe.start({ id: "r", workflow: "pay" });
+    await charge.call();
+
+    const doubt = async () => {
+      const system = await open(dir, { plugins, adapters: { presence: presence() } });
+      return { ...system, run: await system.troupe.resume("r") };
+    };
+
+    const second = await doubt();
+    await charge.call(1);
+    return { first, second, charge, doubt };
+  }
+
+  it("cannot fail the call that another host is now running", async () => {
+    const { second, charge } = await deposed();
+
+    charge.calls[0].fail(new Error("too late"));
+    await settle();
+    charge.calls[1].finish("paid");
+
+    expect(await second.run.result()).toMatchObject({ status: "completed", output: "paid" });
+  });
+
+  it("cannot give back the call that another host is now running", async () => {
+    const { first, second } = await deposed();
+    await first.troupe.close();
+
+    expect((await second.log.read("r", 0)).at(-1)?.changes).toEqual([
+      ["lose", "pay"],
+      ["start", "pay"],
+    ]);
+  });
+
+  it("can still finish it", async () => {
+    const { second, charge } = await deposed();
+    charge.calls[0].finish("paid by the first");
+
+    expect((await second.run.result()).output).toBe("paid by the first");
+  });
+
+  it("leaves its successor a second before a third host may doubt that one too", async () => {
+    const { charge, doubt } = await deposed();
+    const { clock } = await doubt();
+
+    await clock.advance(900);
+    expect(charge.calls).toHaveLength(2);
+    await clock.advance(600);
+    expect(charge.calls).toHaveLength(3);
+  });
+});

@@ -56,10 +56,10 @@ export async function simulate(seed: number, dir: string, check: (outcome: Outco
     for (const command of COMMANDS) clock.after(random.below(3000), () => void clients.send(command));
     void clients.person();
 
-    const doomed = random.chance(0.4) && random.pick(RUNS);
+    const doomed = random.chance(0.6) && random.pick(RUNS);
     if (doomed) {
       world.cancelled.add(doomed);
-      clock.after(random.below(STORM / 2), () => void clients.send({ type: "run.cancel", id: "cancel", to: doomed }));
+      clock.after(random.below(STORM / 3), () => void clients.send({ type: "run.cancel", id: "cancel", to: doomed }));
     }
 
     while (clock.elapsed < STORM) {

@@ -3,6 +3,7 @@ import { folder } from "../support/folder.ts";
 import { checkExecutions, checkRecordedSteps, checkResults } from "./checks/calls.ts";
 import { checkCommands } from "./checks/commands.ts";
 import { checkEndings } from "./checks/endings.ts";
+import { checkOwners, checkStops } from "./checks/ownership.ts";
 import { checkReplay } from "./checks/replay.ts";
 import { checkSubscriber } from "./checks/subscriber.ts";
 import { checkViews } from "./checks/views.ts";
@@ -19,6 +20,8 @@ const CHECKS = [
   checkRecordedSteps,
   checkExecutions,
   checkResults,
+  checkOwners,
+  checkStops,
   checkEndings,
   checkReplay,
   checkViews,

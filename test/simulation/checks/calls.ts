@@ -45,7 +45,9 @@ export function checkExecutions({ world: { executions, heard } }: Outcome) {
 export function checkResults({ world: { executions, heard, cancelled } }: Outcome) {
   for (const { type, data, correlationId } of heard) {
     if (type === "agent.tool.failed" || type === "workflow.step.failed") {
-      if (!cancelled.has(correlationId)) expect(data.error.message).toMatch(/A person confirmed/);
+      if (!cancelled.has(correlationId)) {
+        expect(data.error.message).toMatch(/A person confirmed|before this call was approved/);
+      }
     }
 
     const isToolResult = /^(agent\.tool|workflow\.step)\.completed$/.test(type) && data.output !== "Served.";

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { closed, Problem } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
-import { type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
+import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
 import type { Appended, Blobs, Log, Notice, ReadOptions } from "./port.ts";
+import { Reserve } from "./reserve.ts";
 
 const FORMAT = 1;
 const PAGE_COMMITS = 1000;
@@ -76,6 +77,7 @@ class SqliteLog implements Log {
   readonly id: string;
   readonly #database: Database;
   readonly #file: string;
+  readonly #reserve: Reserve | undefined;
   readonly #sql: Record<
     "head" | "insert" | "keep" | "blob" | "stream" | "all" | "tree" | "news" | "last",
     Statement<Row>
@@ -93,6 +95,7 @@ class SqliteLog implements Log {
     this.id = String(database.prepare("SELECT id FROM log").pluck().get());
     this.#database = database;
     this.#file = file;
+    this.#reserve = database.memory ? undefined : new Reserve(`${file}-reserve`);
     this.#sql = {
       head: sql("SELECT max(version) AS version FROM commits WHERE stream = ?"),
       last: sql("SELECT max(position) AS position FROM commits"),
@@ -144,6 +147,7 @@ class SqliteLog implements Log {
     this.#flush();
     clearInterval(this.#poll);
     this.#database.close();
+    this.#reserve?.leave();
   }
 
   #flush(): void {
@@ -152,12 +156,27 @@ class SqliteLog implements Log {
     if (batch.length === 0) return;
 
     try {
-      const results = this.#use(() => this.#writeAll(batch));
+      const results = this.#use(() => this.#writeWithRoom(batch));
       for (const [index, result] of results.entries()) batch[index]?.resolve(result);
     } catch (error) {
       for (const item of batch) item.reject(error);
     }
     this.#announce();
+  }
+
+  /** Only a batch that starts nothing may use up the reserve. */
+  #writeWithRoom(batch: Waiting[]): Appended[] {
+    const startsCalls = batch.some(({ commit }) => commit.changes.some(([move]) => move === "start"));
+    if (startsCalls) this.#reserve?.hold();
+
+    try {
+      return this.#writeAll(batch);
+    } catch (error) {
+      if (startsCalls || codeOf(error) !== "SQLITE_FULL") throw error;
+
+      this.#reserve?.free();
+      return this.#writeAll(batch);
+    }
   }
 
   #write({ commit, blobs }: Waiting): Appended {

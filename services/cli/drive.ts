@@ -5,6 +5,7 @@ import type { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";
 import { detach } from "./detach.ts";
+import { read } from "./read-only.ts";
 import { EXIT, print, printJson, say, shellWord } from "./terminal/output.ts";
 import { advice, exitStatusOf, headline, outputText } from "./terminal/summary.ts";
 import { watch } from "./watch.ts";
@@ -16,20 +17,6 @@ export interface DriveOptions {
   json?: boolean;
   detach?: boolean;
   dir?: string;
-}
-
-/** Opens the folder only to read it. No definitions are loaded, and no work starts. */
-export async function read<Result>(
-  work: (troupe: Troupe) => Promise<Result>,
-  { dir, awaitsRuns }: { dir?: string; awaitsRuns?: boolean } = {},
-): Promise<Result> {
-  const troupe = await openTroupe({ dir, drives: "none", skipsDefinitions: true, leavesNoTrace: !awaitsRuns });
-
-  try {
-    return await work(troupe);
-  } finally {
-    await troupe.close();
-  }
 }
 
 /** Does something that lets a run go on, follows the run, and reports where it came to rest. */

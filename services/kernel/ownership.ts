@@ -22,6 +22,7 @@ export interface Claim {
  */
 export function claim(draft: Draft, host: Host, hasCalls: boolean): Claim {
   if (isOrphaned(draft, host, hasCalls)) {
+    host.logger.info({ stream: draft.image.stream, owner: draft.image.owner }, "taking over");
     forEachOpen(draft, entriesIn(draft.image.ledger.running), (entry) => lose(draft, entry));
   }
 

@@ -33,12 +33,18 @@ export interface Adapters {
 
 const SERVER_VARIABLES = ["TROUPE_STORE", "TROUPE_VIEWS", "TROUPE_BUS"];
 
-export function openAdapters(
-  dir: string,
-  settings: Settings,
-  given: Partial<Adapters>,
-  leavesNoTrace: boolean,
-): Adapters {
+export interface AdapterOptions {
+  /** In place of the usual ones. */
+  adapters?: Partial<Adapters>;
+  /** Where there is no log yet, an empty one is read and none is made. */
+  leavesNoTrace?: boolean;
+  /** For reading a folder that cannot be written to. */
+  keepsViewsInMemory?: boolean;
+}
+
+export function openAdapters(dir: string, settings: Settings, options: AdapterOptions): Adapters {
+  const { adapters: given = {}, leavesNoTrace, keepsViewsInMemory } = options;
+
   const server = SERVER_VARIABLES.find((variable) => settings.env[variable]);
   if (server) {
     throw new Problem("invalid", `${server} is set, but this version of Troupe runs on SQLite alone. Unset it.`);
@@ -52,22 +58,12 @@ export function openAdapters(
   return {
     clock,
     log: given.log ?? openSqliteLog(file("log.db")),
-    views: given.views ?? openViews(file("views.db"), leavesNoTrace),
+    views: given.views ?? openSqliteViews(keepsViewsInMemory ? ":memory:" : file("views.db")),
     bus: given.bus ?? localBus(),
     presence: given.presence ?? lockPresence(join(folder, "hosts")),
     newId: given.newId ?? randomId,
     connect: given.connect ?? ((format, endpoint, model) => connect(format, endpoint, model, dir, clock)),
   };
-}
-
-/** A reader who cannot write, to a backup or a full disk, makes views of its own in memory. */
-function openViews(file: string, isReader: boolean): Views {
-  try {
-    return openSqliteViews(file);
-  } catch (error) {
-    if (!isReader) throw error;
-    return openSqliteViews(":memory:");
-  }
 }
 
 /** It holds whatever the runs have read, so it is private to its owner and keeps itself out of git. */

@@ -29,7 +29,7 @@ import { Runs } from "../runs/runs.ts";
 import { scrubber } from "../text/secrets.ts";
 import { builtinTools } from "../tools/builtin/index.ts";
 import { serveTool } from "../tools/serve.ts";
-import { type Adapters, openAdapters } from "./adapters.ts";
+import { type AdapterOptions, type Adapters, openAdapters } from "./adapters.ts";
 import * as authoring from "./authoring.ts";
 import { secretsIn, withoutDotenv } from "./secrets.ts";
 
@@ -52,12 +52,9 @@ export interface TroupeOptions {
 }
 
 /** What the command line and the tests need beyond the public options. */
-export interface InnerOptions extends TroupeOptions {
-  adapters?: Partial<Adapters>;
+export interface InnerOptions extends TroupeOptions, AdapterOptions {
   /** For reading the log, which should run none of the folder's code. */
   skipsDefinitions?: boolean;
-  /** Where there is no log yet, an empty one is read and none is made. */
-  leavesNoTrace?: boolean;
 }
 
 /** The service registry: every part of one system, made here and nowhere else. */
@@ -82,7 +79,7 @@ export async function createServices(options: InnerOptions): Promise<Services> {
   const scrub = scrubber(secretsIn(settings));
   const logger = await createLogger({ level: parsed(LogLevel, settings.env.TROUPE_LOG, "TROUPE_LOG"), scrub });
 
-  const adapters = openAdapters(dir, settings, options.adapters ?? {}, options.leavesNoTrace ?? false);
+  const adapters = openAdapters(dir, settings, options);
 
   try {
     const project = await loadProject(dir, settings, env, options);

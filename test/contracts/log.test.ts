@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -174,6 +174,36 @@ describe("the SQLite log's file", () => {
 
     expect(() => openSqliteLog(file)).toThrow(/log\.db: it is damaged/);
     expect(readFileSync(file, "utf8")).toBe("not a database ".repeat(100));
+  });
+
+  it("keeps room on a full disk for a result, and for nothing that would start more work", async () => {
+    const file = join(folder(), "log.db");
+    let isFull = false;
+
+    const stringify = JSON.stringify;
+    const disk = vi.spyOn(JSON, "stringify").mockImplementation((value) => {
+      if (isFull && existsSync(`${file}-reserve`)) throw new Sqlite.SqliteError("full", "SQLITE_FULL");
+      return stringify(value);
+    });
+    onTestFinished(() => disk.mockRestore());
+
+    const log = openSqliteLog(file);
+    await log.append(commit("a", 1, { changes: [["start", "pay"]] }), NO_BLOBS);
+    isFull = true;
+
+    await expect(
+      log.append(
+        commit("a", 2, {
+          changes: [
+            ["close", "pay"],
+            ["start", "next"],
+          ],
+        }),
+        NO_BLOBS,
+      ),
+    ).rejects.toThrow(/disk is full/);
+    expect((await log.append(commit("a", 2, { changes: [["close", "pay"]] }), NO_BLOBS)).ok).toBe(true);
+    await log.close();
   });
 
   it("is refused when a newer Troupe wrote it", () => {

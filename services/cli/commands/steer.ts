@@ -2,7 +2,8 @@
 import { Problem } from "../../../commands/problem.ts";
 import type { Resolution, Run } from "../../runs/run.ts";
 import { hasEnded, type RunSummary } from "../../runs/summary.ts";
-import { type DriveOptions, drive, read } from "../drive.ts";
+import { type DriveOptions, drive } from "../drive.ts";
+import { read } from "../read-only.ts";
 import { outputFrom } from "../terminal/input.ts";
 import { EXIT, printJson, say, shellWord } from "../terminal/output.ts";
 import { exitStatusOf } from "../terminal/summary.ts";

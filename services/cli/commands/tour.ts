@@ -22,7 +22,7 @@ export async function tour({ json, preferMyModel }: { json?: boolean; preferMyMo
 
   say(
     model === SCRIPTED
-      ? "The model in this tour is SCRIPTED: its replies are read from a file. All else is real: the log, the debate, the tools and the files."
+      ? "The model in this tour is SCRIPTED: its replies are read from a file.\nAll else is real: the log, the debate, the tools and the files."
       : `This tour uses your model, ${model}.`,
   );
   say(`It works on a copy of a small project, in ${dir}\n`);

@@ -1,0 +1,25 @@
+import { Problem } from "../../commands/problem.ts";
+import { openTroupe, type Troupe } from "../system/troupe.ts";
+
+/** Opens the folder only to read it. No definitions are loaded, and no work starts. */
+export async function read<Result>(
+  work: (troupe: Troupe) => Promise<Result>,
+  { dir, awaitsRuns }: { dir?: string; awaitsRuns?: boolean } = {},
+): Promise<Result> {
+  async function attempt(keepsViewsInMemory: boolean): Promise<Result> {
+    const troupe = await openTroupe({
+      dir,
+      drives: "none",
+      skipsDefinitions: true,
+      leavesNoTrace: !awaitsRuns,
+      keepsViewsInMemory,
+    });
+    return work(troupe).finally(() => troupe.close());
+  }
+
+  // A full disk is just when people want to look at their runs.
+  return attempt(false).catch((error: unknown) => {
+    if (error instanceof Problem && error.code === "storage") return attempt(true);
+    throw error;
+  });
+}

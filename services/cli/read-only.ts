@@ -17,7 +17,7 @@ export async function read<Result>(
     return work(troupe).finally(() => troupe.close());
   }
 
-  // A full disk is just when people want to look at their runs.
+  // Views that cannot be written, as on a full disk, should not keep people from looking at their runs.
   return attempt(false).catch((error: unknown) => {
     if (error instanceof Problem && error.code === "storage") return attempt(true);
     throw error;

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { workspace } from "./workspace.ts";
 
@@ -31,7 +31,9 @@ test("one call finds the three largest source files", async () => {
   });
 });
 
-test("nested .gitignore files hide exactly what they hide from git", async () => {
+const hasGit = spawnSync("git", ["--version"]).status === 0;
+
+test.skipIf(!hasGit)("nested .gitignore files hide exactly what they hide from git (needs git)", async () => {
   const project = workspace({
     ".gitignore": "*.log\r\nbuild/\n/top\ncache/*\n!cache/keep\n",
     "pkg/.gitignore": "!keep.log\n!build/\n/local\n",

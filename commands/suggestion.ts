@@ -3,15 +3,23 @@ const MOST_LISTED = 20;
 /** The end of a message about an unknown name: the nearest known one, or else the choices. */
 export function suggest(name: string, known: Iterable<string>): string {
   const choices = [...known];
+  return didYouMean(name, choices) ?? listed(choices);
+}
+
+/** The end of a message about an unknown name, if a known one is near enough to have been meant. */
+export function didYouMean(name: string, known: Iterable<string>): string | undefined {
   const tolerance = name.length > 4 ? 2 : 1;
 
-  const [nearest] = choices
+  const [nearest] = [...known]
     .filter((choice) => Math.abs(choice.length - name.length) <= tolerance)
     .map((choice) => ({ choice, edits: editsBetween(name.toLowerCase(), choice.toLowerCase()) }))
     .filter(({ edits }) => edits <= tolerance)
     .sort((a, b) => a.edits - b.edits);
 
-  if (nearest) return ` Did you mean "${nearest.choice}"?`;
+  return nearest && ` Did you mean "${nearest.choice}"?`;
+}
+
+function listed(choices: string[]): string {
   return choices.length > 0 && choices.length <= MOST_LISTED ? ` Choose from: ${choices.join(", ")}.` : "";
 }
 

@@ -43,7 +43,7 @@ export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
   }));
 }
 
-export function eventPosition(commit: Position, index: number): Position {
+function eventPosition(commit: Position, index: number): Position {
   return `${commit}.${String(index).padStart(6, "0")}`;
 }
 

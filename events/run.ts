@@ -28,6 +28,11 @@ export const Ending = z.object({
 });
 export type Ending = z.infer<typeof Ending>;
 
+/** A run's final states bear the names of its endings, so this reads a status or a statechart's value. */
+export function isEnding(value: unknown): value is Ending["status"] {
+  return Ending.shape.status.options.some((status) => status === value);
+}
+
 export const Completed = z.object({ output: Json });
 /** `output` is what had been done by then, which only the runs of a plan give. */
 export const Failed = z.object({ error: Failure, output: Json.optional() });

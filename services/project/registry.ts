@@ -1,5 +1,5 @@
 import { Problem } from "../../commands/problem.ts";
-import { suggest } from "../../commands/suggestion.ts";
+import { didYouMean, suggest } from "../../commands/suggestion.ts";
 
 /** Definitions of one kind, by name. A broken one keeps its name, so that only those who use it are stopped. */
 export class Registry<Definition> {
@@ -41,8 +41,8 @@ export class Registry<Definition> {
   }
 
   missing(name: string): Problem {
-    const nearest = suggest(name, this.#entries.keys());
-    const hint = nearest.includes("Did you mean") ? "" : ` ${this.#hint}`;
-    return new Problem("invalid", `There is no ${this.#noun} "${name}".${nearest}${hint}`);
+    const names = [...this.#entries.keys()];
+    const advice = didYouMean(name, names) ?? `${suggest(name, names)} ${this.#hint}`;
+    return new Problem("invalid", `There is no ${this.#noun} "${name}".${advice}`);
   }
 }

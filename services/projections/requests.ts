@@ -1,5 +1,5 @@
 import { rootOf } from "../../events/address.ts";
-import { envelopesOf, eventPosition } from "../../events/envelope.ts";
+import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold } from "./projection.ts";
@@ -47,8 +47,10 @@ export function requestKey(stream: string, request: string): string {
 
 export const foldRequests: RowFold = async (commit, rows) => {
   const { stream } = commit;
+  if (!runEventsOf(commit).some(({ data }) => "request" in data)) return;
 
-  for (const [index, event] of runEventsOf(commit).entries()) {
+  for (const envelope of envelopesOf(commit)) {
+    const event = envelope as RunEvent;
     if (!("request" in event.data)) continue;
     const id = requestKey(stream, event.data.request);
 
@@ -56,7 +58,6 @@ export const foldRequests: RowFold = async (commit, rows) => {
       const { request, tool, input } = event.data;
       const { reason = null, scope = null } = event.type === "approval.requested" ? event.data : {};
       const kind = event.type === "approval.requested" ? "approval" : "unknown";
-      const position = eventPosition(commit.position, index);
 
       rows.put(REQUESTS, {
         id,
@@ -70,19 +71,13 @@ export const foldRequests: RowFold = async (commit, rows) => {
         scope,
         status: "open",
         answered_by: null,
-        position,
+        position: envelope.position,
       });
       continue;
     }
 
     const row = await rows.get(REQUESTS, id);
-    if (row) {
-      rows.put(REQUESTS, {
-        ...row,
-        status: answerIn(event),
-        answered_by: envelopesOf(commit)[index]?.causationId ?? null,
-      });
-    }
+    if (row) rows.put(REQUESTS, { ...row, status: answerIn(event), answered_by: envelope.causationId });
   }
 };
 

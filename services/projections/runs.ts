@@ -4,7 +4,7 @@ import type { BareEvent } from "../../events/envelope.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
 import type { Decision } from "../../events/plan.ts";
-import { Ending } from "../../events/run.ts";
+import { type Ending, isEnding } from "../../events/run.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold } from "./projection.ts";
 import { type RunEvent, runEventsOf } from "./run-events.ts";
@@ -176,13 +176,11 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
   }
 }
 
-/** A run's final states bear the names of its endings, and its last event holds the output or the error. */
+/** A run's last event holds the output or the error. */
 function standing(run: RunRow, { state, events, at }: Logged<BareEvent>): Partial<RunRow> {
-  const ending = Ending.shape.status.options.find((status) => status === state);
-
-  if (ending) {
+  if (isEnding(state)) {
     const { output = null, error = null } = (events.at(-1)?.data ?? {}) as Partial<Ending>;
-    return { status: ending, output, error, ended_at: at, duration_ms: at - run.started_at };
+    return { status: state, output, error, ended_at: at, duration_ms: at - run.started_at };
   }
 
   if (run.status === "quarantined") return {};

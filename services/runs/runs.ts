@@ -1,8 +1,9 @@
 import type { CommandLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { CANCEL } from "../../commands/run.ts";
-import { suggest } from "../../commands/suggestion.ts";
+import { didYouMean } from "../../commands/suggestion.ts";
 import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
+import { isEnding } from "../../events/run.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -44,8 +45,7 @@ export class Runs {
     if (run) return run;
 
     const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
-    const nearest = suggest(id, recent);
-    const remedy = nearest.includes("Did you mean") ? nearest : ' "troupe runs" lists the runs of this folder.';
+    const remedy = didYouMean(id, recent) ?? ' "troupe runs" lists the runs of this folder.';
     throw new Problem("not_found", `There is no run "${id}".${remedy}`);
   }
 
@@ -80,7 +80,7 @@ export class Runs {
     if (activity === "still") return activity;
 
     const [actor] = await this.#views.select(ACTORS, { where: { id: stream } });
-    const isOver = hasEnded({ status: actor?.state }) || (await this.#quarantined(stream)).length > 0;
+    const isOver = isEnding(actor?.state) || (await this.#quarantined(stream)).length > 0;
     return isOver ? "still" : activity;
   }
 

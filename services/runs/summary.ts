@@ -1,6 +1,6 @@
 import { idOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
-import { Ending } from "../../events/run.ts";
+import { isEnding } from "../../events/run.ts";
 import type { RequestRow } from "../projections/requests.ts";
 import type { RunRow } from "../projections/runs.ts";
 
@@ -40,7 +40,7 @@ export interface RunSummary {
 export type Activity = "still" | "driven" | "abandoned";
 
 export function hasEnded({ status }: { status: unknown }): boolean {
-  return Ending.shape.status.options.some((ending) => ending === status);
+  return isEnding(status);
 }
 
 export function summarise(run: RunRow, tree: RunRow[], requests: RequestRow[], activity: Activity): RunSummary {

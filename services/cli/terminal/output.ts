@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { characterBoundary } from "../../text/boundary.ts";
 import { printable } from "../../text/terminal.ts";
 
 export const EXIT = { done: 0, failed: 1, wrongCall: 2, waiting: 3, interrupted: 130 } as const;
@@ -32,7 +33,7 @@ export function clip(text: string, length: number): string {
   const line = printable(text.slice(0, length * 8))
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > length ? `${line.slice(0, length - 1).replace(/\p{Cs}$/u, "")}…` : line;
+  return line.length > length ? `${line.slice(0, characterBoundary(line, length - 1))}…` : line;
 }
 
 /** An argument as it must be typed in a shell, for commands that are suggested. */

@@ -1,6 +1,6 @@
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
-const DRIVERS = "node_modules/(better-sqlite3|openai|@anthropic-ai|@google|@mistralai)/";
+const DRIVERS = "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai)/";
 
 module.exports = {
   forbidden: [
@@ -34,9 +34,9 @@ module.exports = {
     forbid("drivers", "A driver or an SDK appears only in its adapters.", { pathNot: "^infra/" }, { path: DRIVERS }),
     forbid(
       "lazy-sdks",
-      "A start loads no SDK.",
+      "A start loads no SDK, and no client of a server.",
       { path: "^services/" },
-      { path: "^infra/models/[^/]+/", dynamic: false },
+      { path: ["^infra/models/[^/]+/", "^infra/.*(postgres|eventstore|nats)"], dynamic: false },
     ),
   ],
   options: {

@@ -6,7 +6,7 @@ export type ProblemCode =
   | "refused"
   /** The actor takes nothing until it is resumed. */
   | "quarantined"
-  /** Nothing here serves it now, though something may later. */
+  /** Nothing serves it now, or its server cannot be reached. It was not done, and may be asked again. */
   | "unavailable"
   /** From a tool: it was told to stop, and knows that it did. */
   | "cancelled"

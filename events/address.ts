@@ -3,11 +3,11 @@
 
 /** Makes any text one level of a stream's name. */
 export function escapeName(name: string): string {
-  return name.replace(/[%/:]/g, (character) => encodeURIComponent(character));
+  return name.replace(/[%/:\0]/g, (character) => encodeURIComponent(character));
 }
 
 function unescapeName(name: string): string {
-  return name.replace(/%(25|2F|3A)/g, (escaped) => decodeURIComponent(escaped));
+  return name.replace(/%(25|2F|3A|00)/g, (escaped) => decodeURIComponent(escaped));
 }
 
 /** Runs share one set of ids, and their streams bear those alone. Every other kind of actor has its own. */

@@ -60,6 +60,8 @@ export interface Commit<Event = StoredEvent> {
   state: Json;
   /** When the actor next needs a host: 0 for now, and absent while it only waits for others. */
   wake?: number;
+  /** The bus subjects that its work is addressed to, where that work has not begun. */
+  needs?: string[];
   /** The host that runs the actor's started calls, or that last drove it. */
   owner?: string;
 }

@@ -5,9 +5,7 @@ export type Blobs = ReadonlyMap<string, string>;
 
 export type Appended = { ok: true; position: Position } | { ok: false };
 
-export interface Notice {
-  stream: string;
-  version: number;
+export interface Notice extends Pick<Commit, "stream" | "version" | "kind" | "owner"> {
   /** Whether the actor was left with nothing to do. */
   idle: boolean;
 }
@@ -19,10 +17,16 @@ export interface ReadOptions {
   isInclusive?: boolean;
 }
 
+/** A page ends with the commit that reaches either of these. */
+export const PAGE = { commits: 1000, characters: 4 * 1024 * 1024 };
+
 /** The position before every commit. */
 export const START: Position = "";
 
-/** The whole history, and the judge of every race. Reads come in pages: ask again until one is empty. */
+/**
+ * The whole history, and the judge of every race. Reads come in pages: ask again until one is empty. While its
+ * server is away, a call rejects with the problem `unavailable`, and the first one after that works again.
+ */
 export interface Log {
   readonly id: string;
 
@@ -39,9 +43,15 @@ export interface Log {
   /** The next commits of the whole log. */
   readAll(after: Position, options?: ReadOptions): Promise<Logged[]>;
 
+  /** A position that no commit so far lies beyond. */
+  head(): Promise<Position>;
+
   blob(root: string, hash: string): Promise<string | undefined>;
 
-  /** Tells of each later commit, whoever wrote it, in order. Returns a function that stops it. */
+  /**
+   * Tells of each later commit, whoever wrote it, in order, and after an outage too. It may begin with some
+   * earlier ones. Returns a function that stops it.
+   */
   watch(listener: (notice: Notice) => void): () => void;
 
   close(): Promise<void>;

@@ -3,12 +3,11 @@ import { closed, Problem } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
-import type { Appended, Blobs, Log, Notice, ReadOptions } from "./port.ts";
+import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions } from "./port.ts";
 import { Reserve } from "./reserve.ts";
+import { bodyOf, commitOf, noticeOf, positionOf, type Row } from "./rows.ts";
 
 const FORMAT = 1;
-const PAGE_COMMITS = 1000;
-const PAGE_CHARACTERS = 4 * 1024 * 1024;
 /** How often to look for other processes' commits, in milliseconds. */
 const POLL = 50;
 
@@ -20,6 +19,8 @@ const SCHEMA = `
     root TEXT NOT NULL,
     stream TEXT NOT NULL,
     version INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    owner TEXT,
     idle INTEGER NOT NULL,
     body TEXT NOT NULL,
     UNIQUE (stream, version)
@@ -28,14 +29,6 @@ const SCHEMA = `
   CREATE TABLE blobs (root TEXT NOT NULL, hash TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (root, hash));
   PRAGMA user_version = ${FORMAT};
 `;
-
-interface Row {
-  position: number;
-  stream: string;
-  version: number;
-  idle: number;
-  body: string;
-}
 
 interface Waiting {
   commit: Commit;
@@ -90,7 +83,7 @@ class SqliteLog implements Log {
 
   constructor(database: Database, file: string) {
     const sql = (text: string): Statement<Row> => database.prepare<unknown[], Row>(text);
-    const select = "SELECT position, stream, version, body FROM commits";
+    const select = "SELECT position, stream, version, kind, owner, body FROM commits";
 
     this.id = String(database.prepare("SELECT id FROM log").pluck().get());
     this.#database = database;
@@ -99,13 +92,15 @@ class SqliteLog implements Log {
     this.#sql = {
       head: sql("SELECT max(version) AS version FROM commits WHERE stream = ?"),
       last: sql("SELECT max(position) AS position FROM commits"),
-      insert: sql("INSERT INTO commits (root, stream, version, idle, body) VALUES (?, ?, ?, ?, ?)"),
+      insert: sql("INSERT INTO commits (root, stream, version, kind, owner, idle, body) VALUES (?, ?, ?, ?, ?, ?, ?)"),
       keep: sql("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)"),
       blob: sql("SELECT body FROM blobs WHERE root = ? AND hash = ?"),
       stream: sql(`${select} WHERE stream = ? AND version > ? ORDER BY version`),
       all: sql(`${select} WHERE position > ? ORDER BY position`),
       tree: sql(`${select} WHERE root = ? AND position > ? ORDER BY position`),
-      news: sql("SELECT position, stream, version, idle FROM commits WHERE position > ? ORDER BY position"),
+      news: sql(
+        "SELECT position, stream, version, kind, owner, idle FROM commits WHERE position > ? ORDER BY position",
+      ),
     };
     this.#writeAll = database.transaction((batch: Waiting[]) => batch.map((item) => this.#write(item))).immediate;
   }
@@ -126,13 +121,17 @@ class SqliteLog implements Log {
     return root === undefined ? this.#page(this.#sql.all, rowid) : this.#page(this.#sql.tree, root, rowid);
   }
 
+  async head(): Promise<Position> {
+    return positionOf(this.#last());
+  }
+
   async blob(root: string, hash: string): Promise<string | undefined> {
     return this.#use(() => this.#sql.blob.get(root, hash)?.body);
   }
 
   watch(listener: (notice: Notice) => void): () => void {
     if (this.#listeners.size === 0) {
-      this.#announced = this.#use(() => this.#sql.last.get()?.position ?? 0);
+      this.#announced = this.#last();
       this.#poll = setInterval(() => this.#announce(), POLL).unref();
     }
     this.#listeners.add(listener);
@@ -148,6 +147,10 @@ class SqliteLog implements Log {
     clearInterval(this.#poll);
     this.#database.close();
     this.#reserve?.leave();
+  }
+
+  #last(): number {
+    return this.#use(() => this.#sql.last.get()?.position ?? 0);
   }
 
   #flush(): void {
@@ -180,19 +183,18 @@ class SqliteLog implements Log {
   }
 
   #write({ commit, blobs }: Waiting): Appended {
-    const { stream, version } = commit;
+    const { stream, version, kind, owner = null } = commit;
     const root = rootOf(stream);
 
     if ((this.#sql.head.get(stream)?.version ?? 0) !== versionBefore(commit)) {
       const row = this.#sql.stream.get(stream, versionBefore(commit));
-      const rival = row && parse(row);
+      const rival = row && commitOf(row);
       return rival?.id === commit.id ? { ok: true, position: rival.position } : { ok: false };
     }
 
     for (const [hash, text] of blobs) this.#sql.keep.run(root, hash, text);
     const idle = Number(commit.wake !== 0);
-    const body = JSON.stringify({ ...commit, stream: undefined, version: undefined });
-    const { lastInsertRowid } = this.#sql.insert.run(root, stream, version, idle, body);
+    const { lastInsertRowid } = this.#sql.insert.run(root, stream, version, kind, owner, idle, bodyOf(commit));
     return { ok: true, position: positionOf(lastInsertRowid) };
   }
 
@@ -203,7 +205,7 @@ class SqliteLog implements Log {
 
       for (const row of query.iterate(...values)) {
         characters += row.body.length;
-        if (commits.push(parse(row)) === PAGE_COMMITS || characters > PAGE_CHARACTERS) break;
+        if (commits.push(commitOf(row)) === PAGE.commits || characters > PAGE.characters) break;
       }
       return commits;
     });
@@ -212,9 +214,9 @@ class SqliteLog implements Log {
   #announce(): void {
     if (this.#listeners.size === 0) return;
 
-    for (const { position, stream, version, idle } of this.#news()) {
-      this.#announced = position;
-      for (const listener of this.#listeners) listener({ stream, version, idle: idle === 1 });
+    for (const row of this.#news()) {
+      this.#announced = row.position;
+      for (const listener of this.#listeners) listener(noticeOf(row));
     }
   }
 
@@ -231,12 +233,4 @@ class SqliteLog implements Log {
     if (!this.#database.open) throw closed();
     return guarded(this.#file, work);
   }
-}
-
-function parse({ position, stream, version, body }: Row): Logged {
-  return Object.assign(JSON.parse(body), { stream, version, position: positionOf(position) });
-}
-
-function positionOf(rowid: number | bigint): Position {
-  return String(rowid).padStart(12, "0");
 }

@@ -41,8 +41,11 @@ export interface Put {
   row: Row;
 }
 
-/** Tables made from the log. They can be thrown away at any time. */
+/** Tables made from the log. They can be thrown away at any time. Outages are met as the log meets them. */
 export interface Views {
+  /** Whether every host of a cluster sees these same tables, so that one can write for all. */
+  readonly isShared: boolean;
+
   /** Makes the tables, afresh unless they were made for the same `source`. */
   prepare(schema: ViewSchema, source: string): Promise<void>;
 

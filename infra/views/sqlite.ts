@@ -27,6 +27,7 @@ function open(file: string): Database {
 }
 
 class SqliteViews implements Views {
+  readonly isShared = false;
   readonly #database: Database;
   readonly #file: string;
   readonly #sources = new Map<string, string>();

@@ -111,6 +111,7 @@ export class Host {
       id: log.id,
       read: (stream, after) => ask(() => log.read(stream, after)),
       readAll: (after, options) => ask(() => log.readAll(after, options)),
+      head: () => ask(() => log.head()),
       blob: (root, hash) => log.blob(root, hash),
       close: async () => {},
 

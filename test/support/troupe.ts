@@ -33,6 +33,7 @@ export async function open(
     append: (...given) => (isDead ? never() : real.append(...given)),
     read: (...given) => (isDead ? never() : real.read(...given)),
     readAll: (...given) => (isDead ? never() : real.readAll(...given)),
+    head: () => (isDead ? never() : real.head()),
     blob: (...given) => real.blob(...given),
     watch: (listener) => real.watch(listener),
     close: () => real.close(),

@@ -1,0 +1,176 @@
+import { randomBytes } from "node:crypto";
+import { expect, it, onTestFinished, vi } from "vitest";
+import type { Commit, Logged } from "../../../events/commit.ts";
+import { type Log, START } from "../../../infra/log/port.ts";
+
+export const NO_BLOBS = new Map();
+
+/** Text that does not compress. */
+const noise = (length: number) => randomBytes(length / 2).toString("hex");
+
+export function commit(stream: string, version: number, fields: Partial<Commit> = {}): Commit {
+  const events = [{ type: "thing.done", data: { version } }];
+  return {
+    id: crypto.randomUUID(),
+    stream,
+    version,
+    kind: "thing",
+    at: 1,
+    causes: [],
+    events,
+    changes: [],
+    state: "on",
+    ...fields,
+  };
+}
+
+export async function everything(log: Log, root?: string) {
+  const all: Logged[] = [];
+  for (
+    let page = await log.readAll(START, { root });
+    page.length > 0;
+    page = await log.readAll(all.at(-1)?.position ?? START, { root })
+  ) {
+    all.push(...page);
+  }
+  return all;
+}
+
+/** `store` makes a fresh, empty store, and gives a function that opens one more connection to it. */
+export function logContract(store: () => Promise<() => Log | Promise<Log>>) {
+  async function connect() {
+    const connection = await store();
+    return async () => {
+      const log = await connection();
+      onTestFinished(() => log.close());
+      return log;
+    };
+  }
+
+  it("gives back exactly what was appended, after a restart too", async () => {
+    const open = await connect();
+    const first = await open();
+    const written = commit("a", 1, {
+      events: [{ type: "t.x", data: { text: "nul \0, lone \ud800, 日本語", z: 1, a: 2 } }],
+      wake: 0,
+      owner: "h",
+    });
+
+    const appended = await first.append(written, NO_BLOBS);
+    await first.close();
+
+    const second = await open();
+    expect(second.id).toBe(first.id);
+    expect(await second.read("a", 0)).toEqual([{ ...written, position: appended.ok && appended.position }]);
+  });
+
+  it("lets exactly one of several racing commits win", async () => {
+    const open = await connect();
+    const logs = [await open(), await open()];
+
+    const results = await Promise.all([...logs, ...logs].map((log) => log.append(commit("a", 1), NO_BLOBS)));
+
+    expect(results.filter(({ ok }) => ok)).toHaveLength(1);
+    expect(await logs[0].read("a", 0)).toHaveLength(1);
+  });
+
+  it("refuses a commit from behind the head, or beyond it", async () => {
+    const log = await (await connect())();
+    const two = [
+      { type: "t.x", data: {} },
+      { type: "t.y", data: {} },
+    ];
+    await log.append(commit("a", 2, { events: two }), NO_BLOBS);
+
+    for (const version of [1, 2, 4]) expect(await log.append(commit("a", version), NO_BLOBS)).toEqual({ ok: false });
+    expect(await log.append(commit("a", 3, { events: two }), NO_BLOBS)).toEqual({ ok: false });
+    expect((await log.append(commit("a", 3, { events: [] }), NO_BLOBS)).ok).toBe(true);
+  });
+
+  it("answers a resent commit with its first position, even after later ones", async () => {
+    const log = await (await connect())();
+    const first = commit("a", 1);
+
+    const appended = await log.append(first, NO_BLOBS);
+    await log.append(commit("a", 2), NO_BLOBS);
+
+    expect(await log.append(first, NO_BLOBS)).toEqual(appended);
+    expect(await log.read("a", 0)).toHaveLength(2);
+  });
+
+  it("reads everything in one order, across pages, with positions that sort as text", async () => {
+    const log = await (await connect())();
+    const commits = Array.from({ length: 1250 }, (_, index) => commit(`s${index % 5}`, Math.floor(index / 5) + 1));
+    for (let next = 0; next < commits.length; next += 5) {
+      await Promise.all(commits.slice(next, next + 5).map((one) => log.append(one, NO_BLOBS)));
+    }
+
+    const all = await everything(log);
+    const positions = all.map(({ position }) => position);
+
+    expect(all.map(({ version }) => version)).toEqual(commits.map(({ version }) => version));
+    expect(new Set(all.map(({ id }) => id))).toEqual(new Set(commits.map(({ id }) => id)));
+    expect((await log.head()) >= (positions.at(-1) ?? "")).toBe(true);
+    expect((await log.readAll(positions[7], { isInclusive: true }))[0]).toEqual(all[7]);
+    expect(positions).toEqual([...new Set(positions)].sort());
+    expect((await log.read("s1", 248)).map(({ version }) => version)).toEqual([249, 250]);
+  });
+
+  it("reads one root with its children, and no neighbour with a similar name", async () => {
+    const log = await (await connect())();
+    for (const stream of ["r", "r2", "r/child", "r%2Fx", "r/child/below"]) {
+      // A child's stream begins only after its parent has opened it.
+      const key = stream === "r/child" ? "below" : "child";
+      await log.append(commit(stream, 1, { changes: [["open", key, "child", "thing"]] }), NO_BLOBS);
+    }
+
+    expect((await everything(log, "r")).map(({ stream }) => stream)).toEqual(["r", "r/child", "r/child/below"]);
+  });
+
+  it("takes any name for a stream, and keeps alike names apart", async () => {
+    const log = await (await connect())();
+    const names = ["$all", "$$r", "a b", "A B", "é", "e\u0301", "x'; --", "%_", "日".repeat(200), `r/${noise(6000)}`];
+    for (const stream of names) await log.append(commit(stream, 1), NO_BLOBS);
+
+    expect((await everything(log)).map(({ stream }) => stream)).toEqual(names);
+    for (const stream of names) expect(await log.read(stream, 0)).toMatchObject([{ stream }]);
+  });
+
+  it("takes a commit and a blob of several megabytes", async () => {
+    const log = await (await connect())();
+    const events = Array.from({ length: 2000 }, () => ({ type: "t.x", data: { text: noise(1500) } }));
+    const [large, blob] = [commit("r", 2000, { events }), JSON.stringify("😀".repeat(1_500_000))];
+
+    await log.append(large, new Map([["h", blob]]));
+    await log.append(commit("r", 2001), NO_BLOBS);
+
+    expect(await everything(log)).toMatchObject([large, { version: 2001 }]);
+    expect(await log.read("r", 2000)).toMatchObject([{ version: 2001 }]);
+    expect((await log.blob("r", "h")) === blob).toBe(true);
+  });
+
+  it("keeps blobs by root", async () => {
+    const log = await (await connect())();
+    await log.append(commit("r", 1), new Map([["h", '"large"']]));
+    await log.append(commit("r/child", 1), new Map([["h", '"large"']]));
+
+    expect(await log.blob("r", "h")).toBe('"large"');
+    expect(await log.blob("other", "h")).toBeUndefined();
+  });
+
+  it("tells a watcher of its own commits and of others', in order", async () => {
+    const open = await connect();
+    const [mine, theirs] = [await open(), await open()];
+
+    const listener = vi.fn();
+    mine.watch(listener);
+    await mine.append(commit("a", 1, { wake: 0, owner: "h" }), NO_BLOBS);
+    await theirs.append(commit("a", 2), NO_BLOBS);
+
+    await vi.waitFor(() => expect(listener).toHaveBeenCalledTimes(2), 30_000);
+    expect(listener.mock.calls.flat()).toEqual([
+      { stream: "a", version: 1, kind: "thing", owner: "h", idle: false },
+      { stream: "a", version: 2, kind: "thing", idle: true },
+    ]);
+  });
+}

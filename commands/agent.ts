@@ -1,11 +1,26 @@
 import { z } from "zod";
 import { AgentDefinition } from "../events/definitions.ts";
+import { JsonObject } from "../events/json.ts";
+import { Thinking } from "../events/model.ts";
 import { Policy } from "../events/run.ts";
 import type { Typed } from "../events/schemas.ts";
 import { answerCommands, cancelCommands, startOptions, Text } from "./run.ts";
 
 /** `agent.start` as anyone may send it. With the project's definitions added, it becomes `agent.launch`. */
 export const StartAgent = z.strictObject({ agent: z.string(), task: Text, ...startOptions });
+
+/** `provider.generate`: one reply from a model, as the run of an agent that has no tools. */
+export const Generate = z.strictObject({
+  prompt: Text,
+  instructions: Text.optional(),
+  /** The JSON Schema that the reply must fit. */
+  output: JsonObject.optional(),
+  temperature: z.number().min(0).max(2).optional(),
+  max_tokens: z.int().min(1).optional(),
+  thinking: Thinking.optional(),
+  model: startOptions.model,
+  subject: startOptions.subject,
+});
 
 export const agentCommands = {
   "agent.launch": z.object({ agent: z.string(), task: z.string(), definition: AgentDefinition, policy: Policy }),

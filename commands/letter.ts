@@ -22,18 +22,27 @@ export interface CommandLetter {
   origin?: Origin;
 }
 
-/** A child's last word to its parent. */
-export interface ReportLetter {
-  type: "report";
+/** How an effect ended, from elsewhere: a child's last word, or the outcome of a call whose caller has gone. */
+export interface ResultLetter {
+  type: "result";
   stream: string;
   kind: string;
   key: string;
   opened: number;
-  output: Json;
+  attempt?: number;
+  outcome: Outcome;
+}
+
+/** Lifts a quarantine, if the code fits the history again. `command` joins the same commit. */
+export interface ResumeLetter {
+  type: "resume";
+  stream: string;
+  kind: string;
+  command?: CommandLetter["command"];
 }
 
 /** What travels to an actor's mailbox. */
-export type Letter = CommandLetter | ReportLetter;
+export type Letter = CommandLetter | ResultLetter | ResumeLetter;
 
 /** One attempt at a call effect, as whoever serves it receives it. */
 export interface Call<Input = Json> {
@@ -41,8 +50,12 @@ export interface Call<Input = Json> {
   /** The idempotency key. */
   key: string;
   stream: string;
+  kind: string;
   effect: string;
+  opened: number;
   attempt: number;
+  /** What the caller takes it to be. */
+  repeat: "safe" | "never";
 }
 
 export function failed(code: string, message: string): Outcome {

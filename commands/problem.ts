@@ -1,20 +1,23 @@
-export type ProblemCode =
+export const PROBLEM_CODES = [
   /** A wrong call, setting or file. */
-  | "invalid"
-  | "not_found"
+  "invalid",
+  "not_found",
   /** A well-formed command that its actor turned down. */
-  | "refused"
+  "refused",
   /** The actor takes nothing until it is resumed. */
-  | "quarantined"
+  "quarantined",
   /** Nothing serves it now, or its server cannot be reached. It was not done, and may be asked again. */
-  | "unavailable"
+  "unavailable",
   /** From a tool: it was told to stop, and knows that it did. */
-  | "cancelled"
+  "cancelled",
   /** The disk or the database would not do as asked. */
-  | "storage"
+  "storage",
   /** Too much is being asked at once. The same call may succeed later. */
-  | "busy"
-  | "closed";
+  "busy",
+  "closed",
+] as const;
+
+export type ProblemCode = (typeof PROBLEM_CODES)[number];
 
 /** A failure that was foreseen. Its message names the thing, the cause and the way out. */
 export class Problem extends Error {
@@ -25,6 +28,10 @@ export class Problem extends Error {
     super(message, options);
     this.code = code;
   }
+}
+
+export function isProblem(error: unknown, ...codes: ProblemCode[]): error is Problem {
+  return error instanceof Problem && codes.includes(error.code);
 }
 
 export function closed(): Problem {

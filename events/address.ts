@@ -43,3 +43,9 @@ export function pathOf(stream: string): string {
 export function idOf(stream: string): string {
   return stream.includes("/") ? stream : unescapeName(stream);
 }
+
+/** The `to` of commands for a stream's root: a run's id, or another actor's id without its kind. */
+export function addresseeOf(stream: string): string {
+  const root = rootOf(stream);
+  return unescapeName(root.slice(root.indexOf(":") + 1));
+}

@@ -1,5 +1,4 @@
-import { Problem } from "../../commands/problem.ts";
-import type { Bus } from "./port.ts";
+import { type Bus, type RequestOptions, unserved } from "./port.ts";
 
 type Handler = (request: never, signal: AbortSignal) => Promise<unknown>;
 type Listener = (message: never) => void;
@@ -18,10 +17,10 @@ export function localBus(): Bus {
 
     isServed: (subject) => handlers.has(subject),
 
-    async request<Reply>(subject: string, request: unknown, signal = neverAborted): Promise<Reply> {
+    async request<Reply>(subject: string, request: unknown, options?: RequestOptions): Promise<Reply> {
       const handler = handlers.get(subject);
-      if (!handler) throw new Problem("unavailable", `Nothing serves "${subject}".`);
-      return (await handler(request as never, signal)) as Reply;
+      if (!handler) throw unserved(subject);
+      return (await handler(request as never, options?.signal ?? neverAborted)) as Reply;
     },
 
     publish(topic, message) {

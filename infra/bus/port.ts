@@ -1,4 +1,12 @@
+import { Problem } from "../../commands/problem.ts";
+
 export type Stop = () => void;
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  /** It must not be made twice, so it is waited for longer, and a host that is leaving sees it through. */
+  isUnsafe?: boolean;
+}
 
 /** Carries JSON values between the parts of a system. It only saves work: the log holds the truth. */
 export interface Bus {
@@ -7,11 +15,18 @@ export interface Bus {
 
   isServed(subject: string): boolean;
 
-  /** Resolves with the handler's reply, even after an abort, and rejects with what it throws. */
-  request<Reply>(subject: string, request: unknown, signal?: AbortSignal): Promise<Reply>;
+  /**
+   * Resolves with the handler's reply, even after an abort, and rejects with what it throws. The problem
+   * `unavailable` means that it did not run. After an error that is no `Problem`, it may have.
+   */
+  request<Reply>(subject: string, request: unknown, options?: RequestOptions): Promise<Reply>;
 
   /** Tells those who listen now, in order. Nothing is kept for later. */
   publish(topic: string, message: unknown): void;
 
   subscribe<Message>(topic: string, listener: (message: Message) => void): Stop;
+}
+
+export function unserved(subject: string): Problem {
+  return new Problem("unavailable", `Nothing serves "${subject}".`);
 }

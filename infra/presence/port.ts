@@ -1,5 +1,9 @@
-/** `suspect` is a host that has gone quiet, and may only be slow. `dead` is one that is known to have gone. */
-export type Liveness = "alive" | "suspect" | "dead";
+/**
+ * - `draining`: it is finishing the calls that it has, and starts no more.
+ * - `suspect`: it has gone quiet, and may only be slow.
+ * - `dead`: it is known to have gone.
+ */
+export type Liveness = "alive" | "draining" | "suspect" | "dead";
 
 /** Which hosts are there. It is only a hint: a wrong answer costs time, and the log still decides. */
 export interface Presence {

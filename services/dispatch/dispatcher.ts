@@ -1,26 +1,19 @@
-import { Command } from "../../commands/command.ts";
+import type { Command } from "../../commands/command.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
-import { answerCommands, CANCEL, cancelCommands } from "../../commands/run.ts";
-import { suggest } from "../../commands/suggestion.ts";
+import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
+import { answerCommands, CANCEL } from "../../commands/run.ts";
 import { parsed } from "../../commands/validation.ts";
 import { actorStream, escapeName, idOf, rootOf } from "../../events/address.ts";
-import { messageOf } from "../../events/failure.ts";
-import { RUN_KINDS } from "../../events/run.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { type Decoder, type Scrub, scrubbedJson } from "../kernel/codec.ts";
+import type { Decoder, Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Project } from "../project/project.ts";
 import type { Requests } from "../runs/requests.ts";
 import type { Runs } from "../runs/runs.ts";
-import { START_TYPES, type Starts } from "./starts.ts";
-
-const MOST_CHARACTERS = 16 * 1024 * 1024;
-const RUN_TYPES = Object.keys({ ...cancelCommands, ...answerCommands });
-/** Only Troupe's own actors send commands to these. */
-const INNER_KINDS = [...RUN_KINDS, "provider"];
+import { readCommand, type Sent, unknownCommand, usersActors } from "./catalogue.ts";
+import type { Starts } from "./starts.ts";
 
 interface Parts {
   project: Project;
@@ -34,8 +27,6 @@ interface Parts {
   decoder: Decoder;
 }
 
-type Sent = CommandLetter["command"] & { to: string };
-
 /** The door that every public command comes in by. It finds the actor that a command is for. */
 export class Dispatcher {
   readonly #parts: Parts;
@@ -44,16 +35,17 @@ export class Dispatcher {
     this.#parts = parts;
   }
 
-  serve(): void {
-    const { bus, project } = this.#parts;
+  /** It can commit a command for any kind, but takes letters only for those that this process hosts. */
+  serve(kinds: ReadonlySet<string>): void {
+    const { bus } = this.#parts;
 
     bus.serve<{ command: Command; from: string }>(COMMANDS, ({ command, from }) => this.#dispatch(command, from));
-    for (const { kind } of project.actors.all) bus.serve<Letter>(lettersTo(kind), (letter) => this.#receive(letter));
+    for (const kind of kinds) bus.serve<Letter>(lettersTo(kind), (letter) => this.#receive(letter));
   }
 
   async #dispatch(given: Command, from: string): Promise<Receipt> {
     const { kernel, runs, log, scrub } = this.#parts;
-    const letter: CommandLetter = { ...(await this.#route(parsed(Command, asJson(given, scrub), "command"))), from };
+    const letter: CommandLetter = { ...(await this.#route(readCommand(given, scrub))), from };
     const root = rootOf(letter.stream);
 
     // A new actor's first commit can start its calls. One that exists is not woken by a command that it refuses.
@@ -63,14 +55,14 @@ export class Dispatcher {
     }
 
     const receipt = await kernel.receive(letter);
-    if (RUN_TYPES.includes(letter.command.type)) await runs.driveIfAbandoned(root);
+    if (isForAnyRun(letter.command.type)) await runs.driveIfAbandoned(root);
     else runs.drive(root);
     return receipt;
   }
 
   #route(sent: Sent): CommandLetter | Promise<CommandLetter> {
-    if (RUN_TYPES.includes(sent.type)) return this.#toRun(sent);
-    if (!START_TYPES.includes(sent.type)) return this.#toActor(sent);
+    if (isForAnyRun(sent.type)) return this.#toRun(sent);
+    if (!isStart(sent.type)) return this.#toActor(sent);
 
     const { to, ...command } = sent;
     return this.#launch({ type: "command", stream: escapeName(to), kind: kindOf(sent.type), command });
@@ -78,8 +70,8 @@ export class Dispatcher {
 
   /** A user's actor starts a child run with the public command too. */
   async #receive(letter: Letter): Promise<Receipt> {
-    const isStart = letter.type === "command" && START_TYPES.includes(letter.command.type);
-    return this.#parts.kernel.receive(isStart ? await this.#launch(letter) : letter);
+    const starts = letter.type === "command" && isStart(letter.command.type);
+    return this.#parts.kernel.receive(starts ? await this.#launch(letter) : letter);
   }
 
   /** A `start` names what to run. The `launch` that it becomes holds the definitions themselves. */
@@ -115,30 +107,10 @@ export class Dispatcher {
   }
 
   #toActor({ to, ...command }: Sent): CommandLetter {
-    const open = this.#parts.project.actors.all.filter(({ kind }) => !INNER_KINDS.includes(kind));
-    const actor = open.find(({ commands }) => Object.hasOwn(commands, command.type));
+    const { project } = this.#parts;
+    const actor = usersActors(project).find(({ commands }) => Object.hasOwn(commands, command.type));
+    if (!actor) throw unknownCommand(command.type, project);
 
-    if (!actor) {
-      const known = [...START_TYPES, ...RUN_TYPES, ...open.flatMap(({ commands }) => Object.keys(commands))];
-      throw new Problem("invalid", `Unknown command "${command.type}".${suggest(command.type, known)}`);
-    }
     return { type: "command", stream: actorStream(actor.kind, to), kind: actor.kind, command };
   }
-}
-
-function kindOf(type: string): string {
-  return type.split(".")[0] ?? type;
-}
-
-/** A command from this process must mean what it would over a wire, and be judged as it will be recorded. */
-function asJson(command: unknown, scrub: Scrub): unknown {
-  let text: string;
-  try {
-    text = scrubbedJson(command ?? null, scrub);
-  } catch (error) {
-    throw new Problem("invalid", `The command is not JSON: ${messageOf(error).split("\n")[0]}.`);
-  }
-
-  if (text.length > MOST_CHARACTERS) throw new Problem("invalid", "The command is larger than the limit of 16 MiB.");
-  return JSON.parse(text);
 }

@@ -1,12 +1,13 @@
 import type { z } from "zod";
-import { StartAgent } from "../../commands/agent.ts";
+import { Generate, StartAgent } from "../../commands/agent.ts";
 import { StartGoal } from "../../commands/orchestrator.ts";
 import { parsed } from "../../commands/validation.ts";
 import { StartWorkflow } from "../../commands/workflow.ts";
 import type { AgentDefinition, OrchestratorDefinition, WorkflowDefinition } from "../../events/definitions.ts";
 import type { Policy } from "../../events/run.ts";
 import type { Models } from "../models/models.ts";
-import { checkModelName, defaultModels, noModel } from "../models/providers.ts";
+import { checkModelName } from "../models/providers.ts";
+import { agentFromCode, defineAgent } from "../project/agents.ts";
 import { modelsIn } from "../project/fields.ts";
 import type { Project } from "../project/project.ts";
 import { ROLES } from "../prompts/roles.ts";
@@ -22,8 +23,6 @@ export interface Start {
 }
 
 type Options = Pick<z.output<typeof StartGoal>, "model" | "allow" | "subject">;
-
-export const START_TYPES: readonly string[] = ["agent.start", "workflow.start", "orchestrator.start"];
 
 /** Turns the names in a start command into the definitions that they stand for. */
 export class Starts {
@@ -43,6 +42,12 @@ export class Starts {
       return this.#start({ agent, task }, options, async () => this.#cast(agents.get(agent), options));
     }
 
+    if (type === "provider.generate") {
+      const { prompt, model, subject, instructions = "", ...tuning } = parsed(Generate, data, type);
+      const agent = agentFromCode(defineAgent({ name: "generate", instructions, ...tuning }), type, this.#project);
+      return this.#start({ agent: agent.name, task: prompt }, { subject }, () => this.#cast(agent, { model }));
+    }
+
     if (type === "workflow.start") {
       const { workflow, input, ...options } = parsed(StartWorkflow, data, type);
       return this.#start({ workflow, input }, options, async () => this.#workflow(workflows.get(workflow), options));
@@ -58,12 +63,11 @@ export class Starts {
 
   /** Gives an agent its models: those of the command, else its own, else the settings'. */
   async #cast(agent: AgentDefinition, options: Options): Promise<AgentDefinition> {
-    const { settings } = this.#project;
-    const models = [modelsIn(options.model), agent.models, defaultModels(settings)].find((list) => list.length > 0);
-    if (!models?.[0]) throw noModel(settings);
+    const named = [modelsIn(options.model), agent.models].find((list) => list.length > 0);
+    const models = named ?? (await this.#models.defaults.get());
 
     for (const model of models) checkModelName(model);
-    await this.#models.ensure(models[0]);
+    await this.#models.ensure(models[0] ?? "");
     return { ...agent, models };
   }
 

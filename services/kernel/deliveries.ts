@@ -1,5 +1,5 @@
-import { failed, type Letter } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { failed, type Letter, type Outcome } from "../../commands/letter.ts";
+import { isProblem } from "../../commands/problem.ts";
 import { childOf, parentOf, pathOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
 import { digest } from "./codec.ts";
@@ -32,7 +32,7 @@ export async function deliver(host: Host, image: Image, entry: Entry): Promise<N
     await host.bus.request(lettersTo(letter.kind), letter);
     return { type: "delivered", key, opened, stopped };
   } catch (error) {
-    if (entry.type === "report" || !isFinal(error)) throw error;
+    if (entry.type === "report" || !isProblem(error, "invalid", "not_found", "refused")) throw error;
 
     // A child that refuses to stop has ended, or is ending, and will report.
     if (stopped) return { type: "delivered", key, opened, stopped };
@@ -58,9 +58,7 @@ function letterFor({ stream, actor, origin, state, wanted }: Image, { key, opene
 
   const parent = parentOf(stream);
   if (!origin.parent || parent === undefined) throw new Error(`"${key}" of "${stream}" has nowhere to go`);
-  return { type: "report", stream: parent, ...origin.parent, output: (state.output ?? null) as Json };
-}
 
-function isFinal(error: unknown): error is Problem {
-  return error instanceof Problem && ["invalid", "not_found", "refused"].includes(error.code);
+  const outcome: Outcome = { status: "done", value: (state.output ?? null) as Json };
+  return { type: "result", stream: parent, ...origin.parent, outcome };
 }

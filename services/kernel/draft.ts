@@ -6,8 +6,9 @@ import type { Json } from "../../events/json.ts";
 import type { Blobs } from "../../infra/log/port.ts";
 import { changesBetween, type Settled } from "./changes.ts";
 import { type Encoded, encode, type Scrub } from "./codec.ts";
+import { lettersTo } from "./host.ts";
 import { type Image, withEvent, withWanted } from "./image.ts";
-import { nextTimer, record } from "./ledger.ts";
+import { entriesIn, nextTimer, record } from "./ledger.ts";
 
 /** A commit takes no further input once it holds this much. */
 const MOST_CHARACTERS = 256 * 1024;
@@ -95,6 +96,7 @@ export class Draft {
       changes: this.#changes,
       state: state.value as Json,
       wake: this.#wake(),
+      needs: this.#needs(),
       owner,
     };
     return { commit, blobs: new Map(this.#events.flatMap((event) => event.blobs)) };
@@ -126,6 +128,19 @@ export class Draft {
       this.#events.push(event);
       this.#characters += event.characters;
     }
+  }
+
+  #needs(): string[] | undefined {
+    const { ledger, wanted, origin } = this.image;
+
+    const subjects = entriesIn(ledger.pending).flatMap(({ key, type }) => {
+      const effect = wanted.effects.get(key);
+
+      if (effect?.type === "call") return effect.to;
+      if (effect?.type === "child") return lettersTo(effect.kind);
+      return type === "report" && origin.parent ? lettersTo(origin.parent.kind) : [];
+    });
+    return subjects.length > 0 ? [...new Set(subjects)] : undefined;
   }
 
   #wake(): number | undefined {

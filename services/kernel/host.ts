@@ -5,6 +5,7 @@ import type { Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Logger } from "../logging/logger.ts";
 import type { Decoder, Scrub } from "./codec.ts";
+import type { Slots } from "./slots.ts";
 
 /** Why an actor cannot move on this host for now. Nothing is lost by it. */
 export type Trouble = { stream: string } & ({ unserved: string } | { error: unknown });
@@ -24,8 +25,9 @@ export interface Ports {
 
 /** The running kernel, as its own parts see it. */
 export interface Host extends Ports {
-  /** Whether this host starts work for a stream. Any host may append to one. */
-  drives(stream: string): boolean;
+  /** Whether this host starts work for an actor. Any host may append to its stream. */
+  drives(stream: string, kind: string): boolean;
+  slots: Slots;
   /** Aborted when the host begins to drain. */
   draining: AbortSignal;
   report(trouble: Trouble): void;

@@ -5,15 +5,22 @@ import { rootOf } from "../../events/address.ts";
 import type { Notice } from "../../infra/log/port.ts";
 import type { Host, Ports, Trouble } from "./host.ts";
 import { Mailbox } from "./mailbox.ts";
+import { Slots } from "./slots.ts";
 import { Sweep, type WakeIndex } from "./sweep.ts";
 
 /** Idle actors are kept in case they are needed again soon, since loading one replays its history. */
 const MOST_IDLE = 1000;
+/** News of an actor can come after it has ended, and would load it again for nothing. */
+const MOST_ENDED = 10_000;
 
 export interface KernelOptions extends Ports {
   wakeIndex: WakeIndex;
   /** Which roots this host starts work for: all in the log, its own (those that `drive` names), or none. */
   drives: "all" | "own" | "none";
+  /** Which kinds of actor it starts work for. */
+  kinds: ReadonlySet<string>;
+  /** How many actors may have calls in flight at once. */
+  capacity: number;
   onTrouble(trouble: Trouble): void;
 }
 
@@ -21,25 +28,29 @@ export interface KernelOptions extends Ports {
 export class Kernel {
   readonly #host: Host;
   readonly #sweep: Sweep;
-  readonly #isPassive: boolean;
+  readonly #drives: KernelOptions["drives"];
   readonly #mailboxes = new Map<string, Mailbox>();
   /** The streams of idle mailboxes, oldest first. */
   readonly #idle = new Set<string>();
+  /** The last versions of actors that have ended, oldest first. */
+  readonly #ended = new Map<string, number>();
+  readonly #roomListeners: (() => void)[] = [];
   readonly #roots = new Set<string>();
   readonly #draining = new AbortController();
   readonly #stopWatching: () => void;
   #onQuiet: (() => void) | undefined;
   #closed: Promise<void> | undefined;
 
-  constructor({ wakeIndex, drives, onTrouble, ...ports }: KernelOptions) {
+  constructor({ wakeIndex, drives, kinds, capacity, onTrouble, ...ports }: KernelOptions) {
     const draining = this.#draining.signal;
     setMaxListeners(0, draining);
-    this.#isPassive = drives === "none";
+    this.#drives = drives;
 
     this.#host = {
       ...ports,
       draining,
-      drives: (stream) => !draining.aborted && (drives === "all" || this.#roots.has(rootOf(stream))),
+      slots: new Slots(capacity),
+      drives: (stream, kind) => kinds.has(kind) && this.drives(rootOf(stream)),
       report: onTrouble,
     };
     this.#sweep = new Sweep(this.#host, wakeIndex, (stream, version) => this.#visit(stream, version));
@@ -54,15 +65,25 @@ export class Kernel {
   /** Commits a letter. It rejects with a `Problem` if the letter is refused. */
   async receive(letter: Letter): Promise<Receipt> {
     const mailbox = this.#mailbox(letter.stream);
-    if (letter.type === "command") return mailbox.post(letter);
+    if (letter.type !== "resume") return mailbox.post(letter);
 
-    const { key, opened, output } = letter;
-    return mailbox.post({ type: "result", key, opened, outcome: { status: "done", value: output } });
+    const { command } = letter;
+    const [receipt] = await Promise.all([mailbox.post(letter), command && mailbox.post({ ...letter, type: "command", command })]);
+    return receipt;
+  }
+
+  /** How many more actors it could start on now. */
+  get room(): number {
+    return this.#host.slots.room;
+  }
+
+  onRoom(listener: () => void): void {
+    this.#roomListeners.push(listener);
   }
 
   /** From now until it ends, this host starts whatever work a root's tree has and no live host is doing. */
   drive(root: string): void {
-    if (this.#isPassive || this.#draining.signal.aborted) return;
+    if (this.#drives !== "own" || this.#draining.signal.aborted) return;
 
     this.#host.presence.announce();
     this.#roots.add(root);
@@ -70,7 +91,7 @@ export class Kernel {
   }
 
   drives(root: string): boolean {
-    return this.#host.drives(root);
+    return !this.#draining.signal.aborted && (this.#drives === "all" || this.#roots.has(root));
   }
 
   /** Looks for work now, and not at the next regular sweep. */
@@ -78,23 +99,30 @@ export class Kernel {
     this.#sweep.soon();
   }
 
-  /** Lifts an actor's quarantine. It rejects, with the reason, if today's code still does not fit. */
-  async resume(stream: string): Promise<void> {
-    await this.#mailbox(stream).post({ type: "resume" });
+  /**
+   * Starts nothing more, and resolves once the calls in flight have ended and are on disk. Safe ones are given
+   * up after `grace`, in milliseconds.
+   */
+  close(grace = 0): Promise<void> {
+    this.#closed ??= this.#drain(grace).finally(this.#stopWatching);
+    return this.#closed;
   }
 
-  /** Starts nothing more, gives up safe calls, and resolves once unsafe ones have ended and are on disk. */
-  close(): Promise<void> {
-    this.#closed ??= new Promise<void>((resolve) => {
-      this.#draining.abort();
+  async #drain(grace: number): Promise<void> {
+    const quiet = new Promise<void>((resolve) => {
       this.#onQuiet = resolve;
+    });
+    const giveUp = (): void => {
+      for (const mailbox of this.#mailboxes.values()) mailbox.giveUpSafeCalls();
+    };
 
-      for (const mailbox of this.#mailboxes.values()) mailbox.drain();
-      for (const stream of [...this.#mailboxes.keys()]) this.#rested(stream);
-      if (this.#mailboxes.size === 0) resolve();
-    }).finally(this.#stopWatching);
+    this.#draining.abort();
+    const cancel = grace > 0 ? this.#host.clock.after(grace, giveUp) : void giveUp();
 
-    return this.#closed;
+    for (const mailbox of this.#mailboxes.values()) mailbox.dropTimer();
+    for (const stream of [...this.#mailboxes.keys()]) this.#putAway(stream);
+    if (this.#mailboxes.size > 0) await quiet;
+    cancel?.();
   }
 
   #mailbox(stream: string): Mailbox {
@@ -107,29 +135,64 @@ export class Kernel {
   }
 
   #visit(stream: string, version: number): void {
+    if (version <= (this.#ended.get(stream) ?? -1)) return;
+
     const mailbox = this.#mailbox(stream);
     mailbox.notice(version);
     mailbox.poke();
   }
 
-  #notice({ stream, version, idle }: Notice): void {
+  #notice({ stream, kind, version, owner, idle }: Notice): void {
+    const { presence, slots, drives } = this.#host;
     const mailbox = this.#mailboxes.get(stream);
+    if (version <= (mailbox?.image?.version ?? 0)) return;
+
+    const isAnothers = (): boolean => owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
+    if (slots.isWaiting(stream) && (idle || isAnothers())) this.#stopWaiting(stream);
 
     if (mailbox && !mailbox.isIdle) mailbox.notice(version);
-    else if (!idle && this.#host.drives(stream)) this.#sweep.soon();
+    else if (!idle && drives(stream, kind) && !isAnothers()) this.#visit(stream, version);
+  }
+
+  #stopWaiting(stream: string): void {
+    this.#host.slots.stopWaiting(stream);
+    this.#offerRoom();
   }
 
   #rested(stream: string): void {
+    this.#host.slots.release(stream);
+    this.#putAway(stream);
+    this.#offerRoom();
+  }
+
+  /** Actors that have begun come before new ones. */
+  #offerRoom(): void {
+    if (this.#draining.signal.aborted) return;
+
+    const next = this.#host.slots.next();
+    if (next !== undefined) this.#visit(next, 0);
+    for (const listener of this.#roomListeners) listener();
+  }
+
+  #putAway(stream: string): void {
     const mailbox = this.#mailboxes.get(stream);
     if (!mailbox?.isIdle) return;
 
-    const isOver = mailbox.image?.state.status !== "active";
+    const { image } = mailbox;
+    const isOver = image?.state.status !== "active";
     if (isOver) this.#roots.delete(stream);
+    if (isOver) this.#host.slots.stopWaiting(stream);
+    if (isOver && image && image.wake === undefined) this.#noteEnded(stream, image.version);
 
     if (isOver || this.#draining.signal.aborted) this.#mailboxes.delete(stream);
     else this.#keepIdle(stream);
 
     if (this.#mailboxes.size === 0) this.#onQuiet?.();
+  }
+
+  #noteEnded(stream: string, version: number): void {
+    const [oldest] = this.#ended.set(stream, version).keys();
+    if (oldest !== undefined && this.#ended.size > MOST_ENDED) this.#ended.delete(oldest);
   }
 
   #keepIdle(stream: string): void {

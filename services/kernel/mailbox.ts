@@ -26,7 +26,8 @@ export class Mailbox {
   readonly #host: Host;
   readonly #stream: string;
   readonly #runner: Runner;
-  readonly #onIdle: () => void;
+  /** Called whenever it has no calls in flight and nothing to commit. */
+  readonly #onRest: () => void;
   #queue: Waiting[] = [];
   #image: Image | undefined;
   /** The highest version that is known to be in the log. */
@@ -37,10 +38,10 @@ export class Mailbox {
   #unfinished = 0;
   #conflicts = 0;
 
-  constructor(host: Host, stream: string, onIdle: () => void) {
+  constructor(host: Host, stream: string, onRest: () => void) {
     this.#host = host;
     this.#stream = stream;
-    this.#onIdle = onIdle;
+    this.#onRest = onRest;
     this.#runner = new Runner(host, {
       post: (news) => this.post(news),
       poke: () => this.poke(),
@@ -80,8 +81,12 @@ export class Mailbox {
     if (this.#isBehind) void this.#work();
   }
 
-  drain(): void {
-    this.#runner.drain();
+  dropTimer(): void {
+    this.#runner.dropTimer();
+  }
+
+  giveUpSafeCalls(): void {
+    this.#runner.giveUp();
   }
 
   get #isBehind(): boolean {
@@ -137,7 +142,7 @@ export class Mailbox {
 
   #needsCommit(draft: Draft, { claim }: Round): boolean {
     const { owner, ledger } = draft.image;
-    const standsBack = claim?.unserved !== undefined && owner === this.#host.presence.host && ledger.running.size === 0;
+    const standsBack = claim?.isBlocked === true && owner === this.#host.presence.host && ledger.running.size === 0;
     return !draft.isEmpty || standsBack;
   }
 
@@ -216,6 +221,6 @@ export class Mailbox {
   }
 
   #rest(): void {
-    if (this.isIdle) this.#onIdle();
+    if (!this.#isWorking && !this.#runner.hasCalls) this.#onRest();
   }
 }

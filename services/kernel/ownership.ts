@@ -14,6 +14,8 @@ export interface Claim {
   started: string[];
   /** A subject that a call is waiting for, which nothing here serves. */
   unserved?: string;
+  /** A call is waiting, and this host has no slot for it or no way to make it. */
+  isBlocked?: boolean;
 }
 
 /**
@@ -43,7 +45,7 @@ export function ownerAfter(draft: Draft, { presence }: Host, made: Claim | undef
 
   if (made?.started.length) return presence.host;
   if (ledger.running.size > 0) return owner;
-  if (made && !made.unserved) return presence.host;
+  if (made && !made.isBlocked) return presence.host;
   return owner === presence.host || made ? undefined : owner;
 }
 
@@ -69,18 +71,21 @@ function endHopelessCalls(draft: Draft): void {
   });
 }
 
-function startCalls(draft: Draft, { bus }: Host): Claim {
+function startCalls(draft: Draft, { bus, slots }: Host): Claim {
   const made: Claim = { started: [] };
 
   for (const { key, stopped } of waitingCalls(draft)) {
     const effect = draft.image.wanted.effects.get(key);
     if (effect?.type !== "call" || stopped) continue;
 
-    if (bus.isServed(effect.to)) {
+    const isServed = bus.isServed(effect.to);
+    if (!isServed) made.unserved = effect.to;
+
+    if (isServed && slots.take(draft.image.stream)) {
       draft.change(["start", key]);
       made.started.push(key);
     } else {
-      made.unserved = effect.to;
+      made.isBlocked = true;
     }
   }
 

@@ -30,11 +30,11 @@ export interface Round {
 export function decideRound(host: Host, situation: Situation): Round {
   const { stream, image, inputs, hasCalls } = situation;
   const now = host.clock.now();
-  const isDriving = host.drives(stream);
+  const drives = (draft: Draft): boolean => host.drives(stream, draft.image.actor.kind);
   const answers: Round["answers"] = [];
 
   let draft = image && new Draft(image, now, host.scrub);
-  if (draft && isDriving) review(draft, host, situation);
+  if (draft && drives(draft)) review(draft, host, situation);
 
   for (const input of inputs) {
     if (draft?.isFull) break;
@@ -48,7 +48,7 @@ export function decideRound(host: Host, situation: Situation): Round {
   if (!draft) return { draft, answers, claim: undefined, owner: undefined };
 
   const { defect, quarantine } = draft.image;
-  const made = isDriving && !defect && !quarantine ? claim(draft, host, hasCalls) : undefined;
+  const made = drives(draft) && !defect && !quarantine ? claim(draft, host, hasCalls) : undefined;
   return { draft, answers, claim: made, owner: ownerAfter(draft, host, made) };
 }
 

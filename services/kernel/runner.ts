@@ -1,5 +1,5 @@
-import type { Call, Outcome } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { type Call, failed, type Outcome } from "../../commands/letter.ts";
+import { isProblem } from "../../commands/problem.ts";
 import { type Cancel, sleep } from "../../infra/clock/port.ts";
 import { deliver, idempotencyKey } from "./deliveries.ts";
 import { backoff, type Host } from "./host.ts";
@@ -21,7 +21,7 @@ interface Inbox {
   post(news: News): Promise<unknown>;
   /** Asks for another look at the actor. */
   poke(): void;
-  /** The last work in flight has ended. */
+  /** The last call in flight has ended, or the last work of any sort. */
   rested(): void;
 }
 
@@ -53,7 +53,7 @@ export class Runner {
     this.#abortUnwanted(image);
     for (const key of started) void this.#call(image, key);
 
-    const isDriving = this.#host.drives(image.stream) && !image.quarantine && !image.defect;
+    const isDriving = this.#host.drives(image.stream, image.actor.kind) && !image.quarantine && !image.defect;
     this.#arm(isDriving ? nextTimer(image.ledger) : undefined);
     if (!isDriving) return;
 
@@ -62,10 +62,12 @@ export class Runner {
     }
   }
 
-  /** Gives up what another host can do again. Unsafe calls run on to their end. */
-  drain(): void {
+  dropTimer(): void {
     this.#arm(undefined);
+  }
 
+  /** Gives up what another host can do again. Unsafe calls run on to their end. */
+  giveUp(): void {
     for (const attempts of this.#attempts.values()) {
       for (const { entry, controller } of attempts) if (entry.type === "safe") controller?.abort();
     }
@@ -105,7 +107,7 @@ export class Runner {
     attempts.delete(attempt);
     if (attempts.size === 0) this.#attempts.delete(key);
     if (!this.hasCalls && this.#seen?.ledger.running.size) this.#inbox.poke();
-    if (this.isIdle) this.#inbox.rested();
+    if (!this.hasCalls) this.#inbox.rested();
   }
 
   async #attempt(image: Image, entry: Entry, signal: AbortSignal): Promise<News> {
@@ -120,9 +122,14 @@ export class Runner {
       }
       return { type: "released", key, opened, attempt };
     } catch (error) {
+      // The bus will never carry it.
+      if (isProblem(error, "invalid")) {
+        return { type: "result", key, opened, attempt, outcome: failed(error.code, error.message) };
+      }
+
       logger.warn({ stream: image.stream, effect: key, error }, "a call got no answer");
       await sleep(clock, backoff(attempt), draining);
-      return { type: isUnserved(error) ? "released" : "lost", key, opened, attempt };
+      return { type: isProblem(error, "unavailable") ? "released" : "lost", key, opened, attempt };
     }
   }
 
@@ -134,10 +141,13 @@ export class Runner {
       input: effect.input(),
       key: idempotencyKey(image, effect.identity ?? `${key}@${opened}`),
       stream: image.stream,
+      kind: image.actor.kind,
       effect: key,
+      opened,
       attempt,
+      repeat: effect.repeat,
     };
-    return this.#host.bus.request<Outcome>(effect.to, call, signal);
+    return this.#host.bus.request<Outcome>(effect.to, call, { signal, isUnsafe: effect.repeat === "never" });
   }
 
   async #deliver(image: Image, entry: Entry): Promise<void> {
@@ -148,7 +158,7 @@ export class Runner {
     } catch (error) {
       // It is still pending in the log, so the next sweep tries again.
       this.#host.logger.warn({ stream: image.stream, effect: entry.key, error }, "a delivery failed");
-      if (isUnserved(error)) this.#host.report({ stream: image.stream, error });
+      if (isProblem(error, "unavailable")) this.#host.report({ stream: image.stream, error });
     }
 
     this.#deliveries.delete(entry);
@@ -178,8 +188,4 @@ export class Runner {
     });
     this.#timer = { at, cancel };
   }
-}
-
-function isUnserved(error: unknown): boolean {
-  return error instanceof Problem && error.code === "unavailable";
 }

@@ -3,11 +3,15 @@ import type { Host } from "./host.ts";
 import { TIMER_HORIZON } from "./runner.ts";
 
 const INTERVAL = 500;
+/** Actors that this host cannot start are looked at in turn, since a timer or a cancel may still move them. */
+const MOST_BLOCKED = 25;
 
 export interface Wake {
   stream: string;
+  kind: string;
   version: number;
   owner: string | undefined;
+  needs: string[];
 }
 
 /** Built from commits without running a machine. It may lag, so it only nominates: the stream decides. */
@@ -23,6 +27,7 @@ export class Sweep {
   #cancel: Cancel | undefined;
   #isRunning = false;
   #isWantedAgain = false;
+  #turn = 0;
 
   constructor(host: Host, index: WakeIndex, visit: (stream: string, version: number) => void) {
     this.#host = host;
@@ -57,13 +62,26 @@ export class Sweep {
 
   async #nominate(): Promise<void> {
     const { clock, presence, drives } = this.#host;
-    const due = (await this.#index.dueBy(clock.now() + TIMER_HORIZON)).filter(({ stream }) => drives(stream));
+    const all = await this.#index.dueBy(clock.now() + TIMER_HORIZON);
+    const due = all.filter(({ stream, kind }) => drives(stream, kind));
 
     const others = new Set(due.flatMap(({ owner }) => (owner && owner !== presence.host ? [owner] : [])));
     const atWork = new Set([...others].filter((other) => presence.check(other) === "alive"));
+    const blocked: Wake[] = [];
 
-    for (const { stream, version, owner } of due) {
-      if (owner === undefined || !atWork.has(owner)) this.#visit(stream, version);
+    for (const wake of due) {
+      if (wake.owner !== undefined && atWork.has(wake.owner)) continue;
+      if (this.#isBlocked(wake)) blocked.push(wake);
+      else this.#visit(wake.stream, wake.version);
     }
+
+    if (this.#turn >= blocked.length) this.#turn = 0;
+    for (const { stream, version } of blocked.slice(this.#turn, this.#turn + MOST_BLOCKED)) this.#visit(stream, version);
+    this.#turn += MOST_BLOCKED;
+  }
+
+  #isBlocked({ stream, needs }: Wake): boolean {
+    const { bus, slots } = this.#host;
+    return slots.isWaiting(stream) || (needs.length > 0 && !needs.some((subject) => bus.isServed(subject)));
   }
 }

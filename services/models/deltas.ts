@@ -1,3 +1,5 @@
+import { addresseeOf } from "../../events/address.ts";
+
 /** A piece of a reply that is still being written. It is not in the log: the committed reply replaces it. */
 export interface Delta {
   stream: string;
@@ -10,7 +12,7 @@ export interface Delta {
   text: string;
 }
 
-/** The bus topic that carries the deltas of one root's tree. */
-export function deltasOf(root: string): string {
-  return `deltas:${root}`;
+/** The bus topic that carries the deltas of the tree that a stream is in. */
+export function deltasOf(stream: string): string {
+  return `deltas:${addresseeOf(stream)}`;
 }

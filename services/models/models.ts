@@ -7,10 +7,12 @@ import type { Json } from "../../events/json.ts";
 import { type Reply, splitModel, type Usage } from "../../events/model.ts";
 import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
+import type { Cluster } from "../../infra/cluster/port.ts";
 import type { Endpoint, ModelClient, ModelFailure } from "../../infra/models/port.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
 import type { Settings } from "../project/settings.ts";
+import { DefaultModels } from "./defaults.ts";
 import { checkModelName, endpointOf, type Format, PROVIDERS } from "./providers.ts";
 import { streamReply } from "./stream.ts";
 
@@ -19,6 +21,9 @@ const DISABLED_FOR = 5 * 60_000;
 
 export interface ModelParts {
   settings: Settings;
+  /** The providers that this process may host. */
+  hosted: ReadonlySet<string>;
+  cluster: Cluster | undefined;
   bus: Bus;
   clock: Clock;
   logger: Logger;
@@ -28,6 +33,7 @@ export interface ModelParts {
 
 /** Hosts the providers that have what they need: it serves their calls side by side, and reports their health. */
 export class Models {
+  readonly defaults: DefaultModels;
   readonly #parts: ModelParts;
   readonly #clients = new Map<string, Promise<ModelClient>>();
   /** What each provider's actor was last told by this process. */
@@ -36,13 +42,17 @@ export class Models {
 
   constructor(parts: ModelParts) {
     this.#parts = parts;
-    for (const provider of PROVIDERS.keys()) this.#serve(provider);
+    this.defaults = new DefaultModels(parts.settings, parts.bus, parts.hosted.size > 0);
+    for (const provider of parts.hosted) this.#serve(provider);
   }
 
-  /** Rejects with a `Problem` unless a call to the model could be made. It contacts nothing. */
+  /** Rejects with a `Problem` unless a call to the model could be made, or could wait for another host. */
   async ensure(model: string): Promise<void> {
+    const { provider } = splitModel(model);
+    if (this.#parts.cluster && !this.#canHost(provider)) return;
+
     await this.#clientFor(model);
-    this.#serve(splitModel(model).provider);
+    this.#serve(provider);
   }
 
   whyNotServed(provider: string): Problem {
@@ -51,9 +61,14 @@ export class Models {
     return new Problem("refused", this.#reported.get(provider) ?? `There is no provider "${provider}".`);
   }
 
+  #canHost(provider: string): boolean {
+    const { hosted, settings } = this.#parts;
+    return hosted.has(provider) && !(endpointOf(provider, settings) instanceof Problem);
+  }
+
   #serve(provider: string): void {
-    const { bus, settings } = this.#parts;
-    if (this.#serving.has(provider) || endpointOf(provider, settings) instanceof Problem) return;
+    const { bus } = this.#parts;
+    if (this.#serving.has(provider) || !this.#canHost(provider)) return;
 
     const generate = (call: Call<ModelRequest>, signal: AbortSignal): Promise<Outcome> => this.#generate(call, signal);
     this.#serving.set(provider, bus.serve(providerSubject(provider), generate));

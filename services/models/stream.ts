@@ -1,6 +1,5 @@
 import type { Call } from "../../commands/letter.ts";
 import type { ModelRequest } from "../../commands/model.ts";
-import { rootOf } from "../../events/address.ts";
 import { formatDuration } from "../../events/duration.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
@@ -32,7 +31,7 @@ export async function streamReply(
     onDelta({ type, text }) {
       const delta: Delta = { stream, effect, attempt, type, offset: offsets[type], text };
       offsets[type] += text.length;
-      bus.publish(deltasOf(rootOf(stream)), delta);
+      bus.publish(deltasOf(stream), delta);
     },
   });
   stopWaiting();

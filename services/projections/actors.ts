@@ -12,6 +12,8 @@ export interface ActorRow {
   state: Json;
   wake: number | null;
   owner: string | null;
+  /** The bus subjects that its work waits for. */
+  needs: string[] | null;
   updated_at: number;
 }
 
@@ -24,12 +26,13 @@ export const ACTORS: TableShape<ActorRow> = {
     state: "json",
     wake: "integer",
     owner: "text",
+    needs: "json",
     updated_at: "integer",
   },
   indexes: [["wake"], ["root", "wake"]],
 };
 
-export const foldActors: RowFold = ({ stream, kind, version, state, wake, owner, at }, rows) => {
+export const foldActors: RowFold = ({ stream, kind, version, state, wake, owner, needs, at }, rows) => {
   const root = rootOf(stream);
   rows.put(ACTORS, {
     id: stream,
@@ -39,6 +42,7 @@ export const foldActors: RowFold = ({ stream, kind, version, state, wake, owner,
     state,
     wake: wake ?? null,
     owner: owner ?? null,
+    needs: needs ?? null,
     updated_at: at,
   });
 };

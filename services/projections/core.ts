@@ -9,7 +9,7 @@ import { foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 1,
+  version: 2,
   tables: [ACTORS, RUNS, MESSAGES, REQUESTS],
   gatherings: [
     {
@@ -25,9 +25,16 @@ export const CORE: Projection = {
 export function wakeIndexOf(projector: Projector): WakeIndex {
   return {
     async dueBy(time) {
-      await projector.catchUp();
-      const rows = await projector.select(ACTORS, { where: { wake: { atMost: time } } });
-      return rows.map(({ id, version, owner }) => ({ stream: id, version, owner: owner ?? undefined }));
+      await projector.keepUp();
+      const rows = await projector.select(ACTORS, { where: { wake: { atMost: time } }, orderBy: "updated_at" });
+
+      return rows.map(({ id, kind, version, owner, needs }) => ({
+        stream: id,
+        kind,
+        version,
+        owner: owner ?? undefined,
+        needs: needs ?? [],
+      }));
     },
   };
 }

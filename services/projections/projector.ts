@@ -15,6 +15,8 @@ interface Parts {
   decoder: Decoder;
   clock: Clock;
   logger: Logger;
+  /** Whether it falls to this process to keep the tables up while nobody is asking. */
+  isKeeper(): boolean;
 }
 
 /** Keeps one projection up with the log, off the write path. Any number of processes may do so at once. */
@@ -52,6 +54,11 @@ export class Projector {
     return this.#next;
   }
 
+  /** Catches up, unless that is another process's duty. */
+  async keepUp(): Promise<void> {
+    if (this.#parts.isKeeper()) await this.catchUp();
+  }
+
   select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
     return this.#parts.views.select(table, query);
   }
@@ -66,26 +73,28 @@ export class Projector {
   async close(): Promise<void> {
     this.#stopWatching?.();
     this.#cancel?.();
-    await this.#catchUpQuietly();
+    await this.#keepUpQuietly();
   }
 
   #schedule(): void {
     const task = (): void => {
       this.#cancel = undefined;
-      void this.#catchUpQuietly();
+      void this.#keepUpQuietly();
     };
     this.#cancel ??= this.#parts.clock.after(LAG, task, { background: true });
   }
 
-  #catchUpQuietly(): Promise<void> {
-    return this.catchUp().catch((error) => this.#parts.logger.warn({ error }, "the views are behind the log"));
+  #keepUpQuietly(): Promise<void> {
+    return this.keepUp().catch((error) => this.#parts.logger.warn({ error }, "the views are behind the log"));
   }
 
   async #pass(): Promise<void> {
     const { log, views, decoder } = this.#parts;
 
-    for (;;) {
-      const from = await views.checkpoint(this.#projection);
+    // A busy log never runs out, so a pass ends at the head that it began with.
+    const [head, start] = await Promise.all([log.head(), views.checkpoint(this.#projection)]);
+
+    for (let from = start; from < head; ) {
       const page = await log.readAll(from);
       const to = page.at(-1)?.position;
       if (to === undefined) return;
@@ -100,6 +109,7 @@ export class Projector {
 
       // Losing the race means that another process wrote the same rows.
       if (await views.write(this.#projection, from, to, batch.puts)) this.#written = { to, batch };
+      from = this.#written?.to ?? (await views.checkpoint(this.#projection));
     }
   }
 }

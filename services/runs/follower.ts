@@ -1,12 +1,14 @@
-import { isWithin, rootOf } from "../../events/address.ts";
+import { rootOf } from "../../events/address.ts";
 import type { Position } from "../../events/commit.ts";
-import { commitPosition, type Envelope, envelopesOf } from "../../events/envelope.ts";
+import type { Envelope } from "../../events/envelope.ts";
+import type { Cluster } from "../../infra/cluster/port.ts";
 import { type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { Cursor } from "./cursor.ts";
 import type { Lookout, Watch } from "./lookout.ts";
 import type { Runs } from "./runs.ts";
-import { hasEnded, type RunSummary } from "./summary.ts";
+import { hasEnded, needsPerson, type RunSummary } from "./summary.ts";
 
 export interface FollowOptions {
   /**
@@ -31,19 +33,13 @@ export interface Target {
   drives(): boolean;
 }
 
-interface Cursor {
-  /** The last event that had been seen at the start. Its commit may hold later ones. */
-  after: Position;
-  /** The last commit that has been read since. */
-  commit?: Position;
-}
-
 interface Parts {
   log: Log;
   decoder: Decoder;
   kernel: Kernel;
   runs: Runs;
   lookout: Lookout;
+  cluster: Cluster | undefined;
 }
 
 /** Follows runs, whichever process drives them. A follower is only a cursor, and holds nothing up. */
@@ -79,17 +75,17 @@ export class Follower {
     { until = "rest", after = START, signal }: EventOptions,
   ): AsyncGenerator<Envelope> {
     const { watch, end } = this.#parts.lookout.watch(stream, { everyCommit: true, signal });
-    const cursor: Cursor = { after };
+    const cursor = new Cursor(this.#parts, after, stream);
 
     try {
       for (let mayBeAtRest = true; ; mayBeAtRest = await watch.next(this.#patience(stream))) {
-        yield* this.#unread(stream, cursor, watch);
+        yield* unread(cursor, watch);
         if (until === "now") return;
 
         // It has arrived only if nothing more was logged meanwhile: the consumer may just have answered it.
         while (stream !== undefined && mayBeAtRest && (await this.#arrival(stream, drives(), until))) {
           const before = cursor.commit;
-          yield* this.#unread(stream, cursor, watch);
+          yield* unread(cursor, watch);
           if (cursor.commit === before) return;
         }
       }
@@ -98,28 +94,10 @@ export class Follower {
     }
   }
 
-  async *#unread(stream: string | undefined, cursor: Cursor, watch: Watch): AsyncGenerator<Envelope> {
-    const { log, decoder } = this.#parts;
-    const root = stream === undefined ? undefined : rootOf(stream);
-
-    for (;;) {
-      const from = cursor.commit ?? commitPosition(cursor.after);
-      const page = await log.readAll(from, { root, isInclusive: cursor.commit === undefined });
-      if (page.length === 0) return;
-
-      for (const commit of page) {
-        cursor.commit = commit.position;
-        if (stream !== undefined && !isWithin(commit.stream, stream)) continue;
-
-        yield* envelopesOf(await decoder.read(commit)).filter(({ position }) => position > cursor.after);
-      }
-      watch.throwIfFailed();
-    }
-  }
-
-  /** A process that dies writes nothing, so a run that another drives is looked at often. In milliseconds. */
+  /** A process that dies writes nothing, so a run that only another would drive is looked at often. */
   #patience(stream: string | undefined): number {
-    return stream !== undefined && this.#parts.kernel.drives(rootOf(stream)) ? 10_000 : 250;
+    const { cluster, kernel } = this.#parts;
+    return cluster || (stream !== undefined && kernel.drives(rootOf(stream))) ? 10_000 : 250;
   }
 
   /** The run's summary if it has got as far as was asked. */
@@ -134,7 +112,14 @@ export class Follower {
     if (hasEnded(summary) || summary.status === "quarantined") return summary;
     if (until === "end" || summary.status === "running") return undefined;
 
-    const needsPerson = summary.waiting.length > 0 && summary.waiting.every(({ kind }) => kind !== "timer");
-    return activity === "abandoned" || (needsPerson && summary.status !== "interrupted") ? summary : undefined;
+    const isUpToPerson = summary.waiting.length > 0 && summary.waiting.every(needsPerson);
+    return activity === "abandoned" || (isUpToPerson && summary.status !== "interrupted") ? summary : undefined;
+  }
+}
+
+async function* unread(cursor: Cursor, watch: Watch): AsyncGenerator<Envelope> {
+  for (let page = await cursor.nextPage(); page; page = await cursor.nextPage()) {
+    yield* page;
+    watch.throwIfFailed();
   }
 }

@@ -1,6 +1,8 @@
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
+import { type ApprovalQuery, STANDING_APPROVALS } from "../../commands/tool.ts";
 import { idOf, isWithin, rootOf } from "../../events/address.ts";
+import type { Bus } from "../../infra/bus/port.ts";
 import type { Projector } from "../projections/projector.ts";
 import { REQUESTS, type RequestRow, requestKey } from "../projections/requests.ts";
 
@@ -55,8 +57,11 @@ export class Requests {
     return open[0];
   }
 
-  /** Whether a person has answered "always" to this tool and scope. */
-  async isAlwaysApproved(stream: string, tool: string, scope: string): Promise<boolean> {
+  serve(bus: Bus): void {
+    bus.serve<ApprovalQuery>(STANDING_APPROVALS, (query) => this.#isAlwaysApproved(query));
+  }
+
+  async #isAlwaysApproved({ stream, tool, scope }: ApprovalQuery): Promise<boolean> {
     await this.#views.catchUp();
 
     const where = { root: rootOf(stream), status: "always", tool, scope };

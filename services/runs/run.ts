@@ -1,6 +1,6 @@
 import type { Command } from "../../commands/command.ts";
 import type { Receipt } from "../../commands/letter.ts";
-import { idOf, isWithin, rootOf } from "../../events/address.ts";
+import { idOf, isWithin } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
@@ -52,7 +52,7 @@ export class Run {
     return this.#parts.follower.events({ stream: this.#stream, drives: () => this.#drives }, options);
   }
 
-  /** Replies as this process's models write them, from now on. A reader who falls far behind misses some. */
+  /** Replies as they are written, in this process or anywhere in its cluster, from now on. A reader who falls far behind misses some. */
   deltas(options: FollowOptions = {}): AsyncIterable<Delta> {
     const ended = new AbortController();
     const signal = AbortSignal.any([ended.signal, ...(options.signal ? [options.signal] : [])]);
@@ -61,7 +61,7 @@ export class Run {
       unsubscribe();
       ended.abort();
     });
-    const unsubscribe = this.#parts.bus.subscribe<Delta>(deltasOf(rootOf(this.#stream)), (delta) => {
+    const unsubscribe = this.#parts.bus.subscribe<Delta>(deltasOf(this.#stream), (delta) => {
       if (isWithin(delta.stream, this.#stream)) channel.offer(delta);
     });
 

@@ -1,18 +1,23 @@
-import type { CommandLetter } from "../../commands/letter.ts";
+import type { ResumeLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { CANCEL } from "../../commands/run.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
 import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
+import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
+import type { Cluster } from "../../infra/cluster/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
+import { lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTORS } from "../projections/actors.ts";
 import { type Line, MESSAGES } from "../projections/messages.ts";
 import type { Projector } from "../projections/projector.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
+import { hostWaitsOf, missingHost } from "./hosts.ts";
+import { queuedRun, refusedStart } from "./queued.ts";
 import type { Requests } from "./requests.ts";
-import { type Activity, hasEnded, type RunSummary, summarise } from "./summary.ts";
+import { type Activity, hasEnded, type RunSummary, summarise, type Work } from "./summary.ts";
 
 const MOST_SUGGESTED = 100;
 
@@ -25,6 +30,8 @@ interface Parts {
   kernel: Kernel;
   presence: Presence;
   clock: Clock;
+  bus: Bus;
+  cluster: Cluster | undefined;
 }
 
 /** Answers questions about runs from the views, brought up to date first. Streams name the runs here. */
@@ -37,16 +44,10 @@ export class Runs {
     this.#views = parts.projector;
   }
 
-  /** Finds a run by the id that a user knows it by. */
-  async find(id: string): Promise<RunRow> {
-    await this.#views.catchUp();
-
-    const run = (await this.#row(escapeName(id))) ?? (await this.#row(id));
-    if (run) return run;
-
-    const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
-    const remedy = didYouMean(id, recent) ?? ' "troupe runs" lists the runs of this folder.';
-    throw new Problem("not_found", `There is no run "${id}".${remedy}`);
+  /** Finds a run by the id that a user knows it by. In a cluster, its start may still be queued. */
+  async find(id: string): Promise<Pick<RunRow, "id" | "kind">> {
+    const run = await this.#locate(id, [escapeName(id), id]);
+    return "root" in run ? run : { id: escapeName(id), kind: run.kind };
   }
 
   /** The newest first. */
@@ -56,8 +57,8 @@ export class Runs {
   }
 
   async summary(stream: string): Promise<RunSummary> {
-    await this.#views.catchUp();
-    return this.#summary(stream);
+    const run = await this.#locate(idOf(stream), [stream]);
+    return "root" in run ? this.#summary(stream) : run;
   }
 
   /** A run and all below it, in the order that they started. */
@@ -76,7 +77,7 @@ export class Runs {
   async activity(stream: string): Promise<Activity> {
     await this.#views.catchUp();
 
-    const activity = await this.#activity(stream);
+    const { activity } = await this.#work(stream);
     if (activity === "still") return activity;
 
     const [actor] = await this.#views.select(ACTORS, { where: { id: stream } });
@@ -100,51 +101,73 @@ export class Runs {
 
   /** Lifts each quarantine in a tree. It rejects if today's code still does not fit one. */
   async liftQuarantines(stream: string): Promise<void> {
-    const { kernel } = this.#parts;
+    const { kernel, bus } = this.#parts;
 
     for (const { id, kind } of await this.#quarantined(stream)) {
-      const above = (await this.#tree(rootOf(id))).filter((run) => isWithin(id, run.id));
-      const cancel: CommandLetter = { type: "command", stream: id, kind, command: CANCEL };
+      if (!bus.isServed(lettersTo(kind))) throw new Problem("unavailable", missingHost(kind));
 
       // A cancel that could not reach it joins the same commit, before it can start anything.
+      const above = (await this.#tree(rootOf(id))).filter((run) => isWithin(id, run.id));
+      const command = above.some(({ status }) => status === "cancelling") ? CANCEL : undefined;
+
       kernel.drive(rootOf(id));
-      await Promise.all([
-        kernel.resume(id),
-        above.some(({ status }) => status === "cancelling") && kernel.receive(cancel),
-      ]);
+      await bus.request(lettersTo(kind), { type: "resume", stream: id, kind, command } satisfies ResumeLetter);
     }
+  }
+
+  /** A run's row, or else the summary of its queued start. The start may be committed between the two looks. */
+  async #locate(id: string, streams: string[]): Promise<RunRow | RunSummary> {
+    const { cluster, clock } = this.#parts;
+
+    const run =
+      (await this.#currentRow(streams)) ??
+      (cluster && ((await queuedRun(cluster, id, clock.now())) ?? (await this.#currentRow(streams))));
+    if (run) return run;
+
+    const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
+    const remedy = didYouMean(id, recent) ?? ` "troupe runs" lists the runs of this ${cluster ? "cluster" : "folder"}.`;
+    throw (cluster && (await refusedStart(cluster, id))) ?? new Problem("not_found", `There is no run "${id}".${remedy}`);
   }
 
   /** Work is looked at before results, so that a run which moves in between is never taken to be at rest. */
   async #summary(stream: string): Promise<RunSummary> {
-    const activity = await this.#activity(stream);
+    const work = await this.#work(stream);
     const tree = await this.#tree(stream);
     const run = tree.find(({ id }) => id === stream);
     if (!run) throw new Problem("not_found", `There is no run "${idOf(stream)}".`);
 
-    const isMine = activity === "abandoned" && this.#parts.kernel.drives(rootOf(stream));
-    return summarise(
-      run,
-      tree,
-      hasEnded(run) ? [] : await this.#parts.requests.open(stream),
-      isMine ? "driven" : activity,
-    );
+    const isMine = work.activity === "abandoned" && this.#parts.kernel.drives(rootOf(stream));
+    const requests = hasEnded(run) ? [] : await this.#parts.requests.open(stream);
+    return summarise(run, tree, requests, isMine ? { ...work, activity: "driven" } : work);
   }
 
-  async #activity(stream: string): Promise<Activity> {
-    const { clock, presence, kernel } = this.#parts;
+  async #work(stream: string): Promise<Work> {
+    const { clock, presence, kernel, cluster } = this.#parts;
     const rows = await this.#views.select(ACTORS, { where: { root: rootOf(stream), wake: { atMost: clock.now() } } });
-    const owners = new Set(rows.filter(({ id }) => isWithin(id, stream)).map(({ owner }) => owner));
+    const due = rows.filter(({ id }) => isWithin(id, stream));
+
+    // In a cluster nothing is abandoned: work is taken up by itself, as soon as there is a host for it.
+    if (cluster) {
+      const waits = due.map((actor) => hostWaitsOf(actor, cluster.bus));
+      const lacking = [...new Map(waits.flat().map((wait) => [wait.id, wait])).values()];
+      return { activity: waits.every(({ length }) => length > 0) ? "still" : "driven", lacking };
+    }
 
     const isAtWork = (owner: string | null): boolean =>
       owner === presence.host ? kernel.drives(rootOf(stream)) : owner !== null && presence.check(owner) === "alive";
 
-    if (owners.size === 0) return "still";
-    return [...owners].some(isAtWork) ? "driven" : "abandoned";
+    const owners = [...new Set(due.map(({ owner }) => owner))];
+    if (owners.length === 0) return { activity: "still", lacking: [] };
+    return { activity: owners.some(isAtWork) ? "driven" : "abandoned", lacking: [] };
   }
 
-  async #row(stream: string): Promise<RunRow | undefined> {
-    return (await this.#views.select(RUNS, { where: { id: stream } }))[0];
+  async #currentRow(streams: string[]): Promise<RunRow | undefined> {
+    await this.#views.catchUp();
+
+    for (const id of new Set(streams)) {
+      const [row] = await this.#views.select(RUNS, { where: { id } });
+      if (row) return row;
+    }
   }
 
   #roots(limit: number | undefined): Promise<RunRow[]> {

@@ -14,6 +14,8 @@ export type Wait = {
   | { kind: "approval"; tool: string; input: Json; reason: string; scope?: string }
   | { kind: "unknown"; tool: string; input: Json }
   | { kind: "timer"; until: string; reason: string }
+  /** `needs` is what to give `troupe host --actors`. */
+  | { kind: "host"; needs: string }
 );
 
 /** Where a run stands, with all its children. */
@@ -43,9 +45,19 @@ export function hasEnded({ status }: { status: unknown }): boolean {
   return isEnding(status);
 }
 
-export function summarise(run: RunRow, tree: RunRow[], requests: RequestRow[], activity: Activity): RunSummary {
+export function needsPerson({ kind }: Wait): boolean {
+  return kind === "approval" || kind === "unknown";
+}
+
+/** A tree's work just now, and the hosts that some of it lacks. */
+export interface Work {
+  activity: Activity;
+  lacking: Wait[];
+}
+
+export function summarise(run: RunRow, tree: RunRow[], requests: RequestRow[], { activity, lacking }: Work): RunSummary {
   const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
-  const waiting = hasEnded(run) ? [] : [...requests.map(waitFor), ...tree.flatMap(timerOf)];
+  const waiting = hasEnded(run) ? [] : [...requests.map(waitFor), ...tree.flatMap(timerOf), ...lacking];
   const { error } = stuck ?? run;
 
   return {

@@ -1,80 +1,68 @@
-// The one place that picks adapters. Each SDK is loaded only when a run first needs it.
+// Picks the adapters other than the stores. An SDK or a server's client is loaded only when it is needed.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Problem } from "../../commands/problem.ts";
 import { localBus } from "../../infra/bus/local.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import { systemClock } from "../../infra/clock/system.ts";
+import type { Cluster } from "../../infra/cluster/port.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import type { Endpoint, ModelClient } from "../../infra/models/port.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
 import type { Presence } from "../../infra/presence/port.ts";
-import { guarded } from "../../infra/sqlite/database.ts";
 import type { Views } from "../../infra/views/port.ts";
-import { openSqliteViews } from "../../infra/views/sqlite.ts";
+import { type Scrub, scrubbedJson } from "../kernel/codec.ts";
+import type { Logger } from "../logging/logger.ts";
 import type { Format } from "../models/providers.ts";
 import type { Settings } from "../project/settings.ts";
 import { readSource } from "../project/source.ts";
 import { parseYaml } from "../project/yaml.ts";
 
-/** All that a system takes from the world outside. */
-export interface Adapters {
-  log: Log;
-  views: Views;
+/** All that a system takes from outside, besides its stores. */
+export interface World {
   bus: Bus;
   presence: Presence;
+  /** Only with TROUPE_BUS. It gives the bus and the presence. */
+  cluster: Cluster | undefined;
   clock: Clock;
   newId(): string;
   connect(format: Format, endpoint: Endpoint, model: string): Promise<ModelClient>;
 }
 
-const SERVER_VARIABLES = ["TROUPE_STORE", "TROUPE_VIEWS", "TROUPE_BUS"];
-
 export interface AdapterOptions {
   /** In place of the usual ones. */
-  adapters?: Partial<Adapters>;
+  adapters?: Partial<Omit<World, "cluster"> & { log: Log; views: Views }>;
   /** Where there is no log yet, an empty one is read and none is made. */
   leavesNoTrace?: boolean;
   /** For reading a folder that cannot be written to. */
   keepsViewsInMemory?: boolean;
 }
 
-export function openAdapters(dir: string, settings: Settings, options: AdapterOptions): Adapters {
-  const { adapters: given = {}, leavesNoTrace, keepsViewsInMemory } = options;
-
-  const server = SERVER_VARIABLES.find((variable) => settings.env[variable]);
-  if (server) {
-    throw new Problem("invalid", `${server} is set, but this version of Troupe runs on SQLite alone. Unset it.`);
-  }
-
-  const folder = join(dir, ".troupe");
-  const isAbsent = leavesNoTrace && !existsSync(join(folder, "log.db"));
-  const file = (name: string): string => (isAbsent ? ":memory:" : join(dataFolder(folder), name));
-
+export async function openWorld(
+  dir: string,
+  settings: Settings,
+  { logger, scrub }: { logger: Logger; scrub: Scrub },
+  { adapters: given = {} }: AdapterOptions,
+): Promise<World> {
+  const url = settings.env.TROUPE_BUS;
   const clock = given.clock ?? systemClock;
+
+  // A key is known only where it is used, so that is where replies must lose it.
+  const link = { dir, clock, warn: logger.warn, stringify: (value: unknown) => scrubbedJson(value, scrub) };
+  const cluster = url ? await (await import("../../infra/cluster/nats/cluster.ts")).openNatsCluster(url, link) : undefined;
+
   return {
     clock,
-    log: given.log ?? openSqliteLog(file("log.db")),
-    views: given.views ?? openSqliteViews(keepsViewsInMemory ? ":memory:" : file("views.db")),
-    bus: given.bus ?? localBus(),
-    presence: given.presence ?? lockPresence(join(folder, "hosts")),
+    cluster,
+    bus: given.bus ?? cluster?.bus ?? localBus(),
+    presence: given.presence ?? cluster?.presence ?? folderPresence(dir),
     newId: given.newId ?? randomId,
     connect: given.connect ?? ((format, endpoint, model) => connect(format, endpoint, model, dir, clock)),
   };
 }
 
-/** It holds whatever the runs have read, so it is private to its owner and keeps itself out of git. */
-function dataFolder(folder: string): string {
-  const ignore = join(folder, ".gitignore");
-
-  guarded(folder, () => {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
-  });
-  return folder;
+export function folderPresence(dir: string): Presence {
+  return lockPresence(join(dir, ".troupe", "hosts"));
 }
 
 /** A UUID in 22 characters, since every commit holds one. */

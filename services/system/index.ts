@@ -1,11 +1,12 @@
 export type { Command } from "../../commands/command.ts";
 export type { Receipt } from "../../commands/letter.ts";
 export type { Envelope } from "../../events/envelope.ts";
+export type { SendOptions } from "../cluster/sender.ts";
 export type { Delta } from "../models/deltas.ts";
 export type { EventOptions, FollowOptions } from "../runs/follower.ts";
 export type { Resolution, Run } from "../runs/run.ts";
 export type { AgentRun } from "../runs/runs.ts";
 export type { RunStatus, RunSummary, Wait } from "../runs/summary.ts";
 export * from "./authoring.ts";
-export type { TroupeOptions } from "./services.ts";
+export type { TroupeOptions } from "./base.ts";
 export { createTroupe, type StartOptions, type Troupe } from "./troupe.ts";

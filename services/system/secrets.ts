@@ -6,13 +6,20 @@ const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 /** Scrubbing a password such as "postgres" would spoil every task and file that uses the word. */
 const PLAIN_WORD = /^([a-z_-]{0,15}|\d{0,11})$/i;
 
-/** The values that must never be logged: provider keys, and any variable that is named like a secret. */
+/** In a URL: a password, or a token that stands alone before the `@`. */
+const URL_SECRET = /^[a-z+]+:\/\/(?:[^:@/]*:)?(.+)@[^@]*$/is;
+const SERVERS = ["TROUPE_STORE", "TROUPE_VIEWS", "TROUPE_BUS"];
+
+/** The values that must never be logged: provider keys, servers' passwords, and variables named like secrets. */
 export function secretsIn({ env, dotenv }: Settings): string[] {
   const keys = new Set([...PROVIDERS.values()].map(({ key }) => key));
 
-  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) =>
-    keys.has(name) || (SECRET_NAME.test(name) && !PLAIN_WORD.test(value)) ? [value.trim()] : [],
-  );
+  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
+    if (keys.has(name)) return value.trim();
+
+    const secret = SERVERS.includes(name) ? URL_SECRET.exec(value.trim())?.[1] : SECRET_NAME.test(name) && value;
+    return secret && !PLAIN_WORD.test(secret) ? secret.trim() : [];
+  });
 }
 
 /** Shell commands must not learn from their environment what the file tools will not read from `.env`. */

@@ -1,166 +1,116 @@
-import { realpathSync, statSync } from "node:fs";
-import * as xstate from "xstate";
-import * as zod from "zod";
-import { agent } from "../../actors/agent/actor.ts";
-import { debate } from "../../actors/debate/actor.ts";
+import { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
-import { orchestrator } from "../../actors/orchestrator/actor.ts";
-import { provider } from "../../actors/provider/actor.ts";
-import { workflow } from "../../actors/workflow/actor.ts";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { priceOf } from "../../infra/models/prices.ts";
+import { checkSameLog, claimBus } from "../cluster/same-log.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { createLogger, type Logger } from "../logging/logger.ts";
+import { checkNotMigrating } from "../migration/marker.ts";
 import { Models } from "../models/models.ts";
-import { type Definition, isDefinition } from "../project/plugins.ts";
-import { Project } from "../project/project.ts";
-import { type Environment, loadSettings, type Settings } from "../project/settings.ts";
+import type { Project } from "../project/project.ts";
 import { CORE, wakeIndexOf } from "../projections/core.ts";
 import { Projector } from "../projections/projector.ts";
 import { Follower } from "../runs/follower.ts";
 import { Lookout } from "../runs/lookout.ts";
 import { Requests } from "../runs/requests.ts";
 import { Runs } from "../runs/runs.ts";
-import { scrubber } from "../text/secrets.ts";
-import { builtinTools } from "../tools/builtin/index.ts";
-import { serveTool } from "../tools/serve.ts";
-import { type AdapterOptions, type Adapters, openAdapters } from "./adapters.ts";
-import * as authoring from "./authoring.ts";
-import { secretsIn, withoutDotenv } from "./secrets.ts";
-
-export interface TroupeOptions {
-  /** The user's folder. The default is the current one. */
-  dir?: string;
-  /** `PROVIDER/MODEL`, in place of the settings'. */
-  model?: string | string[];
-  /** Tools, agents and actors made in code. They join those in the folder. */
-  plugins?: Definition[];
-  /**
-   * Which runs this process does the work of: its `own`, which it starts, resumes or answers; `all` that no
-   * live process is driving, as a server would; or `none`, so that it only reads and sends commands.
-   */
-  drives?: "own" | "all" | "none";
-  /** In place of `process.env`. */
-  env?: Environment;
-  /** The name that commands from this process are recorded under. */
-  sender?: string;
-}
-
-/** What the command line and the tests need beyond the public options. */
-export interface InnerOptions extends TroupeOptions, AdapterOptions {
-  /** For reading the log, which should run none of the folder's code. */
-  skipsDefinitions?: boolean;
-}
+import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
+import { type Duties, serveTools, takeDuties } from "./duties.ts";
+import { closeStores, openStores, type Stores } from "./stores.ts";
 
 /** The service registry: every part of one system, made here and nowhere else. */
-export interface Services extends Adapters {
-  project: Project;
+export interface Services extends Base, Stores {
   actors: ReadonlyMap<string, Actor>;
-  logger: Logger;
   decoder: Decoder;
   projector: Projector;
   kernel: Kernel;
   lookout: Lookout;
   runs: Runs;
   follower: Follower;
+  /** Only on a host in a cluster. */
+  duties?: Duties;
 }
 
-const LogLevel = zod.z.enum(["debug", "info", "warn", "error", "silent"]).default("silent");
+const Capacity = z.int().min(1).default(1000);
 
 export async function createServices(options: InnerOptions): Promise<Services> {
-  const dir = folderAt(options.dir ?? ".");
-  const env = options.env ?? process.env;
-  const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
-  const scrub = scrubber(secretsIn(settings));
-  const logger = await createLogger({ level: parsed(LogLevel, settings.env.TROUPE_LOG, "TROUPE_LOG"), scrub });
+  return servicesOn(await openBase(options), options);
+}
 
-  const adapters = openAdapters(dir, settings, options);
+/** It closes the base if it fails. */
+export async function servicesOn(base: Base, options: InnerOptions): Promise<Services> {
+  const hostIn = base.drives === "all" ? base.cluster : undefined;
+  let stores: Stores | undefined;
+  let services: Services | undefined;
 
   try {
-    const project = await loadProject(dir, settings, env, options);
-    return await wire(adapters, project, { logger, scrub, drives: options.drives ?? "own" });
+    const capacity = parsed(Capacity, options.capacity, "capacity");
+    stores = await openStores(base, options);
+
+    if (base.drives !== "none" && base.project.settings.env.TROUPE_STORE) await checkNotMigrating(stores.log);
+    if (hostIn) await claimBus(hostIn, stores.log, options.resetsBus ?? false);
+    else if (base.cluster) await checkSameLog(base.cluster, stores.log);
+
+    services = await wire({ ...base, ...stores }, capacity);
+    return { ...services, duties: hostIn && (await takeDuties(base, hostIn, services)) };
   } catch (error) {
-    await closeAdapters(adapters);
+    if (services) await closeServices(services);
+    else await Promise.all([closeBase(base), stores && closeStores(stores)]);
     throw error;
   }
 }
 
-/** Resolves once every unsafe call that was running has ended and is on disk. */
-export async function closeServices(services: Services): Promise<void> {
-  await services.kernel.close();
-  services.lookout.close();
-  await services.projector.close();
-  await closeAdapters(services);
+/** Resolves once every unsafe call that was running has ended and is on disk. Safe ones get `grace` to end. */
+export async function closeServices(services: Services, grace = 0): Promise<void> {
+  const { kernel, duties, lookout, projector } = services;
+
+  await Promise.all([duties?.drain(grace), kernel.close(grace)]);
+  services.losePatience();
+  lookout.close();
+  await Promise.all([duties?.close(), projector.close()]);
+
+  await closeBase(services);
+  await closeStores(services);
 }
 
-function folderAt(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
-  throw new Problem("invalid", `${path} is not a folder.`);
-}
-
-async function closeAdapters({ presence, views, log }: Adapters): Promise<void> {
-  presence.close();
-  await views.close();
-  await log.close();
-}
-
-async function loadProject(dir: string, settings: Settings, env: Environment, options: InnerOptions): Promise<Project> {
-  const project = new Project(dir, settings);
-
-  for (const actor of [agent, workflow, debate, orchestrator, provider]) project.define(actor, "Troupe itself");
-  if (options.skipsDefinitions) return project;
-
-  for (const tool of builtinTools({ dir, env: withoutDotenv(env, settings) })) project.define(tool, "Troupe itself");
-
-  for (const definition of options.plugins ?? []) {
-    if (!isDefinition(definition)) {
-      throw new Problem("invalid", "plugins: each must come from defineTool, defineAgent or defineActor.");
-    }
-    project.define(definition, "the plugins option");
-  }
-
-  await project.load({ troupe: authoring, zod, xstate });
-  return project;
-}
-
-interface Extras {
-  logger: Logger;
-  scrub(text: string): string;
-  drives: NonNullable<TroupeOptions["drives"]>;
-}
-
-async function wire(adapters: Adapters, project: Project, { logger, scrub, drives }: Extras): Promise<Services> {
+async function wire(given: Base & Stores, capacity: number): Promise<Services> {
+  const { project, log, clock, bus, cluster, share, logger } = given;
   const actors = new Map(project.actors.all.map((actor) => [actor.kind, actor]));
-  const decoder = new Decoder(adapters.log, (kind) => actors.get(kind)?.events);
-  const base = { ...adapters, project, actors, decoder, logger };
+  const parts = { ...given, actors, decoder: new Decoder(log, (kind) => actors.get(kind)?.events) };
 
-  const projector = new Projector(base, CORE);
+  const projector = new Projector({ ...parts, isKeeper: keeperOfViews(given) }, CORE);
   await projector.start();
 
-  const models = new Models({ ...base, settings: project.settings, priceOf });
-  const lookout = new Lookout(adapters.log, adapters.clock);
+  const models = new Models({ ...parts, settings: project.settings, hosted: share.providers, priceOf });
+  const lookout = new Lookout(log, clock);
   const onTrouble = (trouble: Trouble): void => {
+    // In a cluster the run waits for a host, and its summary says so.
+    if (cluster && "unserved" in trouble) return;
+
     const error = "error" in trouble ? trouble.error : unserved(trouble.unserved, project, models);
     logger.warn({ stream: trouble.stream, error }, "a run cannot go on");
-    if (error instanceof Problem) lookout.fail(trouble.stream, error);
+    if (error instanceof Problem && !cluster) lookout.fail(trouble.stream, error);
   };
 
-  const kernel = new Kernel({ ...base, scrub, drives, onTrouble, wakeIndex: wakeIndexOf(projector) });
+  const kernel = new Kernel({ ...parts, kinds: share.kinds, capacity, onTrouble, wakeIndex: wakeIndexOf(projector) });
   const requests = new Requests(projector);
-  const runs = new Runs({ ...base, projector, requests, kernel });
-  const follower = new Follower({ ...base, kernel, runs, lookout });
+  const runs = new Runs({ ...parts, projector, requests, kernel });
+  const follower = new Follower({ ...parts, kernel, runs, lookout });
 
-  for (const tool of project.runnable) {
-    serveTool(tool, { ...base, dir: project.dir, isAlwaysApproved: requests.isAlwaysApproved.bind(requests) });
-  }
-  new Dispatcher({ ...base, scrub, kernel, runs, requests, starts: new Starts(project, models) }).serve();
+  serveTools(given);
+  requests.serve(bus);
+  new Dispatcher({ ...parts, kernel, runs, requests, starts: new Starts(project, models) }).serve(share.kinds);
 
-  return { ...base, projector, kernel, lookout, runs, follower };
+  return { ...parts, projector, kernel, lookout, runs, follower };
+}
+
+function keeperOfViews({ cluster, views, drives }: Base & Stores): () => boolean {
+  if (!cluster || !views.isShared) return () => true;
+  return drives === "all" ? cluster.stand("views") : () => false;
 }
 
 /** Why nothing here serves a subject such as `tool:refund`. */

@@ -1,17 +1,20 @@
 import type { Command } from "../../commands/command.ts";
 import type { Receipt } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
+import { isForAnyRun } from "../../commands/public.ts";
 import { actorStream, escapeName } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import { RUN_KINDS } from "../../events/run.ts";
+import type { SendOptions } from "../cluster/sender.ts";
 import { digest } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
 import { replay } from "../kernel/replay.ts";
 import type { EventOptions } from "../runs/follower.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
-import { closeServices, createServices, type InnerOptions, type Services, type TroupeOptions } from "./services.ts";
+import type { InnerOptions, TroupeOptions } from "./base.ts";
+import { closeServices, createServices, type Services } from "./services.ts";
 
 export type StartOptions = (
   | { goal: string; debate?: "auto" | "always" }
@@ -30,8 +33,6 @@ export type StartOptions = (
 
 type RefusalListener = (command: Command, error: unknown) => void;
 
-const REFUSED = "refused";
-
 export function createTroupe(options: TroupeOptions = {}): Promise<Troupe> {
   return openTroupe(options);
 }
@@ -40,11 +41,13 @@ export async function openTroupe(options: InnerOptions): Promise<Troupe> {
   return new Troupe(await createServices(options), options.sender ?? "library");
 }
 
-/** One folder's runs and actors. Any number of these, in any number of processes, may share the folder. */
+/** The runs and actors of one folder or cluster. Any number of these, in any number of processes, may share it. */
 export class Troupe {
   readonly #services: Services;
   readonly #sender: string;
-  readonly #told = new Set<Promise<unknown>>();
+  /** By addressee: all that has been told to it, and is not yet committed or queued. */
+  readonly #told = new Map<string, Promise<unknown>>();
+  readonly #refusalListeners = new Set<RefusalListener>();
   #closed: Promise<void> | undefined;
 
   constructor(services: Services, sender: string) {
@@ -58,11 +61,11 @@ export class Troupe {
   }
 
   /** Resolves once the start is on disk. */
-  async start(options: StartOptions): Promise<Run> {
+  async start(options: StartOptions, sending?: SendOptions): Promise<Run> {
     const { id = this.#newRunId(), ...data } = options;
     const kind = ("workflow" in data && "workflow") || ("agent" in data && "agent") || "orchestrator";
 
-    const { stream } = await this.send({ type: `${kind}.start`, to: id, data });
+    const { stream } = await this.send({ type: `${kind}.start`, to: id, data }, sending);
     return this.#run(stream, true);
   }
 
@@ -92,24 +95,29 @@ export class Troupe {
   }
 
   /** Request and reply: resolves with a receipt once the command is on disk, or rejects with a `Problem`. */
-  send(command: Command): Promise<Receipt> {
-    return this.#services.bus.request(COMMANDS, { command, from: this.#sender });
+  async send(command: Command, options?: SendOptions): Promise<Receipt> {
+    const { bus, sender } = this.#services;
+
+    // An answer or a cancel needs no definitions and no slot, so it need not wait for a host.
+    if (sender && !isForAnyRun(command?.type)) return sender.send(command, this.#sender, options);
+    return bus.request(COMMANDS, { command, from: this.#sender });
   }
 
-  /** Fire and forget. `close` waits for it, and a refusal goes to `onRefused`. */
+  /** Fire and forget. `close` waits until it is committed or queued, and a refusal goes to `onRefused`. */
   tell(command: Command): void {
-    const sent = this.send(command)
-      .catch((error) => this.#services.bus.publish(REFUSED, { command, error }))
-      .finally(() => this.#told.delete(sent));
-    this.#told.add(sent);
+    const to = command?.to;
+    const earlier = this.#told.get(to);
+
+    // In one process they keep their order anyway, and share a commit.
+    const sent = this.#services.cluster && earlier ? earlier.then(() => this.#post(command)) : this.#post(command);
+    const told: Promise<unknown> = Promise.all([earlier, sent]).then(() => this.#told.get(to) === told && this.#told.delete(to));
+    this.#told.set(to, told);
   }
 
-  /** Returns a function that stops the listening. */
+  /** Hears the refusals of what this process told. Returns a function that stops the listening. */
   onRefused(listener: RefusalListener): () => void {
-    const { bus } = this.#services;
-    return bus.subscribe<{ command: Command; error: unknown }>(REFUSED, ({ command, error }) =>
-      listener(command, error),
-    );
+    this.#refusalListeners.add(listener);
+    return () => void this.#refusalListeners.delete(listener);
   }
 
   /** An actor's statechart and context, folded from its history. Undefined if it has none. */
@@ -128,8 +136,18 @@ export class Troupe {
 
   /** Lets unsafe calls finish and records them. Whatever else was going on can be resumed. */
   close(): Promise<void> {
-    this.#closed ??= Promise.allSettled(this.#told).then(() => closeServices(this.#services));
+    this.#closed ??= Promise.allSettled(this.#told.values()).then(() => closeServices(this.#services));
     return this.#closed;
+  }
+
+  #post(command: Command): Promise<unknown> {
+    return new Promise((resolve) => {
+      const refuse = (error: unknown): void => {
+        const isLeftQueued = this.#services.cluster && isProblem(error, "closed");
+        if (!isLeftQueued) for (const listener of this.#refusalListeners) listener(command, error);
+      };
+      this.send(command, { onQueued: resolve }).catch(refuse).finally(() => resolve(undefined));
+    });
   }
 
   #run(stream: string, drives: boolean): Run {

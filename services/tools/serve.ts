@@ -1,6 +1,6 @@
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
-import { type Screening, type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import { type ApprovalQuery, type Screening, STANDING_APPROVALS, type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";
@@ -21,8 +21,6 @@ interface Parts {
   dir: string;
   bus: Bus;
   clock: Clock;
-  /** Whether a person has answered "always" to this tool and scope, anywhere in the stream's tree. */
-  isAlwaysApproved(stream: string, tool: string, scope: string): Promise<boolean>;
 }
 
 /** Answers a tool's calls on the bus. Whatever the tool does, the answer is an outcome and never an error. */
@@ -33,7 +31,7 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
     const isSafe = call.input.action !== "run" || isSafeToRepeat(tool);
 
     // The run took this tool to be safe to repeat, and today's code says that it is not.
-    if (!isSafe && call.attempt > 1) return Promise.resolve(UNKNOWN);
+    if (!isSafe && call.repeat === "safe" && call.attempt > 1) return Promise.resolve(UNKNOWN);
 
     const work = (controller: AbortController): Promise<Outcome> =>
       perform(tool, call, controller, parts).catch((error) => failed("tool", describe(error, parts.dir)));
@@ -79,7 +77,7 @@ async function perform(
   }
 
   const screening = await screen(tool, parsed.data, context, (scope) =>
-    parts.isAlwaysApproved(call.stream, tool.name, scope),
+    parts.bus.request(STANDING_APPROVALS, { stream: call.stream, tool: tool.name, scope } satisfies ApprovalQuery),
   );
   if (action === "screen") return resultOf(screening);
 

@@ -41,7 +41,7 @@ describe.each([["in-process", localBus]])("the %s bus", (_name, create) => {
     const controller = new AbortController();
     bus.serve("slow", (_request, signal) => once(signal, "abort").then(() => "stopped"));
 
-    const reply = bus.request("slow", null, controller.signal);
+    const reply = bus.request("slow", null, { signal: controller.signal });
     await settle();
     controller.abort();
 

@@ -5,7 +5,7 @@ import type { Envelope } from "../../events/envelope.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
-import type { InnerOptions } from "../../services/system/services.ts";
+import type { InnerOptions } from "../../services/system/base.ts";
 import { openTroupe } from "../../services/system/troupe.ts";
 import { defineTool, type ToolOptions } from "../../services/tools/define.ts";
 import { type Respond, scriptedModel } from "./scripted-model.ts";

@@ -1,0 +1,28 @@
+// The commands that anyone may send, besides those of a user's own actors.
+import { Generate, StartAgent } from "./agent.ts";
+import { StartGoal } from "./orchestrator.ts";
+import { answerCommands, cancelCommands } from "./run.ts";
+import { StartWorkflow } from "./workflow.ts";
+
+export const startCommands = {
+  "orchestrator.start": StartGoal,
+  "agent.start": StartAgent,
+  "workflow.start": StartWorkflow,
+  "provider.generate": Generate,
+};
+
+/** For a run of any kind. */
+export const runCommands = { ...cancelCommands, ...answerCommands };
+
+export function isStart(type: string): boolean {
+  return Object.hasOwn(startCommands, type);
+}
+
+export function isForAnyRun(type: string): boolean {
+  return Object.hasOwn(runCommands, type);
+}
+
+/** The kind of actor that takes a command, or `run`. A call to a model is the run of an agent with no tools. */
+export function kindOf(type: string): string {
+  return type === "provider.generate" ? "agent" : (type.split(".")[0] ?? type);
+}

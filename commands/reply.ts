@@ -1,0 +1,53 @@
+// What becomes of a command that travels over a bus.
+import { z } from "zod";
+import { Problem, PROBLEM_CODES } from "./problem.ts";
+
+const MOST_ERROR_CHARACTERS = 2000;
+const MOST_NAME_CHARACTERS = 200;
+
+const Committed = z
+  .object({
+    status: z.literal("committed"),
+    id: z.string().optional(),
+    stream: z.string(),
+    version: z.int(),
+    position: z.string(),
+  })
+  .describe("The receipt: the command is in the log.");
+
+const Queued = z
+  .object({ status: z.literal("queued"), id: z.string(), reason: z.string() })
+  .describe("NATS holds the command, and no host has committed it yet. Send the same id again to get the receipt.");
+export type Queued = z.infer<typeof Queued>;
+
+export const Refused = z
+  .object({
+    status: z.literal("refused"),
+    type: z.string().optional(),
+    id: z.string().optional(),
+    to: z.string().optional(),
+    error: z.string(),
+    errorCode: z.enum(PROBLEM_CODES),
+  })
+  .describe("The command was turned down. Its type, id and addressee are given where they could be read.");
+export type Refused = z.infer<typeof Refused>;
+
+export const Reply = z.discriminatedUnion("status", [Committed, Queued, Refused]);
+export type Reply = z.infer<typeof Reply>;
+
+/** The bus topic on which each refusal is announced. */
+export const REFUSALS = "refused";
+
+/** `command` may be anything at all. Texts are cut, so that a refusal always fits in a message. */
+export function refusalOf(command: unknown, { message, code }: Problem): Refused {
+  const [type, id, to] = ["type", "id", "to"].map((field) => {
+    const value: unknown = Object(command)[field];
+    return typeof value === "string" ? value.slice(0, MOST_NAME_CHARACTERS) : undefined;
+  });
+
+  return { status: "refused", type, id, to, error: message.slice(0, MOST_ERROR_CHARACTERS), errorCode: code };
+}
+
+export function problemIn({ error, errorCode }: Refused): Problem {
+  return new Problem(errorCode, error);
+}

@@ -1,0 +1,198 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import type { Subscription } from "nats";
+import { z } from "zod";
+import type { Cancel } from "../../clock/port.ts";
+import type { Liveness, Presence } from "../../presence/port.ts";
+import type { Member } from "../port.ts";
+import { decode, type Link } from "./link.ts";
+import { BEATS, ROLL_CALL } from "./subjects.ts";
+
+export const TICK = 1000;
+/** In ticks. */
+const SUSPECT_AFTER = 5;
+const FORGET_AFTER = 3600;
+
+const Beat = z.object({
+  host: z.string().regex(/^\w+$/),
+  name: z.string(),
+  since: z.number(),
+  state: z.enum(["serving", "draining", "gone"]),
+  serves: z.array(z.string()),
+  duties: z.array(z.string()),
+});
+type Beat = z.infer<typeof Beat>;
+
+interface Peer {
+  /** Absent for a host that the log names, and that has not been heard. */
+  beat?: Beat;
+  serves: ReadonlySet<string>;
+  heardAt: number;
+}
+
+/**
+ * Who is there, and what each serves, from a heartbeat a second. Silence is measured in ticks, and a tick counts
+ * only after a round trip to the server. So a host that was frozen or cut off does not blame the others.
+ */
+export class Roster implements Presence {
+  readonly host = randomBytes(6).toString("hex");
+  readonly #link: Link;
+  readonly #since: number;
+  readonly #peers = new Map<string, Peer>();
+  readonly #serves = new Set<string>();
+  readonly #duties = new Set<string>();
+  readonly #listeners = new Set<() => void>();
+  #state: Beat["state"] = "serving";
+  #ticks = 0;
+  #rollCalls: Subscription | undefined;
+  #isBeatDue = false;
+  #cancel: Cancel | undefined;
+
+  constructor(link: Link) {
+    this.#link = link;
+    this.#since = link.clock.now();
+  }
+
+  /** Learns who is there from the first host to answer, so that a short command need not wait for heartbeats. */
+  async start(): Promise<void> {
+    this.#link.listen(BEATS, ({ data }) => this.#hear(Beat.parse(decode(data))));
+
+    const answer = await this.#link.connection.request(ROLL_CALL, undefined, { timeout: TICK }).catch(() => undefined);
+    for (const beat of answer ? Beat.array().parse(decode(answer.data)) : []) {
+      if (!this.#peers.has(beat.host)) this.#hear(beat);
+    }
+    this.#scheduleTick();
+  }
+
+  announce(): void {
+    this.#rollCalls ??= this.#link.listen(ROLL_CALL, ({ reply }) => {
+      if (reply) this.#link.publish(reply, this.#link.encode(this.#liveBeats()));
+    });
+    this.#beatSoon();
+  }
+
+  check(host: string): Liveness {
+    if (host === this.host) return "alive";
+    if (!this.#peers.has(host)) this.#peers.set(host, { serves: new Set(), heardAt: this.#ticks });
+
+    const state = this.#peers.get(host)?.beat?.state;
+    if (state === "gone") return "dead";
+    if (this.silenceOf(host) >= SUSPECT_AFTER) return "suspect";
+    return state === "draining" ? "draining" : "alive";
+  }
+
+  get isDraining(): boolean {
+    return this.#state !== "serving";
+  }
+
+  /** In ticks. */
+  silenceOf(host: string): number {
+    return this.#ticks - (this.#peers.get(host)?.heardAt ?? 0);
+  }
+
+  /** The other hosts that would take a request for the subject. */
+  serving(subject: string): string[] {
+    if (!this.#link.isUp) return [];
+    return [...this.#peers].flatMap(([host, { serves }]) =>
+      serves.has(subject) && this.check(host) === "alive" ? [host] : [],
+    );
+  }
+
+  members(): Member[] {
+    const beats = this.#liveBeats();
+
+    return beats.map(({ host, name, since, state, serves, duties }) => ({
+      host,
+      name,
+      since,
+      serves,
+      isDraining: state === "draining",
+      leads: duties.filter((duty) => leaderOf(beats, duty) === host),
+    }));
+  }
+
+  offer(subject: string, isOffered: boolean): void {
+    if (isOffered) this.#serves.add(subject);
+    else this.#serves.delete(subject);
+    this.#beatSoon();
+  }
+
+  stand(duty: string): () => boolean {
+    this.#duties.add(duty);
+    this.#beatSoon();
+    return () => leaderOf(this.#liveBeats(), duty) === this.host;
+  }
+
+  onTick(listener: () => void): void {
+    this.#listeners.add(listener);
+  }
+
+  drain(): void {
+    this.#state = "draining";
+    this.#beat();
+  }
+
+  close(): void {
+    this.#state = "gone";
+    this.#cancel?.();
+    this.#rollCalls?.unsubscribe();
+    this.#beat();
+  }
+
+  #hear(beat: Beat): void {
+    if (beat.host === this.host) return;
+    this.#peers.set(beat.host, { beat, serves: new Set(beat.serves), heardAt: this.#ticks });
+  }
+
+  #ownBeat(): Beat {
+    return {
+      host: this.host,
+      name: `${hostname()}:${process.pid}`,
+      since: this.#since,
+      state: this.#state,
+      serves: [...this.#serves],
+      duties: [...this.#duties],
+    };
+  }
+
+  /** Oldest first, in an order that every host agrees on. */
+  #liveBeats(): Beat[] {
+    const heard = [...this.#peers.values()].flatMap(({ beat }) => beat ?? []);
+    const live = heard.filter(({ host }) => ["alive", "draining"].includes(this.check(host)));
+
+    if (this.#rollCalls) live.push(this.#ownBeat());
+    return live.sort((a, b) => a.since - b.since || (a.host < b.host ? -1 : 1));
+  }
+
+  #beat(): void {
+    this.#isBeatDue = false;
+    if (this.#rollCalls) this.#link.publish(BEATS, this.#link.encode(this.#ownBeat()));
+  }
+
+  #beatSoon(): void {
+    if (!this.#isBeatDue) queueMicrotask(() => this.#beat());
+    this.#isBeatDue = true;
+  }
+
+  #scheduleTick(): void {
+    if (this.#state === "gone") return;
+    this.#cancel = this.#link.clock.after(TICK, () => void this.#tick(), { background: true });
+  }
+
+  async #tick(): Promise<void> {
+    this.#beat();
+
+    if (await this.#link.roundTrip()) {
+      this.#ticks++;
+      for (const host of this.#peers.keys()) if (this.silenceOf(host) > FORGET_AFTER) this.#peers.delete(host);
+      for (const listener of this.#listeners) listener();
+    }
+    this.#scheduleTick();
+  }
+}
+
+/** A draining host keeps a duty only while no other can take it. */
+function leaderOf(beats: Beat[], duty: string): string | undefined {
+  const able = beats.filter(({ duties }) => duties.includes(duty));
+  return (able.find(({ state }) => state === "serving") ?? able[0])?.host;
+}

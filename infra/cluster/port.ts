@@ -1,0 +1,118 @@
+import type { Command } from "../../commands/command.ts";
+import type { Problem } from "../../commands/problem.ts";
+import type { Refused, Reply } from "../../commands/reply.ts";
+import type { Position } from "../../events/commit.ts";
+import type { Envelope } from "../../events/envelope.ts";
+import type { Bus, Stop } from "../bus/port.ts";
+import type { Presence } from "../presence/port.ts";
+
+/** What joins processes that share no files. All of it can be lost: the log holds the truth. */
+export interface Cluster {
+  readonly bus: Bus;
+  readonly presence: Presence;
+  readonly queues: Queues;
+  readonly deadLetters: DeadLetters;
+  readonly feed: Feed;
+  /** Why the server cannot be reached just now, if it cannot. */
+  readonly outage: Problem | undefined;
+
+  /** The hosts that are alive, oldest first. */
+  members(): Member[];
+
+  /** Offers this host for a duty. The function says whether the duty is now its own. Two may think so at once. */
+  stand(duty: string): () => boolean;
+
+  /** Takes a share of the commands that outside programs publish. `answer` is absent if the sender awaits none. */
+  admit(listener: (type: string, body: Uint8Array, answer?: (reply: Reply) => void) => Promise<void>): void;
+
+  /** Is given each request that this host answered and whose caller never took the reply. */
+  onUnclaimed(listener: (request: unknown, reply: unknown, wasAborted: boolean) => Promise<void>): void;
+
+  /** Takes nothing new, and resolves once all that was taken is done. After `grace` it gives up what is repeatable. */
+  drain(grace: number): Promise<void>;
+
+  close(): Promise<void>;
+}
+
+export interface Member {
+  host: string;
+  /** Its machine and process, for people. */
+  name: string;
+  since: number;
+  isDraining: boolean;
+  /** Subjects of the bus. */
+  serves: string[];
+  leads: string[];
+}
+
+export interface Parcel {
+  command: Command;
+  from: string;
+}
+
+/** A sender's hold on a parcel that it has queued. */
+export interface Ticket {
+  /** False once a host has dealt with it, or the server has lost it. */
+  isQueued(): Promise<boolean>;
+  /** Stops listening for replies. The parcel stays. */
+  leave: Stop;
+}
+
+export interface Delivery {
+  /** As it was found in the queue, unchecked. */
+  parcel: Parcel;
+  /** How often it has been handed to a host, this time included. */
+  count: number;
+  /** Resolves to whether the sender was still there to hear it. */
+  reply(reply: Reply): Promise<boolean>;
+}
+
+export interface Worker {
+  /** How many parcels it could start on now. */
+  room(): number;
+  /** The parcel leaves its queue when this resolves. If it rejects, or the host dies, another host gets it. */
+  take(delivery: Delivery): Promise<void>;
+}
+
+/** Commands that wait for a host. Each goes to one host at a time. */
+export interface Queues {
+  fits(parcel: Parcel): boolean;
+  put(queue: string, parcel: Parcel, onReply?: (reply: Reply) => void): Promise<Ticket>;
+  /** The newest parcel that waits in a queue for this addressee. */
+  peek(queue: string, to: string): Promise<Parcel | undefined>;
+  /** Works until the host drains. Call the result when room has come free. */
+  work(queue: string, worker: Worker): Promise<() => void>;
+}
+
+export interface DeadLetter extends Parcel {
+  n: number;
+  /** ISO 8601. */
+  at: string;
+  refusal: Refused;
+}
+
+/** Commands that were given up on, or refused when their senders were no longer listening. */
+export interface DeadLetters {
+  add(parcel: Parcel, refusal: Refused): Promise<void>;
+  /** Oldest first. */
+  all(): AsyncIterable<DeadLetter>;
+  newestFor(to: string): Promise<DeadLetter | undefined>;
+  remove(n: number): Promise<void>;
+}
+
+/** A place in the feed: the position of an event, and its number there. */
+export interface FeedEnd {
+  position: Position;
+  sequence: number;
+}
+
+/** The log's events, as subscribers get them. */
+export interface Feed {
+  /** The id of the log that it carries, unless it has never been opened. */
+  source(): Promise<string | undefined>;
+  /** Where it ends. It is made for `log` if it is missing, and rejects if it carries another. */
+  end(log: string): Promise<FeedEnd>;
+  /** Adds events, in order, only while the feed goes on from `end`. After a rejection, ask where it ends. */
+  extend(end: FeedEnd, events: Envelope[]): Promise<FeedEnd>;
+  discard(): Promise<void>;
+}

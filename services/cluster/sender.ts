@@ -1,0 +1,161 @@
+import type { z } from "zod";
+import type { Receipt } from "../../commands/letter.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
+import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
+import { problemIn, type Queued, REFUSALS, type Reply, refusalOf } from "../../commands/reply.ts";
+import { parsed } from "../../commands/validation.ts";
+import { type Clock, sleep } from "../../infra/clock/port.ts";
+import type { Cluster, Parcel, Ticket } from "../../infra/cluster/port.ts";
+import { catalogueOf, readCommand, unknownCommand } from "../dispatch/catalogue.ts";
+import type { Scrub } from "../kernel/codec.ts";
+import { backoff } from "../kernel/host.ts";
+import type { Project } from "../project/project.ts";
+import { missingHost } from "../runs/hosts.ts";
+
+/** How long a sender waits for a receipt before it looks whether its command is still queued. */
+const LOOK_AFTER = 2000;
+/** With the back-off, about half a minute. */
+const MOST_PUTS = 12;
+
+export interface SendOptions {
+  /** Ends the waiting. A command that has been queued stays queued. */
+  signal?: AbortSignal;
+  /** In a cluster: told that the command is waiting for a host, and again if the reason changes. */
+  onQueued?(queued: Queued & { to: string }): void;
+}
+
+interface Parts {
+  cluster: Cluster;
+  project: Project;
+  clock: Clock;
+  scrub: Scrub;
+  newId(): string;
+}
+
+/** The bus subject of a queue's workers. It takes the commands that are too large to be queued. */
+export function workersOf(queue: string): string {
+  return `commands:${queue}`;
+}
+
+/** Gets commands to the hosts of their kind, and waits for the answers. */
+export class Sender {
+  readonly #parts: Parts;
+  readonly #catalogue: ReadonlyMap<string, z.ZodType>;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#catalogue = catalogueOf(parts.project);
+  }
+
+  /** Resolves with the receipt, however long that takes. If NATS loses the command meanwhile, it is sent again. */
+  async send(given: unknown, from: string, options: SendOptions = {}): Promise<Receipt> {
+    const parcel = this.#wrap(given, from);
+    if (!this.#parts.cluster.queues.fits(parcel)) return this.#handOver(parcel);
+
+    for (;;) {
+      const receipt = await this.#queue(parcel, options);
+      if (receipt) return receipt;
+    }
+  }
+
+  /** Resolves once it is queued. A later refusal makes it a dead letter. */
+  async post(given: unknown, from: string): Promise<void> {
+    const parcel = this.#wrap(given, from);
+    await (this.#parts.cluster.queues.fits(parcel) ? this.#put(parcel) : this.#handOver(parcel));
+  }
+
+  /** Announces a refusal, and gives its problem back. */
+  refuse(command: unknown, problem: Problem): Problem {
+    this.#parts.cluster.bus.publish(REFUSALS, refusalOf(command, problem));
+    return problem;
+  }
+
+  /** Each command gets an id here, so that it is safe to deliver twice. */
+  #wrap(given: unknown, from: string): Parcel {
+    const { cluster, project, scrub, newId } = this.#parts;
+
+    try {
+      const command = readCommand(given, scrub);
+      const { type, id = newId(), data } = command;
+
+      // The host of a user's actor may have newer code than this process, or the only copy.
+      const isHostsToJudge = !isStart(type) && !isForAnyRun(type) && cluster.bus.isServed(workersOf(kindOf(type)));
+      const schema = this.#catalogue.get(type);
+
+      if (!isHostsToJudge && !schema) throw unknownCommand(type, project);
+      if (!isHostsToJudge && schema) parsed(schema, data, type);
+      return { command: { ...command, id }, from };
+    } catch (error) {
+      throw error instanceof Problem ? this.refuse(given, error) : error;
+    }
+  }
+
+  /** Undefined if the command left its queue and no answer came. */
+  async #queue(parcel: Parcel, { signal, onQueued }: SendOptions): Promise<Receipt | undefined> {
+    const { cluster, clock } = this.#parts;
+    const { id = "", to } = parcel.command;
+    const woken = new AbortController();
+    const wake = (): void => woken.abort();
+    const heard: { reply?: Reply; reason?: string } = {};
+
+    const ticket = await this.#put(parcel, signal, (reply) => {
+      heard.reply = reply;
+      if (reply.status !== "queued") wake();
+    });
+    signal?.addEventListener("abort", wake);
+
+    try {
+      for (let wait = this.#whyUnserved(parcel) ? 0 : LOOK_AFTER; ; wait = LOOK_AFTER) {
+        if (!signal?.aborted) await sleep(clock, wait, woken.signal);
+        const isQueued = !woken.signal.aborted && (await ticket.isQueued().catch(() => true));
+
+        const { reply } = heard;
+        if (reply?.status === "refused") throw problemIn(reply);
+        if (reply?.status === "committed") return receiptIn(reply);
+
+        signal?.throwIfAborted();
+        if (isProblem(cluster.outage, "closed")) throw cluster.outage;
+        if (!isQueued) return undefined;
+
+        const reason = cluster.outage?.message ?? this.#whyUnserved(parcel) ?? reply?.reason ?? "Its hosts are busy.";
+        if (reason !== heard.reason) onQueued?.({ status: "queued", id, to, reason });
+        heard.reason = reason;
+      }
+    } finally {
+      signal?.removeEventListener("abort", wake);
+      ticket.leave();
+    }
+  }
+
+  async #put(parcel: Parcel, signal?: AbortSignal, onReply?: (reply: Reply) => void): Promise<Ticket> {
+    const { cluster, clock } = this.#parts;
+
+    for (let puts = 1; ; puts++) {
+      signal?.throwIfAborted();
+
+      try {
+        return await cluster.queues.put(kindOf(parcel.command.type), parcel, onReply);
+      } catch (error) {
+        if (!isProblem(error, "unavailable") || puts === MOST_PUTS) throw error;
+        await sleep(clock, backoff(puts), signal);
+      }
+    }
+  }
+
+  async #handOver(parcel: Parcel): Promise<Receipt> {
+    const unserved = this.#whyUnserved(parcel);
+    if (!unserved) return this.#parts.cluster.bus.request(workersOf(kindOf(parcel.command.type)), parcel);
+
+    throw this.refuse(parcel.command, new Problem("unavailable", `The command is too large to be queued. ${unserved}`));
+  }
+
+  #whyUnserved({ command: { type } }: Parcel): string | undefined {
+    const queue = kindOf(type);
+    if (this.#parts.cluster.bus.isServed(workersOf(queue))) return undefined;
+    return missingHost(isForAnyRun(type) ? "agent" : queue);
+  }
+}
+
+function receiptIn({ status: _, ...receipt }: Extract<Reply, { status: "committed" }>): Receipt {
+  return receipt;
+}

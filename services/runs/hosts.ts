@@ -1,0 +1,25 @@
+// What a run in a cluster waits for when no host can do its next piece of work.
+import { idOf } from "../../events/address.ts";
+import type { Bus } from "../../infra/bus/port.ts";
+import { lettersTo } from "../kernel/host.ts";
+import type { ActorRow } from "../projections/actors.ts";
+import type { Wait } from "./summary.ts";
+
+/** What to give `troupe host --actors` so that a subject is served. */
+export function hostFor(subject: string): string {
+  return subject.replace(lettersTo(""), "");
+}
+
+export function missingHost(needs: string): string {
+  const where = needs.startsWith("provider:") ? ", where it has a working key" : "";
+  return `No host runs ${needs}. Start one${where}: troupe host --actors ${needs}`;
+}
+
+export function hostWaitsOf({ id, kind, needs }: ActorRow, bus: Bus): Wait[] {
+  const subjects = bus.isServed(lettersTo(kind)) ? (needs ?? []) : [lettersTo(kind)];
+  return subjects.filter((subject) => !bus.isServed(subject)).map((subject) => hostWait(id, hostFor(subject)));
+}
+
+export function hostWait(stream: string, needs: string): Wait {
+  return { id: needs, kind: "host", needs, run: idOf(stream) };
+}

@@ -1,0 +1,68 @@
+// What a process takes on when it hosts.
+import { setMaxListeners } from "node:events";
+import { RUN_KINDS } from "../../events/run.ts";
+import type { Cluster } from "../../infra/cluster/port.ts";
+import type { Log } from "../../infra/log/port.ts";
+import { openDoor } from "../cluster/door.ts";
+import { Relay } from "../cluster/relay.ts";
+import { work } from "../cluster/worker.ts";
+import type { Decoder } from "../kernel/codec.ts";
+import type { Kernel } from "../kernel/kernel.ts";
+import { forwarder } from "../kernel/unclaimed.ts";
+import { serveTool } from "../tools/serve.ts";
+import type { Base } from "./base.ts";
+
+/** Commands for a run that exists need no slot, and must not wait behind starts. */
+const ANSWERS_AT_ONCE = 64;
+/** Only other actors start these. */
+const UNQUEUED_KINDS = ["provider", "debate"];
+
+export interface Duties {
+  /** Takes nothing new, and resolves once what was taken is done or given back. */
+  drain(grace: number): Promise<void>;
+  close(): Promise<void>;
+}
+
+interface Stateful {
+  log: Log;
+  decoder: Decoder;
+  kernel: Kernel;
+}
+
+export function serveTools(base: Base): void {
+  const { project, share } = base;
+  for (const tool of project.runnable) if (share.tools.has(tool.name)) serveTool(tool, { ...base, dir: project.dir });
+}
+
+/** Joins a cluster as a host. One that has only tools has no log, and takes no commands from the queues. */
+export async function takeDuties(base: Base, cluster: Cluster, stateful?: Stateful): Promise<Duties> {
+  const [draining, overdue] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, draining.signal, overdue.signal);
+
+  cluster.presence.announce();
+  cluster.onUnclaimed(forwarder(base, overdue.signal));
+  if (base.sender) openDoor(cluster, base.sender);
+  if (stateful) await workQueues(base, cluster, stateful.kernel, draining.signal);
+
+  const relay = stateful && new Relay({ ...base, ...stateful, cluster });
+
+  return {
+    async drain(grace) {
+      const cancel = base.clock.after(grace, () => overdue.abort());
+      draining.abort();
+      await cluster.drain(grace);
+      cancel();
+    },
+    close: async () => relay?.close(),
+  };
+}
+
+async function workQueues(base: Base, cluster: Cluster, kernel: Kernel, draining: AbortSignal): Promise<void> {
+  const kinds = [...base.share.kinds];
+  const parts = { ...base, cluster, draining };
+
+  for (const kind of kinds.filter((name) => !UNQUEUED_KINDS.includes(name))) {
+    kernel.onRoom(await work(kind, () => kernel.room, parts));
+  }
+  if (kinds.some((kind) => RUN_KINDS.includes(kind))) await work("run", () => ANSWERS_AT_ONCE, parts);
+}

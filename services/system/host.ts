@@ -1,0 +1,60 @@
+import { messageOf } from "../../events/failure.ts";
+import { type Clock, sleep } from "../../infra/clock/port.ts";
+import type { Log } from "../../infra/log/port.ts";
+import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
+import { serveTools, takeDuties } from "./duties.ts";
+import { closeServices, servicesOn } from "./services.ts";
+
+const ANSWER_WITHIN = 2000;
+
+/** A process that does whatever work there is for its share, until it is drained. */
+export interface Host {
+  base: Base;
+  /** Why it cannot work just now. Empty if it can. */
+  troubles(): Promise<string[]>;
+  drain(grace: number): Promise<void>;
+}
+
+export async function openHost(options: InnerOptions): Promise<Host> {
+  const base = await openBase({ ...options, drives: "all" });
+  const { cluster, share, clock } = base;
+  const busTroubles = (): string[] => (cluster?.outage ? [cluster.outage.message] : []);
+
+  // Tools run what a model asks for, so their host is better off without the keys to the log.
+  if (cluster && share.kinds.size === 0) {
+    serveTools(base);
+    const duties = await takeDuties(base, cluster);
+    return { base, troubles: async () => busTroubles(), drain: (grace) => duties.drain(grace).then(() => closeBase(base)) };
+  }
+
+  const services = await servicesOn(base, options);
+  const logTroubles = probe(services.log, clock);
+
+  return {
+    base,
+    troubles: async () => [...(await logTroubles()), ...busTroubles()],
+    drain: (grace) => closeServices(services, grace),
+  };
+}
+
+/** One question at a time, however often it is asked while the log is away. */
+function probe(log: Log, clock: Clock): () => Promise<string[]> {
+  let asking: Promise<string[]> | undefined;
+
+  return () => {
+    const answered = new AbortController();
+
+    asking ??= log
+      .head()
+      .then(
+        () => [],
+        (error: unknown) => [messageOf(error)],
+      )
+      .finally(() => {
+        asking = undefined;
+      });
+
+    const silence = sleep(clock, ANSWER_WITHIN, answered.signal).then(() => ["The log does not answer."]);
+    return Promise.race([asking, silence]).finally(() => answered.abort());
+  };
+}

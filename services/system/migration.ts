@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { Problem } from "../../commands/problem.ts";
+import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { type Migration, migrate } from "../migration/migrate.ts";
+import { folderPresence } from "./adapters.ts";
+import { closeBase, openBase, type TroupeOptions } from "./base.ts";
+import { embeddedLog, openSharedLog } from "./stores.ts";
+
+/** Copies a folder's embedded log into the one that TROUPE_STORE names. */
+export async function migrateFolder(
+  options: TroupeOptions,
+  onProgress: (done: number, commits: number) => void,
+): Promise<Migration> {
+  const base = await openBase({ ...options, drives: "none", skipsDefinitions: true });
+  const { dir, settings } = base.project;
+  const closers = [(): Promise<void> => closeBase(base)];
+
+  try {
+    const store = settings.env.TROUPE_STORE?.trim();
+    if (!store) throw new Problem("invalid", "Say where to copy the log: set TROUPE_STORE to postgres://… or esdb://….");
+    if (!existsSync(embeddedLog(dir))) throw new Problem("invalid", "This folder has no embedded log to copy.");
+
+    if (base.cluster?.members().some(({ leads }) => leads.length > 0)) {
+      throw new Problem("busy", "Hosts are running, and would take up runs that are half copied. Stop them first.");
+    }
+
+    const target = await openSharedLog(store);
+    closers.push(() => target.close());
+    const source = openSqliteLog(embeddedLog(dir));
+    closers.push(() => source.close());
+
+    return await migrate({ ...base, source, target, presence: folderPresence(dir), onProgress });
+  } finally {
+    await Promise.all(closers.map((close) => close()));
+  }
+}

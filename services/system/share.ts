@@ -1,0 +1,57 @@
+import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
+import { RUN_KINDS } from "../../events/run.ts";
+import { usersActors } from "../dispatch/catalogue.ts";
+import { endpointOf, PROVIDERS } from "../models/providers.ts";
+import type { Project } from "../project/project.ts";
+
+/** The part of a project that one process hosts. */
+export interface Share {
+  kinds: ReadonlySet<string>;
+  providers: ReadonlySet<string>;
+  tools: ReadonlySet<string>;
+}
+
+type Part = { kinds?: string[]; providers?: string[]; tools?: string[] };
+
+export const EVERYTHING = ["agent", "workflow", "orchestrator", "plugins", "provider", "tools"];
+
+export function shareOf(names: readonly string[], project: Project): Share {
+  const menu = menuOf(project);
+
+  const parts = names.map((name) => {
+    const part = menu.get(name);
+    if (!part) throw unknownPart(name, menu);
+
+    const endpoint = name.startsWith("provider:") && endpointOf(part.providers?.[0] ?? "", project.settings);
+    if (endpoint instanceof Problem) {
+      throw new Problem("invalid", `${name} cannot be hosted here. ${endpoint.message.replace("This run", "It")}`);
+    }
+    return part;
+  });
+
+  const all = (field: keyof Part): Set<string> => new Set(parts.flatMap((part) => part[field] ?? []));
+  return { kinds: all("kinds"), providers: all("providers"), tools: all("tools") };
+}
+
+/** A later entry wins, so a user's kind cannot hide a group. */
+function menuOf(project: Project): Map<string, Part> {
+  const own = usersActors(project).map(({ kind }) => kind);
+  const providers = [...PROVIDERS.keys()];
+  const tools = project.runnable.map(({ name }) => name);
+
+  return new Map<string, Part>([
+    ...[...RUN_KINDS, ...own].map((kind): [string, Part] => [kind, { kinds: [kind] }]),
+    ["orchestrator", { kinds: ["orchestrator", "debate"] }],
+    ["plugins", { kinds: own }],
+    ["provider", { kinds: ["provider"], providers }],
+    ["tools", { tools }],
+    ...providers.map((name): [string, Part] => [`provider:${name}`, { kinds: ["provider"], providers: [name] }]),
+    ...tools.map((name): [string, Part] => [`tool:${name}`, { tools: [name] }]),
+  ]);
+}
+
+function unknownPart(name: string, menu: Map<string, Part>): Problem {
+  const advice = suggest(name, [...menu.keys()].filter((known) => known.includes(":") === name.includes(":")));
+  return new Problem("invalid", `There is nothing called "${name}" to host.${advice}`);
+}

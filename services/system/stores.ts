@@ -1,0 +1,84 @@
+// Picks the log and the views. A server's client is loaded only if it is named.
+import { setMaxListeners } from "node:events";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Problem } from "../../commands/problem.ts";
+import type { Log } from "../../infra/log/port.ts";
+import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { shownAddress } from "../../infra/servers/address.ts";
+import { guarded } from "../../infra/sqlite/database.ts";
+import type { Views } from "../../infra/views/port.ts";
+import { openSqliteViews } from "../../infra/views/sqlite.ts";
+import { patience, patientLog, patientViews } from "../cluster/patient.ts";
+import type { AdapterOptions } from "./adapters.ts";
+import type { Base } from "./base.ts";
+
+const POSTGRES = /^postgres(ql)?:\/\//i;
+const EVENTSTORE = /^esdb(\+discover)?:\/\//i;
+
+export interface Stores {
+  log: Log;
+  views: Views;
+  /** From now on an outage is an error at once, so that a close does not wait for a server. */
+  losePatience(): void;
+}
+
+export async function openStores({ project, clock }: Base, options: AdapterOptions): Promise<Stores> {
+  const { adapters: given = {}, leavesNoTrace, keepsViewsInMemory } = options;
+  const store = project.settings.env.TROUPE_STORE?.trim();
+  const sharedViews = project.settings.env.TROUPE_VIEWS?.trim() || (store && POSTGRES.test(store) ? store : undefined);
+
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const patiently = patience(clock, closing.signal);
+
+  const isAbsent = leavesNoTrace && !store && !existsSync(embeddedLog(project.dir));
+  const file = (name: string): string => (isAbsent ? ":memory:" : join(dataFolder(project.dir), name));
+
+  async function openViews(): Promise<Views> {
+    if (sharedViews && !isAbsent) return patientViews(await openSharedViews(sharedViews), patiently);
+    return openSqliteViews(keepsViewsInMemory ? ":memory:" : file("views.db"));
+  }
+
+  const log = given.log ?? (store ? patientLog(await openSharedLog(store), patiently) : openSqliteLog(file("log.db")));
+
+  try {
+    return { log, views: given.views ?? (await openViews()), losePatience: () => closing.abort() };
+  } catch (error) {
+    await log.close();
+    throw error;
+  }
+}
+
+export async function closeStores({ views, log }: Stores): Promise<void> {
+  await views.close();
+  await log.close();
+}
+
+export function embeddedLog(dir: string): string {
+  return join(dir, ".troupe", "log.db");
+}
+
+export async function openSharedLog(url: string): Promise<Log> {
+  if (POSTGRES.test(url)) return (await import("../../infra/log/postgres/log.ts")).openPostgresLog(url);
+  if (EVENTSTORE.test(url)) return (await import("../../infra/log/eventstore/log.ts")).openEventStoreLog(url);
+
+  throw new Problem("invalid", `TROUPE_STORE is ${shownAddress(url)}, but must begin with postgres:// or esdb://.`);
+}
+
+async function openSharedViews(url: string): Promise<Views> {
+  if (POSTGRES.test(url)) return (await import("../../infra/views/postgres.ts")).openPostgresViews(url);
+  throw new Problem("invalid", `TROUPE_VIEWS is ${shownAddress(url)}, but must begin with postgres://.`);
+}
+
+/** It holds whatever the runs have read, so it is private to its owner and keeps itself out of git. */
+function dataFolder(dir: string): string {
+  const folder = join(dir, ".troupe");
+  const ignore = join(folder, ".gitignore");
+
+  guarded(folder, () => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
+  });
+  return folder;
+}

@@ -50,10 +50,11 @@ const COMPRESSION = `
 const APPEND = `
   CREATE PROCEDURE troupe.append(
     writer text, ids text[], roots text[], streams text[], long_streams text[], befores bigint[], versions bigint[],
-    kinds text[], owners text[], idles boolean[], bodies text[],
+    kinds text[], owners text[], idles boolean[], body_lines text,
     blob_commits integer[], blob_hashes text[], blob_bodies text[], INOUT positions text DEFAULT NULL
   ) LANGUAGE plpgsql AS $append$
   DECLARE
+    bodies text[] := string_to_array(body_lines, chr(10));
     item record;
     reserved bigint;
     last bigint;
@@ -69,7 +70,9 @@ const APPEND = `
       INSERT INTO troupe.commits
       SELECT last + 1, item.id, item.root, item.stream, item.long_stream, item.version, item.kind, item.owner,
         item.idle, item.body
-      WHERE item.before = (SELECT coalesce(max(version), 0) FROM troupe.commits WHERE stream = item.stream);
+      WHERE item.before = coalesce(
+        (SELECT version FROM troupe.commits WHERE stream = item.stream ORDER BY version DESC LIMIT 1), 0
+      );
 
       IF FOUND THEN
         last := last + 1;

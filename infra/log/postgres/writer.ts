@@ -86,7 +86,7 @@ function answer({ commit, resolve }: Waiting, position: number): Heading[] {
   return position === 0 ? [] : [{ position, stream, version, kind, owner, idle: wake !== 0 }];
 }
 
-function columnsOf(batch: Waiting[]): unknown[][] {
+function columnsOf(batch: Waiting[]): unknown[] {
   const column = (value: (commit: Commit) => unknown): unknown[] => batch.map(({ commit }) => value(commit));
   const blobs = batch.flatMap((item, index) => [...item.blobs].map(([hash, text]) => ({ index, hash, text })));
 
@@ -100,8 +100,8 @@ function columnsOf(batch: Waiting[]): unknown[][] {
     column(({ kind }) => storedText(kind)),
     column(({ owner }) => owner && storedText(owner)),
     column(({ wake }) => wake !== 0),
-    // `JSON.stringify` has escaped all that PostgreSQL cannot hold.
-    batch.map(({ body }) => body),
+    // An array would need each quote escaped. `JSON.stringify` leaves no line break, and nothing that text cannot hold.
+    batch.map(({ body }) => body).join("\n"),
     blobs.map(({ index }) => index + 1),
     blobs.map(({ hash }) => keyOf(hash)),
     blobs.map(({ text }) => storedText(text)),

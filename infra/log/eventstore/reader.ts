@@ -1,0 +1,78 @@
+import { idOf, rootOf } from "../../../events/address.ts";
+import type { Commit, Logged, Position } from "../../../events/commit.ts";
+import type { BlobStore } from "./blobs.ts";
+import type { Connection } from "./connection.ts";
+import { damaged } from "./failures.ts";
+import type { Names } from "./names.ts";
+import { type Found, Page } from "./page.ts";
+import { later, positionOfEvent } from "./positions.ts";
+import { decode, type Header } from "./records.ts";
+
+/** Reads pages of commits, from one stream or from `$all`. */
+export class Reader {
+  readonly #connection: Connection;
+  readonly #names: Names;
+  readonly #blobs: BlobStore;
+  readonly #origin: Position;
+  /** A stretch that holds only others' events, so that a reader who polls crosses it once. */
+  #foreign: { after: Position; through: Position } | undefined;
+
+  constructor(connection: Connection, names: Names, blobs: BlobStore, origin: Position) {
+    this.#connection = connection;
+    this.#names = names;
+    this.#blobs = blobs;
+    this.#origin = origin;
+  }
+
+  async stream(stream: string, afterVersion: number, throughVersion?: number): Promise<Logged[]> {
+    const page = new Page();
+    const count = throughVersion === undefined ? undefined : throughVersion - afterVersion;
+
+    await this.#connection.scanStream(this.#names.stream(stream), afterVersion, (record) => page.add(record), count);
+    return this.#commitsOf(page);
+  }
+
+  async all(after: Position, isInclusive: boolean): Promise<Logged[]> {
+    const page = new Page();
+    const known = !isInclusive && this.#foreign?.after === after ? this.#foreign.through : after;
+    let through = later(known, this.#origin);
+    let hasMetOurs = false;
+
+    await this.#connection.scanAll(through, (record) => {
+      through = positionOfEvent(record);
+      if (!record.streamId.startsWith(this.#names.commits) || (through === after && !isInclusive)) return true;
+
+      hasMetOurs = true;
+      return page.add(record);
+    });
+
+    if (!hasMetOurs) this.#foreign = { after, through };
+    return this.#commitsOf(page);
+  }
+
+  async #commitsOf({ found }: Page): Promise<Logged[]> {
+    const commits: Logged[] = [];
+    for (const one of found) commits.push({ ...(await this.#commitOf(one)), position: one.position });
+    return commits;
+  }
+
+  async #commitOf({ header, records }: Found): Promise<Commit> {
+    const { commit, events, spill } = header;
+    if (spill) return this.#spilled(header, spill);
+    if (records.length >= events) return decode(header, records);
+
+    const whole = await this.#connection.readStream(this.#names.stream(commit.stream), commit.version - events, events);
+    if (whole.at(-1)?.id !== records.at(-1)?.id || whole.length < events) throw incomplete(header);
+    return decode(header, whole);
+  }
+
+  async #spilled(header: Header, hash: string): Promise<Commit> {
+    const text = await this.#blobs.get(rootOf(header.commit.stream), hash);
+    if (text === undefined) throw incomplete(header);
+    return JSON.parse(text);
+  }
+}
+
+function incomplete({ commit }: Header): Error {
+  return damaged(`part of version ${commit.version} of "${idOf(commit.stream)}" is missing`);
+}

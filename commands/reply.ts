@@ -1,6 +1,6 @@
 // What becomes of a command that travels over a bus.
 import { z } from "zod";
-import { Problem, PROBLEM_CODES } from "./problem.ts";
+import { PROBLEM_CODES, Problem } from "./problem.ts";
 
 const MOST_ERROR_CHARACTERS = 2000;
 const MOST_NAME_CHARACTERS = 200;
@@ -34,6 +34,7 @@ export type Refused = z.infer<typeof Refused>;
 
 export const Reply = z.discriminatedUnion("status", [Committed, Queued, Refused]);
 export type Reply = z.infer<typeof Reply>;
+export type Accepted = Exclude<Reply, Refused>;
 
 /** The bus topic on which each refusal is announced. */
 export const REFUSALS = "refused";

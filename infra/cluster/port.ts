@@ -96,6 +96,7 @@ export interface DeadLetters {
   add(parcel: Parcel, refusal: Refused): Promise<void>;
   /** Oldest first. */
   all(): AsyncIterable<DeadLetter>;
+  get(n: number): Promise<DeadLetter | undefined>;
   newestFor(to: string): Promise<DeadLetter | undefined>;
   remove(n: number): Promise<void>;
 }

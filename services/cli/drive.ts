@@ -1,10 +1,11 @@
 import { Problem } from "../../commands/problem.ts";
 import { messageOf } from "../../events/failure.ts";
-import { loadSettings } from "../project/settings.ts";
+import type { SendOptions } from "../cluster/sender.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";
 import { detach } from "./detach.ts";
+import { exposeDotenv, interruption } from "./process.ts";
 import { read } from "./read-only.ts";
 import { EXIT, print, printJson, say, shellWord } from "./terminal/output.ts";
 import { advice, exitStatusOf, headline, outputText } from "./terminal/summary.ts";
@@ -12,6 +13,8 @@ import { watch } from "./watch.ts";
 
 /** A close that takes longer than this is waiting for an unsafe call. */
 const SLOW_CLOSE = 500;
+
+type Act = (troupe: Troupe, sending: SendOptions) => Promise<Run>;
 
 export interface DriveOptions {
   json?: boolean;
@@ -22,29 +25,25 @@ export interface DriveOptions {
 /** Does something that lets a run go on, follows the run, and reports where it came to rest. */
 export async function drive(
   options: DriveOptions,
-  act: (troupe: Troupe) => Promise<Run>,
+  act: Act,
   statusOf: (summary: RunSummary) => number = exitStatusOf,
 ): Promise<number> {
   const { dir = "." } = options;
   const since = new Date();
   const interrupt = interruption();
 
-  // Plugins look for what `.env` holds where every program does.
-  Object.assign(process.env, loadSettings(dir, process.env).env);
-
+  exposeDotenv(dir);
   const troupe = await openTroupe({ dir, drives: options.detach ? "none" : "own", sender: "cli" });
   let id: string;
 
   try {
-    const run = await act(troupe).catch((error: unknown) => {
-      warn(troupe, error);
-      throw error;
-    });
-    warn(troupe);
-    id = run.id;
-    if (options.detach) return report(await detach(run, dir), options, statusOf);
+    const run = await begin(troupe, act, interrupt, options.detach);
+    if (!run) return EXIT.interrupted;
 
-    await watch(run, since, interrupt).catch((error: unknown) => {
+    id = run.id;
+    if (options.detach) return report(await (troupe.isInCluster ? run.summary() : detach(run, dir)), options, statusOf);
+
+    await watch(run, { since, signal: interrupt, isInCluster: troupe.isInCluster }).catch((error: unknown) => {
       if (!interrupt.aborted) throw withWayBack(error, id);
     });
 
@@ -59,6 +58,31 @@ export async function drive(
 
   const summary = await read(async (reader) => (await reader.find(id)).summary(), { dir });
   return report(summary, options, summary.endedAt ? statusOf : () => EXIT.interrupted);
+}
+
+/** In a cluster, a start may stay queued. Undefined if it was interrupted before anything was heard of it. */
+async function begin(troupe: Troupe, act: Act, interrupt: AbortSignal, isDetached = false): Promise<Run | undefined> {
+  const left = new AbortController();
+  const signal = AbortSignal.any([interrupt, left.signal]);
+  let queuedId: string | undefined;
+
+  const onQueued: SendOptions["onQueued"] = ({ to, reason }) => {
+    queuedId = to;
+    if (isDetached) left.abort();
+    else say(`Run ${to} is queued. ${reason}`);
+  };
+
+  try {
+    const run = await act(troupe, { signal, onQueued });
+    warn(troupe);
+    return run;
+  } catch (error) {
+    warn(troupe, error);
+    if (error !== signal.reason) throw error;
+    if (queuedId !== undefined) return troupe.find(queuedId);
+
+    say('The start may have been queued. "troupe runs" lists the run once a host has taken it.');
+  }
 }
 
 function report(summary: RunSummary, { json }: DriveOptions, statusOf: (summary: RunSummary) => number): number {
@@ -78,22 +102,6 @@ function warn({ warnings }: Troupe, error?: unknown): void {
 function withWayBack(error: unknown, id: string): unknown {
   if (!(error instanceof Problem)) return error;
   return new Problem(error.code, `${error.message}\nThe run is kept. Go on with: troupe resume ${shellWord(id)}`);
-}
-
-/** The first signal asks for an orderly stop, and the second does not wait for it. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-
-  function stop(): void {
-    if (controller.signal.aborted) {
-      say("\nStopped. Go on with: troupe resume");
-      process.exit(EXIT.interrupted);
-    }
-    controller.abort();
-  }
-
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  return controller.signal;
 }
 
 async function close(troupe: Troupe): Promise<void> {

@@ -11,6 +11,13 @@ Examples:
   troupe run --agent fixer "Make the tests pass" --allow "npm test"
   troupe run --workflow refund --input '{"order": "9"}' --id refund-9`;
 
+const SHARES = `
+A share is a list, with commas, of:
+  agent, workflow, orchestrator    the runs of that kind
+  KIND, plugins                    one kind of your own actors, or all of them
+  provider:NAME, provider          one provider, or all that have their keys here
+  tool:NAME, tools                 one tool, or all; they work in this folder`;
+
 const STATUSES = `
 Exit status:
   0    completed, or done as asked        3    waiting for a person
@@ -20,6 +27,7 @@ Exit status:
 const starting = (): Promise<typeof import("./commands/start.ts")> => import("./commands/start.ts");
 const steering = (): Promise<typeof import("./commands/steer.ts")> => import("./commands/steer.ts");
 const reading = (): Promise<typeof import("./commands/read.ts")> => import("./commands/read.ts");
+const tending = (): Promise<typeof import("./commands/cluster.ts")> => import("./commands/cluster.ts");
 
 /** `exit` is given the status of the command that was run. */
 export function program(exit: (status: number) => void): Command {
@@ -34,7 +42,7 @@ export function program(exit: (status: number) => void): Command {
 
   /** A command that lets a run go on, and follows it. */
   const follower = (name: string, description: string): Command =>
-    command(name, description).option("--detach", "leave the run to a background process");
+    command(name, description).option("--detach", "leave the run to a background process, or to the cluster");
 
   follower("run", "plan, debate and carry out a goal, or run one agent or workflow")
     .usage('[options] "GOAL"')
@@ -93,6 +101,38 @@ export function program(exit: (status: number) => void): Command {
     .option("--follow", "go on printing them as they come")
     .action(async (run, options) => exit(await (await reading()).events(run, options)));
 
+  command("send", "send any command to a run or an actor")
+    .argument("<type>", "such as agent.start")
+    .argument("<to>", "the id of the run or actor")
+    .argument("[data]", "JSON, or - to read it from standard input", "{}")
+    .option("--id <id>", "the command's own id, which makes it safe to send again")
+    .action(async (type, to, data, options) =>
+      exit(await (await import("./commands/send.ts")).send(type, to, data, options)),
+    );
+
+  command("host", "do the work of a cluster, or of this folder, until stopped")
+    .option("--actors <list>", "the share to host; the default is everything", names)
+    .option("--capacity <count>", "how many actors may have calls in flight; the default is 1000", count)
+    .option("--port <port>", "serve /healthz and /readyz on this port", count)
+    .option("--bind <address>", "the address that they are served on", "127.0.0.1")
+    .option("--grace <time>", "how long a drain waits for calls that are safe to repeat", "10s")
+    .option("--reset-bus", "first replace the bus's events with this log's")
+    .addHelpText("after", SHARES)
+    .action(async (options) => exit(await (await import("./commands/host.ts")).host(options)));
+
+  command("hosts", "list a cluster's hosts, and what each runs").action(async (options) =>
+    exit(await (await tending()).hosts(options)),
+  );
+
+  command("dead-letters", "list the commands that a cluster turned down with nobody listening")
+    .addOption(new Option("--resend <numbers>", "send these again, or all").argParser(names).conflicts("drop"))
+    .option("--drop <numbers>", "throw these away, or all", names)
+    .action(async (options) => exit(await (await tending()).deadLetters(options)));
+
+  command("migrate", "copy this folder's log into the one that TROUPE_STORE names").action(async (options) =>
+    exit(await (await import("./commands/migrate.ts")).migrate(options)),
+  );
+
   command("tour", "watch a goal being run on an example, with a scripted model and no key")
     .option("--prefer-my-model", "use your own model, if one is set up")
     .action(async (options) => exit(await (await import("./commands/tour.ts")).tour(options)));
@@ -102,6 +142,10 @@ export function program(exit: (status: number) => void): Command {
 
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+function names(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
 }
 
 function count(value: string): number {

@@ -1,13 +1,11 @@
 import { Problem } from "../../commands/problem.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Run } from "../runs/run.ts";
-import type { Wait } from "../runs/summary.ts";
+import { needsPerson, type Question } from "../runs/summary.ts";
 import type { Display } from "./progress/display.ts";
 import { discardTypedAhead, outputFrom, readLine } from "./terminal/input.ts";
 import { say } from "./terminal/output.ts";
 import { describeWait } from "./terminal/summary.ts";
-
-type Question = Exclude<Wait, { kind: "timer" }>;
 
 interface Choice {
   word: string;
@@ -56,7 +54,7 @@ export class Prompter {
     this.#asking = { request, answered };
 
     const wait = (await this.#run.summary()).waiting.find(({ id }) => id === request);
-    if (!wait || wait.kind === "timer" || this.left.aborted) return;
+    if (!wait || !needsPerson(wait) || this.left.aborted) return;
 
     const resume = this.#display.pause();
     try {

@@ -1,13 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Position } from "../../events/commit.ts";
 import type { Run } from "../runs/run.ts";
 import { type Display, openDisplay } from "./progress/display.ts";
 import { Prompter } from "./prompter.ts";
+import { describeWait } from "./terminal/summary.ts";
 
-/**
- * Shows a run's progress until it ends, or needs a person who is not at the terminal. `since` is when this
- * command began. It rejects if `signal` aborts.
- */
-export async function watch(run: Run, since: Date, signal: AbortSignal): Promise<void> {
+/** A host that leaves writes nothing to the log, so what the run lacks is asked this often. */
+const HOSTS_EVERY = 1000;
+
+interface Options {
+  /** When this command began. */
+  since: Date;
+  signal: AbortSignal;
+  isInCluster: boolean;
+}
+
+/** Shows a run's progress until it ends, or needs a person who is not at the terminal. It rejects on an abort. */
+export async function watch(run: Run, { since, signal, isInCluster }: Options): Promise<void> {
   const display = openDisplay();
   const prompter = process.stdin.isTTY && process.stderr.isTTY ? new Prompter(run, display) : undefined;
   const over = new AbortController();
@@ -23,6 +32,7 @@ export async function watch(run: Run, since: Date, signal: AbortSignal): Promise
 
   try {
     void showDeltas(run, display, over.signal);
+    if (isInCluster) showMissingHosts(run, display, over.signal).catch(() => {});
 
     // With somebody to ask, a request is no reason to stop.
     if (prompter) {
@@ -40,4 +50,13 @@ export async function watch(run: Run, since: Date, signal: AbortSignal): Promise
 
 async function showDeltas(run: Run, display: Display, signal: AbortSignal): Promise<void> {
   for await (const delta of run.deltas({ until: "end", signal })) display.delta(delta);
+}
+
+async function showMissingHosts(run: Run, display: Display, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    await sleep(HOSTS_EVERY, undefined, { signal });
+
+    const { waiting } = await run.summary();
+    if (!signal.aborted) display.remark(waiting.filter(({ kind }) => kind === "host").map(describeWait));
+  }
 }

@@ -1,6 +1,6 @@
 // The door for programs that have only a NATS client.
 import { Problem } from "../../commands/problem.ts";
-import { type Reply, refusalOf } from "../../commands/reply.ts";
+import { refusalOf } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject } from "../../events/json.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
@@ -17,7 +17,7 @@ export function openDoor(cluster: Cluster, sender: Sender): void {
       const refusal = refusalOf({ type }, sender.refuse({ type }, command));
       answer?.(refusal);
     } else if (answer) {
-      answer(await firstReply(sender, command));
+      answer(await sender.offer(command, FROM).catch((error) => refusalOf(command, problemOf(error))));
     } else {
       await sender.post(command, FROM);
     }
@@ -37,19 +37,6 @@ function commandIn(type: string, body: Uint8Array): object | Problem {
   return new Problem("invalid", `The command's "type" differs from its subject's, "${type}". Leave it out.`);
 }
 
-/** A requester takes one answer, so the first word is the last. */
-function firstReply(sender: Sender, command: object): Promise<Reply> {
-  const answered = new AbortController();
-
-  return new Promise((resolve) => {
-    const onQueued = ({ status, id, reason }: Extract<Reply, { status: "queued" }>): void => {
-      resolve({ status, id, reason });
-      answered.abort();
-    };
-
-    sender.send(command, FROM, { signal: answered.signal, onQueued }).then(
-      (receipt) => resolve({ status: "committed", ...receipt }),
-      (error) => resolve(refusalOf(command, error instanceof Problem ? error : new Problem("unavailable", messageOf(error)))),
-    );
-  });
+function problemOf(error: unknown): Problem {
+  return error instanceof Problem ? error : new Problem("unavailable", `${messageOf(error)}. Send the same id again.`);
 }

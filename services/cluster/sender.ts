@@ -1,8 +1,9 @@
 import type { z } from "zod";
+import { missingHost } from "../../commands/hosting.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
-import { problemIn, type Queued, REFUSALS, type Reply, refusalOf } from "../../commands/reply.ts";
+import { type Accepted, problemIn, type Queued, REFUSALS, type Reply, refusalOf } from "../../commands/reply.ts";
 import { parsed } from "../../commands/validation.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, Parcel, Ticket } from "../../infra/cluster/port.ts";
@@ -10,7 +11,6 @@ import { catalogueOf, readCommand, unknownCommand } from "../dispatch/catalogue.
 import type { Scrub } from "../kernel/codec.ts";
 import { backoff } from "../kernel/host.ts";
 import type { Project } from "../project/project.ts";
-import { missingHost } from "../runs/hosts.ts";
 
 /** How long a sender waits for a receipt before it looks whether its command is still queued. */
 const LOOK_AFTER = 2000;
@@ -56,6 +56,23 @@ export class Sender {
       const receipt = await this.#queue(parcel, options);
       if (receipt) return receipt;
     }
+  }
+
+  /** Resolves with the receipt if that comes soon, and else with why the command is still queued. */
+  offer(given: unknown, from: string): Promise<Accepted> {
+    const answered = new AbortController();
+
+    return new Promise((resolve, reject) => {
+      const onQueued = ({ status, id, reason }: Queued): void => {
+        resolve({ status, id, reason });
+        answered.abort();
+      };
+
+      this.send(given, from, { signal: answered.signal, onQueued }).then(
+        (receipt) => resolve({ status: "committed", ...receipt }),
+        reject,
+      );
+    });
   }
 
   /** Resolves once it is queued. A later refusal makes it a dead letter. */
@@ -114,7 +131,7 @@ export class Sender {
         if (reply?.status === "committed") return receiptIn(reply);
 
         signal?.throwIfAborted();
-        if (isProblem(cluster.outage, "closed")) throw cluster.outage;
+        if (cluster.outage?.code === "closed") throw cluster.outage;
         if (!isQueued) return undefined;
 
         const reason = cluster.outage?.message ?? this.#whyUnserved(parcel) ?? reply?.reason ?? "Its hosts are busy.";

@@ -68,7 +68,10 @@ export class Kernel {
     if (letter.type !== "resume") return mailbox.post(letter);
 
     const { command } = letter;
-    const [receipt] = await Promise.all([mailbox.post(letter), command && mailbox.post({ ...letter, type: "command", command })]);
+    const [receipt] = await Promise.all([
+      mailbox.post(letter),
+      command && mailbox.post({ ...letter, type: "command", command }),
+    ]);
     return receipt;
   }
 
@@ -147,7 +150,8 @@ export class Kernel {
     const mailbox = this.#mailboxes.get(stream);
     if (version <= (mailbox?.image?.version ?? 0)) return;
 
-    const isAnothers = (): boolean => owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
+    const isAnothers = (): boolean =>
+      owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
     if (slots.isWaiting(stream) && (idle || isAnothers())) this.#stopWaiting(stream);
 
     if (mailbox && !mailbox.isIdle) mailbox.notice(version);

@@ -76,7 +76,8 @@ export class Sweep {
     }
 
     if (this.#turn >= blocked.length) this.#turn = 0;
-    for (const { stream, version } of blocked.slice(this.#turn, this.#turn + MOST_BLOCKED)) this.#visit(stream, version);
+    for (const { stream, version } of blocked.slice(this.#turn, this.#turn + MOST_BLOCKED))
+      this.#visit(stream, version);
     this.#turn += MOST_BLOCKED;
   }
 

@@ -1,8 +1,8 @@
+import { missingHost } from "../../commands/hosting.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { Settings } from "../project/settings.ts";
-import { missingHost } from "../runs/hosts.ts";
 import { defaultModels, noModel } from "./providers.ts";
 
 const DEFAULTS = "models";

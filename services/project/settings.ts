@@ -9,6 +9,8 @@ import { parseYaml } from "./yaml.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+export const SERVER_VARIABLES: readonly string[] = ["TROUPE_STORE", "TROUPE_VIEWS", "TROUPE_BUS"];
+
 const SettingsFile = z.strictObject({
   model: Names.optional(),
   allow: Names.optional(),

@@ -69,6 +69,21 @@ export class Follower {
     }
   }
 
+  /** Drives any actor's tree, if nobody else does, until it has nothing to do now. */
+  async stillness(stream: string, signal: AbortSignal): Promise<void> {
+    const { runs, lookout } = this.#parts;
+    const { watch, end } = lookout.watch(stream, { everyCommit: false, signal });
+
+    try {
+      while ((await runs.activity(stream)) !== "still") {
+        await runs.driveIfAbandoned(stream);
+        await watch.next(this.#patience(stream));
+      }
+    } finally {
+      end();
+    }
+  }
+
   /** The log is read a page at a time, as the consumer asks, so a slow one costs no memory. */
   async *events(
     { stream, drives }: Target,

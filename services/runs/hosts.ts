@@ -10,11 +10,6 @@ export function hostFor(subject: string): string {
   return subject.replace(lettersTo(""), "");
 }
 
-export function missingHost(needs: string): string {
-  const where = needs.startsWith("provider:") ? ", where it has a working key" : "";
-  return `No host runs ${needs}. Start one${where}: troupe host --actors ${needs}`;
-}
-
 export function hostWaitsOf({ id, kind, needs }: ActorRow, bus: Bus): Wait[] {
   const subjects = bus.isServed(lettersTo(kind)) ? (needs ?? []) : [lettersTo(kind)];
   return subjects.filter((subject) => !bus.isServed(subject)).map((subject) => hostWait(id, hostFor(subject)));
@@ -22,4 +17,10 @@ export function hostWaitsOf({ id, kind, needs }: ActorRow, bus: Bus): Wait[] {
 
 export function hostWait(stream: string, needs: string): Wait {
   return { id: needs, kind: "host", needs, run: idOf(stream) };
+}
+
+/** What a host that serves these subjects runs, in the same words. */
+export function hostedBy(subjects: string[]): string[] {
+  const parts = subjects.filter((subject) => /^(actor|provider|tool):/.test(subject)).map(hostFor);
+  return parts.filter((part) => part !== "provider");
 }

@@ -1,3 +1,4 @@
+import { missingHost } from "../../commands/hosting.ts";
 import type { ResumeLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { CANCEL } from "../../commands/run.ts";
@@ -14,7 +15,7 @@ import { ACTORS } from "../projections/actors.ts";
 import { type Line, MESSAGES } from "../projections/messages.ts";
 import type { Projector } from "../projections/projector.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
-import { hostWaitsOf, missingHost } from "./hosts.ts";
+import { hostWaitsOf } from "./hosts.ts";
 import { queuedRun, refusedStart } from "./queued.ts";
 import type { Requests } from "./requests.ts";
 import { type Activity, hasEnded, type RunSummary, summarise, type Work } from "./summary.ts";
@@ -126,7 +127,9 @@ export class Runs {
 
     const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
     const remedy = didYouMean(id, recent) ?? ` "troupe runs" lists the runs of this ${cluster ? "cluster" : "folder"}.`;
-    throw (cluster && (await refusedStart(cluster, id))) ?? new Problem("not_found", `There is no run "${id}".${remedy}`);
+    throw (
+      (cluster && (await refusedStart(cluster, id))) ?? new Problem("not_found", `There is no run "${id}".${remedy}`)
+    );
   }
 
   /** Work is looked at before results, so that a run which moves in between is never taken to be at rest. */

@@ -45,8 +45,10 @@ export function hasEnded({ status }: { status: unknown }): boolean {
   return isEnding(status);
 }
 
-export function needsPerson({ kind }: Wait): boolean {
-  return kind === "approval" || kind === "unknown";
+export type Question = Extract<Wait, { kind: "approval" | "unknown" }>;
+
+export function needsPerson(wait: Wait): wait is Question {
+  return wait.kind === "approval" || wait.kind === "unknown";
 }
 
 /** A tree's work just now, and the hosts that some of it lacks. */
@@ -55,7 +57,12 @@ export interface Work {
   lacking: Wait[];
 }
 
-export function summarise(run: RunRow, tree: RunRow[], requests: RequestRow[], { activity, lacking }: Work): RunSummary {
+export function summarise(
+  run: RunRow,
+  tree: RunRow[],
+  requests: RequestRow[],
+  { activity, lacking }: Work,
+): RunSummary {
   const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
   const waiting = hasEnded(run) ? [] : [...requests.map(waitFor), ...tree.flatMap(timerOf), ...lacking];
   const { error } = stuck ?? run;

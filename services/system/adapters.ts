@@ -49,7 +49,9 @@ export async function openWorld(
 
   // A key is known only where it is used, so that is where replies must lose it.
   const link = { dir, clock, warn: logger.warn, stringify: (value: unknown) => scrubbedJson(value, scrub) };
-  const cluster = url ? await (await import("../../infra/cluster/nats/cluster.ts")).openNatsCluster(url, link) : undefined;
+  const cluster = url
+    ? await (await import("../../infra/cluster/nats/cluster.ts")).openNatsCluster(url, link)
+    : undefined;
 
   return {
     clock,

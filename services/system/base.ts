@@ -79,7 +79,14 @@ export async function openBase(options: InnerOptions): Promise<Base> {
 
   const world = await openWorld(dir, settings, { logger, scrub }, options);
   const { cluster } = world;
-  return { ...world, ...role, project, logger, scrub, sender: cluster && new Sender({ ...world, cluster, project, scrub }) };
+  return {
+    ...world,
+    ...role,
+    project,
+    logger,
+    scrub,
+    sender: cluster && new Sender({ ...world, cluster, project, scrub }),
+  };
 }
 
 export async function closeBase({ presence, cluster }: Base): Promise<void> {

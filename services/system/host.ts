@@ -24,7 +24,11 @@ export async function openHost(options: InnerOptions): Promise<Host> {
   if (cluster && share.kinds.size === 0) {
     serveTools(base);
     const duties = await takeDuties(base, cluster);
-    return { base, troubles: async () => busTroubles(), drain: (grace) => duties.drain(grace).then(() => closeBase(base)) };
+    return {
+      base,
+      troubles: async () => busTroubles(),
+      drain: (grace) => duties.drain(grace).then(() => closeBase(base)),
+    };
   }
 
   const services = await servicesOn(base, options);

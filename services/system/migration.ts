@@ -17,7 +17,8 @@ export async function migrateFolder(
 
   try {
     const store = settings.env.TROUPE_STORE?.trim();
-    if (!store) throw new Problem("invalid", "Say where to copy the log: set TROUPE_STORE to postgres://… or esdb://….");
+    if (!store)
+      throw new Problem("invalid", "Say where to copy the log: set TROUPE_STORE to postgres://… or esdb://….");
     if (!existsSync(embeddedLog(dir))) throw new Problem("invalid", "This folder has no embedded log to copy.");
 
     if (base.cluster?.members().some(({ leads }) => leads.length > 0)) {

@@ -1,5 +1,5 @@
 import { PROVIDERS } from "../models/providers.ts";
-import type { Environment, Settings } from "../project/settings.ts";
+import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
 
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
@@ -8,7 +8,6 @@ const PLAIN_WORD = /^([a-z_-]{0,15}|\d{0,11})$/i;
 
 /** In a URL: a password, or a token that stands alone before the `@`. */
 const URL_SECRET = /^[a-z+]+:\/\/(?:[^:@/]*:)?(.+)@[^@]*$/is;
-const SERVERS = ["TROUPE_STORE", "TROUPE_VIEWS", "TROUPE_BUS"];
 
 /** The values that must never be logged: provider keys, servers' passwords, and variables named like secrets. */
 export function secretsIn({ env, dotenv }: Settings): string[] {
@@ -17,7 +16,9 @@ export function secretsIn({ env, dotenv }: Settings): string[] {
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
     if (keys.has(name)) return value.trim();
 
-    const secret = SERVERS.includes(name) ? URL_SECRET.exec(value.trim())?.[1] : SECRET_NAME.test(name) && value;
+    const secret = SERVER_VARIABLES.includes(name)
+      ? URL_SECRET.exec(value.trim())?.[1]
+      : SECRET_NAME.test(name) && value;
     return secret && !PLAIN_WORD.test(secret) ? secret.trim() : [];
   });
 }

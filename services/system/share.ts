@@ -52,6 +52,9 @@ function menuOf(project: Project): Map<string, Part> {
 }
 
 function unknownPart(name: string, menu: Map<string, Part>): Problem {
-  const advice = suggest(name, [...menu.keys()].filter((known) => known.includes(":") === name.includes(":")));
+  const advice = suggest(
+    name,
+    [...menu.keys()].filter((known) => known.includes(":") === name.includes(":")),
+  );
   return new Problem("invalid", `There is nothing called "${name}" to host.${advice}`);
 }

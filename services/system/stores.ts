@@ -14,7 +14,7 @@ import type { AdapterOptions } from "./adapters.ts";
 import type { Base } from "./base.ts";
 
 const POSTGRES = /^postgres(ql)?:\/\//i;
-const EVENTSTORE = /^esdb(\+discover)?:\/\//i;
+const EVENTSTORE = /^(esdb|kurrentdb)(\+discover)?:\/\//i;
 
 export interface Stores {
   log: Log;

@@ -60,6 +60,11 @@ export class Troupe {
     return this.#services.project.warnings;
   }
 
+  /** Whether it is joined to hosts by a bus. */
+  get isInCluster(): boolean {
+    return this.#services.cluster !== undefined;
+  }
+
   /** Resolves once the start is on disk. */
   async start(options: StartOptions, sending?: SendOptions): Promise<Run> {
     const { id = this.#newRunId(), ...data } = options;
@@ -109,8 +114,10 @@ export class Troupe {
     const earlier = this.#told.get(to);
 
     // In one process they keep their order anyway, and share a commit.
-    const sent = this.#services.cluster && earlier ? earlier.then(() => this.#post(command)) : this.#post(command);
-    const told: Promise<unknown> = Promise.all([earlier, sent]).then(() => this.#told.get(to) === told && this.#told.delete(to));
+    const sent = this.isInCluster && earlier ? earlier.then(() => this.#post(command)) : this.#post(command);
+    const told: Promise<unknown> = Promise.all([earlier, sent]).then(
+      () => this.#told.get(to) === told && this.#told.delete(to),
+    );
     this.#told.set(to, told);
   }
 
@@ -143,10 +150,12 @@ export class Troupe {
   #post(command: Command): Promise<unknown> {
     return new Promise((resolve) => {
       const refuse = (error: unknown): void => {
-        const isLeftQueued = this.#services.cluster && isProblem(error, "closed");
+        const isLeftQueued = this.isInCluster && isProblem(error, "closed");
         if (!isLeftQueued) for (const listener of this.#refusalListeners) listener(command, error);
       };
-      this.send(command, { onQueued: resolve }).catch(refuse).finally(() => resolve(undefined));
+      this.send(command, { onQueued: resolve })
+        .catch(refuse)
+        .finally(() => resolve(undefined));
     });
   }
 

@@ -1,6 +1,12 @@
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
-import { type ApprovalQuery, type Screening, STANDING_APPROVALS, type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import {
+  type ApprovalQuery,
+  type Screening,
+  STANDING_APPROVALS,
+  type ToolRequest,
+  toolSubject,
+} from "../../commands/tool.ts";
 import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";

@@ -25,6 +25,10 @@ export class NatsDeadLetters implements DeadLetters {
     for (let letter = await this.#from(1); letter; letter = await this.#from(letter.n + 1)) yield letter;
   }
 
+  async get(n: number): Promise<DeadLetter | undefined> {
+    return letterIn(await this.#stream.get({ seq: n }));
+  }
+
   async newestFor(to: string): Promise<DeadLetter | undefined> {
     return letterIn(await this.#stream.get({ last_by_subj: subjectOf(to) }));
   }

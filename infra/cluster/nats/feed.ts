@@ -73,7 +73,10 @@ export class NatsFeed implements Feed {
     const whole = this.#link.encode(event);
     if (whole.length <= this.#link.room) return whole;
 
-    const sizes = Object.entries(event.data).map(([field, value]) => ({ field, size: this.#link.encode(value).length }));
+    const sizes = Object.entries(event.data).map(([field, value]) => ({
+      field,
+      size: this.#link.encode(value).length,
+    }));
     const data = { ...event.data };
     const omitted: string[] = [];
     let excess = whole.length - this.#link.room;

@@ -1,6 +1,6 @@
 // The messages of a call. Each is a line of JSON, and then perhaps a part of the request or the reply.
 import { z } from "zod";
-import { Problem, PROBLEM_CODES } from "../../../commands/problem.ts";
+import { PROBLEM_CODES, Problem } from "../../../commands/problem.ts";
 import { decode } from "./link.ts";
 
 /** Half of what a server holds for a slow subscriber by default. */

@@ -14,7 +14,11 @@ const MOST_PULLED = 64;
 /** The status with which a pull ends when it has not been filled. */
 const EXPIRED = 408;
 
-const [DONE, GIVEN_BACK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(word)) as [Buffer, Buffer, Buffer];
+const [DONE, GIVEN_BACK, WORKING] = ["+ACK", "-NAK", "+WPI"].map((word) => Buffer.from(word)) as [
+  Buffer,
+  Buffer,
+  Buffer,
+];
 
 interface Job {
   name: string;

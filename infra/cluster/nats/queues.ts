@@ -66,7 +66,12 @@ export class NatsQueues implements Queues {
 
   async work(queue: string, worker: Worker): Promise<() => void> {
     const take = (message: Msg, count: number): Promise<void> => worker.take(this.#deliveryOf(message, count));
-    const puller = new Puller(this.#link, this.#stream, { name: queue, filter: `${WORK}.${queue}.*`, take, room: () => worker.room() });
+    const puller = new Puller(this.#link, this.#stream, {
+      name: queue,
+      filter: `${WORK}.${queue}.*`,
+      take,
+      room: () => worker.room(),
+    });
 
     this.#pullers.push(puller);
     await puller.start();

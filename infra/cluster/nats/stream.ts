@@ -89,7 +89,9 @@ export class Stream {
   }
 
   get(query: MsgRequest): Promise<StoredMsg | undefined> {
-    return this.#ask(({ manager }) => manager.streams.getMessage(this.name, query).catch(unless(NO_STREAM, NO_MESSAGE)));
+    return this.#ask(({ manager }) =>
+      manager.streams.getMessage(this.name, query).catch(unless(NO_STREAM, NO_MESSAGE)),
+    );
   }
 
   async remove(sequence: number): Promise<void> {

@@ -9,10 +9,10 @@ import { read } from "../read-only.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { clip, EXIT, isStillRead, print, printJson, say } from "../terminal/output.ts";
 import { advice, costText, headline, localTime, outputText } from "../terminal/summary.ts";
+import { table, width } from "../terminal/table.ts";
 
 const RUNS_LISTED = 20;
 const CHILDREN_SHOWN = 200;
-const WIDTH_IN_A_PIPE = 200;
 
 interface Options {
   json?: boolean;
@@ -24,7 +24,7 @@ export async function runs({ json, limit }: Options & { limit?: number }): Promi
   const listed = found.slice(0, most);
 
   if (json) printJson(listed);
-  else if (listed.length === 0) say('There are no runs in this folder yet. Start one with: troupe run "GOAL"');
+  else if (listed.length === 0) say('There are no runs yet. Start one with: troupe run "GOAL"');
   else print(table([["ID", "STATUS", "STARTED", "COST", "WHAT"], ...listed.map(rowOf)]));
 
   if (!json && found.length > listed.length) say("There are older runs. --limit lists more.");
@@ -82,25 +82,4 @@ function eventLine(n: number, { at, stream, type, data }: Envelope, isWholeLog: 
 function rowOf({ id, status, startedAt, usage, kind, name, task }: RunSummary): string[] {
   const what = kind === "orchestrator" ? (task ?? "") : [name, task].filter(Boolean).join(": ");
   return [id, status, localTime(startedAt).slice(0, 16), costText(usage.cost), what];
-}
-
-/** The last column takes whatever room is left. */
-function table(rows: string[][]): string {
-  const widths = rows.reduce<number[]>(
-    (most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)),
-    [],
-  );
-
-  const lines = rows.map((row) => {
-    const lead = row
-      .slice(0, -1)
-      .map((cell, column) => `${cell.padEnd(widths[column] ?? 0)}  `)
-      .join("");
-    return lead + clip(row.at(-1) ?? "", Math.max(20, width() - lead.length));
-  });
-  return lines.join("\n");
-}
-
-function width(): number {
-  return process.stdout.columns || WIDTH_IN_A_PIPE;
 }

@@ -20,7 +20,7 @@ export function start([text, ...more]: string[], options: Options): Promise<numb
   const { id, model, allow, subject } = options;
   const what = subjectOf(text, options);
 
-  return drive(options, (troupe) => troupe.start({ ...what, id, model, allow, subject }));
+  return drive(options, (troupe, sending) => troupe.start({ ...what, id, model, allow, subject }, sending));
 }
 
 function subjectOf(text: string | undefined, { agent, workflow, input, debate }: Options): StartOptions {

@@ -14,7 +14,7 @@ export async function resume(given: string | undefined, options: DriveOptions): 
   const id = given ?? (await newestUnfinished());
   if (id !== undefined) return steer(id, options, async () => {});
 
-  say("There is no unfinished run in this folder.");
+  say("There is no unfinished run.");
   if (options.json) printJson(null);
   return EXIT.done;
 }

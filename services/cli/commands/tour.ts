@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defaultModels } from "../../models/providers.ts";
-import { loadSettings } from "../../project/settings.ts";
+import { loadSettings, SERVER_VARIABLES } from "../../project/settings.ts";
 import { drive } from "../drive.ts";
 import { say, shellWord } from "../terminal/output.ts";
 
@@ -16,6 +16,9 @@ export async function tour({ json, preferMyModel }: { json?: boolean; preferMyMo
   const settings = preferMyModel ? loadSettings(".", process.env) : undefined;
   const [model = SCRIPTED] = settings ? defaultModels(settings) : [];
   Object.assign(process.env, settings?.env);
+
+  // The tour is no business of the user's cluster.
+  for (const variable of SERVER_VARIABLES) delete process.env[variable];
 
   const dir = mkdtempSync(join(tmpdir(), "troupe-tour-"));
   cpSync(fileURLToPath(EXAMPLE), dir, { recursive: true });

@@ -1,6 +1,7 @@
 import type { Envelope } from "../../../events/envelope.ts";
 import type { Delta } from "../../models/deltas.ts";
 import { painterFor } from "../terminal/colour.ts";
+import { clip } from "../terminal/output.ts";
 import { pathLine, treeLines } from "./lines.ts";
 import { Tree } from "./tree.ts";
 
@@ -14,6 +15,8 @@ export interface Display {
   /** `isNew` is false for events from before this command. */
   event(event: Envelope, isNew: boolean): void;
   delta(delta: Delta): void;
+  /** What holds the run up just now, besides what its events say. */
+  remark(lines: string[]): void;
   /** Clears the screen for a question, and returns a function that brings it back. */
   pause(): () => void;
   close(): void;
@@ -26,6 +29,7 @@ export function openDisplay(): Display {
 function lineLog(stream: NodeJS.WriteStream): Display {
   const tree = new Tree();
   const layout = { paint: painterFor(stream), width: LOG_WIDTH, mostChildren: 0 };
+  let remarks: string[] = [];
 
   return {
     event(event, isNew) {
@@ -33,6 +37,10 @@ function lineLog(stream: NodeJS.WriteStream): Display {
       if (node && isNew) stream.write(`${pathLine(node, layout)}\n`);
     },
     delta() {},
+    remark(lines) {
+      for (const line of lines) if (!remarks.includes(line)) stream.write(`${clip(line, LOG_WIDTH)}\n`);
+      remarks = lines;
+    },
     pause: () => () => {},
     close() {},
   };
@@ -44,6 +52,7 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   let height = 0;
   let frame = 0;
   let isPaused = false;
+  let remarks: string[] = [];
 
   /** Wrapping is off meanwhile, so that wide characters cannot make the drawing taller than it was counted. */
   function show(lines: string[]): void {
@@ -54,7 +63,8 @@ function liveTree(stream: NodeJS.WriteStream): Display {
 
   function lines(spinner?: string): string[] {
     const layout = { paint, width: stream.columns || 80, mostChildren: MOST_CHILDREN, spinner };
-    return tree.root ? treeLines(tree.root, layout) : [];
+    const notes = spinner ? remarks.map((line) => paint("yellow", clip(line, layout.width))) : [];
+    return [...(tree.root ? treeLines(tree.root, layout) : []), ...notes];
   }
 
   const timer = setInterval(() => {
@@ -64,6 +74,9 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   return {
     event: (event) => void tree.add(event),
     delta: (delta) => tree.stream(delta),
+    remark(given) {
+      remarks = given;
+    },
 
     pause() {
       show([]);

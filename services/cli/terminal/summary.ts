@@ -1,13 +1,17 @@
+import { missingHost } from "../../../commands/hosting.ts";
 import { formatDuration } from "../../../events/duration.ts";
 import { isObject, type Json } from "../../../events/json.ts";
-import type { RunSummary, Wait } from "../../runs/summary.ts";
+import { needsPerson, type RunSummary, type Wait } from "../../runs/summary.ts";
 import { visible } from "../../text/terminal.ts";
 import { EXIT, shellWord } from "./output.ts";
 
 export function exitStatusOf({ status, waiting }: RunSummary): number {
   if (status === "completed" || status === "running") return EXIT.done;
   if (status === "interrupted") return EXIT.interrupted;
-  return status === "waiting" || (status === "cancelling" && waiting.length > 0) ? EXIT.waiting : EXIT.failed;
+  if (status !== "waiting" && status !== "cancelling") return EXIT.failed;
+
+  if (waiting.some(needsPerson)) return EXIT.waiting;
+  return status === "waiting" ? EXIT.done : EXIT.failed;
 }
 
 export function outputText(output: Json): string {
@@ -44,6 +48,7 @@ export function advice({ id, status, error, waiting }: RunSummary): string[] {
 
 /** A person decides on what they see here, so the arguments are whole, and nothing in them is hidden. */
 export function describeWait(wait: Wait): string {
+  if (wait.kind === "host") return missingHost(wait.needs);
   if (wait.kind === "timer") return `${wait.run} tries its model again at ${localTime(wait.until)}. ${wait.reason}`;
 
   const question =
@@ -71,7 +76,7 @@ function argumentLines(input: Json): string[] {
 
 function answersTo({ kind, id }: Wait, run: string, isCancelling: boolean): string[] {
   if (kind === "approval") return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
-  if (kind === "timer") return [];
+  if (kind !== "unknown") return [];
 
   return [
     `If it did:     troupe resolve ${run} ${id} --done OUTPUT`,

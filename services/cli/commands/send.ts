@@ -1,0 +1,77 @@
+import { text } from "node:stream/consumers";
+import type { Command } from "../../../commands/command.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { isForAnyRun, isStart } from "../../../commands/public.ts";
+import type { Accepted } from "../../../commands/reply.ts";
+import { idOf, rootOf } from "../../../events/address.ts";
+import { messageOf } from "../../../events/failure.ts";
+import type { Sender } from "../../cluster/sender.ts";
+import { type Base, closeBase, openBase } from "../../system/base.ts";
+import { servicesOn } from "../../system/services.ts";
+import { Troupe } from "../../system/troupe.ts";
+import { exposeDotenv, interruption } from "../process.ts";
+import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
+import { advice, headline } from "../terminal/summary.ts";
+
+const FROM = "cli";
+
+interface Options {
+  id?: string;
+  json?: boolean;
+}
+
+export async function send(type: string, to: string, given: string, { id, json }: Options): Promise<number> {
+  const command = { type, to, id, data: dataIn(given === "-" ? await text(process.stdin) : given) };
+  const report = (reply: Accepted): void => (json ? printJson(reply) : print(describe(reply)));
+
+  exposeDotenv();
+  const base = await openBase({});
+  for (const warning of base.project.warnings) say(`warning: ${warning}`);
+
+  if (!base.sender) return sendHere(base, command, report);
+  return sendToCluster(base.sender, command, report).finally(() => closeBase(base));
+}
+
+export function describe(reply: Accepted): string {
+  if (reply.status === "queued") return `Queued as ${reply.id}. ${reply.reason}`;
+  return `Committed to ${idOf(reply.stream)}, at version ${reply.version}.`;
+}
+
+async function sendToCluster(sender: Sender, command: Command, report: (reply: Accepted) => void): Promise<number> {
+  report(await sender.offer(command, FROM));
+
+  if (isStart(command.type)) say(`Follow it with: troupe resume ${shellWord(command.to)}`);
+  return EXIT.done;
+}
+
+/** With no hosts to leave it to, this process does the work that follows. */
+async function sendHere(base: Base, command: Command, report: (reply: Accepted) => void): Promise<number> {
+  const interrupt = interruption();
+  const services = await servicesOn(base, {});
+  const troupe = new Troupe(services, FROM);
+
+  try {
+    const receipt = await troupe.send(command);
+    report({ status: "committed", ...receipt });
+    await services.follower.stillness(rootOf(receipt.stream), interrupt);
+
+    if (isStart(command.type) || isForAnyRun(command.type)) {
+      const summary = await (await troupe.find(command.to)).summary();
+      say([headline(summary), ...advice(summary)].join("\n"));
+    }
+    return EXIT.done;
+  } catch (error) {
+    if (interrupt.aborted) return EXIT.interrupted;
+    throw error;
+  } finally {
+    await troupe.close();
+  }
+}
+
+function dataIn(json: string): unknown {
+  try {
+    return JSON.parse(json.trim());
+  } catch (error) {
+    throw new Problem("invalid", `The data is not JSON: ${messageOf(error)}. Write it like '{"task": "Refund it"}'.`);
+  }
+}

@@ -1,0 +1,24 @@
+// What a command that runs the folder's code does to its own process.
+import { loadSettings } from "../project/settings.ts";
+import { EXIT, say } from "./terminal/output.ts";
+
+/** Plugins look for what `.env` holds where every program does. */
+export function exposeDotenv(dir = "."): void {
+  Object.assign(process.env, loadSettings(dir, process.env).env);
+}
+
+/** The first signal asks for an orderly stop, and the second does not wait for it. */
+export function interruption(lastWords = "\nStopped. Go on with: troupe resume"): AbortSignal {
+  const controller = new AbortController();
+
+  function stop(): void {
+    if (controller.signal.aborted) {
+      say(lastWords);
+      process.exit(EXIT.interrupted);
+    }
+    controller.abort();
+  }
+
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+  return controller.signal;
+}

@@ -1,0 +1,24 @@
+import { clip } from "./output.ts";
+
+const WIDTH_IN_A_PIPE = 200;
+
+/** The last column takes whatever room is left. */
+export function table(rows: string[][]): string {
+  const widths = rows.reduce<number[]>(
+    (most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)),
+    [],
+  );
+
+  const lines = rows.map((row) => {
+    const lead = row
+      .slice(0, -1)
+      .map((cell, column) => `${cell.padEnd(widths[column] ?? 0)}  `)
+      .join("");
+    return lead + clip(row.at(-1) ?? "", Math.max(20, width() - lead.length));
+  });
+  return lines.join("\n");
+}
+
+export function width(): number {
+  return process.stdout.columns || WIDTH_IN_A_PIPE;
+}

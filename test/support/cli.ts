@@ -32,8 +32,8 @@ export function cli(...given: Parameters<typeof launch>) {
   return launch(...given).ended;
 }
 
-export async function eventsOf(dir: string, run: string) {
-  const { stdout } = await cli(dir, ["events", run, "--json"]);
+export async function eventsOf(dir: string, run: string, env: Record<string, string> = {}) {
+  const { stdout } = await cli(dir, ["events", run, "--json"], env);
   return stdout
     .split("\n")
     .filter(Boolean)

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { checkServerIdentity, type ConnectionOptions as TlsOptions } from "node:tls";
 import { type ConnectionOptions, credsAuthenticator } from "nats";
 import { Problem } from "../../../commands/problem.ts";
 import { suggest } from "../../../commands/suggestion.ts";
@@ -34,7 +35,21 @@ export function optionsFrom(url: string, dir: string): ConnectionOptions {
     servers,
     ...credentialsIn(login),
     ...(creds !== undefined && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
-    ...((scheme.toLowerCase() === "tls" || Object.keys(tls).length > 0) && { tls }),
+    ...((scheme.toLowerCase() === "tls" || Object.keys(tls).length > 0) && {
+      tls: { ...tls, ...identityCheck(servers) },
+    }),
+  };
+}
+
+/** Left to itself, the client would check a server that is given by its IP address against "localhost". */
+function identityCheck(servers: string[]): TlsOptions {
+  const names = servers.map((server) => new URL(`nats://${server}`).hostname.replace(/^\[|\]$/g, ""));
+
+  return {
+    checkServerIdentity(_name, certificate) {
+      const errors = names.map((name) => checkServerIdentity(name, certificate));
+      return errors.includes(undefined) ? undefined : errors[0];
+    },
   };
 }
 

@@ -59,8 +59,9 @@ function whyNotConnected(url: string, error: unknown): Problem {
 
   if (code === ErrorCode.AuthorizationViolation) return wrong("turned down the credentials. Check TROUPE_BUS.");
   if (code === ErrorCode.ServerOptionNotAvailable) return wrong("does not offer TLS. Use nats://, or turn TLS on.");
-  if (/CERT|SIGNATURE/.test(String(code))) {
-    return wrong(`has a certificate that is not trusted: ${messageOf(error)}. Name its authority with ?ca=FILE.`);
+  if (/CERT|SIGNATURE/.test(code) && !/ALERT/.test(code)) {
+    const remedy = /ALTNAME/.test(code) ? "Use a name that it holds." : "Name its authority with ?ca=FILE.";
+    return wrong(`has a certificate that is not trusted: ${messageOf(error)}. ${remedy}`);
   }
   return unreachable("NATS", url, messageOf(error).toLowerCase().replaceAll("_", " "));
 }

@@ -13,19 +13,33 @@ export async function startRelay(serverUrl: string) {
     const server = connect(target);
     links.add({ client, server });
 
-    for (const socket of [client, server]) socket.on("error", () => {});
+    for (const socket of [client, server]) socket.on("error", () => {}).setNoDelay();
+    server.on("close", () => isSilent || client.end());
     if (!isSilent) client.pipe(server).pipe(client);
   });
   await once(relay.listen(0, "127.0.0.1"), "listening");
   url.port = String((relay.address() as AddressInfo).port);
 
-  onTestFinished(() => {
+  function cut() {
     for (const { client, server } of links) for (const socket of [client, server]) socket.destroy();
+  }
+
+  function close() {
+    cut();
     relay.close();
-  });
+  }
+
+  onTestFinished(close);
 
   return {
     url: url.href,
+    close,
+
+    /** The present connections end, and new ones work. */
+    reset() {
+      cut();
+      isSilent = false;
+    },
 
     /** Nothing passes any more, and nobody is told. */
     silence() {

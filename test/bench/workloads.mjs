@@ -7,6 +7,9 @@ export const WORKLOADS = {
   growth1000: { shape: "chain", runs: 1, steps: 1000 },
 };
 
+/** How many commands are timed, one after another, for a latency. */
+export const PINGS = 300;
+
 /** Each step gives a kilobyte, and a last one counts what the run holds. */
 export function workflowOf({ shape, steps: count }) {
   const ids = Array.from({ length: count }, (_, index) => `s${index}`);

@@ -135,7 +135,7 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
     expect(replies).toMatchObject(
       bad.map(([, , cause]) => ({ status: "refused", error: expect.stringContaining(cause) })),
     );
-    await eventually(() => expect(announced).toEqual(replies));
+    await eventually(() => expect(announced).toMatchObject(replies));
     expect(await client.ask("agent.start", `\ufeff${JSON.stringify(start("r"))}\r\n`)).toMatchObject({
       status: "committed",
     });

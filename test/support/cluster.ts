@@ -1,4 +1,4 @@
-// Real servers, and hosts as processes of the built command. Benchmarks bundle this file, so it has no vitest.
+// Real servers, and hosts as processes of the built command. Benchmarks use this file too, so it has no vitest.
 import { once } from "node:events";
 import { launch } from "./cli.ts";
 import { startEventStore } from "./servers/eventstore/index.ts";

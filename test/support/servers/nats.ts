@@ -1,4 +1,4 @@
-// A real NATS server in a temporary folder. Benchmarks bundle this file, so it must not import vitest.
+// A real NATS server in a temporary folder. Benchmarks use this file too, so it must not import vitest.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";

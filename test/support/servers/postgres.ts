@@ -1,4 +1,4 @@
-// A real PostgreSQL server in a temporary folder. Benchmarks bundle this file, so it must not import vitest.
+// A real PostgreSQL server in a temporary folder. Benchmarks use this file too, so it must not import vitest.
 import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";

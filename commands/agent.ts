@@ -7,20 +7,23 @@ import type { Typed } from "../events/schemas.ts";
 import { answerCommands, cancelCommands, startOptions, Text } from "./run.ts";
 
 /** `agent.start` as anyone may send it. With the project's definitions added, it becomes `agent.launch`. */
-export const StartAgent = z.strictObject({ agent: z.string(), task: Text, ...startOptions });
+export const StartAgent = z
+  .strictObject({ agent: z.string(), task: Text, ...startOptions })
+  .describe("Starts a run of one of the project's agents.");
 
 /** `provider.generate`: one reply from a model, as the run of an agent that has no tools. */
-export const Generate = z.strictObject({
-  prompt: Text,
-  instructions: Text.optional(),
-  /** The JSON Schema that the reply must fit. */
-  output: JsonObject.optional(),
-  temperature: z.number().min(0).max(2).optional(),
-  max_tokens: z.int().min(1).optional(),
-  thinking: Thinking.optional(),
-  model: startOptions.model,
-  subject: startOptions.subject,
-});
+export const Generate = z
+  .strictObject({
+    prompt: Text,
+    instructions: Text.optional(),
+    output: JsonObject.optional().describe("The JSON Schema that the reply must fit."),
+    temperature: z.number().min(0).max(2).optional(),
+    max_tokens: z.int().min(1).optional(),
+    thinking: Thinking.optional(),
+    model: startOptions.model,
+    subject: startOptions.subject,
+  })
+  .describe("Asks a model for one reply. It is a run, and the answer is the `output` of its `agent.completed`.");
 
 export const agentCommands = {
   "agent.launch": z.object({ agent: z.string(), task: z.string(), definition: AgentDefinition, policy: Policy }),

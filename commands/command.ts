@@ -11,10 +11,8 @@ export const Id = z
 /** The one shape of a command, wherever it comes from. */
 export const Command = z.strictObject({
   type: z.string(),
-  /** Makes resending safe: a command takes effect once, however often its id is sent. */
-  id: Id.optional(),
-  /** The id of a run or an actor. */
-  to: Id,
+  id: Id.optional().describe("Makes resending safe: a command takes effect once, however often its id is sent."),
+  to: Id.describe("The id of a run or an actor."),
   data: z.unknown().default({}),
 });
 export type Command = z.input<typeof Command>;

@@ -4,7 +4,9 @@ import type { Typed } from "../events/schemas.ts";
 import { cancelCommands, startOptions, Text } from "./run.ts";
 
 /** `orchestrator.start` as anyone may send it. With the project's definitions added, it becomes `orchestrator.launch`. */
-export const StartGoal = z.strictObject({ goal: Text, debate: z.enum(["auto", "always"]).optional(), ...startOptions });
+export const StartGoal = z
+  .strictObject({ goal: Text, debate: z.enum(["auto", "always"]).optional(), ...startOptions })
+  .describe("Starts a run that plans, debates and carries out a goal.");
 
 export const orchestratorCommands = {
   "orchestrator.launch": orchestratorEvents["orchestrator.started"],

@@ -9,24 +9,30 @@ export const Text = z.string().regex(/\S/, "must not be empty").max(MOST_TEXT, "
 
 /** What may be added to the start of any run. */
 export const startOptions = {
-  /** `PROVIDER/MODEL`, in place of the settings' and the agents' own. */
-  model: z.union([z.string(), z.array(z.string())], "must be PROVIDER/MODEL, or a list of them").optional(),
-  /** Shell commands that need no approval, besides those in the settings. */
-  allow: z.array(z.string()).optional(),
-  /** Whose data the run holds. */
-  subject: z.string().min(1).max(200).optional(),
+  model: z
+    .union([z.string(), z.array(z.string())], "must be PROVIDER/MODEL, or a list of them")
+    .optional()
+    .describe("`PROVIDER/MODEL`, in place of the settings' and the agents' own."),
+  allow: z
+    .array(z.string())
+    .optional()
+    .describe("Shell commands that need no approval, besides those in the settings."),
+  subject: z.string().min(1).max(200).optional().describe("Whose data the run holds."),
 };
 
-export const cancelCommands = { "run.cancel": z.strictObject({}) };
+export const cancelCommands = { "run.cancel": z.strictObject({}).describe("Stops a run and its children.") };
 
-/** It may be left out when the run is waiting on only one. */
-const request = z.string().optional();
+const request = z.string().optional().describe("It may be left out when the run is waiting on only one.");
 
 /** A person's answers to a run's requests. */
 export const answerCommands = {
-  "run.approve": z.strictObject({ request, always: z.boolean().optional() }),
-  "run.deny": z.strictObject({ request, reason: Text.optional() }),
-  "run.resolve": z.strictObject({ request, as: z.enum(["done", "retry", "failed"]), output: Json.optional() }),
+  "run.approve": z
+    .strictObject({ request, always: z.boolean().optional() })
+    .describe("Lets a tool call go ahead. `always` covers calls like it for the rest of the run."),
+  "run.deny": z.strictObject({ request, reason: Text.optional() }).describe("Turns a tool call down."),
+  "run.resolve": z
+    .strictObject({ request, as: z.enum(["done", "retry", "failed"]), output: Json.optional() })
+    .describe("Says how a call with an unknown outcome turned out."),
 };
 
 export type Answer = Typed<typeof answerCommands>;

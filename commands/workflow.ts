@@ -6,7 +6,9 @@ import { workflowEvents } from "../events/workflow.ts";
 import { answerCommands, cancelCommands, startOptions } from "./run.ts";
 
 /** `workflow.start` as anyone may send it. With the project's definitions added, it becomes `workflow.launch`. */
-export const StartWorkflow = z.strictObject({ workflow: z.string(), input: Json.default({}), ...startOptions });
+export const StartWorkflow = z
+  .strictObject({ workflow: z.string(), input: Json.default({}), ...startOptions })
+  .describe("Starts a run of one of the project's workflows.");
 
 export const workflowCommands = {
   // A definition can be large, and is checked anyway as part of the event.

@@ -1,4 +1,7 @@
 import { z } from "zod";
 
 /** What the kernel records about an actor of any kind. No machine sees these. */
-export const actorEvents = { "actor.quarantined": z.object({ reason: z.string() }), "actor.resumed": z.object({}) };
+export const actorEvents = {
+  "actor.quarantined": z.object({ reason: z.string() }).describe("The actor takes nothing until it is resumed."),
+  "actor.resumed": z.object({}),
+};

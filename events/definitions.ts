@@ -32,8 +32,7 @@ export const AgentDefinition = z.object({
   instructions: z.string(),
   models: z.array(z.string()),
   tools: z.array(ToolDefinition),
-  /** `time` is in milliseconds. */
-  limits: z.object({ turns: z.int(), time: z.number().optional() }),
+  limits: z.object({ turns: z.int(), time: z.number().optional() }).describe("`time` is in milliseconds."),
   /** The JSON Schema of its answer. Without one, the answer is text. */
   output: JsonObject.optional(),
   /** What more is asked of the answer: to be a sound plan, or a step's report that does not admit failure. */

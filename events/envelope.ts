@@ -1,7 +1,8 @@
+import { z } from "zod";
 import { idOf, pathOf, rootOf } from "./address.ts";
 import { type Cause, type Logged, type Position, versionBefore } from "./commit.ts";
 import { hash } from "./hash.ts";
-import type { JsonObject } from "./json.ts";
+import { JsonObject } from "./json.ts";
 
 /** An event as an actor gives it, and as the decoder gives it back. */
 export interface BareEvent {
@@ -10,19 +11,18 @@ export interface BareEvent {
 }
 
 /** An event as subscribers see it. */
-export interface Envelope extends BareEvent {
-  id: string;
-  stream: string;
-  /** Its place in its own stream, from 1. Commits without events leave gaps. */
-  version: number;
-  position: Position;
-  /** ISO 8601. */
-  at: string;
-  /** The id of the root run or actor. */
-  correlationId: string;
-  /** The id of the command or effect that led to it. */
-  causationId: string;
-}
+export const Envelope = z.object({
+  id: z.string(),
+  type: z.string(),
+  stream: z.string().describe("A run's id, PARENT/KEY for its child, or KIND:ID for any other actor."),
+  version: z.int().describe("Its place in its own stream, from 1. Commits without events leave gaps."),
+  position: z.string().describe("Its place in the whole log. It is opaque, but sorts in the log's order as text."),
+  at: z.string().describe("The time of its commit, in ISO 8601."),
+  correlationId: z.string().describe("The id of the root run or actor."),
+  causationId: z.string().describe("The id of the command or effect that led to it."),
+  data: JsonObject,
+});
+export type Envelope = z.infer<typeof Envelope>;
 
 export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
   const causes = commit.causes.flatMap((cause) => Array<Cause>(cause.events).fill(cause));

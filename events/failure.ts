@@ -4,8 +4,7 @@ import { z } from "zod";
 export const Failure = z.object({
   code: z.string(),
   message: z.string(),
-  /** Milliseconds that the other side asked us to wait. */
-  retryAfter: z.number().optional(),
+  retryAfter: z.number().optional().describe("Milliseconds that the other side asked us to wait."),
 });
 export type Failure = z.infer<typeof Failure>;
 

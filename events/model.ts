@@ -30,10 +30,8 @@ export const Part = z.discriminatedUnion("type", [TextPart, ThinkingPart, CallPa
 export type Part = z.infer<typeof Part>;
 
 export const Usage = z.object({
-  /** All tokens read, cached ones included. */
-  input: z.number(),
-  /** All tokens written, thinking included. */
-  output: z.number(),
+  input: z.number().describe("All tokens read, cached ones included."),
+  output: z.number().describe("All tokens written, thinking included."),
   cacheRead: z.number().optional(),
   cacheWrite: z.number().optional(),
   thinking: z.number().optional(),
@@ -44,13 +42,10 @@ export const Reply = z.object({
   /** `PROVIDER/MODEL`, as it was asked for. */
   model: z.string(),
   parts: z.array(Part),
-  /** Only a complete reply may run tools. */
-  stop: z.enum(["complete", "truncated", "refused"]),
-  /** The provider's own word for why it stopped, or its reason for refusing. */
-  reason: z.string().optional(),
+  stop: z.enum(["complete", "truncated", "refused"]).describe("Only a complete reply may run tools."),
+  reason: z.string().optional().describe("The provider's own word for why it stopped, or its reason for refusing."),
   usage: Usage,
-  /** Dollars, or null when the model's price is unknown. */
-  cost: z.number().nullable(),
+  cost: z.number().nullable().describe("Dollars, or null when the model's price is unknown."),
 });
 export type Reply = z.infer<typeof Reply>;
 

@@ -12,12 +12,15 @@ export const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed) });
 export const orchestratorEvents = {
   "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
   "orchestrator.planned": z.object({ plan: Plan }),
-  "orchestrator.reviewed": z.object({ opinion: Opinion }),
+  "orchestrator.reviewed": z.object({ opinion: Opinion }).describe("Security has given its opinion of the plan."),
   "orchestrator.debate.opened": z.object({ reason: z.enum(["objection", "side_effects", "always"]) }),
-  "orchestrator.decided": Decision,
-  /** `outputs` holds the result of each step that finished, by its id. */
-  "orchestrator.plan.completed": z.object({ outputs: JsonObject }),
-  "orchestrator.plan.abandoned": Remains.extend({ error: Failure }),
+  "orchestrator.decided": Decision.describe("Whether the plan may run, and who said so."),
+  "orchestrator.plan.completed": z
+    .object({ outputs: JsonObject })
+    .describe("`outputs` holds the result of each step that finished, by its id."),
+  "orchestrator.plan.abandoned": Remains.extend({ error: Failure }).describe(
+    "The plan failed, and another will be made.",
+  ),
   "orchestrator.completed": Completed,
   "orchestrator.rejected": Failed,
   "orchestrator.failed": Failed,

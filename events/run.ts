@@ -33,9 +33,9 @@ export function isEnding(value: unknown): value is Ending["status"] {
   return Ending.shape.status.options.some((status) => status === value);
 }
 
-export const Completed = z.object({ output: Json });
+export const Completed = z.object({ output: Json }).describe("The run has ended, with this result.");
 /** `output` is what had been done by then, which only the runs of a plan give. */
 export const Failed = z.object({ error: Failure, output: Json.optional() });
 export const Nothing = z.object({});
 
-export const runEvents = { "cancel.requested": Nothing };
+export const runEvents = { "cancel.requested": Nothing.describe("The run is stopping, and has not ended yet.") };

@@ -129,6 +129,10 @@ export function program(exit: (status: number) => void): Command {
     .option("--drop <numbers>", "throw these away, or all", names)
     .action(async (options) => exit(await (await tending()).deadLetters(options)));
 
+  command("contracts", "write the JSON Schemas and the AsyncAPI document of this folder's commands and events")
+    .argument("[dir]", "where to write them", "contracts")
+    .action(async (dir, options) => exit(await (await import("./commands/contracts.ts")).contracts(dir, options)));
+
   command("migrate", "copy this folder's log into the one that TROUPE_STORE names").action(async (options) =>
     exit(await (await import("./commands/migrate.ts")).migrate(options)),
   );

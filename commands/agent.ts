@@ -26,7 +26,14 @@ export const Generate = z
   .describe("Asks a model for one reply. It is a run, and the answer is the `output` of its `agent.completed`.");
 
 export const agentCommands = {
-  "agent.launch": z.object({ agent: z.string(), task: z.string(), definition: AgentDefinition, policy: Policy }),
+  "agent.launch": z.object({
+    agent: z.string(),
+    task: z.string(),
+    definition: AgentDefinition,
+    policy: Policy,
+    /** The definition came with the command, so it is part of what was asked. */
+    isInline: z.boolean().optional(),
+  }),
   ...cancelCommands,
   ...answerCommands,
 };

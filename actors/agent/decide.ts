@@ -2,6 +2,7 @@ import type { AgentCommand } from "../../commands/agent.ts";
 import type { Outcome } from "../../commands/letter.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { AgentEvent } from "../../events/agent.ts";
+import type { AgentDefinition } from "../../events/definitions.ts";
 import { formatDuration } from "../../events/duration.ts";
 import type { Failure } from "../../events/failure.ts";
 import { type CallPart, type Reply, textOf } from "../../events/model.ts";
@@ -27,9 +28,15 @@ const LASTING_FAILURES = ["auth", "quota"];
 export function decide(state: AgentState, command: AgentCommand): AgentEvent[] | Refusal {
   switch (command.type) {
     case "agent.launch": {
-      const { task, ...started } = command.data;
-      const { context } = state;
-      if (state.value !== "idle") return restart(state, [context.definition.name, context.task], [started.agent, task]);
+      const { task, isInline, ...started } = command.data;
+      const { definition } = state.context;
+
+      if (state.value !== "idle") {
+        const asked = ({ instructions, output }: AgentDefinition): unknown =>
+          isInline ? { instructions, output } : null;
+        const recorded = [definition.name, state.context.task, asked(definition)];
+        return restart(state, recorded, [started.agent, task, asked(started.definition)]);
+      }
 
       return [
         { type: "agent.started", data: started },

@@ -16,6 +16,7 @@ import type { Project } from "../project/project.ts";
 const LOOK_AFTER = 2000;
 /** With the back-off, about half a minute. */
 const MOST_PUTS = 12;
+const BUSY = "No host has committed it yet.";
 
 export interface SendOptions {
   /** Ends the waiting. A command that has been queued stays queued. */
@@ -49,26 +50,29 @@ export class Sender {
 
   /** Resolves with the receipt, however long that takes. If NATS loses the command meanwhile, it is sent again. */
   async send(given: unknown, from: string, options: SendOptions = {}): Promise<Receipt> {
-    const parcel = this.#wrap(given, from);
-    if (!this.#parts.cluster.queues.fits(parcel)) return this.#handOver(parcel);
-
-    for (;;) {
-      const receipt = await this.#queue(parcel, options);
-      if (receipt) return receipt;
-    }
+    return this.#send(this.#wrap(given, from), options);
   }
 
   /** Resolves with the receipt if that comes soon, and else with why the command is still queued. */
-  offer(given: unknown, from: string): Promise<Accepted> {
+  async offer(given: unknown, from: string): Promise<Accepted> {
+    const parcel = this.#wrap(given, from);
+    const { type, to, id = "" } = parcel.command;
+
+    // A sender that asks again and again must not fill the queue with copies.
+    const waiting =
+      id === Object(given).id && (await this.#parts.cluster.queues.peek(kindOf(type), to).catch(() => undefined));
+    if (waiting && waiting.command?.id === id)
+      return { status: "queued", id, reason: this.#whyUnserved(parcel) ?? BUSY };
+
     const answered = new AbortController();
 
     return new Promise((resolve, reject) => {
-      const onQueued = ({ status, id, reason }: Queued): void => {
+      const onQueued = ({ status, reason }: Queued): void => {
         resolve({ status, id, reason });
         answered.abort();
       };
 
-      this.send(given, from, { signal: answered.signal, onQueued }).then(
+      this.#send(parcel, { signal: answered.signal, onQueued }).then(
         (receipt) => resolve({ status: "committed", ...receipt }),
         reject,
       );
@@ -107,6 +111,15 @@ export class Sender {
     }
   }
 
+  async #send(parcel: Parcel, options: SendOptions): Promise<Receipt> {
+    if (!this.#parts.cluster.queues.fits(parcel)) return this.#handOver(parcel);
+
+    for (;;) {
+      const receipt = await this.#queue(parcel, options);
+      if (receipt) return receipt;
+    }
+  }
+
   /** Undefined if the command left its queue and no answer came. */
   async #queue(parcel: Parcel, { signal, onQueued }: SendOptions): Promise<Receipt | undefined> {
     const { cluster, clock } = this.#parts;
@@ -134,7 +147,7 @@ export class Sender {
         if (cluster.outage?.code === "closed") throw cluster.outage;
         if (!isQueued) return undefined;
 
-        const reason = cluster.outage?.message ?? this.#whyUnserved(parcel) ?? reply?.reason ?? "Its hosts are busy.";
+        const reason = cluster.outage?.message ?? this.#whyUnserved(parcel) ?? reply?.reason ?? BUSY;
         if (reason !== heard.reason) onQueued?.({ status: "queued", id, to, reason });
         heard.reason = reason;
       }

@@ -45,7 +45,9 @@ export class Starts {
     if (type === "provider.generate") {
       const { prompt, model, subject, instructions = "", ...tuning } = parsed(Generate, data, type);
       const agent = agentFromCode(defineAgent({ name: "generate", instructions, ...tuning }), type, this.#project);
-      return this.#start({ agent: agent.name, task: prompt }, { subject }, () => this.#cast(agent, { model }));
+      return this.#start({ agent: agent.name, task: prompt, isInline: true }, { subject }, () =>
+        this.#cast(agent, { model }),
+      );
     }
 
     if (type === "workflow.start") {

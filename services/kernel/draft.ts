@@ -46,8 +46,9 @@ export class Draft {
     return this.isUnfinished || this.#opened >= MOST_OPENED || this.#characters >= MOST_CHARACTERS;
   }
 
-  has(commandId: string): boolean {
-    return this.#causes.some((cause) => cause.id === commandId);
+  /** The type of the command that has been taken under an id, if one has. */
+  typeOf(commandId: string): string | undefined {
+    return this.image.commands.get(commandId)?.type ?? this.#causes.find(({ id }) => id === commandId)?.command;
   }
 
   /**

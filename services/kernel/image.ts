@@ -21,7 +21,8 @@ export interface Image {
   state: AnyMachineSnapshot;
   wanted: Wanted;
   ledger: Ledger;
-  receipts: Table<Receipt>;
+  /** The commands that it has taken, by id. */
+  commands: Table<{ type: string | undefined; receipt: Receipt }>;
   /** Why the log has the actor in quarantine. */
   quarantine: string | undefined;
   /** Why today's code cannot go on from this history. `state` and `wanted` then mean nothing. */
@@ -41,7 +42,7 @@ export function blankImage(actor: Actor, stream: string, origin: Origin = {}): I
     state: actor.fold.initial,
     wanted: NOTHING_WANTED,
     ledger: EMPTY_LEDGER,
-    receipts: Table.empty(),
+    commands: Table.empty(),
     quarantine: undefined,
     defect: undefined,
   };
@@ -70,10 +71,10 @@ export function withChanges(image: Image, commit: Commit<unknown>): Image {
 export function withCommit(image: Image, commit: Commit<unknown>, position: Position): Image {
   const { stream, version, owner, wake } = commit;
 
-  let receipts = image.receipts;
-  for (const { id } of commit.causes) {
-    if (id !== undefined) receipts = receipts.set(id, { id, stream, version, position });
+  let commands = image.commands;
+  for (const { id, command: type } of commit.causes) {
+    if (id !== undefined) commands = commands.set(id, { type, receipt: { id, stream, version, position } });
   }
 
-  return { ...image, version, position, owner, wake, receipts, birth: image.birth || commit.id };
+  return { ...image, version, position, owner, wake, commands, birth: image.birth || commit.id };
 }

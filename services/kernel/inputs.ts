@@ -31,10 +31,13 @@ export function take(draft: Draft, input: Input, newId: () => string): Problem |
 }
 
 function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): Problem | undefined {
-  const { actor, state, receipts, quarantine } = draft.image;
+  const { actor, state, quarantine } = draft.image;
   const { type, id, data } = letter.command;
 
-  if (id !== undefined && (receipts.get(id) || draft.has(id))) return;
+  const earlier = id === undefined ? undefined : draft.typeOf(id);
+  if (earlier === type) return;
+  if (earlier)
+    return new Problem("refused", `The id "${id}" was used for another command there. Give this one its own.`);
   if (quarantine) return quarantined(draft.image, quarantine);
 
   const misdelivery = misdeliveryOf(draft.image, letter);

@@ -193,9 +193,9 @@ export class Mailbox {
 
   #receiptFor(input: Input): Receipt {
     const id = input.type === "command" ? input.command.id : undefined;
-    const { version = 0, position = "", receipts } = this.#image ?? {};
+    const { version = 0, position = "", commands } = this.#image ?? {};
 
-    return (id !== undefined && receipts?.get(id)) || { stream: this.#stream, version, position };
+    return (id !== undefined && commands?.get(id)?.receipt) || { stream: this.#stream, version, position };
   }
 
   #conflict(): void {

@@ -1,34 +1,18 @@
 // What every process has, whether or not it opens the log: the folder, and a bus.
-import { realpathSync, statSync } from "node:fs";
-import * as xstate from "xstate";
-import * as zod from "zod";
-import { agent } from "../../actors/agent/actor.ts";
-import { debate } from "../../actors/debate/actor.ts";
-import { orchestrator } from "../../actors/orchestrator/actor.ts";
-import { provider } from "../../actors/provider/actor.ts";
-import { workflow } from "../../actors/workflow/actor.ts";
+import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Sender } from "../cluster/sender.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { createLogger, type Logger } from "../logging/logger.ts";
-import { type Definition, isDefinition } from "../project/plugins.ts";
-import { Project } from "../project/project.ts";
-import { type Environment, loadSettings, type Settings } from "../project/settings.ts";
+import type { Project } from "../project/project.ts";
 import { scrubber } from "../text/secrets.ts";
-import { builtinTools } from "../tools/builtin/index.ts";
 import { type AdapterOptions, openWorld, type World } from "./adapters.ts";
-import * as authoring from "./authoring.ts";
-import { secretsIn, withoutDotenv } from "./secrets.ts";
+import { loadProject, type ProjectOptions } from "./project.ts";
+import { secretsIn } from "./secrets.ts";
 import { EVERYTHING, type Share, shareOf } from "./share.ts";
 
-export interface TroupeOptions {
-  /** The user's folder. The default is the current one. */
-  dir?: string;
-  /** `PROVIDER/MODEL`, in place of the settings'. */
-  model?: string | string[];
-  /** Tools, agents and actors made in code. They join those in the folder. */
-  plugins?: Definition[];
+export interface TroupeOptions extends ProjectOptions {
   /**
    * Which runs this process does the work of: its `own`, which it starts, resumes or answers; `all` that no
    * live process is driving, as a server would; or `none`, so that it only reads and sends commands. In a
@@ -39,8 +23,6 @@ export interface TroupeOptions {
   actors?: string[];
   /** How many actors may have calls in flight in this process at once. */
   capacity?: number;
-  /** In place of `process.env`. */
-  env?: Environment;
   /** The name that commands from this process are recorded under. */
   sender?: string;
 }
@@ -64,18 +46,16 @@ export interface Base extends World {
   sender: Sender | undefined;
 }
 
-const LogLevel = zod.z.enum(["debug", "info", "warn", "error", "silent"]);
+const LogLevel = z.enum(["debug", "info", "warn", "error", "silent"]);
 
 export async function openBase(options: InnerOptions): Promise<Base> {
-  const dir = folderAt(options.dir ?? ".");
-  const env = options.env ?? process.env;
-  const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
+  const project = await loadProject(options);
+  const { dir, settings } = project;
+  const role = roleOf(options, project);
+
   const scrub = scrubber(secretsIn(settings));
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
   const logger = await createLogger({ level, scrub });
-
-  const project = await loadProject(dir, settings, env, options);
-  const role = roleOf(options, project);
 
   const world = await openWorld(dir, settings, { logger, scrub }, options);
   const { cluster } = world;
@@ -94,11 +74,6 @@ export async function closeBase({ presence, cluster }: Base): Promise<void> {
   await cluster?.close();
 }
 
-function folderAt(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
-  throw new Problem("invalid", `${path} is not a folder.`);
-}
-
 function roleOf({ actors, drives = "own" }: InnerOptions, project: Project): Pick<Base, "drives" | "share"> {
   const isInCluster = Boolean(project.settings.env.TROUPE_BUS);
 
@@ -110,23 +85,4 @@ function roleOf({ actors, drives = "own" }: InnerOptions, project: Project): Pic
   if (actors) return { drives: "all", share: shareOf(actors, project) };
   if (isInCluster && drives !== "all") return { drives: "none", share: shareOf([], project) };
   return { drives, share: shareOf(EVERYTHING, project) };
-}
-
-async function loadProject(dir: string, settings: Settings, env: Environment, options: InnerOptions): Promise<Project> {
-  const project = new Project(dir, settings);
-
-  for (const actor of [agent, workflow, debate, orchestrator, provider]) project.define(actor, "Troupe itself");
-  if (options.skipsDefinitions) return project;
-
-  for (const tool of builtinTools({ dir, env: withoutDotenv(env, settings) })) project.define(tool, "Troupe itself");
-
-  for (const definition of options.plugins ?? []) {
-    if (!isDefinition(definition)) {
-      throw new Problem("invalid", "plugins: each must come from defineTool, defineAgent or defineActor.");
-    }
-    project.define(definition, "the plugins option");
-  }
-
-  await project.load({ troupe: authoring, zod, xstate });
-  return project;
 }

@@ -58,6 +58,13 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
 
     await eventually(() => expect(answers).toMatchObject([{ data: { output: { n: 4 } } }]));
     expect(requests).toMatchObject([{ messages: [{ text: "2 + 2?" }], tools: [], maxTokens: 9 }]);
+
+    const again = (data: object) =>
+      client.send("provider.generate", { to: "sum", data: { prompt: "2 + 2?", ...data } });
+    expect([await again({ output }), await again({ output, instructions: "Lie." })]).toMatchObject([
+      { status: "committed" },
+      { status: "refused" },
+    ]);
   });
 
   it("gets the same receipt for the same id, and starts nothing, after NATS has forgotten everything", async () => {
@@ -70,6 +77,9 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
     await nats.wipe().then(nats.start);
 
     expect(await client.send("agent.start", start("r"))).toEqual(first);
+    expect(await client.send("run.cancel", { id: "start r", to: "r" })).toMatchObject({
+      error: expect.stringContaining("used for another command"),
+    });
     expect([await history(await host.find("r")), requests.length]).toEqual([before, 1]);
   });
 
@@ -151,6 +161,10 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
       id: "start r",
       reason: "No host runs agent. Start one: troupe host --actors agent",
     });
+    expect(await client.ask("agent.start", start("r"))).toMatchObject({ status: "queued" });
+    const { state } = await (await client.connection.jetstreamManager()).streams.info("TROUPE_WORK");
+    expect(state.messages).toBe(1);
+
     await join({ actors: ["agent", "provider"] });
 
     await last(events, "agent.completed");

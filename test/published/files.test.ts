@@ -2,8 +2,6 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fromFile, Parser } from "@asyncapi/parser";
 import { describe, expect, it } from "vitest";
-import { closeBase, openBase } from "../../services/system/base.ts";
-import { projectIn } from "../../services/system/contracts.ts";
 import { cli } from "../support/cli.ts";
 import { folder, project, write } from "../support/folder.ts";
 import { COMMITTED, filesIn, validatorOf } from "./validator.ts";
@@ -60,15 +58,6 @@ describe("the committed contracts", () => {
 
     expect((await cli(dir, ["contracts"])).status).toBe(0);
     expect(filesIn(COMMITTED)).toEqual(filesIn(join(dir, "contracts")));
-  });
-
-  it("cover every kind of actor that a host has", async () => {
-    const dir = folder();
-    const base = await openBase({ dir, env: {} });
-    await closeBase(base);
-
-    const kinds = [await projectIn(dir), base.project].map(({ actors }) => actors.all.map(({ kind }) => kind).sort());
-    expect(kinds[0]).toEqual(kinds[1]);
   });
 
   it("are accepted by the AsyncAPI parser, which finds every message", async () => {

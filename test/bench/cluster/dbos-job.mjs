@@ -27,6 +27,8 @@ const workflows = Object.fromEntries(
   Object.entries(shapes).map(([name, body]) => [name, DBOS.registerWorkflow(body, { name })]),
 );
 
+const run = (name, steps) => workflows[name].call(undefined, steps);
+
 async function milliseconds(work) {
   const start = performance.now();
   await work();
@@ -44,14 +46,14 @@ async function latency() {
 
 async function rate({ shape, runs, steps }) {
   async function finish() {
-    if ((await workflows[shape](steps)) !== steps * 1024) throw new Error("a run ended with the wrong output");
+    if ((await run(shape, steps)) !== steps * 1024) throw new Error("a run ended with the wrong output");
   }
   return (1000 * runs * steps) / (await milliseconds(() => Promise.all(Array.from({ length: runs }, finish))));
 }
 
 DBOS.setConfig({ name: "bench", systemDatabaseUrl, logLevel: "error", enableOTLP: false, runAdminServer: false });
 await DBOS.launch();
-await workflows.chain(1);
+await run("chain", 1);
 
 console.log(await (job === "latency" ? latency() : rate(WORKLOADS[job])));
 process.exit();

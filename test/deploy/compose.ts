@@ -1,0 +1,57 @@
+// The compose files, as Compose itself reads them. That needs no container engine.
+import { execFileSync, spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+
+export const VARIANTS = [
+  { log: "EventStoreDB", files: ["docker-compose.yml"] },
+  { log: "PostgreSQL", files: ["docker-compose.yml", "docker-compose.postgres.yml"] },
+];
+
+export interface Service {
+  build?: { context: string; dockerfile: string };
+  command: string[];
+  environment?: Record<string, string | null>;
+  healthcheck: { test: string[] };
+  depends_on?: Record<string, { condition: string }>;
+  networks: Record<string, null>;
+  ports?: { host_ip?: string; target: number }[];
+  volumes: { type: string; source: string; target: string; read_only?: boolean }[];
+}
+
+export interface Config {
+  services: Record<string, Service>;
+  volumes: Record<string, object>;
+}
+
+const ENV = { PATH: process.env.PATH, HOME: process.env.HOME };
+
+/** Version 1 cannot read these files, and has no `ls`. */
+const [program, ...prefix] =
+  [["docker-compose"], ["docker", "compose"]].find(([name = "", ...args]) => {
+    return /^\s+ls\s/m.test(spawnSync(name, [...args, "--help"], { env: ENV, encoding: "utf8" }).stdout ?? "");
+  }) ?? [];
+
+export const hasCompose = program !== undefined;
+
+/** Only `variables` are filled in: this machine's environment and `.env` are not. */
+export function configOf(files: string[], variables: Record<string, string> = {}): Config {
+  const sources = ["--env-file", "/dev/null", ...files.flatMap((file) => ["--file", file])];
+  const args = [...prefix, ...sources, "config", "--format", "json"];
+
+  return JSON.parse(
+    execFileSync(program as string, args, { cwd: ROOT, env: { ...ENV, ...variables }, encoding: "utf8" }),
+  );
+}
+
+/** The services that run Troupe's own image. */
+export function hostsOf({ services }: Config): [name: string, service: Service][] {
+  return Object.entries(services).filter(([, { build }]) => build);
+}
+
+export function environmentOf({ environment = {} }: Service): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(environment).filter((entry): entry is [string, string] => entry[1] !== null),
+  );
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { PROVIDERS } from "../../services/models/providers.ts";
+import { SERVER_VARIABLES } from "../../services/project/settings.ts";
+import { EVERYTHING } from "../../services/system/share.ts";
+import { type Config, configOf, environmentOf, hasCompose, hostsOf, type Service, VARIANTS } from "./compose.ts";
+
+const PROVIDER_VARIABLES = [...PROVIDERS.values()].flatMap(({ key, address }) => [key ?? [], address ?? []].flat());
+
+describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs docker-compose)", ({ log, files }) => {
+  let config: Config;
+
+  beforeAll(() => {
+    config = configOf(files);
+  });
+
+  function namesWhere(holds: (service: Service) => unknown, { services } = config) {
+    return Object.entries(services).flatMap(([name, service]) => (holds(service) ? [name] : []));
+  }
+
+  test("hosts each share once", () => {
+    const shares = hostsOf(config).flatMap(([, { command }]) => command[command.indexOf("--actors") + 1]?.split(","));
+
+    expect(shares.sort()).toEqual([...EVERYTHING].sort());
+  });
+
+  test("keeps one log, and runs EventStoreDB only for that", () => {
+    const stores = new Set(hostsOf(config).flatMap(([, host]) => environmentOf(host).TROUPE_STORE ?? []));
+
+    expect([...stores]).toEqual([expect.stringMatching(log === "EventStoreDB" ? /^esdb:/ : /^postgres:/)]);
+    expect("eventstore" in config.services).toBe(log === "EventStoreDB");
+  });
+
+  test("publishes ports on loopback only", () => {
+    const addresses = Object.values(config.services).flatMap(({ ports = [] }) => ports.map((port) => port.host_ip));
+
+    expect(new Set(addresses)).toEqual(new Set(["127.0.0.1"]));
+  });
+
+  test("checks the health of every service", () => {
+    expect(namesWhere(({ healthcheck }) => healthcheck?.test[0] !== "CMD")).toEqual([]);
+  });
+
+  test("starts a host once each server that it names is healthy and within reach", () => {
+    for (const [, host] of hostsOf(config)) {
+      const urls = SERVER_VARIABLES.flatMap((variable) => environmentOf(host)[variable] ?? []);
+
+      for (const { hostname, port } of urls.map((url) => new URL(url))) {
+        const server = config.services[hostname];
+
+        expect(host.depends_on?.[hostname]?.condition).toBe("service_healthy");
+        expect(host.networks).toMatchObject(server?.networks ?? {});
+        expect(server?.ports).toMatchObject([{ target: Number(port) }]);
+      }
+    }
+  });
+
+  test("keeps each server's data in a declared volume", () => {
+    const servers = Object.values(config.services).filter(({ build }) => !build);
+    const mounted = servers.map(({ volumes }) => volumes.find(({ type }) => type === "volume")?.source);
+
+    expect(mounted.sort()).toEqual(Object.keys(config.volumes).sort());
+  });
+
+  test("builds from a Dockerfile, and mounts a project, that exist", () => {
+    for (const [, { build, volumes }] of hostsOf(config)) {
+      expect(join(build?.context ?? "", build?.dockerfile ?? "")).toSatisfy(existsSync);
+      expect(join(volumes[0]?.source ?? "", "troupe.yaml")).toSatisfy(existsSync);
+    }
+  });
+
+  test("lets any host be scaled, and runs none as root", () => {
+    for (const [, host] of hostsOf(config)) {
+      expect(host).not.toHaveProperty("ports");
+      expect(host).not.toHaveProperty("container_name");
+      expect(host).toMatchObject({ init: true, user: "1000:1000" });
+    }
+  });
+
+  test("gives every provider's key and address to the providers alone", () => {
+    const filled = configOf(files, Object.fromEntries(PROVIDER_VARIABLES.map((name) => [name, `my-${name}`])));
+
+    for (const name of PROVIDER_VARIABLES) {
+      expect(namesWhere((service) => JSON.stringify(service).includes(`my-${name}`), filled)).toEqual(["providers"]);
+    }
+  });
+
+  test("gives the tools no address of a store, and no network to one", () => {
+    const tools = config.services.tools as Service;
+    const neighbours = namesWhere(
+      ({ build, networks }) => !build && Object.keys(networks).some((n) => n in tools.networks),
+    );
+
+    expect(SERVER_VARIABLES.filter((name) => name in (tools.environment ?? {}))).toEqual(["TROUPE_BUS"]);
+    expect(neighbours).toEqual(["nats"]);
+  });
+
+  test("lets only the tools write to the project", () => {
+    expect(namesWhere(({ build, volumes }) => build && !volumes[0]?.read_only)).toEqual(["tools"]);
+  });
+});

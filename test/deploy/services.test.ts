@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { hasNats } from "../support/servers/nats.ts";
+import { hasPostgres } from "../support/servers/postgres.ts";
+import { configOf, hasCompose, hostsOf, type Service, VARIANTS } from "./compose.ts";
+import { containerFor, startServers } from "./stand-in.ts";
+
+const canRun = hasCompose && hasNats && hasPostgres;
+
+describe.skipIf(!canRun)("the compose services (needs docker-compose, nats-server and PostgreSQL)", () => {
+  test.for(VARIANTS)("turn healthy, pay a refund and drain, on $log", { timeout: 120_000 }, async ({ files }) => {
+    const config = configOf(files);
+    const servers = await startServers(config);
+
+    async function up(service: Service) {
+      const container = await containerFor(service, servers);
+      expect(await container.checkHealth()).toBe(1);
+
+      const main = container.start();
+      await main.logged("hosting");
+      expect(await container.checkHealth()).toBe(0);
+      return { ...container, main };
+    }
+
+    const hosts = Object.fromEntries(
+      await Promise.all(hostsOf(config).map(async ([name, service]) => [name, await up(service)] as const)),
+    );
+    const { orchestration, tools } = hosts;
+
+    const asked = await orchestration?.exec("run", "--workflow", "refund", "--input", '{"order":"9"}', "--id", "r9");
+    expect(asked).toMatchObject({ status: 3 });
+
+    const approved = await orchestration?.exec("approve", "r9");
+    expect(approved).toMatchObject({ status: 0, stdout: "Your refund of $9.00 is on its way.\n" });
+
+    const ledger = readFileSync(join(tools?.dir ?? "", "refunds.jsonl"), "utf8");
+    expect(JSON.parse(ledger)).toMatchObject({ order: "9", cents: 900 });
+
+    for (const { main } of Object.values(hosts)) main.child.kill("SIGTERM");
+
+    for (const [name, { main, dir }] of Object.entries(hosts)) {
+      expect(await main.ended).toMatchObject({ status: 0 });
+      if (name !== "tools") expect(readdirSync(dir)).not.toContain(".troupe");
+    }
+  });
+});

@@ -5,7 +5,7 @@ export type Blobs = ReadonlyMap<string, string>;
 
 export type Appended = { ok: true; position: Position } | { ok: false };
 
-export interface Notice extends Pick<Commit, "stream" | "version" | "kind" | "owner"> {
+export interface Notice extends Pick<Logged, "position" | "stream" | "version" | "kind" | "owner"> {
   /** Whether the actor was left with nothing to do. */
   idle: boolean;
 }

@@ -22,8 +22,8 @@ export function commitOf({ position, stream, version, kind, owner, body }: Omit<
   return Object.assign(JSON.parse(body), columns);
 }
 
-export function noticeOf({ stream, version, kind, owner, idle }: Omit<Row, "body">): Notice {
-  return { stream, version, kind, owner: owner ?? undefined, idle: Boolean(idle) };
+export function noticeOf({ position, stream, version, kind, owner, idle }: Omit<Row, "body">): Notice {
+  return { position: positionOf(position), stream, version, kind, owner: owner ?? undefined, idle: Boolean(idle) };
 }
 
 export function positionOf(serial: number | bigint): Position {

@@ -1,7 +1,8 @@
+import type { Position } from "../../events/commit.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
 import type { Cluster, FeedEnd } from "../../infra/cluster/port.ts";
-import type { Log } from "../../infra/log/port.ts";
+import { type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
 import { Cursor } from "../runs/cursor.ts";
@@ -33,6 +34,8 @@ export class Relay {
   readonly #leads: () => boolean;
   readonly #stopWatching: () => void;
   #place: Place | undefined;
+  /** The last commit that it has been told of. Each tick forgets it, and reads until there is no more. */
+  #goal: Position | undefined;
   #running: Promise<void> | undefined;
   #isWanted = false;
   #isFailing = false;
@@ -41,7 +44,8 @@ export class Relay {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#leads = parts.cluster.stand("relay");
-    this.#stopWatching = parts.log.watch(() => {
+    this.#stopWatching = parts.log.watch(({ position }) => {
+      this.#goal = position;
       if (!this.#isFailing) this.#wake();
     });
     this.#tick();
@@ -51,12 +55,14 @@ export class Relay {
   async close(): Promise<void> {
     this.#stopWatching();
     this.#cancel?.();
+    this.#goal = undefined;
     this.#wake();
-    await this.#running;
+    while (this.#running) await this.#running;
   }
 
   #tick(): void {
     this.#cancel = this.#parts.clock.after(TRUSTED_FOR, () => this.#tick(), { background: true });
+    this.#goal = undefined;
     this.#wake();
   }
 
@@ -84,6 +90,8 @@ export class Relay {
 
   async #publishPage(): Promise<boolean> {
     const place = await this.#currentPlace();
+    if (this.#goal !== undefined && this.#goal <= (place.cursor.commit ?? START)) return false;
+
     const page = await place.cursor.nextPage();
     if (!page) return false;
 

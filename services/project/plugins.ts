@@ -5,6 +5,7 @@ import { messageOf } from "../../events/failure.ts";
 import { placeOf } from "../text/place.ts";
 import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
+import { tryDataFolder } from "./data-folder.ts";
 
 /** What a plugin may export. */
 export type Definition = AnyTool | Agent | Actor;
@@ -14,9 +15,10 @@ export type PluginLoader = (file: string) => Promise<Definition[]>;
 /** Loads TypeScript and JavaScript as they stand. `modules` can be imported even where there is no node_modules. */
 export async function pluginLoader(dir: string, modules: Record<string, unknown>): Promise<PluginLoader> {
   const { createJiti } = await import("jiti");
+  const folder = tryDataFolder(dir);
   const jiti = createJiti(join(dir, "troupe.yaml"), {
     virtualModules: modules,
-    fsCache: join(dir, ".troupe", "cache"),
+    fsCache: folder !== undefined && join(folder, "cache"),
     moduleCache: true,
   });
 

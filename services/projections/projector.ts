@@ -38,6 +38,10 @@ export class Projector {
     const { log, views } = this.#parts;
 
     await views.prepare(this.#projection, `${log.id} ${this.#projection.version}`);
+
+    // The log has been restored from a backup. The head is read last, since others may be writing.
+    if ((await views.checkpoint(this.#projection)) > (await log.head())) await views.reset(this.#projection);
+
     this.#stopWatching = log.watch(() => this.#schedule());
   }
 

@@ -14,6 +14,7 @@ import type { Views } from "../../infra/views/port.ts";
 import { type Scrub, scrubbedJson } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
 import type { Format } from "../models/providers.ts";
+import { dataFolderOf } from "../project/data-folder.ts";
 import type { Settings } from "../project/settings.ts";
 import { readSource } from "../project/source.ts";
 import { parseYaml } from "../project/yaml.ts";
@@ -64,7 +65,7 @@ export async function openWorld(
 }
 
 export function folderPresence(dir: string): Presence {
-  return lockPresence(join(dir, ".troupe", "hosts"));
+  return lockPresence(join(dataFolderOf(dir), "hosts"));
 }
 
 /** A UUID in 22 characters, since every commit holds one. */

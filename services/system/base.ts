@@ -53,6 +53,10 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   const { dir, settings } = project;
   const role = roleOf(options, project);
 
+  if (options.resetsBus && !(settings.env.TROUPE_BUS && role.share.kinds.size > 0)) {
+    throw new Problem("invalid", "--reset-bus needs TROUPE_BUS, and a host of more than tools, which opens the log.");
+  }
+
   const scrub = scrubber(secretsIn(settings));
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
   const logger = await createLogger({ level, scrub });

@@ -9,6 +9,7 @@ import { work } from "../cluster/worker.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { forwarder } from "../kernel/unclaimed.ts";
+import { tryDataFolder } from "../project/data-folder.ts";
 import { serveTool } from "../tools/serve.ts";
 import type { Base } from "./base.ts";
 
@@ -31,6 +32,9 @@ interface Stateful {
 
 export function serveTools(base: Base): void {
   const { project, share } = base;
+
+  // The file tools keep their journal there.
+  if (share.tools.size > 0) tryDataFolder(project.dir);
   for (const tool of project.runnable) if (share.tools.has(tool.name)) serveTool(tool, { ...base, dir: project.dir });
 }
 

@@ -6,8 +6,9 @@ const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 /** Scrubbing a password such as "postgres" would spoil every task and file that uses the word. */
 const PLAIN_WORD = /^([a-z_-]{0,15}|\d{0,11})$/i;
 
-/** In a URL: a password, or a token that stands alone before the `@`. */
-const URL_SECRET = /^[a-z+]+:\/\/(?:[^:@/]*:)?(.+)@[^@]*$/is;
+const PASSWORD_IN_URL = /^[a-z+]+:\/\/[^:@/]*:(.+)@[^@]*$/is;
+/** Only NATS takes one. */
+const TOKEN_IN_URL = /^(?:nats|tls):\/\/([^:]+)@[^@]*$/is;
 
 /** The values that must never be logged: provider keys, servers' passwords, and variables named like secrets. */
 export function secretsIn({ env, dotenv }: Settings): string[] {
@@ -16,11 +17,13 @@ export function secretsIn({ env, dotenv }: Settings): string[] {
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
     if (keys.has(name)) return value.trim();
 
-    const secret = SERVER_VARIABLES.includes(name)
-      ? URL_SECRET.exec(value.trim())?.[1]
-      : SECRET_NAME.test(name) && value;
+    const secret = SERVER_VARIABLES.includes(name) ? secretInUrl(value.trim()) : SECRET_NAME.test(name) && value;
     return secret && !PLAIN_WORD.test(secret) ? secret.trim() : [];
   });
+}
+
+function secretInUrl(url: string): string | undefined {
+  return (PASSWORD_IN_URL.exec(url) ?? TOKEN_IN_URL.exec(url))?.[1];
 }
 
 /** Shell commands must not learn from their environment what the file tools will not read from `.env`. */

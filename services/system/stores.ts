@@ -1,6 +1,6 @@
 // Picks the log and the views. A server's client is loaded only if it is named.
 import { setMaxListeners } from "node:events";
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../../commands/problem.ts";
 import type { Log } from "../../infra/log/port.ts";
@@ -10,6 +10,7 @@ import { guarded } from "../../infra/sqlite/database.ts";
 import type { Views } from "../../infra/views/port.ts";
 import { openSqliteViews } from "../../infra/views/sqlite.ts";
 import { patience, patientLog, patientViews } from "../cluster/patient.ts";
+import { dataFolderOf, makeDataFolder } from "../project/data-folder.ts";
 import type { AdapterOptions } from "./adapters.ts";
 import type { Base } from "./base.ts";
 
@@ -33,7 +34,8 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
   const patiently = patience(clock, closing.signal);
 
   const isAbsent = leavesNoTrace && !store && !existsSync(embeddedLog(project.dir));
-  const file = (name: string): string => (isAbsent ? ":memory:" : join(dataFolder(project.dir), name));
+  const folder = (): string => guarded(dataFolderOf(project.dir), () => makeDataFolder(project.dir));
+  const file = (name: string): string => (isAbsent ? ":memory:" : join(folder(), name));
 
   async function openViews(): Promise<Views> {
     if (sharedViews && !isAbsent) return patientViews(await openSharedViews(sharedViews), patiently);
@@ -56,7 +58,7 @@ export async function closeStores({ views, log }: Stores): Promise<void> {
 }
 
 export function embeddedLog(dir: string): string {
-  return join(dir, ".troupe", "log.db");
+  return join(dataFolderOf(dir), "log.db");
 }
 
 export async function openSharedLog(url: string): Promise<Log> {
@@ -69,16 +71,4 @@ export async function openSharedLog(url: string): Promise<Log> {
 async function openSharedViews(url: string): Promise<Views> {
   if (POSTGRES.test(url)) return (await import("../../infra/views/postgres.ts")).openPostgresViews(url);
   throw new Problem("invalid", `TROUPE_VIEWS is ${shownAddress(url)}, but must begin with postgres://.`);
-}
-
-/** It holds whatever the runs have read, so it is private to its owner and keeps itself out of git. */
-function dataFolder(dir: string): string {
-  const folder = join(dir, ".troupe");
-  const ignore = join(folder, ".gitignore");
-
-  guarded(folder, () => {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
-  });
-  return folder;
 }

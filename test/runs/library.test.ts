@@ -1,7 +1,8 @@
-import { rmSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, it } from "vitest";
+import { createTroupe } from "../../services/system/troupe.ts";
 import { project } from "../support/folder.ts";
 import { inTurn } from "../support/scripted-model.ts";
 import { collect, heldTool, history, open, tool } from "../support/troupe.ts";
@@ -173,4 +174,30 @@ describe("the views", () => {
     await (await open(dir)).troupe.close();
     expect(dump()).toEqual(original);
   });
+});
+
+it("keeps its data private and out of git, also where a plugin is loaded first", async () => {
+  const dir = project({ "plugins/none.js": "export default [];" });
+  await (await createTroupe({ dir, env: {} })).close();
+
+  expect(statSync(join(dir, ".troupe")).mode & 0o777).toBe(0o700);
+  expect(readFileSync(join(dir, ".troupe/.gitignore"), "utf8")).toBe("*\n");
+});
+
+it("makes the views again if the log has been restored from a backup", async () => {
+  const dir = project({ "workflows/w.yaml": { steps: { a: { tool: "list_files" } } } });
+  const [log, backup] = [join(dir, ".troupe/log.db"), join(dir, "backup")];
+
+  async function idsAfter(id?: string) {
+    const troupe = await createTroupe({ dir, env: {} });
+    if (id) await (await troupe.start({ id, workflow: "w" })).result();
+    return (await troupe.runs().finally(() => troupe.close())).map((run) => run.id);
+  }
+
+  await idsAfter("kept");
+  copyFileSync(log, backup);
+  await idsAfter("lost");
+  copyFileSync(backup, log);
+
+  expect(await idsAfter()).toEqual(["kept"]);
 });

@@ -42,7 +42,7 @@ export function optionsFrom(url: string, dir: string): ConnectionOptions {
 }
 
 /** Left to itself, the client would check a server that is given by its IP address against "localhost". */
-function identityCheck(servers: string[]): TlsOptions {
+function identityCheck(servers: string[]): Pick<TlsOptions, "checkServerIdentity"> {
   const names = servers.map((server) => new URL(`nats://${server}`).hostname.replace(/^\[|\]$/g, ""));
 
   return {

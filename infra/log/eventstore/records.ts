@@ -3,7 +3,7 @@
 import type { JSONEventData, RecordedEvent } from "@eventstore/db-client";
 import { Problem } from "../../../commands/problem.ts";
 import { idOf } from "../../../events/address.ts";
-import { type Commit, type StoredEvent, versionBefore } from "../../../events/commit.ts";
+import { type Commit, type Position, type StoredEvent, versionBefore } from "../../../events/commit.ts";
 import type { JsonObject } from "../../../events/json.ts";
 import type { Notice } from "../port.ts";
 import { uuidOf } from "./names.ts";
@@ -95,6 +95,6 @@ function eventOf({ type, data, metadata }: RecordedEvent): StoredEvent {
   return { type, data: data as JsonObject, ...rest };
 }
 
-export function noticeOf({ commit: { stream, version, kind, owner, wake } }: Header): Notice {
-  return { stream, version, kind, owner, idle: wake !== 0 };
+export function noticeOf({ commit: { stream, version, kind, owner, wake } }: Header, position: Position): Notice {
+  return { position, stream, version, kind, owner, idle: wake !== 0 };
 }

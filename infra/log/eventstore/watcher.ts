@@ -114,10 +114,11 @@ export class Watcher {
 
   /** A subscription that was left may still bring events, which its successor brings too. */
   #announce(record: RecordedEvent): void {
-    const header = this.#advance(positionOfEvent(record)) && headerOf(record);
+    const position = positionOfEvent(record);
+    const header = this.#advance(position) && headerOf(record);
     if (!header) return;
 
-    for (const listener of this.#listeners) listener(noticeOf(header));
+    for (const listener of this.#listeners) listener(noticeOf(header, position));
   }
 
   #advance(position: Position): boolean {

@@ -168,9 +168,10 @@ export function logContract(store: () => Promise<() => Log | Promise<Log>>) {
     await theirs.append(commit("a", 2), NO_BLOBS);
 
     await vi.waitFor(() => expect(listener).toHaveBeenCalledTimes(2), 30_000);
+    const [first, second] = await mine.read("a", 0);
     expect(listener.mock.calls.flat()).toEqual([
-      { stream: "a", version: 1, kind: "thing", owner: "h", idle: false },
-      { stream: "a", version: 2, kind: "thing", idle: true },
+      { position: first.position, stream: "a", version: 1, kind: "thing", owner: "h", idle: false },
+      { position: second.position, stream: "a", version: 2, kind: "thing", idle: true },
     ]);
   });
 }

@@ -1,6 +1,6 @@
 import type { Position } from "../../events/commit.ts";
 import type { Envelope } from "../../events/envelope.ts";
-import type { Cancel, Clock } from "../../infra/clock/port.ts";
+import { type Cancel, type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, FeedEnd } from "../../infra/cluster/port.ts";
 import { type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
@@ -10,6 +10,8 @@ import { Cursor } from "../runs/cursor.ts";
 /** How long the feed is trusted to end where this relay left it. Another relay takes longer to be elected. */
 const TRUSTED_FOR = 1000;
 const MOST_AT_ONCE = 50;
+/** While commits come faster than it publishes them, it lets them gather for this long. Small pages cost the most. */
+const GATHER_FOR = 10;
 
 interface Parts {
   cluster: Cluster;
@@ -75,10 +77,12 @@ export class Relay {
   }
 
   async #run(): Promise<void> {
+    const goal = this.#goal;
     this.#isWanted = false;
 
     try {
-      while (this.#leads() && (await this.#publishPage()));
+      while (this.#leads() && (await this.#publishPage(goal)));
+      if (this.#isWanted) await sleep(this.#parts.clock, GATHER_FOR);
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing) this.#parts.logger.warn({ error }, "events are not being published");
@@ -88,9 +92,9 @@ export class Relay {
     }
   }
 
-  async #publishPage(): Promise<boolean> {
+  async #publishPage(goal: Position | undefined): Promise<boolean> {
     const place = await this.#currentPlace();
-    if (this.#goal !== undefined && this.#goal <= (place.cursor.commit ?? START)) return false;
+    if (goal !== undefined && goal <= (place.cursor.commit ?? START)) return false;
 
     const page = await place.cursor.nextPage();
     if (!page) return false;

@@ -36,7 +36,7 @@ export function optionsFrom(url: string, dir: string): ConnectionOptions {
     ...credentialsIn(login),
     ...(creds !== undefined && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
     ...((scheme.toLowerCase() === "tls" || Object.keys(tls).length > 0) && {
-      tls: { ...tls, ...identityCheck(servers) },
+      tls: { ...tls, ...identityCheck(servers) } as ConnectionOptions["tls"],
     }),
   };
 }

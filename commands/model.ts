@@ -19,6 +19,12 @@ export const ModelRequest = z.object({
   temperature: z.number().optional(),
   maxTokens: z.int().optional(),
   thinking: Thinking.optional(),
+  /** The model has no tool calls of its own, so they are asked for, and read, as JSON. */
+  toolsAsJson: z.boolean().optional(),
+  /** The same for each request of one conversation. Without it, no prompt is cached. */
+  conversation: z.string().optional(),
+  /** How many replies the agent has had, those that were compacted away included. */
+  replies: z.int().optional(),
 });
 export type ModelRequest = z.infer<typeof ModelRequest>;
 

@@ -30,9 +30,13 @@ export const AgentDefinition = z.object({
   name: z.string(),
   description: z.string().optional(),
   instructions: z.string(),
+  /** The prompt that the instructions were made from. Its version changes with its text, or that of one it extends. */
+  prompt: z.object({ name: z.string(), version: z.string() }).optional(),
   models: z.array(z.string()),
   tools: z.array(ToolDefinition),
-  limits: z.object({ turns: z.int(), time: z.number().optional() }).describe("`time` is in milliseconds."),
+  limits: z
+    .object({ turns: z.int(), time: z.number().optional(), tokens: z.int().optional(), cost: z.number().optional() })
+    .describe("`time` is in milliseconds."),
   /** The JSON Schema of its answer. Without one, the answer is text. */
   output: JsonObject.optional(),
   /** What more is asked of the answer: to be a sound plan, or a step's report that does not admit failure. */

@@ -49,6 +49,12 @@ export const Reply = z.object({
 });
 export type Reply = z.infer<typeof Reply>;
 
+export const Image = z.object({
+  type: z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]),
+  data: z.string().describe("Base64."),
+});
+export type Image = z.infer<typeof Image>;
+
 export const ToolResult = z.object({ output: Json, failed: z.boolean() });
 export type ToolResult = z.infer<typeof ToolResult>;
 
@@ -57,7 +63,7 @@ export type ToolResult = z.infer<typeof ToolResult>;
  * calls is followed by one `tool` message, whose results answer those calls in order.
  */
 export const Message = z.discriminatedUnion("role", [
-  z.object({ role: z.literal("user"), text: z.string() }),
+  z.object({ role: z.literal("user"), text: z.string(), images: z.array(Image).optional() }),
   z.object({ role: z.literal("assistant"), model: z.string(), parts: z.array(Part) }),
   z.object({ role: z.literal("tool"), results: z.array(ToolResult) }),
 ]);

@@ -17,6 +17,8 @@ export interface GenerateOptions {
 
 export interface ModelFailure extends Failure {
   code: ModelFailureCode;
+  /** The service surely did no work for it: it was never reached, or it answered with an error status. */
+  isFree?: boolean;
 }
 
 export type Generation = { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure };

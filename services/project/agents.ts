@@ -86,7 +86,7 @@ function flawOf({ instructions, prompt, tools = [], output }: AgentFile, around:
 
 /** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
 function definitionOf(name: string, fields: AgentFile, { dir, settings, tools }: Surroundings): AgentDefinition {
-  const { turns, time } = { ...settings.limits, ...fields.limits };
+  const { turns, time, tokens } = { ...settings.limits, ...fields.limits };
 
   return {
     name,
@@ -94,7 +94,7 @@ function definitionOf(name: string, fields: AgentFile, { dir, settings, tools }:
     instructions: fields.instructions ?? readSource(dir, `prompts/${fields.prompt}.md`).text,
     models: modelsIn(fields.model),
     tools: [...new Set(fields.tools)].map((tool) => tools.get(tool)),
-    limits: { turns: turns ?? settings.limits.turns, time },
+    limits: { turns: turns ?? settings.limits.turns, time, tokens, cost: fields.limits?.cost },
     output: fields.output,
     temperature: fields.temperature,
     maxTokens: fields.max_tokens,

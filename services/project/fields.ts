@@ -15,9 +15,17 @@ export const Names = z.preprocess(
   z.array(z.string()),
 ) as z.ZodType<string[], string | string[]>;
 
+/** An amount, also when it was written with its sign. */
+export const Dollars = z.preprocess(
+  (value) => (typeof value === "string" ? value.replace(/^\$/, "") : value),
+  numeric(z.number().min(0).max(1_000_000)),
+) as z.ZodType<number, number | string>;
+
 export const AgentLimits = z.strictObject({
   turns: numeric(z.int().min(1).max(100_000)).optional(),
   time: Duration.optional(),
+  tokens: numeric(z.int().min(1)).optional(),
+  cost: Dollars.optional(),
 });
 
 /** Models may also be listed in one piece of text, with commas. */

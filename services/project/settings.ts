@@ -30,7 +30,7 @@ export interface Settings {
   models: string[];
   allow: string[];
   debate: "auto" | "always";
-  limits: { turns: number; time?: number; rounds: number; replans: number };
+  limits: { turns: number; time?: number; tokens?: number; cost?: number; rounds: number; replans: number };
   /** The environment, over `.env`. */
   env: Environment;
   /** What `.env` holds. */

@@ -2,6 +2,7 @@ import type { AnyMachineSnapshot, AnyStateMachine, SnapshotFrom } from "xstate";
 import type { z } from "zod";
 import { Problem } from "../commands/problem.ts";
 import type { BareEvent } from "../events/envelope.ts";
+import type { Json } from "../events/json.ts";
 import type { Schemas, Typed } from "../events/schemas.ts";
 import type { Effects, Moment } from "./effects.ts";
 import { type Fold, foldOf, impurityOf } from "./fold.ts";
@@ -17,6 +18,8 @@ export function refuse(reason: string): Refusal {
 /** The pure functions that, with its machine, make an actor. */
 export interface Behaviour<State, Command, Event> {
   decide(state: State, command: Command, moment: Moment): Event[] | Refusal;
+  /** What the sender is told in its receipt, from the state once the command is on disk. */
+  answer?(state: State, command: Command, moment: Moment): Json | undefined;
   /** What follows from a state by itself. It is asked after every decision, until it gives nothing. */
   proceed?(state: State, moment: Moment): Event[];
   /** The work that is wanted now. */

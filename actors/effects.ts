@@ -28,6 +28,8 @@ export interface CallEffect<State, Event> extends Keyed<State, Event> {
   essence?(): unknown;
   /** Calls of one actor with the same identity share an idempotency key. By default each has its own. */
   identity?: string;
+  /** If nothing serves its subject, it fails with the code `unserved`, and does not wait. */
+  isOptional?: boolean;
   /** Asks it to end early. It stays open until it settles. */
   stop?: boolean;
 }
@@ -42,6 +44,8 @@ export interface TimerEffect<State, Event> extends Keyed<State, Event> {
 export interface SendEffect<State, Event> extends Keyed<State, Event> {
   type: "send";
   command: Omit<Command, "id">;
+  /** The kind of the addressee, if that is in this actor's own tree. `to` is then its path. */
+  kind?: string;
 }
 
 /** An actor started below this one. It settles with the output of the child's machine. */

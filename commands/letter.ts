@@ -8,6 +8,8 @@ export interface Receipt {
   stream: string;
   version: number;
   position: Position;
+  /** From an actor that answers its commands. */
+  answer?: Json;
 }
 
 /** How an effect ended. `unknown` means that it may or may not have happened. */

@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { JsonObject } from "../events/json.ts";
-import { Message, Thinking } from "../events/model.ts";
+import { Message, type Reply, Thinking } from "../events/model.ts";
+import type { Price } from "../events/price.ts";
+import type { Priority } from "../events/run.ts";
+import type { Cap, Shortfall } from "../events/budget.ts";
 
 export const ToolOffer = z.object({ name: z.string(), description: z.string(), input: JsonObject });
 export type ToolOffer = z.infer<typeof ToolOffer>;
@@ -28,6 +31,21 @@ export const ModelRequest = z.object({
 });
 export type ModelRequest = z.infer<typeof ModelRequest>;
 
+/** What an agent asks of a provider. */
+export interface ModelCall {
+  request: ModelRequest;
+  /** Of input: an estimate, and a safe upper bound. */
+  tokens: { likely: number; most: number };
+  price: Price | null;
+  caps: Cap[];
+  priority: Priority;
+  /** A lowered output limit has cut one reply short already, so it must have the whole of it. */
+  insists: boolean;
+  isUnderway: boolean;
+}
+
+export type ModelAnswer = Reply | { shortfall: Shortfall };
+
 export type ModelFailureCode =
   | "auth"
   | "rate_limit"
@@ -37,4 +55,6 @@ export type ModelFailureCode =
   | "bad_request"
   /** The server could not be reached, or its stream broke or ended early. */
   | "connection"
+  /** It was silent for too long, before its reply or in the middle. */
+  | "timeout"
   | "cancelled";

@@ -1,5 +1,6 @@
 // What becomes of a command that travels over a bus.
 import { z } from "zod";
+import { Json } from "../events/json.ts";
 import { PROBLEM_CODES, Problem } from "./problem.ts";
 
 const MOST_ERROR_CHARACTERS = 2000;
@@ -12,6 +13,7 @@ const Committed = z
     stream: z.string(),
     version: z.int(),
     position: z.string(),
+    answer: Json.optional().describe("From an actor that answers its commands."),
   })
   .describe("The receipt: the command is in the log.");
 

@@ -49,3 +49,8 @@ export function addresseeOf(stream: string): string {
   const root = rootOf(stream);
   return unescapeName(root.slice(root.indexOf(":") + 1));
 }
+
+/** The stream of a tree's budget. It lies in the tree, under a name that no child's key can have. */
+export function budgetOf(stream: string): string {
+  return `${rootOf(stream)}/:budget`;
+}

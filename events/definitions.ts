@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { Json, JsonObject } from "./json.ts";
 import { Thinking } from "./model.ts";
+import { Price } from "./price.ts";
 
 export const ToolDefinition = z.object({
   name: z.string(),
@@ -26,13 +27,26 @@ export const PlanRules = z.object({
 });
 export type PlanRules = z.infer<typeof PlanRules>;
 
+/** What a run knows of a model, from the price list and the settings. */
+export const ModelFacts = z.object({
+  price: Price.nullable().describe("Null if it is unknown."),
+  window: z.int().optional().describe("In tokens, input and output together."),
+  maxOutput: z.int().optional(),
+  toolsAsJson: z.boolean().optional().describe("It has no tool calls of its own."),
+});
+export type ModelFacts = z.infer<typeof ModelFacts>;
+
 export const AgentDefinition = z.object({
   name: z.string(),
   description: z.string().optional(),
   instructions: z.string(),
   /** The prompt that the instructions were made from. Its version changes with its text, or that of one it extends. */
   prompt: z.object({ name: z.string(), version: z.string() }).optional(),
+  /** The instructions for writing notes on a conversation that has outgrown its window. */
+  compactor: z.string().optional(),
+  /** In the order that they are tried. */
   models: z.array(z.string()),
+  facts: z.record(z.string(), ModelFacts).optional(),
   tools: z.array(ToolDefinition),
   limits: z
     .object({ turns: z.int(), time: z.number().optional(), tokens: z.int().optional(), cost: z.number().optional() })

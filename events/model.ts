@@ -46,6 +46,8 @@ export const Reply = z.object({
   reason: z.string().optional().describe("The provider's own word for why it stopped, or its reason for refusing."),
   usage: Usage,
   cost: z.number().nullable().describe("Dollars, or null when the model's price is unknown."),
+  isRationed: z.boolean().optional().describe("Its output limit was lowered to fit the budget."),
+  isCached: z.boolean().optional().describe("It came from the response cache, and cost nothing."),
 });
 export type Reply = z.infer<typeof Reply>;
 

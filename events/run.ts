@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Cap } from "./budget.ts";
 import { Failure } from "./failure.ts";
 import { Json } from "./json.ts";
 
@@ -9,8 +10,14 @@ export const RUN_KINDS: readonly string[] = ["agent", "workflow", "debate", "orc
 export const Deed = z.object({ tool: z.string(), input: Json });
 export type Deed = z.infer<typeof Deed>;
 
+export const Priority = z.enum(["low", "normal", "high"]);
+export type Priority = z.infer<typeof Priority>;
+
 /** What holds for a run and all its children. */
 export const Policy = z.object({
+  /** The caps of this run and those above it, as they were at the start. */
+  caps: z.array(Cap).optional(),
+  priority: Priority.optional(),
   /** Shell commands that need no approval. */
   allow: z.array(z.string()),
   /** Earlier work has been paid for, so a provider's trouble is waited out and does not end the run. */

@@ -1,9 +1,12 @@
 import type { AgentCommand } from "../../commands/agent.ts";
-import type { Outcome } from "../../commands/letter.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { AgentEvent } from "../../events/agent.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
-import { formatDuration } from "../../events/duration.ts";
+import type { Policy } from "../../events/run.ts";
+import { nextCall } from "./asking.ts";
+import { fail, timeLimit } from "./limits.ts";
+import { pageSize, READ_RESULT, readResult } from "./paging.ts";
+import { factsOf } from "./request.ts";
 import type { Failure } from "../../events/failure.ts";
 import { type CallPart, type Reply, textOf } from "../../events/model.ts";
 import type { Refusal } from "../define.ts";
@@ -17,18 +20,11 @@ import type { AgentState } from "./machine.ts";
 
 const MOST_CORRECTIONS = 2;
 const MOST_CALLS = 100;
-const FIRST_BACKOFF = 500;
-const LONGEST_BACKOFF = 5 * 60_000;
 
-/** A run that has done nothing yet is tried this often, and only for failures that may soon pass. */
-const MOST_FIRST_RETRIES = 4;
-const PASSING_FAILURES = ["rate_limit", "overload", "connection"];
-const LASTING_FAILURES = ["auth", "quota"];
-
-export function decide(state: AgentState, command: AgentCommand): AgentEvent[] | Refusal {
+export function decide(state: AgentState, command: AgentCommand, { path }: Moment): AgentEvent[] | Refusal {
   switch (command.type) {
     case "agent.launch": {
-      const { task, isInline, ...started } = command.data;
+      const { task, images, isInline, ...started } = command.data;
       const { definition } = state.context;
 
       if (state.value !== "idle") {
@@ -39,10 +35,13 @@ export function decide(state: AgentState, command: AgentCommand): AgentEvent[] |
       }
 
       return [
-        { type: "agent.started", data: started },
-        { type: "agent.message.received", data: { text: task, from: "user" } },
+        { type: "agent.started", data: { ...started, policy: withOwnCap(started.policy, started.definition, path) } },
+        { type: "agent.message.received", data: { text: task, images, from: "user" } },
       ];
     }
+
+    case "agent.fund":
+      return state.status === "done" || state.value === "cancelling" ? [] : [{ type: "agent.funded", data: {} }];
 
     case "run.cancel":
       return cancel(state);
@@ -55,11 +54,7 @@ export function decide(state: AgentState, command: AgentCommand): AgentEvent[] |
 export function proceed(state: AgentState, { now }: Moment): AgentEvent[] {
   const { context } = state;
 
-  if (state.value === "ready") {
-    const limit = turnLimit(context) ?? timeLimit(context, now);
-    return [limit ? fail(context, limit) : { type: "agent.turn.started", data: { turn: context.turn + 1 } }];
-  }
-
+  if (state.value === "ready") return [nextCall(context, now)];
   if (state.value === "reading" && context.reply) return read(context, context.reply, now);
 
   if (state.value === "cancelling") {
@@ -67,21 +62,6 @@ export function proceed(state: AgentState, { now }: Moment): AgentEvent[] {
   }
 
   return [];
-}
-
-export function onReply(outcome: Outcome, { context }: AgentState, { now }: Moment): AgentEvent[] {
-  if (outcome.status === "unknown") return [];
-  if (outcome.status === "done") return [{ type: "agent.replied", data: outcome.value as Reply }];
-
-  const { error } = outcome;
-  if (!isWorthRetrying(context, error)) return [fail(context, error)];
-
-  const wait = Math.max(
-    error.retryAfter ?? Math.min(FIRST_BACKOFF * 2 ** context.retries, LONGEST_BACKOFF),
-    FIRST_BACKOFF,
-  );
-  const limit = timeLimit(context, now + wait);
-  return [limit ? fail(context, limit) : { type: "agent.retry.scheduled", data: { error, until: now + wait } }];
 }
 
 export function callerOf({ context }: AgentState): Caller<AgentEvent> {
@@ -96,10 +76,11 @@ export function callerOf({ context }: AgentState): Caller<AgentEvent> {
   };
 }
 
-/** Work that has been paid for is never thrown away over a provider's trouble. Before any, failing fast is kinder. */
-function isWorthRetrying({ turn, retries, policy }: AgentContext, { code }: Failure): boolean {
-  if (turn > 1 || policy.isUnderway) return PASSING_FAILURES.includes(code) || LASTING_FAILURES.includes(code);
-  return PASSING_FAILURES.includes(code) && retries < MOST_FIRST_RETRIES;
+/** A cap that came with the start replaces the agent's own. */
+function withOwnCap(policy: Policy, { limits: { cost } }: AgentDefinition, account: string): Policy {
+  const { caps = [] } = policy;
+  if (cost === undefined || caps.some((cap) => cap.account === account)) return policy;
+  return { ...policy, caps: [...caps, { account, cap: cost }] };
 }
 
 function read(agent: AgentContext, reply: Reply, now: number): AgentEvent[] {
@@ -120,14 +101,19 @@ function read(agent: AgentContext, reply: Reply, now: number): AgentEvent[] {
 
   if (agent.requested.size > 0) {
     const limit = timeLimit(agent, now);
-    return [...agent.requested].map(([call, part], index) => {
-      const error = limit ?? callFlaw(agent, part, index);
-      const data = { call, tool: part.tool };
-      return error ? { type: "agent.tool.failed", data: { ...data, error } } : { type: "agent.tool.requested", data };
-    });
+    return [...agent.requested].map(([call, part], index) => startCall(agent, call, part, limit ?? callFlaw(agent, part, index)));
   }
 
   return answer(agent, textOf(reply.parts));
+}
+
+function startCall(agent: AgentContext, call: string, { tool, input }: CallPart, flaw: Failure | undefined): AgentEvent {
+  if (flaw) return { type: "agent.tool.failed", data: { call, tool, error: flaw } };
+  if (agent.definition.tools.some(({ name }) => name === tool)) return { type: "agent.tool.requested", data: { call, tool } };
+
+  const reading = readResult(agent.transcript, input, pageSize(factsOf(agent, agent.model).window, agent.requested.size));
+  if ("page" in reading) return { type: "agent.tool.completed", data: { call, tool, output: reading.page } };
+  return { type: "agent.tool.failed", data: { call, tool, error: { code: "invalid", message: reading.flaw } } };
 }
 
 function answer(agent: AgentContext, text: string): AgentEvent[] {
@@ -159,33 +145,10 @@ function callFlaw({ definition }: AgentContext, { tool, malformed }: CallPart, i
   const names = definition.tools.map(({ name }) => name);
 
   if (index >= MOST_CALLS) return { code: "limit", message: `Make at most ${MOST_CALLS} calls in one reply.` };
-  if (!names.includes(tool)) {
+  if (!names.includes(tool) && tool !== READ_RESULT.name) {
     return { code: "unknown_tool", message: `There is no tool "${tool}".${suggest(tool, names)}` };
   }
   if (malformed !== undefined) {
     return { code: "invalid", message: "The arguments were not a JSON object. Call it again." };
   }
-}
-
-// A limit only blocks the next start: work that has begun is paid for, and its result is kept.
-
-function turnLimit({ definition: { name, limits }, turn }: AgentContext): Failure | undefined {
-  if (turn < limits.turns) return undefined;
-  return {
-    code: "limit",
-    message: `The ${name} agent reached its limit of ${limits.turns} turns. Raise limits.turns.`,
-  };
-}
-
-function timeLimit({ definition: { name, limits }, startedAt }: AgentContext, now: number): Failure | undefined {
-  if (limits.time === undefined || now - startedAt < limits.time) return undefined;
-
-  const time = formatDuration(limits.time);
-  return { code: "limit", message: `The ${name} agent reached its time limit of ${time}. Raise limits.time.` };
-}
-
-/** A step of a plan says what it had already done, so that the next plan does not do it again. */
-function fail({ definition, deeds }: AgentContext, error: Failure): AgentEvent {
-  const output = definition.check?.type === "report" ? deeds.entries().map(([, deed]) => deed) : undefined;
-  return { type: "agent.failed", data: { error, output } };
 }

@@ -1,53 +1,67 @@
-import type { ModelRequest } from "../../commands/model.ts";
+import type { ModelCall } from "../../commands/model.ts";
 import { providerSubject } from "../../commands/provider.ts";
 import type { AgentEvent } from "../../events/agent.ts";
 import { splitModel } from "../../events/model.ts";
-import type { Effects } from "../effects.ts";
+import type { CallEffect, Effects } from "../effects.ts";
 import { toolCallEffects } from "../tool-calls/effects.ts";
-import { instructionsOf } from "./answer.ts";
+import { onAnswered } from "./asking.ts";
+import { notesRequest } from "./compaction.ts";
 import type { AgentContext } from "./context.ts";
-import { callerOf, onReply } from "./decide.ts";
+import { callerOf } from "./decide.ts";
 import type { AgentState } from "./machine.ts";
-import { messagesOf } from "./transcript.ts";
+import { factsOf, type Sized, sized } from "./request.ts";
+import { hasAlternative, isUnderway } from "./routing.ts";
 
 export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
-  const { definition, turn, retries, retryAt } = state.context;
-  const [model = ""] = definition.models;
+  const { context } = state;
+  const { turn, tries, retryAt } = context;
 
-  if (state.value === "thinking") {
-    return [
-      {
-        type: "call",
-        key: retries === 0 ? `turn-${turn}` : `turn-${turn}:retry-${retries}`,
-        to: providerSubject(splitModel(model).provider),
-        input: () => requestOf(state.context, model),
-        repeat: "safe",
-        essence: () => null,
-        settle: onReply,
-      },
-    ];
+  switch (state.value) {
+    case "thinking":
+      return [modelCall(context, tries === 0 ? `turn-${turn}` : `turn-${turn}:retry-${tries}`, sized)];
+
+    case "compacting":
+      return [modelCall(context, `turn-${turn}:notes-${tries}`, notesRequest)];
+
+    case "backingOff": {
+      const settle = (): AgentEvent[] => [{ type: "agent.retry.due", data: {} }];
+      return [{ type: "timer", key: `turn-${turn}:backoff-${tries}`, at: retryAt, settle }];
+    }
+
+    default:
+      return [toolCallEffects(state, callerOf, state.value === "cancelling")];
   }
-
-  if (state.value === "backingOff") {
-    const settle = (): AgentEvent[] => [{ type: "agent.retry.started", data: {} }];
-    return [{ type: "timer", key: `turn-${turn}:backoff-${retries}`, at: retryAt, settle }];
-  }
-
-  return [toolCallEffects(state, callerOf, state.value === "cancelling")];
 }
 
-function requestOf({ definition, transcript }: AgentContext, model: string): ModelRequest {
-  const { name, tools, output, temperature, maxTokens, thinking } = definition;
+function modelCall(
+  agent: AgentContext,
+  key: string,
+  render: (agent: AgentContext, model: string) => Pick<Sized, "request" | "tokens">,
+): CallEffect<AgentState, AgentEvent> {
+  const { model, policy, insists } = agent;
+
+  function input(): ModelCall {
+    const { request, tokens } = render(agent, model);
+
+    return {
+      request,
+      tokens,
+      price: factsOf(agent, model).price,
+      caps: policy.caps ?? [],
+      priority: policy.priority ?? "normal",
+      insists,
+      isUnderway: isUnderway(agent),
+    };
+  }
 
   return {
-    model,
-    agent: name,
-    instructions: instructionsOf(definition),
-    messages: messagesOf(transcript),
-    tools: tools.map((tool) => ({ name: tool.name, description: tool.description, input: tool.input })),
-    output,
-    temperature,
-    maxTokens,
-    thinking,
+    type: "call",
+    key,
+    to: providerSubject(splitModel(model).provider),
+    input,
+    repeat: "safe",
+    isOptional: hasAlternative(agent, model),
+    essence: () => null,
+    settle: onAnswered,
   };
 }

@@ -1,14 +1,33 @@
 import type { Message } from "../../events/model.ts";
 
-/** A conversation, newest first, so that adding to it copies nothing. */
-export type Transcript = { message: Message; earlier: Transcript } | undefined;
-
-export function append(earlier: Transcript, message: Message): Transcript {
-  return { message, earlier };
+export interface Entry {
+  message: Message;
+  /** The turn that it belongs to, which names the calls that a tool message answers. */
+  turn: number;
 }
 
-export function messagesOf(transcript: Transcript): Message[] {
-  const messages: Message[] = [];
-  for (let link = transcript; link; link = link.earlier) messages.push(link.message);
-  return messages.reverse();
+/** A conversation, newest first, so that adding to it copies nothing. */
+export type Transcript = (Entry & { earlier: Transcript }) | undefined;
+
+export function append(earlier: Transcript, message: Message, turn: number): Transcript {
+  return { message, turn, earlier };
+}
+
+/** Oldest first. */
+export function entriesOf(transcript: Transcript): Entry[] {
+  const entries: Entry[] = [];
+  for (let link = transcript; link; link = link.earlier) entries.push(link);
+  return entries.reverse();
+}
+
+/**
+ * Signed thinking is bound to all that came before it, so it cannot outlive a change to that. A message of no
+ * model is foreign to each, and loses its thinking and signatures when it is sent.
+ */
+export function unsigned(message: Message): Message {
+  return message.role === "assistant" ? { ...message, model: "" } : message;
+}
+
+export function rewritten(entries: Entry[]): Transcript {
+  return entries.reduce<Transcript>((earlier, { message, turn }) => append(earlier, unsigned(message), turn), undefined);
 }

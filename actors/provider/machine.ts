@@ -1,22 +1,58 @@
 import { assign, createMachine, type SnapshotFrom } from "xstate";
+import type { Failure } from "../../events/failure.ts";
 import type { Capabilities } from "../../events/model.ts";
 import type { providerEvents } from "../../events/provider.ts";
 import type { EventOf } from "../../events/schemas.ts";
 
+interface Breaker {
+  capabilities?: Capabilities;
+  /** In a row. */
+  failures: number;
+  failedAt: number;
+  error?: Failure;
+  /** When the cooldown ends, or the probe is given up on. */
+  until: number;
+  probe?: string;
+}
+
 export type ProviderState = SnapshotFrom<typeof machine>;
 
-/** A provider's stream holds its health. Replies are made outside its mailbox, and recorded by whoever asked. */
+/**
+ * The circuit breaker of one model of a provider, since limits and outages are seldom the same for all of them.
+ * Replies are made outside its mailbox, and recorded by whoever asked.
+ */
 export const machine = createMachine({
   id: "provider",
-  types: {} as { context: { capabilities?: Capabilities }; events: EventOf<typeof providerEvents> },
-  context: {},
+  types: {} as { context: Breaker; events: EventOf<typeof providerEvents> },
+  context: { failures: 0, failedAt: 0, until: 0 },
 
   initial: "ready",
   states: {
-    ready: { on: { "provider.disabled": "disabled" } },
+    ready: {
+      on: {
+        "provider.failed": {
+          actions: assign(({ context, event }) => ({ failures: context.failures + 1, failedAt: event.at })),
+        },
+      },
+    },
+
+    /** It needs no timer: the first call after the cooldown is the probe. */
+    cooling: {},
+
+    probing: {},
+
     /** Its key was turned down. A new run, or a new process, tries again: the key may have been changed. */
-    disabled: { on: { "provider.enabled": "ready" } },
+    disabled: {},
   },
 
-  on: { "provider.declared": { actions: assign({ capabilities: ({ event }) => event.data.capabilities }) } },
+  on: {
+    "provider.declared": { actions: assign(({ event }) => event.data) },
+    "provider.cooled": { target: ".cooling", actions: assign(({ event }) => ({ ...event.data, probe: undefined })) },
+    "provider.probed": {
+      target: ".probing",
+      actions: assign(({ event: { data } }) => ({ probe: data.call, until: data.until })),
+    },
+    "provider.disabled": ".disabled",
+    "provider.recovered": { target: ".ready", actions: assign({ failures: 0 }) },
+  },
 });

@@ -11,7 +11,7 @@ export interface Notice extends Pick<Logged, "position" | "stream" | "version" |
 }
 
 export interface ReadOptions {
-  /** Only this root and its children. A child's stream may begin only after its parent's commit that opens it. */
+  /** Only this root, its budget and its children. A child's stream may begin only after its parent's commit that opens it. */
   root?: string;
   /** Begin with the commit at the position, and not the one after it. */
   isInclusive?: boolean;

@@ -1,6 +1,7 @@
+import type { Command } from "../../commands/command.ts";
 import { failed, type Letter, type Outcome } from "../../commands/letter.ts";
 import { isProblem } from "../../commands/problem.ts";
-import { childOf, parentOf, pathOf } from "../../events/address.ts";
+import { childOf, parentOf, pathOf, rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
 import { digest } from "./codec.ts";
 import { COMMANDS, type Host, lettersTo } from "./host.ts";
@@ -24,7 +25,7 @@ export async function deliver(host: Host, image: Image, entry: Entry): Promise<N
   try {
     if (effect?.type === "send") {
       const command = { ...effect.command, id: idempotencyKey(image, `${key}@${opened}`) };
-      const receipt = await host.bus.request<Json>(COMMANDS, { command, from: image.stream });
+      const receipt = await send(host, image.stream, command, effect.kind);
       return { type: "result", key, opened, outcome: { status: "done", value: receipt } };
     }
 
@@ -38,6 +39,14 @@ export async function deliver(host: Host, image: Image, entry: Entry): Promise<N
     if (stopped) return { type: "delivered", key, opened, stopped };
     return { type: "result", key, opened, outcome: failed(error.code, error.message) };
   }
+}
+
+function send({ bus }: Host, from: string, command: Command & { id: string }, kind: string | undefined): Promise<Json> {
+  if (kind === undefined) return bus.request(COMMANDS, { command, from });
+
+  const { to, type, id, data } = command;
+  const letter: Letter = { type: "command", stream: rootOf(from) + to, kind, command: { type, id, data }, from: pathOf(from) };
+  return bus.request(lettersTo(kind), letter);
 }
 
 function letterFor({ stream, actor, origin, state, wanted }: Image, { key, opened, stopped }: Entry): Letter {

@@ -138,7 +138,7 @@ export class Draft {
       const effect = wanted.effects.get(key);
 
       if (effect?.type === "call") return effect.to;
-      if (effect?.type === "child") return lettersTo(effect.kind);
+      if (effect?.type !== "timer" && effect?.kind !== undefined) return lettersTo(effect.kind);
       return type === "report" && origin.parent ? lettersTo(origin.parent.kind) : [];
     });
     return subjects.length > 0 ? [...new Set(subjects)] : undefined;

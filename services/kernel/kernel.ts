@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { Letter, Receipt } from "../../commands/letter.ts";
+import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { closed } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Notice } from "../../infra/log/port.ts";
@@ -64,6 +64,8 @@ export class Kernel {
 
   /** Commits a letter. It rejects with a `Problem` if the letter is refused. */
   async receive(letter: Letter): Promise<Receipt> {
+    if (this.#draining.signal.aborted) throw closed();
+
     const mailbox = this.#mailbox(letter.stream);
     if (letter.type !== "resume") return mailbox.post(letter);
 
@@ -73,6 +75,11 @@ export class Kernel {
       command && mailbox.post({ ...letter, type: "command", command }),
     ]);
     return receipt;
+  }
+
+  /** The same for the books of a call that this process is serving, which a drain waits for and must not stop. */
+  record(letter: CommandLetter): Promise<Receipt> {
+    return this.#mailbox(letter.stream).post(letter);
   }
 
   /** How many more actors it could start on now. */
@@ -129,8 +136,6 @@ export class Kernel {
   }
 
   #mailbox(stream: string): Mailbox {
-    if (this.#draining.signal.aborted) throw closed();
-
     const mailbox = this.#mailboxes.get(stream) ?? new Mailbox(this.#host, stream, () => this.#rested(stream));
     this.#mailboxes.set(stream, mailbox);
     this.#idle.delete(stream);

@@ -7,6 +7,7 @@ import type { Draft } from "./draft.ts";
 import { backoff, type Host } from "./host.ts";
 import { type Image, withCommit } from "./image.ts";
 import type { Input } from "./inputs.ts";
+import { receiptFor } from "./receipt.ts";
 import { replay } from "./replay.ts";
 import { decideRound, type Round } from "./round.ts";
 import { Runner } from "./runner.ts";
@@ -186,16 +187,13 @@ export class Mailbox {
     if (claim?.unserved) this.#host.report({ stream: this.#stream, unserved: claim.unserved });
 
     for (const [index, { input, resolve, reject }] of this.#queue.splice(0, answers.length).entries()) {
-      if (answers[index]) reject(answers[index]);
-      else resolve(this.#receiptFor(input));
+      try {
+        if (answers[index]) reject(answers[index]);
+        else resolve(receiptFor(this.#host, this.#stream, this.#image, input));
+      } catch (error) {
+        reject(error);
+      }
     }
-  }
-
-  #receiptFor(input: Input): Receipt {
-    const id = input.type === "command" ? input.command.id : undefined;
-    const { version = 0, position = "", commands } = this.#image ?? {};
-
-    return (id !== undefined && commands?.get(id)?.receipt) || { stream: this.#stream, version, position };
   }
 
   #conflict(): void {

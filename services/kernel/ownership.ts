@@ -6,6 +6,7 @@ import { type Entry, entriesIn, entryOf, isCall } from "./ledger.ts";
 
 /** A safe call fails once this many hosts have died running it: it may be what kills them. */
 const MOST_LOSSES = 10;
+const MOST_STAND_INS = 100;
 /** How long a call that was already taken over once is left with a host that has gone quiet. */
 const SECOND_TAKEOVER_AFTER = 1000;
 
@@ -33,6 +34,7 @@ export function claim(draft: Draft, host: Host, hasCalls: boolean): Claim {
   forEachOpen(draft, due, (timer) => settle(draft, timer, { status: "done", value: null }));
 
   endHopelessCalls(draft);
+  endUnservedCalls(draft, host);
 
   const { ledger, owner, quarantine } = draft.image;
   const isAnothers = ledger.running.size > 0 && owner !== host.presence.host;
@@ -69,6 +71,23 @@ function endHopelessCalls(draft: Draft): void {
     const givenUp = failed("abandoned", `Its process died ${entry.losses} times while running it.`);
     settle(draft, entry, entry.stopped ? CANCELLED : givenUp);
   });
+}
+
+/** Its actor may at once ask for another, which may have no host either. */
+function endUnservedCalls(draft: Draft, { bus }: Host): void {
+  for (let rounds = 0; rounds < MOST_STAND_INS && !draft.image.quarantine; rounds++) {
+    const subjects = new Map<string, string>();
+
+    const unserved = waitingCalls(draft).filter(({ key }) => {
+      const effect = draft.image.wanted.effects.get(key);
+      return effect?.type === "call" && effect.isOptional && !bus.isServed(effect.to) && subjects.set(key, effect.to);
+    });
+    if (unserved.length === 0) return;
+
+    forEachOpen(draft, unserved, (entry) => {
+      settle(draft, entry, failed("unserved", `Nothing serves ${subjects.get(entry.key)}: it has no host, or no working key.`));
+    });
+  }
 }
 
 function startCalls(draft: Draft, { bus, slots }: Host): Claim {

@@ -1,5 +1,5 @@
 // Reads a root's commits from its own streams, without touching `$all`.
-import { childOf } from "../../../events/address.ts";
+import { budgetOf, childOf } from "../../../events/address.ts";
 import { type Logged, type Position, versionBefore } from "../../../events/commit.ts";
 import { damaged } from "./failures.ts";
 import type { Reader } from "./reader.ts";
@@ -19,7 +19,7 @@ export interface Entry {
 export async function walk(reader: Reader, root: string, through: Position): Promise<Entry[]> {
   const entries: Entry[] = [];
 
-  for (let level = [root]; level.length > 0; ) {
+  for (let level = [root, budgetOf(root)]; level.length > 0; ) {
     const children = new Set<string>();
 
     await forEach(level, async (stream) => {

@@ -1,0 +1,78 @@
+import type { BudgetCommand, Grant } from "../../commands/budget.ts";
+import { isWithin } from "../../events/address.ts";
+import type { BudgetEvent, Cap, Shortfall } from "../../events/budget.ts";
+import type { Json } from "../../events/json.ts";
+import type { Moment } from "../effects.ts";
+import type { Budget, BudgetState } from "./machine.ts";
+
+/** A reservation that is older than this is not waited for: its call was probably lost. */
+const LONGEST_CALL = 30 * 60_000;
+
+type Reserve = Extract<BudgetCommand, { type: "budget.reserve" }>["data"];
+
+export function decide({ context }: BudgetState, { type, data }: BudgetCommand, { now }: Moment): BudgetEvent[] {
+  if (type === "budget.reserve") return reserve(context, data, now);
+  if (type === "budget.change") return change(context, data);
+
+  const { agent, call, cost } = data;
+  if (context.reservations.get(agent)?.call !== call) return [];
+  return [cost === undefined ? { type: "budget.forfeited", data: { agent } } : { type: "budget.settled", data: { agent, cost } }];
+}
+
+export function answer({ context }: BudgetState, { type, data }: BudgetCommand): Json | undefined {
+  if (type !== "budget.reserve") return undefined;
+
+  const [reservation, waiting] = [context.reservations.get(data.agent), context.waiting.get(data.agent)];
+  if (reservation?.call === data.call) return { amount: reservation.amount } satisfies Grant;
+  return waiting?.call === data.call ? ({ shortfall: waiting.shortfall } satisfies Grant) : {};
+}
+
+function reserve(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
+  const { agent, call, caps } = request;
+  const earlier = budget.reservations.get(agent);
+  if (earlier?.call === call) return [];
+
+  const opened = caps.filter(({ account }) => !budget.accounts.get(account));
+
+  return [
+    ...opened.map((data): BudgetEvent => ({ type: "budget.opened", data })),
+    // The agent has moved on, so that call will never be settled.
+    ...(earlier ? [{ type: "budget.forfeited", data: { agent } } as const] : []),
+    ...grant(budget, request, now),
+  ];
+}
+
+function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
+  const { agent, call, caps, most, fair, least } = request;
+  const shortfall = tightest(budget, request);
+  const left = shortfall.cap - shortfall.counted;
+
+  const mayBeFreed = (): boolean =>
+    budget.reservations
+      .entries()
+      .some(([other, { accounts, at }]) => other !== agent && accounts.includes(shortfall.account) && now - at < LONGEST_CALL);
+
+  if (left < fair && mayBeFreed()) return [];
+  if (left < least) return [{ type: "budget.reached", data: { agent, call, shortfall } }];
+
+  const accounts = caps.map(({ account }) => account);
+  return [{ type: "budget.reserved", data: { agent, call, accounts, amount: Math.min(most, left) } }];
+}
+
+function tightest({ accounts, reservations }: Budget, { agent, caps, least }: Reserve): Shortfall {
+  const forfeited = reservations.get(agent)?.amount ?? 0;
+
+  return caps
+    .map(({ account, cap: first }) => {
+      const { cap = first, counted = 0, lost = 0 } = accounts.get(account) ?? {};
+      return { account, cap, counted, lost: lost + forfeited, needs: least };
+    })
+    .reduce((a, b) => (b.cap - b.counted < a.cap - a.counted ? b : a));
+}
+
+function change({ waiting }: Budget, { account: run, cap }: Cap): BudgetEvent[] {
+  const reached = waiting.entries().map(([, { shortfall }]) => shortfall.account);
+  const accounts = new Set(reached.filter((account) => isWithin(account, run)));
+
+  return [...(accounts.size > 0 ? accounts : [run])].map((account) => ({ type: "budget.changed", data: { account, cap } }));
+}

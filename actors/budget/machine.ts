@@ -1,0 +1,89 @@
+import { assign, createMachine, type SnapshotFrom } from "xstate";
+import type { budgetEvents, Shortfall } from "../../events/budget.ts";
+import type { EventOf } from "../../events/schemas.ts";
+import { Table } from "../table.ts";
+
+export interface Account {
+  cap: number;
+  /** Settled, forfeited and reserved. */
+  counted: number;
+  lost: number;
+}
+
+export interface Budget {
+  accounts: Table<Account>;
+  /** By agent, since each makes one call at a time. */
+  reservations: Table<{ call: string; accounts: string[]; amount: number; at: number }>;
+  waiting: Table<{ call: string; shortfall: Shortfall }>;
+  /** The agents to tell that their cap has changed, by the call that was turned down. */
+  untold: Table<string>;
+}
+
+type On<Type> = { context: Budget; event: Extract<EventOf<typeof budgetEvents>, { type: Type }> };
+
+export type BudgetState = SnapshotFrom<typeof machine>;
+
+/** The money of one root's tree. Each run that has a cap has an account, and a call counts in all above it. */
+export const machine = createMachine({
+  id: "budget",
+  types: {} as { context: Budget; events: EventOf<typeof budgetEvents> },
+  context: { accounts: Table.empty(), reservations: Table.empty(), waiting: Table.empty(), untold: Table.empty() },
+
+  initial: "funded",
+  states: {
+    funded: { always: { guard: ({ context }) => context.waiting.size > 0, target: "reached" } },
+    /** An agent is waiting for a person to raise a cap. */
+    reached: { always: { guard: ({ context }) => context.waiting.size === 0, target: "funded" } },
+  },
+
+  on: {
+    "budget.opened": { actions: assign(setCap) },
+    "budget.changed": { actions: assign(setCap) },
+    "budget.reserved": { actions: assign(reserve) },
+    "budget.settled": { actions: assign(release) },
+    "budget.forfeited": { actions: assign(release) },
+    "budget.reached": {
+      actions: assign({ waiting: ({ context, event: { data } }) => context.waiting.set(data.agent, data) }),
+    },
+    "budget.announced": {
+      actions: assign({ untold: ({ context, event }) => context.untold.set(event.data.call, undefined) }),
+    },
+  },
+});
+
+function setCap({ context, event: { data } }: On<"budget.opened" | "budget.changed">): Budget {
+  const account = { counted: 0, lost: 0, ...context.accounts.get(data.account), cap: data.cap };
+  let { waiting, untold } = context;
+
+  for (const [agent, { call, shortfall }] of waiting.entries()) {
+    if (shortfall.account !== data.account) continue;
+    waiting = waiting.set(agent, undefined);
+    untold = untold.set(call, agent);
+  }
+  return { ...context, accounts: context.accounts.set(data.account, account), waiting, untold };
+}
+
+function reserve({ context, event: { data, at } }: On<"budget.reserved">): Partial<Budget> {
+  return {
+    accounts: added(context.accounts, data.accounts, data.amount, 0),
+    reservations: context.reservations.set(data.agent, { ...data, at }),
+    waiting: context.waiting.set(data.agent, undefined),
+  };
+}
+
+function release({ context, event: { data } }: On<"budget.settled" | "budget.forfeited">): Partial<Budget> {
+  const { accounts = [], amount = 0 } = context.reservations.get(data.agent) ?? {};
+  const [change, lost] = "cost" in data ? [data.cost - amount, 0] : [0, amount];
+
+  return {
+    accounts: added(context.accounts, accounts, change, lost),
+    reservations: context.reservations.set(data.agent, undefined),
+  };
+}
+
+function added(accounts: Table<Account>, names: string[], counted: number, lost: number): Table<Account> {
+  return names.reduce((table, name) => {
+    const account = table.get(name) as Account;
+    return table.set(name, { cap: account.cap, counted: account.counted + counted, lost: account.lost + lost });
+  }, accounts);
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import type { Typed } from "./schemas.ts";
+
+const account = z.string().describe("The path of the run whose cap it is: empty for the root.");
+const agent = z.string().describe("The path of the agent that calls.");
+const call = z.string().describe("The effect and the attempt.");
+
+/** A limit in dollars on one run and all below it. */
+export const Cap = z.object({ account, cap: z.number() });
+export type Cap = z.infer<typeof Cap>;
+
+export const Shortfall = Cap.extend({
+  counted: z.number().describe("What has been spent, or may have been."),
+  lost: z.number().describe("The part of that for calls that were cut off, each counted at its worst case."),
+  needs: z.number().describe("The least that the next call must have."),
+});
+export type Shortfall = z.infer<typeof Shortfall>;
+
+export const budgetEvents = {
+  "budget.opened": Cap,
+  "budget.reserved": z.object({ agent, call, accounts: z.array(account), amount: z.number() }),
+  "budget.settled": z.object({ agent, cost: z.number() }),
+  "budget.forfeited": z.object({ agent }).describe("Nobody knows what the call cost, so all its reservation is spent."),
+  "budget.reached": z.object({ agent, call, shortfall: Shortfall }),
+  "budget.changed": Cap,
+  "budget.announced": z.object({ call }).describe("An agent that was waiting has been told of the new cap."),
+};
+
+export type BudgetEvent = Typed<typeof budgetEvents>;

@@ -34,6 +34,11 @@ export function isProblem(error: unknown, ...codes: ProblemCode[]): error is Pro
   return error instanceof Problem && codes.includes(error.code);
 }
 
+/** Asking again would get the same answer. */
+export function isFinal(error: unknown): error is Problem {
+  return isProblem(error, "invalid", "not_found", "refused");
+}
+
 export function closed(): Problem {
   return new Problem("closed", "This troupe has been closed.");
 }

@@ -1,6 +1,6 @@
 // What becomes of a command that travels over a bus.
 import { z } from "zod";
-import { PROBLEM_CODES, Problem } from "./problem.ts";
+import { PROBLEM_CODES, Problem, type ProblemCode } from "./problem.ts";
 
 const MOST_ERROR_CHARACTERS = 2000;
 const MOST_NAME_CHARACTERS = 200;
@@ -27,7 +27,7 @@ export const Refused = z
     id: z.string().optional(),
     to: z.string().optional(),
     error: z.string(),
-    errorCode: z.enum(PROBLEM_CODES),
+    errorCode: z.string().describe(`One of ${PROBLEM_CODES.join(", ")}. More may be added.`),
   })
   .describe("The command was turned down. Its type, id and addressee are given where they could be read.");
 export type Refused = z.infer<typeof Refused>;
@@ -50,5 +50,5 @@ export function refusalOf(command: unknown, { message, code }: Problem): Refused
 }
 
 export function problemIn({ error, errorCode }: Refused): Problem {
-  return new Problem(errorCode, error);
+  return new Problem(errorCode as ProblemCode, error);
 }

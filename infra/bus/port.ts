@@ -6,6 +6,8 @@ export interface RequestOptions {
   signal?: AbortSignal;
   /** It must not be made twice, so it is waited for longer, and a host that is leaving sees it through. */
   isUnsafe?: boolean;
+  /** If it is given a function, the serving host keeps the reply until that is called. */
+  onHeld?(release: Stop): void;
 }
 
 /** Carries JSON values between the parts of a system. It only saves work: the log holds the truth. */

@@ -26,12 +26,20 @@ export interface Cluster {
   admit(listener: (type: string, body: Uint8Array, answer?: (reply: Reply) => void) => Promise<void>): void;
 
   /** Is given each request that this host answered and whose caller never took the reply. */
-  onUnclaimed(listener: (request: unknown, reply: unknown, wasAborted: boolean) => Promise<void>): void;
+  onUnclaimed(listener: (unclaimed: Unclaimed) => Promise<void>): void;
 
   /** Takes nothing new, and resolves once all that was taken is done. After `grace` it gives up what is repeatable. */
   drain(grace: number): Promise<void>;
 
   close(): Promise<void>;
+}
+
+export interface Unclaimed {
+  request: unknown;
+  reply: unknown;
+  wasAborted: boolean;
+  /** Aborted if the caller comes for it after all. */
+  taken: AbortSignal;
 }
 
 export interface Member {
@@ -43,6 +51,11 @@ export interface Member {
   /** Subjects of the bus. */
   serves: string[];
   leads: string[];
+}
+
+/** A host that has the log always stands for the relay, so one of them leads. */
+export function hasHostsOfActors(cluster: Cluster | undefined): boolean {
+  return cluster?.members().some(({ leads }) => leads.length > 0) ?? false;
 }
 
 export interface Parcel {

@@ -11,6 +11,7 @@ export interface Presence {
   readonly host: string;
   /** Makes this host count as alive until it closes or dies. It must come before the host owns anything. */
   announce(): void;
+  /** A host suspects itself while others may not be hearing it. */
   check(host: string): Liveness;
   close(): void;
 }

@@ -4,7 +4,7 @@ import { refusalOf } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject } from "../../events/json.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
-import type { Sender } from "./sender.ts";
+import { problemOf, type Sender } from "./sender.ts";
 
 const FROM = "bus";
 const SHAPE = 'Send an object such as {"id":"c1","to":"ticket-812","data":{}}.';
@@ -35,8 +35,4 @@ function commandIn(type: string, body: Uint8Array): object | Problem {
   if (!isObject(value)) return new Problem("invalid", `The command is not a JSON object. ${SHAPE}`);
   if (value.type === undefined || value.type === type) return { ...value, type };
   return new Problem("invalid", `The command's "type" differs from its subject's, "${type}". Leave it out.`);
-}
-
-function problemOf(error: unknown): Problem {
-  return error instanceof Problem ? error : new Problem("unavailable", `${messageOf(error)}. Send the same id again.`);
 }

@@ -1,5 +1,5 @@
 // A database that restarts should cost a pause, and not fail whoever was reading from it.
-import { isProblem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Views } from "../../infra/views/port.ts";
@@ -16,6 +16,8 @@ export function patience(clock: Clock, signal: AbortSignal): Patience {
       try {
         return await work();
       } catch (error) {
+        // A login that has stopped working is this process's trouble, and no fault of the command in hand.
+        if (isProblem(error, "invalid")) throw new Problem("storage", error.message);
         if (!isProblem(error, "unavailable") || waited >= PATIENCE || signal.aborted) throw error;
         await sleep(clock, pause, signal);
       }

@@ -1,6 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import { commitPosition } from "../../events/envelope.ts";
-import type { Cluster } from "../../infra/cluster/port.ts";
+import { type Cluster, hasHostsOfActors } from "../../infra/cluster/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 
 const RESET = "stop every host, and start one with --reset-bus";
@@ -17,7 +17,7 @@ export async function checkSameLog({ feed }: Cluster, log: Log): Promise<void> {
 
 /** Makes the bus this log's, if it is nobody's. With `isReset`, its events are thrown away first. */
 export async function claimBus(cluster: Cluster, log: Log, isReset: boolean): Promise<void> {
-  if (isReset && cluster.members().some(({ leads }) => leads.length > 0)) {
+  if (isReset && hasHostsOfActors(cluster)) {
     throw new Problem("refused", "Other hosts are using this bus. Stop them before --reset-bus.");
   }
   if (isReset) await cluster.feed.discard();

@@ -5,6 +5,7 @@ import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
 import { type Accepted, problemIn, type Queued, REFUSALS, type Reply, refusalOf } from "../../commands/reply.ts";
 import { parsed } from "../../commands/validation.ts";
+import { messageOf } from "../../events/failure.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, Parcel, Ticket } from "../../infra/cluster/port.ts";
 import { catalogueOf, readCommand, unknownCommand } from "../dispatch/catalogue.ts";
@@ -82,7 +83,15 @@ export class Sender {
   /** Resolves once it is queued. A later refusal makes it a dead letter. */
   async post(given: unknown, from: string): Promise<void> {
     const parcel = this.#wrap(given, from);
-    await (this.#parts.cluster.queues.fits(parcel) ? this.#put(parcel) : this.#handOver(parcel));
+    const { queues, deadLetters } = this.#parts.cluster;
+
+    try {
+      await (queues.fits(parcel) ? this.#put(parcel) : this.#handOver(parcel));
+    } catch (error) {
+      const problem = this.refuse(parcel.command, problemOf(error));
+      const kept = queues.fits(parcel) ? parcel : { ...parcel, command: { ...parcel.command, data: undefined } };
+      await deadLetters.add(kept, refusalOf(parcel.command, problem));
+    }
   }
 
   /** Announces a refusal, and gives its problem back. */
@@ -112,7 +121,9 @@ export class Sender {
   }
 
   async #send(parcel: Parcel, options: SendOptions): Promise<Receipt> {
-    if (!this.#parts.cluster.queues.fits(parcel)) return this.#handOver(parcel);
+    if (!this.#parts.cluster.queues.fits(parcel)) {
+      return this.#handOver(parcel).catch((error) => Promise.reject(this.refuse(parcel.command, problemOf(error))));
+    }
 
     for (;;) {
       const receipt = await this.#queue(parcel, options);
@@ -176,7 +187,7 @@ export class Sender {
     const unserved = this.#whyUnserved(parcel);
     if (!unserved) return this.#parts.cluster.bus.request(workersOf(kindOf(parcel.command.type)), parcel);
 
-    throw this.refuse(parcel.command, new Problem("unavailable", `The command is too large to be queued. ${unserved}`));
+    throw new Problem("unavailable", `The command is too large to be queued. ${unserved}`);
   }
 
   #whyUnserved({ command: { type } }: Parcel): string | undefined {
@@ -184,6 +195,11 @@ export class Sender {
     if (this.#parts.cluster.bus.isServed(workersOf(queue))) return undefined;
     return missingHost(isForAnyRun(type) ? "agent" : queue);
   }
+}
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  return new Problem("unavailable", `It may or may not have been taken: ${messageOf(error)}. Send the same id again.`);
 }
 
 function receiptIn({ status: _, ...receipt }: Extract<Reply, { status: "committed" }>): Receipt {

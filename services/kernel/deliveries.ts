@@ -1,5 +1,5 @@
 import { failed, type Letter, type Outcome } from "../../commands/letter.ts";
-import { isProblem } from "../../commands/problem.ts";
+import { isFinal } from "../../commands/problem.ts";
 import { childOf, parentOf, pathOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
 import { digest } from "./codec.ts";
@@ -29,10 +29,10 @@ export async function deliver(host: Host, image: Image, entry: Entry): Promise<N
     }
 
     const letter = letterFor(image, entry);
-    await host.bus.request(lettersTo(letter.kind), letter);
+    await host.bus.request(lettersTo(letter.kind), letter, { signal: host.draining });
     return { type: "delivered", key, opened, stopped };
   } catch (error) {
-    if (entry.type === "report" || !isProblem(error, "invalid", "not_found", "refused")) throw error;
+    if (entry.type === "report" || !isFinal(error)) throw error;
 
     // A child that refuses to stop has ended, or is ending, and will report.
     if (stopped) return { type: "delivered", key, opened, stopped };

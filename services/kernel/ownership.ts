@@ -71,8 +71,10 @@ function endHopelessCalls(draft: Draft): void {
   });
 }
 
-function startCalls(draft: Draft, { bus, slots }: Host): Claim {
+function startCalls(draft: Draft, { bus, slots, presence }: Host): Claim {
   const made: Claim = { started: [] };
+  // What a host starts while others cannot hear it would be taken over at once.
+  const isHeard = presence.check(presence.host) === "alive";
 
   for (const { key, stopped } of waitingCalls(draft)) {
     const effect = draft.image.wanted.effects.get(key);
@@ -81,7 +83,7 @@ function startCalls(draft: Draft, { bus, slots }: Host): Claim {
     const isServed = bus.isServed(effect.to);
     if (!isServed) made.unserved = effect.to;
 
-    if (isServed && slots.take(draft.image.stream)) {
+    if (isServed && isHeard && slots.take(draft.image.stream)) {
       draft.change(["start", key]);
       made.started.push(key);
     } else {

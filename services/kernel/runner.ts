@@ -1,5 +1,6 @@
 import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import { isProblem } from "../../commands/problem.ts";
+import type { RequestOptions } from "../../infra/bus/port.ts";
 import { type Cancel, sleep } from "../../infra/clock/port.ts";
 import { deliver, idempotencyKey } from "./deliveries.ts";
 import { backoff, type Host } from "./host.ts";
@@ -14,6 +15,8 @@ interface Attempt {
   entry: Entry;
   /** Gone once the call has returned. */
   controller: AbortController | undefined;
+  /** Tells another host that its reply is on disk. Until then, it would post the reply itself. */
+  release?: () => void;
 }
 
 interface Inbox {
@@ -99,10 +102,14 @@ export class Runner {
     const attempts = this.#attempts.get(key) ?? new Set();
     this.#attempts.set(key, attempts.add(attempt));
 
-    const news = await this.#attempt(image, entry, controller.signal);
+    const onHeld = (release: () => void): void => {
+      attempt.release = release;
+    };
+
+    const news = await this.#attempt(image, entry, { signal: controller.signal, onHeld });
     // It still counts while its result is being posted, or the call would look like an orphan.
     attempt.controller = undefined;
-    await this.#post(image, news);
+    if (await this.#post(image, news)) attempt.release?.();
 
     attempts.delete(attempt);
     if (attempts.size === 0) this.#attempts.delete(key);
@@ -110,13 +117,13 @@ export class Runner {
     if (!this.hasCalls) this.#inbox.rested();
   }
 
-  async #attempt(image: Image, entry: Entry, signal: AbortSignal): Promise<News> {
+  async #attempt(image: Image, entry: Entry, options: RequestOptions): Promise<News> {
     const { key, opened, attempt, type } = entry;
     const { draining, clock, logger } = this.#host;
     const isGivenUp = (): boolean => draining.aborted && type === "safe";
 
     try {
-      const outcome = isGivenUp() ? undefined : await this.#request(image, entry, signal);
+      const outcome = isGivenUp() ? undefined : await this.#request(image, entry, options);
       if (outcome && (outcome.status === "done" || !isGivenUp())) {
         return { type: "result", key, opened, attempt, outcome };
       }
@@ -133,7 +140,7 @@ export class Runner {
     }
   }
 
-  #request(image: Image, { key, opened, attempt }: Entry, signal: AbortSignal): Promise<Outcome> {
+  #request(image: Image, { key, opened, attempt }: Entry, options: RequestOptions): Promise<Outcome> {
     const effect = image.wanted.effects.get(key);
     if (effect?.type !== "call") throw new Error(`"${key}" is not a call`);
 
@@ -147,7 +154,7 @@ export class Runner {
       attempt,
       repeat: effect.repeat,
     };
-    return this.#host.bus.request<Outcome>(effect.to, call, { signal, isUnsafe: effect.repeat === "never" });
+    return this.#host.bus.request<Outcome>(effect.to, call, { ...options, isUnsafe: effect.repeat === "never" });
   }
 
   async #deliver(image: Image, entry: Entry): Promise<void> {
@@ -165,11 +172,13 @@ export class Runner {
     if (this.isIdle) this.#inbox.rested();
   }
 
-  async #post({ stream }: Image, news: News): Promise<void> {
+  async #post({ stream }: Image, news: News): Promise<boolean> {
     try {
       await this.#inbox.post(news);
+      return true;
     } catch (error) {
       this.#host.logger.error({ stream, effect: news.key, error }, "a result was not recorded");
+      return false;
     }
   }
 

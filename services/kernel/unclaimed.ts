@@ -1,6 +1,7 @@
 import type { Call, Outcome, ResultLetter } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { isFinal } from "../../commands/problem.ts";
 import { sleep } from "../../infra/clock/port.ts";
+import type { Unclaimed } from "../../infra/cluster/port.ts";
 import { backoff, lettersTo, type Ports } from "./host.ts";
 
 /** About an hour, with the back-off. */
@@ -8,25 +9,25 @@ const MOST_TRIES = 720;
 
 /**
  * Takes the outcome of a call whose caller has gone to whichever host has the actor now. Without this, a dead
- * caller would leave a payment unknown though its tool's host knows how it ended. `patience` ends the trying.
+ * caller would leave a payment unknown though its tool's host knows how it ended. `overdue` ends the trying for
+ * a call that can be made again.
  */
 export function forwarder(
   { bus, clock, logger }: Pick<Ports, "bus" | "clock" | "logger">,
-  patience: AbortSignal,
-): (request: unknown, reply: unknown, wasAborted: boolean) => Promise<void> {
-  return async (request, reply, wasAborted) => {
-    const letter = letterFor(request as Partial<Call> | null, reply as Outcome, wasAborted);
-    if (!letter) return;
+  overdue: AbortSignal,
+): (unclaimed: Unclaimed) => Promise<void> {
+  return async ({ request, reply, wasAborted, taken }) => {
+    const call = request as Partial<Call> | null;
+    const letter = letterFor(call, reply as Outcome, wasAborted);
 
-    for (let tries = 1; ; tries++) {
+    for (let tries = 1; letter && !taken.aborted; tries++) {
       try {
-        return void (await bus.request(lettersTo(letter.kind), letter));
+        return void (await bus.request(lettersTo(letter.kind), letter, { signal: taken }));
       } catch (error) {
-        const mayPass = !(error instanceof Problem) || ["unavailable", "closed", "busy"].includes(error.code);
-        if (!mayPass || patience.aborted || tries === MOST_TRIES) {
+        if (isFinal(error) || tries === MOST_TRIES || (overdue.aborted && call?.repeat === "safe")) {
           return logger.error({ stream: letter.stream, effect: letter.key, error }, "a result was not recorded");
         }
-        await sleep(clock, backoff(tries), patience);
+        await sleep(clock, backoff(tries), taken);
       }
     }
   };

@@ -9,7 +9,7 @@ import type { Project } from "../project/project.ts";
 import { scrubber } from "../text/secrets.ts";
 import { type AdapterOptions, openWorld, type World } from "./adapters.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";
-import { secretsIn } from "./secrets.ts";
+import { checkBusFiles, secretsIn } from "./secrets.ts";
 import { EVERYTHING, type Share, shareOf } from "./share.ts";
 
 export interface TroupeOptions extends ProjectOptions {
@@ -56,6 +56,8 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   if (options.resetsBus && !(settings.env.TROUPE_BUS && role.share.kinds.size > 0)) {
     throw new Problem("invalid", "--reset-bus needs TROUPE_BUS, and a host of more than tools, which opens the log.");
   }
+
+  if (role.share.tools.size > 0) checkBusFiles(dir, settings);
 
   const scrub = scrubber(secretsIn(settings));
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Problem } from "../../commands/problem.ts";
+import { hasHostsOfActors } from "../../infra/cluster/port.ts";
 import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { type Migration, migrate } from "../migration/migrate.ts";
 import { folderPresence } from "./adapters.ts";
@@ -21,7 +22,7 @@ export async function migrateFolder(
       throw new Problem("invalid", "Say where to copy the log: set TROUPE_STORE to postgres://… or esdb://….");
     if (!existsSync(embeddedLog(dir))) throw new Problem("invalid", "This folder has no embedded log to copy.");
 
-    if (base.cluster?.members().some(({ leads }) => leads.length > 0)) {
+    if (hasHostsOfActors(base.cluster)) {
       throw new Problem("busy", "Hosts are running, and would take up runs that are half copied. Stop them first.");
     }
 

@@ -1,5 +1,9 @@
+import { relative, resolve, sep } from "node:path";
+import { unescape as decoded } from "node:querystring";
+import { Problem } from "../../commands/problem.ts";
 import { PROVIDERS } from "../models/providers.ts";
 import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
+import { isPrivate } from "../tools/builtin/folder/protected.ts";
 
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
@@ -7,6 +11,7 @@ const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 const PLAIN_WORD = /^([a-z_-]{0,15}|\d{0,11})$/i;
 
 const PASSWORD_IN_URL = /^[a-z+]+:\/\/[^:@/]*:(.+)@[^@]*$/is;
+const PASSWORD_IN_QUERY = /[?&]password=([^&]+)/i;
 /** Only NATS takes one. */
 const TOKEN_IN_URL = /^(?:nats|tls):\/\/([^:]+)@[^@]*$/is;
 
@@ -17,13 +22,29 @@ export function secretsIn({ env, dotenv }: Settings): string[] {
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
     if (keys.has(name)) return value.trim();
 
-    const secret = SERVER_VARIABLES.includes(name) ? secretInUrl(value.trim()) : SECRET_NAME.test(name) && value;
-    return secret && !PLAIN_WORD.test(secret) ? secret.trim() : [];
+    const found = SERVER_VARIABLES.includes(name) ? secretsInUrl(value.trim()) : SECRET_NAME.test(name) ? [value] : [];
+    return found.filter((secret) => !PLAIN_WORD.test(secret)).map((secret) => secret.trim());
   });
 }
 
-function secretInUrl(url: string): string | undefined {
-  return (PASSWORD_IN_URL.exec(url) ?? TOKEN_IN_URL.exec(url))?.[1];
+function secretsInUrl(url: string): string[] {
+  const written = [PASSWORD_IN_URL, TOKEN_IN_URL, PASSWORD_IN_QUERY].flatMap((pattern) => pattern.exec(url)?.[1] ?? []);
+  return written.flatMap((secret) => [secret, decoded(secret)]);
+}
+
+/** Whoever can read the bus's credentials can approve calls, so they must not lie where the file tools work. */
+export function checkBusFiles(dir: string, { env }: Settings): void {
+  const options = new URLSearchParams(/\?([^@]*)$/.exec(env.TROUPE_BUS ?? "")?.[1]);
+
+  for (const path of [...options.getAll("creds"), ...options.getAll("key")]) {
+    const inside = relative(dir, resolve(dir, path));
+    if (inside.startsWith(`..${sep}`) || isPrivate(inside)) continue;
+
+    throw new Problem(
+      "invalid",
+      `${inside} holds the bus's credentials, and agents could read it. Move it out of the folder.`,
+    );
+  }
 }
 
 /** Shell commands must not learn from their environment what the file tools will not read from `.env`. */

@@ -51,7 +51,7 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
     const capacity = parsed(Capacity, options.capacity, "capacity");
     stores = await openStores(base, options);
 
-    if (base.drives !== "none" && base.project.settings.env.TROUPE_STORE) await checkNotMigrating(stores.log);
+    if (!options.skipsDefinitions && base.project.settings.env.TROUPE_STORE) await checkNotMigrating(stores.log);
     if (hostIn) await claimBus(hostIn, stores.log, options.resetsBus ?? false);
     else if (base.cluster) await checkSameLog(base.cluster, stores.log);
 

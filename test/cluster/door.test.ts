@@ -170,6 +170,28 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
     await last(events, "agent.completed");
   });
 
+  it("leaves a dead letter if it does not wait, and the queue is full", async () => {
+    const { join, client, dir, env } = await cluster();
+    const { streams } = await client.connection.jetstreamManager();
+    await streams.add({
+      name: "TROUPE_WORK",
+      subjects: ["troupe.work.>"],
+      retention: "workqueue",
+      max_msgs: 1,
+      discard: "new",
+    });
+    await join({ actors: ["tools"] });
+    const announced = await client.heard("troupe.refused");
+
+    expect(await client.ask("agent.start", start("first"))).toMatchObject({ status: "queued" });
+    client.connection.publish("troupe.cmd.agent.start", JSON.stringify(start("second")));
+
+    await eventually(async () =>
+      expect((await cli(dir, ["dead-letters", "--json"], env)).json()).toMatchObject([{ command: { to: "second" } }]),
+    );
+    expect(announced).toMatchObject([{ to: "second", errorCode: "busy" }]);
+  });
+
   it("leaves a dead letter if it does not wait for a refusal, and that can be sent again", async () => {
     const { join, client, dir, env } = await cluster();
     const host = await join({ drives: "all" });

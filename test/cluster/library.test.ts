@@ -138,14 +138,33 @@ describe.skipIf(!hasNats)("the library in a cluster (needs nats-server)", () => 
     expect(await run.result()).toMatchObject({ status: "completed" });
   });
 
+  it("starts no call on a host that the others may not be hearing", async () => {
+    const presence = { host: "me", announce() {}, close() {}, check: vi.fn(() => "suspect") };
+    const pay = heldTool("pay");
+    const { join } = await cluster(
+      { "workflows/w.yaml": { steps: { a: { tool: "pay" } } } },
+      { plugins: [pay.definition] },
+    );
+    const host = await join({ drives: "all", adapters: { presence } });
+
+    await (await host.start({ workflow: "w" })).summary();
+    expect(pay.calls).toEqual([]);
+
+    presence.check.mockReturnValue("alive");
+    (await pay.call()).finish("paid");
+  });
+
   it("refuses a process that names another log, and a share without a bus", async () => {
-    const { join } = await cluster();
+    const { join, nats } = await cluster();
     await join({ drives: "all" });
 
     await expect(join({ dir: folder() })).rejects.toThrow("The hosts on this bus use another log");
     await expect(join({ dir: folder(), drives: "all" })).rejects.toThrow("The hosts on this bus use another log");
     await expect(join({ dir: folder(), drives: "all", resetsBus: true })).rejects.toThrow("Stop them");
     await expect(join({ actors: ["agent"], env: {} })).rejects.toThrow("Set TROUPE_BUS");
+    await expect(join({ actors: ["tools"], env: { TROUPE_BUS: `${nats.url}?creds=bus.creds` } })).rejects.toThrow(
+      "agents could read it",
+    );
     await expect(join({ actors: ["agents"] })).rejects.toThrow('Did you mean "agent"?');
     await expect(join({ actors: ["provider:anthropic"] })).rejects.toThrow("Set ANTHROPIC_API_KEY");
   });

@@ -2,6 +2,7 @@ import type { Msg, Subscription } from "nats";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import { type Bus, unserved } from "../../bus/port.ts";
+import { sleep } from "../../clock/port.ts";
 import type { Cluster } from "../port.ts";
 import { Assembly, frame, type Head, type Result, split, unframe } from "./frames.ts";
 import { InFlight } from "./in-flight.ts";
@@ -27,13 +28,15 @@ interface Served {
   isGivenUp: boolean;
   replyTo: string | undefined;
   reply: Uint8Array[] | undefined;
-  onTaken: (() => void) | undefined;
+  /** Aborted when the caller has the reply safe. */
+  taken: AbortController;
   idleTicks: number;
 }
 
 /** Answers other hosts' requests from this process's own handlers, and runs each at most once. */
 export class Callee {
   readonly #link: Link;
+  readonly #roster: Roster;
   readonly #handlers: Bus;
   readonly #subscription: Subscription;
   /** An entry goes only when its caller has taken the reply. Any other caller may still send the request again. */
@@ -44,9 +47,10 @@ export class Callee {
 
   constructor(link: Link, roster: Roster, handlers: Bus) {
     this.#link = link;
+    this.#roster = roster;
     this.#handlers = handlers;
     this.#subscription = link.listen(`${CALLS}.${roster.host}.>`, (message) => this.#hear(message));
-    roster.onTick(() => this.#age());
+    roster.onTick((isCounted) => isCounted && this.#age());
   }
 
   onUnclaimed(listener: Listener): void {
@@ -79,7 +83,7 @@ export class Callee {
     if (head.type === "poll") this.#answerPoll(head, reply);
     if (head.type !== "taken") return;
 
-    this.#served.get(head.id)?.onTaken?.();
+    this.#served.get(head.id)?.taken.abort();
     this.#served.delete(head.id);
   }
 
@@ -113,13 +117,20 @@ export class Callee {
     served.reply = this.#partsOf(result);
     this.#sendReply(served);
 
-    if (result.error || (await this.#isTaken(served))) return;
-    await this.#onUnclaimed?.(request, result.value, served.controller.signal.aborted);
+    if (result.error) return;
+
+    const { signal: taken } = served.taken;
+    await sleep(this.#link.clock, CLAIM_WITHIN, taken);
+    if (taken.aborted) return;
+
+    await this.#onUnclaimed?.({ request, reply: result.value, wasAborted: served.controller.signal.aborted, taken });
   }
 
   async #resultOf(served: Served, subject: string, request: unknown): Promise<Result> {
     try {
-      if (this.#isDraining) throw unserved(subject);
+      // A request that waited for a frozen host may have been given up on, and a person told that it never ran.
+      const mayBeStale = this.#roster.check(this.#roster.host) !== "alive";
+      if (this.#isDraining || mayBeStale) throw unserved(subject);
 
       const value = await this.#handlers.request(subject, request, { signal: served.controller.signal });
       if (served.isGivenUp) throw unserved(subject);
@@ -143,16 +154,6 @@ export class Callee {
     }
   }
 
-  #isTaken(served: Served): Promise<boolean> {
-    return new Promise((resolve) => {
-      const cancel = this.#link.clock.after(CLAIM_WITHIN, () => resolve(false));
-      served.onTaken = () => {
-        cancel();
-        resolve(true);
-      };
-    });
-  }
-
   #age(): void {
     for (const [id, served] of this.#served) {
       const isRunning = !served.request && !served.reply;
@@ -172,7 +173,7 @@ function newServed(isUnsafe: boolean): Served {
     isGivenUp: false,
     replyTo: undefined,
     reply: undefined,
-    onTaken: undefined,
+    taken: new AbortController(),
     idleTicks: 0,
   };
 }

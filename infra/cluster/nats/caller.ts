@@ -1,5 +1,5 @@
 import type { Msg } from "nats";
-import { closed, isProblem, Problem } from "../../../commands/problem.ts";
+import { closed, isProblem, Problem, type ProblemCode } from "../../../commands/problem.ts";
 import { type RequestOptions, unserved } from "../../bus/port.ts";
 import { Assembly, frame, Result, split, unframe } from "./frames.ts";
 import { decode, isUnheard, type Link } from "./link.ts";
@@ -41,7 +41,7 @@ export class Caller {
     this.#link = link;
     this.#roster = roster;
     this.#inbox = link.inbox(([id = "", sort], message) => this.#hear(id, sort, message));
-    roster.onTick(() => this.#review());
+    roster.onTick((isCounted) => this.#review(isCounted));
   }
 
   async request(subject: string, request: unknown, options: RequestOptions): Promise<unknown> {
@@ -135,16 +135,22 @@ export class Caller {
   }
 
   #settle(call: Call, { value, error }: Result): void {
-    this.#publish(call, frame({ type: "taken", id: call.id }));
+    const release = (): void => this.#publish(call, frame({ type: "taken", id: call.id }));
+    if (call.onHeld && !error) call.onHeld(release);
+    else release();
 
     if (!error) call.resolve(value);
-    else call.reject(error.code ? new Problem(error.code, error.message) : new Error(error.message));
+    else call.reject(error.code ? new Problem(error.code as ProblemCode, error.message) : new Error(error.message));
   }
 
-  #review(): void {
+  #review(isCounted: boolean): void {
     for (const call of this.#calls.values()) {
-      if (this.#isLost(call)) call.reject(new Error(`host ${call.host} went silent while serving "${call.subject}"`));
-      else if (call.ticks++ > 0) this.#poll(call);
+      const isUnwanted = !call.isUnsafe && call.signal?.aborted;
+
+      if (!isCounted && isUnwanted) call.reject(new Error(`"${call.subject}" was given up while NATS was away`));
+      else if (this.#isLost(call))
+        call.reject(new Error(`host ${call.host} went silent while serving "${call.subject}"`));
+      else if (isCounted && call.ticks++ > 0) this.#poll(call);
     }
   }
 

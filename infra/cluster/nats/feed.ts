@@ -33,7 +33,10 @@ export class NatsFeed implements Feed {
 
   async end(log: string): Promise<FeedEnd> {
     const { config, state } = await this.#stream.ensure(DESCRIPTION + log);
-    if (config.description !== DESCRIPTION + log) {
+
+    // An operator may have made it beforehand, with settings of their own.
+    if (!config.description && state.last_seq === 0) await this.#stream.describe(DESCRIPTION + log);
+    else if (config.description !== DESCRIPTION + log) {
       throw new Problem("invalid", `NATS at ${this.#link.address} carries the events of another log.`);
     }
 

@@ -1,6 +1,6 @@
 // The messages of a call. Each is a line of JSON, and then perhaps a part of the request or the reply.
 import { z } from "zod";
-import { PROBLEM_CODES, Problem } from "../../../commands/problem.ts";
+import { Problem } from "../../../commands/problem.ts";
 import { decode } from "./link.ts";
 
 /** Half of what a server holds for a slow subscriber by default. */
@@ -23,7 +23,7 @@ export type Head = z.infer<typeof Head>;
 /** An error without a `code` was not foreseen. */
 export const Result = z.object({
   value: z.unknown().optional(),
-  error: z.object({ message: z.string(), code: z.enum(PROBLEM_CODES).optional() }).optional(),
+  error: z.object({ message: z.string(), code: z.string().optional() }).optional(),
 });
 export type Result = z.infer<typeof Result>;
 

@@ -12,9 +12,14 @@ export const TICK = 1000;
 /** In ticks. */
 const SUSPECT_AFTER = 5;
 const FORGET_AFTER = 3600;
+/** In milliseconds. Sooner than others would suspect it. */
+const DOUBTS_ITSELF_AFTER = 4000;
+/** Of the messages between hosts, so that a later version can tell which it may call, and how. */
+const PROTOCOL = 1;
 
 const Beat = z.object({
   host: z.string().regex(/^\w+$/),
+  protocol: z.int(),
   name: z.string(),
   since: z.number(),
   state: z.enum(["serving", "draining", "gone"]),
@@ -41,16 +46,18 @@ export class Roster implements Presence {
   readonly #peers = new Map<string, Peer>();
   readonly #serves = new Set<string>();
   readonly #duties = new Set<string>();
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Set<(isCounted: boolean) => void>();
   #state: Beat["state"] = "serving";
   #ticks = 0;
+  /** When the last round trip that succeeded began. */
+  #confirmedAt: number;
   #rollCalls: Subscription | undefined;
   #isBeatDue = false;
   #cancel: Cancel | undefined;
 
   constructor(link: Link) {
     this.#link = link;
-    this.#since = link.clock.now();
+    this.#since = this.#confirmedAt = link.clock.now();
   }
 
   /** Learns who is there from the first host to answer, so that a short command need not wait for heartbeats. */
@@ -72,7 +79,8 @@ export class Roster implements Presence {
   }
 
   check(host: string): Liveness {
-    if (host === this.host) return "alive";
+    if (host === this.host)
+      return this.#link.clock.now() - this.#confirmedAt < DOUBTS_ITSELF_AFTER ? "alive" : "suspect";
     if (!this.#peers.has(host)) this.#peers.set(host, { serves: new Set(), heardAt: this.#ticks });
 
     const state = this.#peers.get(host)?.beat?.state;
@@ -123,7 +131,8 @@ export class Roster implements Presence {
     return () => leaderOf(this.#liveBeats(), duty) === this.host;
   }
 
-  onTick(listener: () => void): void {
+  /** Called each second, and told whether that second counted. */
+  onTick(listener: (isCounted: boolean) => void): void {
     this.#listeners.add(listener);
   }
 
@@ -147,6 +156,7 @@ export class Roster implements Presence {
   #ownBeat(): Beat {
     return {
       host: this.host,
+      protocol: PROTOCOL,
       name: `${hostname()}:${process.pid}`,
       since: this.#since,
       state: this.#state,
@@ -180,13 +190,17 @@ export class Roster implements Presence {
   }
 
   async #tick(): Promise<void> {
+    const beganAt = this.#link.clock.now();
     this.#beat();
+    const isCounted = await this.#link.roundTrip();
 
-    if (await this.#link.roundTrip()) {
+    if (isCounted) {
       this.#ticks++;
+      this.#confirmedAt = beganAt;
       for (const host of this.#peers.keys()) if (this.silenceOf(host) > FORGET_AFTER) this.#peers.delete(host);
-      for (const listener of this.#listeners) listener();
     }
+
+    for (const listener of this.#listeners) listener(isCounted);
     this.#scheduleTick();
   }
 }

@@ -66,6 +66,10 @@ export class Stream {
     );
   }
 
+  async describe(description: string): Promise<void> {
+    await this.#ask(({ manager }) => manager.streams.update(this.name, { description }));
+  }
+
   async ensureConsumer(config: Partial<ConsumerConfig> & { durable_name: string }): Promise<void> {
     await this.ensure();
     await this.#ask(({ manager: { consumers } }) =>

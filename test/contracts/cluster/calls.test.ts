@@ -1,16 +1,17 @@
 import { describe, expect, it, vi } from "vitest";
 import { Problem } from "../../../commands/problem.ts";
+import type { RequestOptions } from "../../../infra/bus/port.ts";
 import { hasNats } from "../../support/servers/nats.ts";
 import { heldHandler, network } from "./network.ts";
 
-async function withCall(options = { isUnsafe: true }) {
+async function withCall(options: RequestOptions = { isUnsafe: true }) {
   const net = await network();
   const [caller, callee] = [await net.join(), await net.join()];
   const { calls, handler } = heldHandler();
   const unclaimed: unknown[][] = [];
 
   callee.bus.serve("tool:pay", handler);
-  callee.onUnclaimed(async (...given) => void unclaimed.push(given));
+  callee.onUnclaimed(async ({ request, reply, wasAborted }) => void unclaimed.push([request, reply, wasAborted]));
   await net.synced();
 
   const outcome = caller.bus.request("tool:pay", 900, options).catch((error: unknown) => error);
@@ -104,6 +105,42 @@ describe.skipIf(!hasNats)("a call between hosts (needs nats-server)", () => {
     await pass(2500);
 
     expect(unclaimed).toEqual([[900, "paid", false]]);
+  });
+
+  it("hands on a reply that its caller has, until that has it on disk", async () => {
+    const { pass, calls, outcome, unclaimed } = await withCall({ isUnsafe: true, onHeld() {} });
+
+    calls[0].finish("paid");
+    expect(await outcome).toBe("paid");
+    await pass(2500);
+
+    expect(unclaimed).toEqual([[900, "paid", false]]);
+  });
+
+  it("does not begin on a host that has just been frozen, since its caller may have given it up", async () => {
+    const { caller, callee, calls, pass } = await withCall();
+
+    callee.wire.silence();
+    await callee.clock.advance(4500, 1);
+    expect(callee.presence.check(callee.presence.host)).toBe("suspect");
+    callee.wire.reset();
+    await vi.waitFor(() => expect(callee.feed.source()).resolves.toBeUndefined(), 10_000);
+
+    await expect(caller.bus.request("tool:pay", 1, { isUnsafe: true })).rejects.toMatchObject({ code: "unavailable" });
+    expect(calls).toHaveLength(1);
+
+    await pass(7000);
+    expect(callee.presence.check(callee.presence.host)).toBe("alive");
+  });
+
+  it("can be given up while NATS is away, if it is safe", async () => {
+    const stop = new AbortController();
+    const { outage, until, outcome } = await withCall({ isUnsafe: false, signal: stop.signal });
+
+    await outage(async () => {
+      stop.abort();
+      expect(await until(outcome)).toBeInstanceOf(Error);
+    });
   });
 
   it("is seen through by a draining host if it is unsafe, while new ones are turned away", async () => {

@@ -125,6 +125,16 @@ describe.skipIf(!hasNats)("the feed on NATS (needs nats-server)", () => {
     expect(await feed.end("log")).toEqual({ position: "", sequence: 0 });
   });
 
+  it("takes over an empty stream that an operator has made", async () => {
+    const { client, feed } = await setUp();
+    const { streams } = await client.jetstreamManager();
+    await streams.add({ name: "TROUPE_EVENTS", subjects: ["troupe.evt.>"], max_msgs: 7 });
+
+    await feed.end("one");
+
+    expect([await feed.source(), (await streams.info("TROUPE_EVENTS")).config.max_msgs]).toEqual(["one", 7]);
+  });
+
   it("belongs to one log", async () => {
     const { feed } = await setUp();
     await feed.end("one");

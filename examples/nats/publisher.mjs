@@ -4,6 +4,11 @@
 //   node publisher.mjs run.approve refund-9
 import { connect, ErrorCode } from "nats";
 
+// The client ignores a login in the address.
+const { host, username, password } = new URL(process.env.TROUPE_BUS ?? "nats://127.0.0.1:4222");
+const login = password ? { user: decodeURIComponent(username), pass: decodeURIComponent(password) } : {};
+const server = { servers: host, ...login };
+
 /** A host answers `queued` after two seconds, so this must be longer. */
 const TIMEOUT = 5000;
 const LONGEST_PAUSE = 10_000;
@@ -18,7 +23,7 @@ if (!to) {
 
 // A command takes effect once, however often its id is sent. So when in doubt, send it again.
 const command = JSON.stringify({ id, to, data: JSON.parse(data) });
-const nats = await connect({ servers: process.env.TROUPE_BUS, maxReconnectAttempts: -1 });
+const nats = await connect({ ...server, maxReconnectAttempts: -1 });
 
 async function ask() {
   try {

@@ -3,6 +3,11 @@
 //   node subscriber.mjs refund-9
 import { connect } from "nats";
 
+// The client ignores a login in the address.
+const { host, username, password } = new URL(process.env.TROUPE_BUS ?? "nats://127.0.0.1:4222");
+const login = password ? { user: decodeURIComponent(username), pass: decodeURIComponent(password) } : {};
+const server = { servers: host, ...login };
+
 const ENDING = /^(agent|workflow|orchestrator)\.(completed|failed|rejected|cancelled)$/;
 
 const [run] = process.argv.slice(2);
@@ -18,7 +23,7 @@ function token(id) {
 
 /** Reads from the start, for as long as one connection lasts. Sequence numbers mean nothing after a wipe. */
 async function* stored() {
-  const nats = await connect({ servers: process.env.TROUPE_BUS, reconnect: false });
+  const nats = await connect({ ...server, reconnect: false });
 
   try {
     const filterSubjects = `troupe.evt.${token(run)}.>`;

@@ -13,8 +13,7 @@ const STALE_AFTER = 60_000;
  * the moment the process dies. Unlike a process id, a lock is never reused, and is seen across containers.
  * SQLite is only the portable way to take it.
  */
-export function lockPresence(folder: string): Presence {
-  const host = randomBytes(6).toString("hex");
+export function lockPresence(folder: string, host: string = randomBytes(6).toString("hex")): Presence {
   let lock: Database | undefined;
 
   function check(other: string): Liveness {

@@ -43,7 +43,7 @@ export async function drive(
     id = run.id;
     if (options.detach) return report(await (troupe.isInCluster ? run.summary() : detach(run, dir)), options, statusOf);
 
-    await watch(run, { since, signal: interrupt, isInCluster: troupe.isInCluster }).catch((error: unknown) => {
+    await watch(run, { since, signal: interrupt, troupe }).catch((error: unknown) => {
       if (!interrupt.aborted) throw withWayBack(error, id);
     });
 

@@ -1,22 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Position } from "../../events/commit.ts";
 import type { Run } from "../runs/run.ts";
+import type { Troupe } from "../system/troupe.ts";
 import { type Display, openDisplay } from "./progress/display.ts";
 import { Prompter } from "./prompter.ts";
 import { describeWait } from "./terminal/summary.ts";
 
 /** A host that leaves writes nothing to the log, so what the run lacks is asked this often. */
-const HOSTS_EVERY = 1000;
+const LOOK_EVERY = 1000;
 
 interface Options {
   /** When this command began. */
   since: Date;
   signal: AbortSignal;
-  isInCluster: boolean;
+  troupe: Pick<Troupe, "isInCluster" | "outages">;
 }
 
 /** Shows a run's progress until it ends, or needs a person who is not at the terminal. It rejects on an abort. */
-export async function watch(run: Run, { since, signal, isInCluster }: Options): Promise<void> {
+export async function watch(run: Run, { since, signal, troupe }: Options): Promise<void> {
   const display = openDisplay();
   const prompter = process.stdin.isTTY && process.stderr.isTTY ? new Prompter(run, display) : undefined;
   const over = new AbortController();
@@ -32,7 +33,7 @@ export async function watch(run: Run, { since, signal, isInCluster }: Options): 
 
   try {
     void showDeltas(run, display, over.signal);
-    if (isInCluster) showMissingHosts(run, display, over.signal).catch(() => {});
+    showHoldUps(run, troupe, display, over.signal).catch(() => {});
 
     // With somebody to ask, a request is no reason to stop.
     if (prompter) {
@@ -52,11 +53,21 @@ async function showDeltas(run: Run, display: Display, signal: AbortSignal): Prom
   for await (const delta of run.deltas({ until: "end", signal })) display.delta(delta);
 }
 
-async function showMissingHosts(run: Run, display: Display, signal: AbortSignal): Promise<void> {
-  for (;;) {
-    await sleep(HOSTS_EVERY, undefined, { signal });
+async function showHoldUps(run: Run, troupe: Options["troupe"], display: Display, signal: AbortSignal): Promise<void> {
+  let missingHosts: string[] = [];
+  let asking: Promise<unknown> | undefined;
 
-    const { waiting } = await run.summary();
-    if (!signal.aborted) display.remark(waiting.filter(({ kind }) => kind === "host").map(describeWait));
+  async function ask(): Promise<void> {
+    const { waiting = [] } = (await run.summary().catch(() => undefined)) ?? {};
+    missingHosts = waiting.filter(({ kind }) => kind === "host").map(describeWait);
+    asking = undefined;
+  }
+
+  for (;;) {
+    // It is not waited for, since it hangs while the database is away.
+    if (troupe.isInCluster) asking ??= ask();
+
+    await sleep(LOOK_EVERY, undefined, { signal });
+    display.remark(troupe.outages.length > 0 ? troupe.outages : missingHosts);
   }
 }

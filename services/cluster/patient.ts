@@ -1,4 +1,5 @@
 // A database that restarts should cost a pause, and not fail whoever was reading from it.
+import { setMaxListeners } from "node:events";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
@@ -7,45 +8,64 @@ import type { Views } from "../../infra/views/port.ts";
 const PATIENCE = 60_000;
 const LONGEST_PAUSE = 1000;
 
-export type Patience = <Result>(work: () => Promise<Result>) => Promise<Result>;
+/** Asks again while a server cannot be reached, for a minute or until it is told to give up. */
+export class Patience {
+  readonly #clock: Clock;
+  readonly #over = new AbortController();
+  /** What it is waiting out just now. */
+  outage: Problem | undefined;
 
-/** Asks again while the server cannot be reached, for a minute or until `signal` aborts. */
-export function patience(clock: Clock, signal: AbortSignal): Patience {
-  return async (work) => {
+  constructor(clock: Clock) {
+    this.#clock = clock;
+    setMaxListeners(0, this.#over.signal);
+  }
+
+  async with<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { signal } = this.#over;
+
     for (let waited = 0, pause = 25; ; waited += pause, pause = Math.min(2 * pause, LONGEST_PAUSE)) {
       try {
-        return await work();
+        const result = await work();
+        if (waited > 0) this.outage = undefined;
+        return result;
       } catch (error) {
         // A login that has stopped working is this process's trouble, and no fault of the command in hand.
         if (isProblem(error, "invalid")) throw new Problem("storage", error.message);
         if (!isProblem(error, "unavailable") || waited >= PATIENCE || signal.aborted) throw error;
-        await sleep(clock, pause, signal);
+
+        this.outage = error;
+        await sleep(this.#clock, pause, signal);
       }
     }
-  };
+  }
+
+  /** From now on an outage is an error at once, so that a close does not wait for a server. */
+  giveUp(): void {
+    this.#over.abort();
+  }
 }
 
-export function patientLog(log: Log, patiently: Patience): Log {
+export function patientLog(log: Log, patience: Patience): Log {
   return {
     id: log.id,
-    append: (commit, blobs) => patiently(() => log.append(commit, blobs)),
-    read: (stream, after) => patiently(() => log.read(stream, after)),
-    readAll: (after, options) => patiently(() => log.readAll(after, options)),
-    head: () => patiently(() => log.head()),
-    blob: (root, hash) => patiently(() => log.blob(root, hash)),
+    append: (commit, blobs) => patience.with(() => log.append(commit, blobs)),
+    read: (stream, after) => patience.with(() => log.read(stream, after)),
+    readAll: (after, options) => patience.with(() => log.readAll(after, options)),
+    head: () => patience.with(() => log.head()),
+    blob: (root, hash) => patience.with(() => log.blob(root, hash)),
     watch: (listener) => log.watch(listener),
     close: () => log.close(),
   };
 }
 
-export function patientViews(views: Views, patiently: Patience): Views {
+export function patientViews(views: Views, patience: Patience): Views {
   return {
     isShared: views.isShared,
-    prepare: (schema, source) => patiently(() => views.prepare(schema, source)),
-    reset: (schema) => patiently(() => views.reset(schema)),
-    checkpoint: (schema) => patiently(() => views.checkpoint(schema)),
-    write: (schema, from, to, puts) => patiently(() => views.write(schema, from, to, puts)),
-    select: (table, query) => patiently(() => views.select(table, query)),
+    prepare: (schema, source) => patience.with(() => views.prepare(schema, source)),
+    reset: (schema) => patience.with(() => views.reset(schema)),
+    checkpoint: (schema) => patience.with(() => views.checkpoint(schema)),
+    write: (schema, from, to, puts) => patience.with(() => views.write(schema, from, to, puts)),
+    select: (table, query) => patience.with(() => views.select(table, query)),
     close: () => views.close(),
   };
 }

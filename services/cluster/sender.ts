@@ -112,7 +112,10 @@ export class Sender {
       const isHostsToJudge = !isStart(type) && !isForAnyRun(type) && cluster.bus.isServed(workersOf(kindOf(type)));
       const schema = this.#catalogue.get(type);
 
-      if (!isHostsToJudge && !schema) throw unknownCommand(type, project);
+      if (!isHostsToJudge && !schema) {
+        const { message } = unknownCommand(type, project);
+        throw new Problem("invalid", `${message} If it is for an actor of your own, no host runs that kind.`);
+      }
       if (!isHostsToJudge && schema) parsed(schema, data, type);
       return { command: { ...command, id }, from };
     } catch (error) {

@@ -6,6 +6,7 @@ import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, Delivery, Parcel } from "../../infra/cluster/port.ts";
 import { backoff, COMMANDS } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
+import type { Project } from "../project/project.ts";
 import { workersOf } from "./sender.ts";
 
 /** A command that this many hosts have taken and never answered may be what kills them. */
@@ -15,6 +16,7 @@ interface Parts {
   cluster: Cluster;
   clock: Clock;
   logger: Logger;
+  project: Project;
   draining: AbortSignal;
 }
 
@@ -38,14 +40,20 @@ async function take(delivery: Delivery, parts: Parts): Promise<void> {
 
     const isForeseen = error instanceof Problem;
     const problem = isForeseen ? error : new Problem("refused", `It was given up on: ${messageOf(error)}.`);
-    const refusal = refusalOf(parcel.command, problem);
+    const refusal = refusalOf(parcel.command, signed(problem, parts));
 
     cluster.bus.publish(REFUSALS, refusal);
     if ((await reply(refusal)) && isForeseen) return;
 
     await cluster.deadLetters.add(parcel, refusal);
-    logger.warn({ type: refusal.type, to: refusal.to, error }, "a command became a dead letter");
+    logger.warn({ type: refusal.type, to: refusal.to, reason: refusal.error }, "a command became a dead letter");
   }
+}
+
+/** What is invalid depends on a host's folder, and one host among many may have the wrong one. */
+function signed(problem: Problem, { cluster, project }: Parts): Problem {
+  if (problem.code !== "invalid") return problem;
+  return new Problem("invalid", `${problem.message} (From host ${cluster.presence.host}, in ${project.dir}.)`);
 }
 
 /** An outage is waited out here, since it would meet the next host too. */

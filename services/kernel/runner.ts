@@ -164,8 +164,8 @@ export class Runner {
       await this.#post(image, await deliver(this.#host, image, entry));
     } catch (error) {
       // It is still pending in the log, so the next sweep tries again.
-      this.#host.logger.warn({ stream: image.stream, effect: entry.key, error }, "a delivery failed");
       if (isProblem(error, "unavailable")) this.#host.report({ stream: image.stream, error });
+      else this.#host.logger.warn({ stream: image.stream, effect: entry.key, error }, "a delivery failed");
     }
 
     this.#deliveries.delete(entry);

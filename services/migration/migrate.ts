@@ -4,7 +4,7 @@ import { type Logged, versionBefore } from "../../events/commit.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import { type Blobs, type Log, START } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
-import { mark, migrationUnderway } from "./marker.ts";
+import { markOf, setMark } from "./marks.ts";
 
 const MOST_NAMED = 5;
 
@@ -22,14 +22,15 @@ interface Parts {
   presence: Presence;
   clock: Clock;
   newId(): string;
+  /** First called just before anything is copied. */
   onProgress(done: number, commits: number): void;
 }
 
 /** Copies one log into another, commit by commit and in order. Running it again goes on where it stopped. */
 export async function migrate(parts: Parts): Promise<Migration> {
-  const { source, target, clock, newId, onProgress } = parts;
+  const { source, target, onProgress } = parts;
 
-  const underway = await migrationUnderway(target);
+  const underway = await markOf(target, "migration");
   if (underway !== undefined && underway !== source.id) {
     throw new Problem("refused", "Another folder's log is only partly copied there. Finish that migration first.");
   }
@@ -37,7 +38,8 @@ export async function migrate(parts: Parts): Promise<Migration> {
   const { commits, leftOut } = await survey(parts);
   let [done, copied] = [0, 0];
 
-  if (underway === undefined) await mark(target, source.id, { id: newId(), at: clock.now() });
+  if (underway === undefined) await mark(source.id, parts);
+  onProgress(done, commits);
 
   for await (const whole of pagesOf(source)) {
     const page = whole.filter(({ stream }) => !leftOut.has(stream));
@@ -50,8 +52,13 @@ export async function migrate(parts: Parts): Promise<Migration> {
     onProgress(done, commits);
   }
 
-  await mark(target, null, { id: newId(), at: clock.now() });
+  await mark(null, parts);
   return { commits, copied };
+}
+
+async function mark(state: string | null, { target, clock, newId }: Parts): Promise<void> {
+  const isSet = await setMark(target, "migration", state, { id: newId(), at: clock.now() });
+  if (!isSet) throw new Problem("busy", "Another migration is writing to this log. Wait for it to end.");
 }
 
 /** Finds, before anything is written, all that would stop the copy half way. */

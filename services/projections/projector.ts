@@ -1,6 +1,6 @@
 import type { Position } from "../../events/commit.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
-import type { Log } from "../../infra/log/port.ts";
+import { type Log, START } from "../../infra/log/port.ts";
 import type { Query, Row, TableShape, Views } from "../../infra/views/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
@@ -40,7 +40,8 @@ export class Projector {
     await views.prepare(this.#projection, `${log.id} ${this.#projection.version}`);
 
     // The log has been restored from a backup. The head is read last, since others may be writing.
-    if ((await views.checkpoint(this.#projection)) > (await log.head())) await views.reset(this.#projection);
+    const checkpoint = await views.checkpoint(this.#projection);
+    if (checkpoint !== START && checkpoint > (await log.head())) await views.reset(this.#projection);
 
     this.#stopWatching = log.watch(() => this.#schedule());
   }

@@ -8,6 +8,7 @@ import { isEnding } from "../../events/run.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
+import type { Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -18,6 +19,7 @@ import { RUNS, type RunRow } from "../projections/runs.ts";
 import { hostWaitsOf } from "./hosts.ts";
 import { queuedRun, refusedStart } from "./queued.ts";
 import type { Requests } from "./requests.ts";
+import { checkSameLog } from "./same-log.ts";
 import { type Activity, hasEnded, type RunSummary, summarise, type Work } from "./summary.ts";
 
 const MOST_SUGGESTED = 100;
@@ -32,6 +34,7 @@ interface Parts {
   presence: Presence;
   clock: Clock;
   bus: Bus;
+  log: Log;
   cluster: Cluster | undefined;
 }
 
@@ -125,6 +128,9 @@ export class Runs {
       (cluster && ((await queuedRun(cluster, id, clock.now())) ?? (await this.#currentRow(streams))));
     if (run) return run;
 
+    // A client that came before the first host could not be checked then.
+    if (cluster) await checkSameLog(cluster, this.#parts.log);
+
     const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
     const remedy = didYouMean(id, recent) ?? ` "troupe runs" lists the runs of this ${cluster ? "cluster" : "folder"}.`;
     throw (
@@ -151,7 +157,7 @@ export class Runs {
 
     // In a cluster nothing is abandoned: work is taken up by itself, as soon as there is a host for it.
     if (cluster) {
-      const waits = due.map((actor) => hostWaitsOf(actor, cluster.bus));
+      const waits = due.map((actor) => (cluster.outage ? [] : hostWaitsOf(actor, cluster.bus)));
       const lacking = [...new Map(waits.flat().map((wait) => [wait.id, wait])).values()];
       return { activity: waits.every(({ length }) => length > 0) ? "still" : "driven", lacking };
     }

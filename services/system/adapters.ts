@@ -64,8 +64,8 @@ export async function openWorld(
   };
 }
 
-export function folderPresence(dir: string): Presence {
-  return lockPresence(join(dataFolderOf(dir), "hosts"));
+export function folderPresence(dir: string, host?: string): Presence {
+  return lockPresence(join(dataFolderOf(dir), "hosts"), host);
 }
 
 /** A UUID in 22 characters, since every commit holds one. */

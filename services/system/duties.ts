@@ -11,6 +11,7 @@ import type { Kernel } from "../kernel/kernel.ts";
 import { forwarder } from "../kernel/unclaimed.ts";
 import { tryDataFolder } from "../project/data-folder.ts";
 import { serveTool } from "../tools/serve.ts";
+import { folderPresence } from "./adapters.ts";
 import type { Base } from "./base.ts";
 
 /** Commands for a run that exists need no slot, and must not wait behind starts. */
@@ -43,6 +44,11 @@ export async function takeDuties(base: Base, cluster: Cluster, stateful?: Statef
   const [draining, overdue] = [new AbortController(), new AbortController()];
   setMaxListeners(0, draining.signal, overdue.signal);
 
+  // A process that has the folder's log and not the bus must not take this host for dead.
+  const isLogHere = stateful && !base.project.settings.env.TROUPE_STORE;
+  const lock = isLogHere ? folderPresence(base.project.dir, cluster.presence.host) : undefined;
+
+  lock?.announce();
   cluster.presence.announce();
   cluster.onUnclaimed(forwarder(base, overdue.signal));
   if (base.sender) openDoor(cluster, base.sender);
@@ -57,7 +63,10 @@ export async function takeDuties(base: Base, cluster: Cluster, stateful?: Statef
       await cluster.drain(grace);
       cancel();
     },
-    close: async () => relay?.close(),
+    async close() {
+      await relay?.close();
+      lock?.close();
+    },
   };
 }
 

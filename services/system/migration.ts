@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { Problem } from "../../commands/problem.ts";
 import { hasHostsOfActors } from "../../infra/cluster/port.ts";
 import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { type Migration, migrate } from "../migration/migrate.ts";
 import { folderPresence } from "./adapters.ts";
 import { closeBase, openBase, type TroupeOptions } from "./base.ts";
+import { migratedFile } from "./belonging.ts";
 import { embeddedLog, openSharedLog } from "./stores.ts";
 
 /** Copies a folder's embedded log into the one that TROUPE_STORE names. */
@@ -31,7 +32,16 @@ export async function migrateFolder(
     const source = openSqliteLog(embeddedLog(dir));
     closers.push(() => source.close());
 
-    return await migrate({ ...base, source, target, presence: folderPresence(dir), onProgress });
+    return await migrate({
+      ...base,
+      source,
+      target,
+      presence: folderPresence(dir),
+      onProgress(done, commits) {
+        if (done === 0) writeFileSync(migratedFile(dir), "");
+        else onProgress(done, commits);
+      },
+    });
   } finally {
     await Promise.all(closers.map((close) => close()));
   }

@@ -1,15 +1,13 @@
 import { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
-import { Problem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { priceOf } from "../../infra/models/prices.ts";
-import { checkSameLog, claimBus } from "../cluster/same-log.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { checkNotMigrating } from "../migration/marker.ts";
 import { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
 import { CORE, wakeIndexOf } from "../projections/core.ts";
@@ -19,6 +17,7 @@ import { Lookout } from "../runs/lookout.ts";
 import { Requests } from "../runs/requests.ts";
 import { Runs } from "../runs/runs.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
+import { checkBelonging } from "./belonging.ts";
 import { type Duties, serveTools, takeDuties } from "./duties.ts";
 import { closeStores, openStores, type Stores } from "./stores.ts";
 
@@ -51,9 +50,7 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
     const capacity = parsed(Capacity, options.capacity, "capacity");
     stores = await openStores(base, options);
 
-    if (!options.skipsDefinitions && base.project.settings.env.TROUPE_STORE) await checkNotMigrating(stores.log);
-    if (hostIn) await claimBus(hostIn, stores.log, options.resetsBus ?? false);
-    else if (base.cluster) await checkSameLog(base.cluster, stores.log);
+    await checkBelonging(base, stores.log, options);
 
     services = await wire({ ...base, ...stores }, capacity);
     return { ...services, duties: hostIn && (await takeDuties(base, hostIn, services)) };
@@ -69,7 +66,7 @@ export async function closeServices(services: Services, grace = 0): Promise<void
   const { kernel, duties, lookout, projector } = services;
 
   await Promise.all([duties?.drain(grace), kernel.close(grace)]);
-  services.losePatience();
+  services.patience.giveUp();
   lookout.close();
   await Promise.all([duties?.close(), projector.close()]);
 
@@ -89,7 +86,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const lookout = new Lookout(log, clock);
   const onTrouble = (trouble: Trouble): void => {
     // In a cluster the run waits for a host, and its summary says so.
-    if (cluster && "unserved" in trouble) return;
+    if (cluster && ("unserved" in trouble || isProblem(trouble.error, "unavailable"))) return;
 
     const error = "error" in trouble ? trouble.error : unserved(trouble.unserved, project, models);
     logger.warn({ stream: trouble.stream, error }, "a run cannot go on");

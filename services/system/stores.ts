@@ -1,5 +1,4 @@
 // Picks the log and the views. A server's client is loaded only if it is named.
-import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../../commands/problem.ts";
@@ -9,7 +8,7 @@ import { shownAddress } from "../../infra/servers/address.ts";
 import { guarded } from "../../infra/sqlite/database.ts";
 import type { Views } from "../../infra/views/port.ts";
 import { openSqliteViews } from "../../infra/views/sqlite.ts";
-import { patience, patientLog, patientViews } from "../cluster/patient.ts";
+import { Patience, patientLog, patientViews } from "../cluster/patient.ts";
 import { dataFolderOf, makeDataFolder } from "../project/data-folder.ts";
 import type { AdapterOptions } from "./adapters.ts";
 import type { Base } from "./base.ts";
@@ -20,8 +19,7 @@ const EVENTSTORE = /^(esdb|kurrentdb)(\+discover)?:\/\//i;
 export interface Stores {
   log: Log;
   views: Views;
-  /** From now on an outage is an error at once, so that a close does not wait for a server. */
-  losePatience(): void;
+  patience: Patience;
 }
 
 export async function openStores({ project, clock }: Base, options: AdapterOptions): Promise<Stores> {
@@ -29,23 +27,21 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
   const store = project.settings.env.TROUPE_STORE?.trim();
   const sharedViews = project.settings.env.TROUPE_VIEWS?.trim() || (store && POSTGRES.test(store) ? store : undefined);
 
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const patiently = patience(clock, closing.signal);
+  const patience = new Patience(clock);
 
   const isAbsent = leavesNoTrace && !store && !existsSync(embeddedLog(project.dir));
   const folder = (): string => guarded(dataFolderOf(project.dir), () => makeDataFolder(project.dir));
   const file = (name: string): string => (isAbsent ? ":memory:" : join(folder(), name));
 
   async function openViews(): Promise<Views> {
-    if (sharedViews && !isAbsent) return patientViews(await openSharedViews(sharedViews), patiently);
+    if (sharedViews && !isAbsent) return patientViews(await openSharedViews(sharedViews), patience);
     return openSqliteViews(keepsViewsInMemory ? ":memory:" : file("views.db"));
   }
 
-  const log = given.log ?? (store ? patientLog(await openSharedLog(store), patiently) : openSqliteLog(file("log.db")));
+  const log = given.log ?? (store ? patientLog(await openSharedLog(store), patience) : openSqliteLog(file("log.db")));
 
   try {
-    return { log, views: given.views ?? (await openViews()), losePatience: () => closing.abort() };
+    return { log, views: given.views ?? (await openViews()), patience };
   } catch (error) {
     await log.close();
     throw error;

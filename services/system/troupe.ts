@@ -65,6 +65,12 @@ export class Troupe {
     return this.#services.cluster !== undefined;
   }
 
+  /** One line for each server that it is waiting for just now. */
+  get outages(): string[] {
+    const { cluster, patience } = this.#services;
+    return [cluster?.outage, patience.outage].flatMap((problem) => problem?.message ?? []);
+  }
+
   /** Resolves once the start is on disk. */
   async start(options: StartOptions, sending?: SendOptions): Promise<Run> {
     const { id = this.#newRunId(), ...data } = options;

@@ -32,6 +32,8 @@ interface Parts {
 /** Answers a tool's calls on the bus. Whatever the tool does, the answer is an outcome and never an error. */
 export function serveTool(tool: AnyTool, parts: Parts): void {
   const timeout = Duration.parse(tool.timeout ?? "1h");
+  /** The unsafe calls in flight, by key. A person's retry must not run beside the call that it doubts. */
+  const running = new Map<string, Promise<Outcome>>();
 
   parts.bus.serve<Call<ToolRequest>>(toolSubject(tool.name), (call, signal) => {
     const isSafe = call.input.action !== "run" || isSafeToRepeat(tool);
@@ -41,7 +43,12 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
 
     const work = (controller: AbortController): Promise<Outcome> =>
       perform(tool, call, controller, parts).catch((error) => failed("tool", describe(error, parts.dir)));
-    return supervise(work, { clock: parts.clock, timeout, signal, isSafe });
+    const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, isSafe });
+    if (isSafe) return start();
+
+    const outcome = running.get(call.key) ?? start().finally(() => running.delete(call.key));
+    running.set(call.key, outcome);
+    return outcome;
   });
 }
 

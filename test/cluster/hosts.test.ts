@@ -91,6 +91,7 @@ describe.skipIf(!hasNats || !hasPostgres)("troupe host (needs nats-server and Po
     const doubt = await cli(folder(), ["resume", "r", "--json"], env);
     expect([doubt.status, doubt.json().waiting]).toMatchObject([3, [{ kind: "unknown" }]]);
 
+    await cli(folder(), ["resolve", "r", "--retry", "--detach"], env);
     write(tools.dir, { go: "" });
     await eventually(async () =>
       expect((await cli(folder(), ["show", "r", "--json"], env)).json().output).toBe("receipt"),

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { systemClock } from "../../infra/clock/system.ts";
 import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
-import { checkNotMigrating } from "../../services/migration/marker.ts";
+import { checkNotMigrating } from "../../services/migration/marks.ts";
 import { migrate } from "../../services/migration/migrate.ts";
 import { everything } from "../contracts/log/contract.ts";
 import { cli, eventsOf } from "../support/cli.ts";
@@ -32,7 +32,7 @@ function partsFor(dir: string, target = openSqliteLog(":memory:")) {
 }
 
 const withoutPositions = (items) =>
-  items.filter(({ kind }) => kind !== "migration").map((item) => ({ ...item, position: "" }));
+  items.filter(({ kind }) => kind !== "mark").map((item) => ({ ...item, position: "" }));
 
 describe("a migration", () => {
   it("goes on from wherever it was cut off, and nothing may drive the target until then", async () => {
@@ -98,6 +98,8 @@ describe.skipIf(!hasNats || !hasPostgres)("troupe migrate (needs nats-server and
       status: 1,
       stderr: expect.stringContaining("Hosts are running"),
     });
+    expect((await cli(dir, ["approve", "r"])).stderr).toContain("have been migrated");
+    expect((await cli(dir, ["approve", "r"], { ...env, TROUPE_BUS: "" })).stderr).toContain("belongs to a cluster");
     expect(await cli(folder(), ["approve", "r"], env)).toMatchObject({ status: 0, stdout: "9000\n" });
   });
 });

@@ -34,6 +34,8 @@ export async function host({ actors, capacity, port, bind, resetBus, json, ...op
 
   const { logger, presence, project } = running.base;
   for (const warning of project.warnings) logger.warn({}, warning);
+  if (!project.settings.isProject)
+    logger.warn({ dir: project.dir }, "there is no troupe.yaml here, so no definitions were read");
   logger.info({ host: presence.host, actors: actors ?? "all", port }, "hosting");
   if (json) printJson({ host: presence.host, status: "ready" });
 

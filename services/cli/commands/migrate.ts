@@ -11,6 +11,6 @@ export async function migrate({ json }: { json?: boolean }): Promise<number> {
   if (json) printJson({ commits, copied });
   else print(`All ${count(commits)} commits are in the shared log. ${count(copied)} were copied now.`);
 
-  say("The embedded log is unchanged. Keep TROUPE_STORE set from now on, or unfinished runs would go on in both.");
+  say("Keep TROUPE_STORE set from now on. The embedded log is unchanged, and can still be read.");
   return EXIT.done;
 }

@@ -5,6 +5,8 @@ import { needsPerson, type RunSummary, type Wait } from "../../runs/summary.ts";
 import { visible } from "../../text/terminal.ts";
 import { EXIT, shellWord } from "./output.ts";
 
+const LATE = "If it is still running somewhere, its result will settle this.";
+
 export function exitStatusOf({ status, waiting }: RunSummary): number {
   if (status === "completed" || status === "running") return EXIT.done;
   if (status === "interrupted") return EXIT.interrupted;
@@ -54,7 +56,7 @@ export function describeWait(wait: Wait): string {
   const question =
     wait.kind === "approval"
       ? `${wait.run} wants to call ${wait.tool}, which needs approval: ${wait.reason}`
-      : `${wait.run} started ${wait.tool}, and nobody knows whether it took effect.`;
+      : `${wait.run} started ${wait.tool}, and nobody knows whether it took effect. ${LATE}`;
 
   return visible([question, ...argumentLines(wait.input)].join("\n"));
 }

@@ -1,7 +1,7 @@
 // What becomes of a command that travels over a bus.
 import { z } from "zod";
 import { Json } from "../events/json.ts";
-import { PROBLEM_CODES, Problem } from "./problem.ts";
+import { PROBLEM_CODES, Problem, type ProblemCode } from "./problem.ts";
 
 const MOST_ERROR_CHARACTERS = 2000;
 const MOST_NAME_CHARACTERS = 200;
@@ -29,7 +29,7 @@ export const Refused = z
     id: z.string().optional(),
     to: z.string().optional(),
     error: z.string(),
-    errorCode: z.enum(PROBLEM_CODES),
+    errorCode: z.string().describe(`One of ${PROBLEM_CODES.join(", ")}. More may be added.`),
   })
   .describe("The command was turned down. Its type, id and addressee are given where they could be read.");
 export type Refused = z.infer<typeof Refused>;
@@ -52,5 +52,5 @@ export function refusalOf(command: unknown, { message, code }: Problem): Refused
 }
 
 export function problemIn({ error, errorCode }: Refused): Problem {
-  return new Problem(errorCode, error);
+  return new Problem(errorCode as ProblemCode, error);
 }

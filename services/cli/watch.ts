@@ -55,17 +55,18 @@ async function showDeltas(run: Run, display: Display, signal: AbortSignal): Prom
 
 async function showHoldUps(run: Run, troupe: Options["troupe"], display: Display, signal: AbortSignal): Promise<void> {
   let missingHosts: string[] = [];
-  let asking: Promise<unknown> | undefined;
+  let isAsking = false;
 
   async function ask(): Promise<void> {
+    isAsking = true;
     const { waiting = [] } = (await run.summary().catch(() => undefined)) ?? {};
     missingHosts = waiting.filter(({ kind }) => kind === "host").map(describeWait);
-    asking = undefined;
+    isAsking = false;
   }
 
   for (;;) {
     // It is not waited for, since it hangs while the database is away.
-    if (troupe.isInCluster) asking ??= ask();
+    if (troupe.isInCluster && !isAsking) void ask();
 
     await sleep(LOOK_EVERY, undefined, { signal });
     display.remark(troupe.outages.length > 0 ? troupe.outages : missingHosts);

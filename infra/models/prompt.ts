@@ -1,9 +1,13 @@
+import { createHash } from "node:crypto";
 import type { ModelRequest } from "../../commands/model.ts";
+import type { JsonObject } from "../../events/json.ts";
 import { type Capabilities, callsOf, splitModel } from "../../events/model.ts";
 import { callIds } from "./call-ids.ts";
+import { withToolsAsJson } from "./json-tools/request.ts";
 import { type ToolNames, toolNames } from "./tool-names.ts";
 import { type ToolSchema, toolSchema } from "./tool-schema.ts";
 import { legalTurns, type Turn } from "./transcript.ts";
+import { wholeObject, wholeText } from "./whole-characters.ts";
 
 /** A request made portable, and cut down to what its provider can do. A renderer only has to spell it. */
 export interface Prompt extends Pick<ModelRequest, "output" | "temperature" | "maxTokens" | "thinking"> {
@@ -13,9 +17,20 @@ export interface Prompt extends Pick<ModelRequest, "output" | "temperature" | "m
   turns: Turn[];
   tools: { name: string; description: string; input: ToolSchema }[];
   names: ToolNames;
+  /** Set if the prompt should be cached. It is the same throughout a conversation. */
+  cacheKey?: string;
+  /** The schema of a reply that holds its calls as JSON. It may have open objects, but needs no other reducing. */
+  envelope?: JsonObject;
 }
 
 export function promptFor(request: ModelRequest, capabilities: Capabilities, legalId: RegExp): Prompt {
+  if (!request.toolsAsJson) return nativePrompt(request, capabilities, legalId);
+
+  // The output's schema goes inside the envelope, where tools are no obstacle to it.
+  return withToolsAsJson(nativePrompt(request, { ...capabilities, structuredOutputWithTools: true }, legalId));
+}
+
+function nativePrompt(request: ModelRequest, capabilities: Capabilities, legalId: RegExp): Prompt {
   const { model, messages, tools } = request;
   const called = messages.flatMap((message) => (message.role === "assistant" ? callsOf(message.parts) : []));
   const names = toolNames([...tools.map((tool) => tool.name), ...called.map((call) => call.tool)]);
@@ -23,17 +38,23 @@ export function promptFor(request: ModelRequest, capabilities: Capabilities, leg
 
   return {
     model: splitModel(model).name,
-    instructions: request.instructions.trim() ? request.instructions : undefined,
+    instructions: request.instructions.trim() ? wholeText(request.instructions) : undefined,
     turns: legalTurns(messages, { model, names, ids: callIds(legalId) }),
     tools: tools.map(({ name, description, input }) => ({
       name: names.portable(name),
-      description,
-      input: toolSchema(input),
+      description: wholeText(description),
+      input: toolSchema(wholeObject(input)),
     })),
     names,
     output: structured ? request.output : undefined,
     temperature: capabilities.temperature ? request.temperature : undefined,
     maxTokens: request.maxTokens,
     thinking: request.thinking,
+    cacheKey: request.conversation === undefined ? undefined : cacheKey(request.conversation),
   };
+}
+
+/** OpenAI takes at most 64 characters, and no service needs to know what a conversation is called. */
+function cacheKey(conversation: string): string {
+  return createHash("sha256").update(conversation).digest("hex").slice(0, 32);
 }

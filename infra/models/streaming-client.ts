@@ -1,15 +1,18 @@
 import type { ModelRequest } from "../../commands/model.ts";
-import type { Capabilities, Part, Reply } from "../../events/model.ts";
+import { type Capabilities, type Part, type Reply, textOf } from "../../events/model.ts";
 import type { Complaint, Diagnosis } from "./complaint.ts";
 import { Draft } from "./draft.ts";
 import { CANCELLED, failureOn, presentable } from "./failure.ts";
-import type { Endpoint, Generation, ModelClient, ModelFailure } from "./port.ts";
+import { unwrapped } from "./json-tools/reply.ts";
+import type { Endpoint, GenerateOptions, Generation, ModelClient, ModelFailure } from "./port.ts";
 import { type Prompt, promptFor } from "./prompt.ts";
 import type { ToolNames } from "./tool-names.ts";
 import { Wire } from "./wire.ts";
 
 /** How a stream ended, when it reached its end. */
 export type Ending = Pick<Reply, "stop" | "reason" | "usage">;
+
+type OnDelta = GenerateOptions["onDelta"];
 
 /** All that differs between providers. */
 export interface Format {
@@ -36,18 +39,21 @@ export function streamingClient(endpoint: Endpoint, format: Format): ModelClient
     capabilities: format.capabilities,
 
     async generate(request, options) {
-      if (options.signal.aborted) return { ok: false, error: CANCELLED };
-      if (flaw) return { ok: false, error: flaw };
+      if (options.signal.aborted) return failed(CANCELLED, true);
+      if (flaw) return failed(flaw, true);
 
       const wire = new Wire(new URL(address), options);
-      const draft = new Draft(options.onDelta);
-      const generation = await attempt(request, format, wire, draft).finally(wire.close);
+      const generation = await attempt(request, format, wire, options.onDelta).finally(wire.close);
 
       // Some SDKs end an aborted stream as if it were whole.
-      if (options.signal.aborted) return { ok: false, error: CANCELLED };
-      return generation.ok ? generation : { ok: false, error: presentable(generation.error, key) };
+      if (options.signal.aborted) return failed(CANCELLED, wire.isFree);
+      return generation.ok ? generation : failed(presentable(generation.error, key), wire.isFree);
     },
   };
+}
+
+function failed(error: ModelFailure, isFree: boolean): Generation {
+  return { ok: false, error: isFree ? { ...error, isFree } : error };
 }
 
 /** Checked here because the errors that `fetch` gives for these quote the key or the password. */
@@ -62,18 +68,32 @@ function flawIn(address: string, key: string, { keyless }: Format): ModelFailure
   return key || keyless ? undefined : { code: "auth", message: "No API key is set." };
 }
 
-async function attempt(request: ModelRequest, format: Format, wire: Wire, draft: Draft): Promise<Generation> {
-  const failed = (thrown?: unknown): Generation => ({ ok: false, error: failureOn(wire, thrown, format.diagnose) });
+async function attempt(request: ModelRequest, format: Format, wire: Wire, onDelta: OnDelta): Promise<Generation> {
+  const broken = (thrown?: unknown): Generation => ({ ok: false, error: failureOn(wire, thrown, format.diagnose) });
 
   try {
     const prompt = promptFor(request, format.capabilities, format.legalId);
+    const draft = new Draft(prompt.envelope ? thinkingOnly(onDelta) : onDelta);
     const ending = await format.exchange(prompt, wire, draft);
-    if (!ending || wire.overheard.errorEvent !== undefined) return failed();
+    if (!ending || wire.overheard.errorEvent !== undefined) return broken();
 
-    return { ok: true, reply: { parts: draft.parts.map((part) => renamed(part, prompt.names)), ...ending } };
+    const sent = { parts: draft.parts, ...ending };
+    const reply = prompt.envelope ? { ...sent, ...unwrapped(sent, request.output !== undefined) } : sent;
+
+    // Text that was held back comes in one piece, now that its envelope is off.
+    const held = prompt.envelope && textOf(reply.parts);
+    if (held) onDelta({ type: "text", text: held });
+
+    return { ok: true, reply: { ...reply, parts: reply.parts.map((part) => renamed(part, prompt.names)) } };
   } catch (thrown) {
-    return failed(thrown);
+    return broken(thrown);
   }
+}
+
+function thinkingOnly(onDelta: OnDelta): OnDelta {
+  return (delta) => {
+    if (delta.type === "thinking") onDelta(delta);
+  };
 }
 
 function renamed(part: Part, names: ToolNames): Part {

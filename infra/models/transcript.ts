@@ -1,7 +1,8 @@
 import { asText, type JsonObject } from "../../events/json.ts";
-import type { CallPart, Message, Part, ToolResult } from "../../events/model.ts";
+import type { CallPart, Image, Message, Part, ToolResult } from "../../events/model.ts";
 import type { CallIds } from "./call-ids.ts";
 import type { ToolNames } from "./tool-names.ts";
+import { wholeObject, wholeText } from "./whole-characters.ts";
 
 export interface Call {
   type: "call";
@@ -21,7 +22,8 @@ export interface Result {
 
 export type TurnPart = Exclude<Part, CallPart> | Call;
 export type AssistantTurn = { role: "assistant"; foreign: boolean; parts: TurnPart[] };
-export type Turn = { role: "user"; text: string } | AssistantTurn | { role: "tool"; results: Result[] };
+export type UserTurn = { role: "user"; text: string; images?: Image[] };
+export type Turn = UserTurn | AssistantTurn | { role: "tool"; results: Result[] };
 
 /** Who will read the transcript. */
 interface Audience {
@@ -41,7 +43,7 @@ export function legalTurns(messages: readonly Message[], audience: Audience): Tu
   const turns: Turn[] = [];
 
   messages.forEach((message, at) => {
-    if (message.role === "user") addUser(turns, message.text);
+    if (message.role === "user") addUserTurn(turns, userTurn(message));
     if (message.role !== "assistant") return;
 
     const next = messages[at + 1];
@@ -56,16 +58,26 @@ export function markedText({ text, failed }: Result): string {
   return failed ? `Error: ${text}` : text;
 }
 
+/** Joins it to the last turn, if that is the user's too. */
+export function addUserTurn(turns: Turn[], turn: UserTurn): void {
+  const last = turns.at(-1);
+
+  if (last?.role === "user") turns[turns.length - 1] = joined(last, turn);
+  else turns.push(turn);
+}
+
+function joined(first: UserTurn, second: UserTurn): UserTurn {
+  const images = [...(first.images ?? []), ...(second.images ?? [])];
+  return { role: "user", text: `${first.text}\n\n${second.text}`, ...(images.length > 0 && { images }) };
+}
+
 function awaitsAssistant(turns: readonly Turn[]): boolean {
   return turns.length > 0 && turns.at(-1)?.role !== "assistant";
 }
 
-function addUser(turns: Turn[], said: string): void {
-  const text = legalText(said, "(empty message)");
-  const last = turns.at(-1);
-
-  if (last?.role === "user") last.text += `\n\n${text}`;
-  else turns.push({ role: "user", text });
+function userTurn({ text, images = [] }: Extract<Message, { role: "user" }>): UserTurn {
+  if (images.length === 0) return { role: "user", text: legalText(text, "(empty message)") };
+  return { role: "user", text: legalText(text, "(no text)"), images };
 }
 
 function addAssistant(turns: Turn[], turn: AssistantTurn, outcomes: readonly ToolResult[]): void {
@@ -84,7 +96,7 @@ function assistantTurn(message: Extract<Message, { role: "assistant" }>, audienc
   const foreign = message.model !== audience.model;
   const parts = (foreign ? message.parts.flatMap(disowned) : message.parts)
     .filter((part) => part.type !== "text" || part.text.trim() || part.signature)
-    .map((part) => (part.type === "call" ? legalCall(part, audience) : part));
+    .map((part) => (part.type === "call" ? legalCall(part, audience) : { ...part, text: wholeText(part.text) }));
 
   return { role: "assistant", foreign, parts };
 }
@@ -98,14 +110,14 @@ function disowned(part: Part): Part[] {
 
 function legalCall({ id: issued, tool, input, signature }: CallPart, { ids, names }: Audience): Call {
   const id = ids(issued);
-  return { type: "call", id, issued: id === issued, tool: names.portable(tool), input, signature };
+  return { type: "call", id, issued: id === issued, tool: names.portable(tool), input: wholeObject(input), signature };
 }
 
 function resultOf(call: Call, { output, failed }: ToolResult): Result {
   return { call, text: legalText(asText(output), "(no output)"), failed };
 }
 
-/** Services refuse blank text, and the half of a character that cutting a long text can leave. */
+/** Services refuse blank text. */
 function legalText(text: string, ifBlank: string): string {
-  return text.trim() ? text.replace(/\p{Surrogate}/gu, "\uFFFD") : ifBlank;
+  return text.trim() ? wholeText(text) : ifBlank;
 }

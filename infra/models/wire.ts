@@ -1,4 +1,5 @@
 import querystring from "node:querystring";
+import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
 import type { GenerateOptions } from "./port.ts";
 
@@ -18,6 +19,7 @@ export class Wire {
   readonly #basicAuth: string | undefined;
   readonly #options: GenerateOptions;
   readonly #hangUp = new AbortController();
+  #isDispatched = false;
 
   constructor(url: URL, options: GenerateOptions) {
     const login = querystring.unescape(`${url.username}:${url.password}`);
@@ -28,11 +30,19 @@ export class Wire {
     options.signal.addEventListener("abort", this.close);
   }
 
+  /** The service surely did no work: the request never left, or it was answered with an error status. */
+  get isFree(): boolean {
+    if (this.response) return !this.response.ok;
+    return !this.#isDispatched || neverConnected(this.unreachable);
+  }
+
   readonly fetch = async (input: string | URL | Request, init?: RequestInit): Promise<Response> => {
     const request = new Request(input, init);
     if (this.#basicAuth && !request.headers.has("authorization")) {
       request.headers.set("authorization", this.#basicAuth);
     }
+
+    this.#isDispatched ||= !this.#hangUp.signal.aborted;
 
     try {
       // A redirect would take the key to an address that nobody configured.

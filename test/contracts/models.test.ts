@@ -11,7 +11,9 @@ import {
   assistant,
   CLIENTS,
   failureOf,
+  JPEG,
   KEY,
+  PNG,
   PROVIDERS,
   replyOf,
   results,
@@ -136,6 +138,23 @@ describe.each(PROVIDERS)("the %s client's requests", (provider) => {
         { role: "user", text: "Thanks" },
       ],
     });
+  });
+
+  it("carry a user's images in order, also without text and straight after results", async () => {
+    const { ask, server } = await standIn(provider);
+    const messages: Message[] = [
+      { role: "user", text: "", images: [PNG] },
+      assistant("other/model", { type: "call", tool: "time", input: {} }),
+      results("noon"),
+      { role: "user", text: "This", images: [JPEG] },
+      { role: "user", text: "and this", images: [PNG] },
+    ];
+    replyOf(await ask({ messages, tools: TOOLS }));
+
+    expect(server.requests[0]?.messages.filter(({ role }) => role === "user")).toEqual([
+      { role: "user", text: "(no text)", images: [PNG] },
+      { role: "user", text: "This\n\nand this", images: [JPEG, PNG] },
+    ]);
   });
 
   it("name awkward tools legally, and calls come back under the real names", async () => {
@@ -285,7 +304,11 @@ describe.each(PROVIDERS)("the %s client, when things go wrong,", (provider) => {
   ])("reads status %i as %s, gives the service's reason, and does not retry", async (status, code) => {
     const { ask, server } = await standIn(provider, { status, message: "Not today." });
 
-    expect(failureOf(await ask())).toEqual({ code, message: `The service answered ${status}: Not today.` });
+    expect(failureOf(await ask())).toEqual({
+      code,
+      message: `The service answered ${status}: Not today.`,
+      isFree: true,
+    });
     expect(server.requests).toHaveLength(1);
   });
 
@@ -320,6 +343,7 @@ describe.each(PROVIDERS)("the %s client, when things go wrong,", (provider) => {
     expect(failureOf(await against(provider, { ...page, status: 502 }))).toEqual({
       code: "overload",
       message: "The service answered 502: Bad Gateway",
+      isFree: true,
     });
   });
 
@@ -346,6 +370,7 @@ describe.each(PROVIDERS)("the %s client, when things go wrong,", (provider) => {
     expect(failureOf(await asker(client, model).ask())).toEqual({
       code: "connection",
       message: `Could not reach ${server.url}: connect ECONNREFUSED ${new URL(server.url).host}`,
+      isFree: true,
     });
   });
 

@@ -58,6 +58,17 @@ describe("Anthropic", () => {
     replyOf(await ask({ messages }));
   });
 
+  it("takes a changed conversation once its thinking belongs to no model", async () => {
+    const { ask, model } = await standIn("anthropic", { thinking: "Hm.", calls: [{ tool: "time" }] });
+    const { parts } = replyOf(await ask());
+    const compacted = (owner: string) => ({
+      messages: [user("A summary"), assistant(owner, ...parts), results("noon")],
+    });
+
+    expect(failureOf(await ask(compacted(model))).message).toContain("bound to a different conversation");
+    replyOf(await ask(compacted("")));
+  });
+
   it("is sent an effort and never a temperature", async () => {
     const { ask, sent } = await standIn("anthropic");
     replyOf(await ask({ model: "anthropic/claude-opus-5-5", thinking: "high", temperature: 0.2 }));

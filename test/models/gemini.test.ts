@@ -53,13 +53,36 @@ describe("Gemini", () => {
     ["gemini-3.8-flash", { thinkingLevel: "LOW" }],
   ])("is asked to think in the way that %s knows", async (name, config) => {
     const { ask, sent } = await standIn("gemini");
-    replyOf(await ask({ model: `gemini/${name}`, thinking: "low", temperature: 0, maxTokens: 99 }));
+    replyOf(await ask({ model: `gemini/${name}`, thinking: "low", temperature: 0, maxTokens: 9000 }));
 
     expect(sent().generationConfig).toEqual({
       temperature: 0,
-      maxOutputTokens: 99,
+      maxOutputTokens: 9000,
       thinkingConfig: { includeThoughts: true, ...config },
     });
+  });
+
+  it.each([
+    ["gemini-2.5-flash", "high", 1000, 500],
+    ["gemini-2.5-flash", undefined, 1000, 500],
+    ["gemini-2.5-flash", undefined, 20_000, undefined],
+    ["gemini-2.5-pro", "high", 256, 128],
+    ["gemini-2.5-pro", "high", 100, 128],
+    ["gemini-2.5-flash-lite", "high", 1023, 0],
+    ["gemini-2.5-flash-lite", "high", 1024, 512],
+    ["gemini-2.5-flash-lite", undefined, 1024, undefined],
+  ] as const)("gives %s, thinking %s within %i tokens, a budget of %s", async (name, thinking, maxTokens, budget) => {
+    const { ask, sent } = await standIn("gemini");
+    replyOf(await ask({ model: `gemini/${name}`, thinking, maxTokens }));
+
+    expect(sent().generationConfig.thinkingConfig?.thinkingBudget).toBe(budget);
+  });
+
+  it("is told of a GIF, which it would refuse", async () => {
+    const { ask, server } = await standIn("gemini");
+    replyOf(await ask({ messages: [{ role: "user", text: "Look", images: [{ type: "image/gif", data: "R0lG" }] }] }));
+
+    expect(server.requests[0]?.messages).toEqual([{ role: "user", text: expect.stringMatching(/GIF.*\nLook/) }]);
   });
 
   it("counts thoughts apart, and they are added to the output", async () => {

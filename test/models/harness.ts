@@ -1,12 +1,17 @@
 import { onTestFinished } from "vitest";
 import type { ModelRequest, ToolOffer } from "../../commands/model.ts";
-import type { Message, Part } from "../../events/model.ts";
+import type { Image, Message, Part } from "../../events/model.ts";
 import { anthropicClient } from "../../infra/models/anthropic/client.ts";
 import { geminiClient } from "../../infra/models/gemini/client.ts";
 import { mistralClient } from "../../infra/models/mistral/client.ts";
 import { openaiClient } from "../../infra/models/openai/client.ts";
 import type { Delta, GenerateOptions, Generation, ModelClient } from "../../infra/models/port.ts";
-import { type Answer, type Provider, startModelServer } from "../support/model-server/index.ts";
+import {
+  type Answer,
+  type ModelServerOptions,
+  type Provider,
+  startModelServer,
+} from "../support/model-server/index.ts";
 import { listen, type Outgoing } from "../support/model-server/loopback.ts";
 
 export const KEY = "sk-a-secret-for-tests";
@@ -17,6 +22,20 @@ export const CLIENTS = {
   openai: openaiClient,
 };
 export const PROVIDERS = Object.keys(CLIENTS) as Provider[];
+
+/** Every model whose requests are spelled in a way of their own. */
+export const MODELS = [
+  "anthropic/claude-opus-5-5",
+  "anthropic/claude-haiku-4-5",
+  "gemini/gemini-3.8-flash",
+  "gemini/gemini-2.5-flash",
+  "mistral/mistral-large-latest",
+  "openai/gpt-5",
+];
+export const providerOf = (model: string) => model.split("/")[0] as Provider;
+
+export const PNG: Image = { type: "image/png", data: "iVBORw0KGgo=" };
+export const JPEG: Image = { type: "image/jpeg", data: "/9j/4AAQ+w==" };
 
 export const user = (text: string): Message => ({ role: "user", text });
 export const assistant = (model: string, ...parts: Part[]): Message => ({ role: "assistant", model, parts });
@@ -57,7 +76,12 @@ export function asker(client: ModelClient, model: string) {
 export async function standIn(provider: Provider, ...answers: Answer[]) {
   let turn = 0;
   const respond = () => answers[turn++] ?? answers.at(-1) ?? { text: "Fine." };
-  const server = await startModelServer({ key: KEY, respond });
+
+  return standInWith(provider, { respond });
+}
+
+export async function standInWith(provider: Provider, options: ModelServerOptions) {
+  const server = await startModelServer({ key: KEY, ...options });
   onTestFinished(server.close);
 
   const env = server.env(provider);

@@ -76,6 +76,7 @@ describe("Mistral", () => {
     expect(failureOf(await against("mistral", httpError(422, { object: "error", message })))).toEqual({
       code: "bad_request",
       message: "The service answered 422: body.temperature: Too high",
+      isFree: true,
     });
   });
 });

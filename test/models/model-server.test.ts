@@ -1,13 +1,20 @@
 import { describe, expect, it } from "vitest";
 import type { Provider } from "../support/model-server/index.ts";
-import { assistant, KEY, replyOf, results, standIn, tool, user } from "./harness.ts";
+import { assistant, failureOf, KEY, replyOf, results, standIn, standInWith, tool, user } from "./harness.ts";
 
 type Body = ReturnType<typeof JSON.parse>;
 type Fault = [what: string, spoil: (body: Body) => unknown, reason: RegExp];
 
 const set = Object.assign;
 
+const MARK = { cache_control: { type: "ephemeral" } };
+
 const CHAT: Fault[] = [
+  [
+    "an image that is not a data URL",
+    (body) => set(body.messages[1], { content: [{ type: "image_url", image_url: { url: "AAAA" } }] }),
+    /messages.1.content/,
+  ],
   ["an unanswered call", (body) => body.messages.pop(), /one tool message/],
   ["a result for no call", (body) => set(body.messages[3], { tool_call_id: "abcdefghi" }), /Unexpected tool call id/],
   ["a repeated id", ({ messages: [, , { tool_calls }] }) => set(tool_calls[1], { id: tool_calls[0].id }), /Duplicate/],
@@ -33,6 +40,29 @@ const FAULTS: Record<Provider, Fault[]> = {
     ["a missing signature", (body) => set(body.messages[1].content[0], { signature: undefined }), /signature/],
     ["changed thinking", (body) => set(body.messages[1].content[0], { thinking: "Other" }), /Invalid signature/],
     ["changed instructions under a signature", (body) => set(body, { system: "Other" }), /different conversation/],
+    ["changed tools under a signature", (body) => set(body.tools[0], { description: "Other" }), /different conv/],
+    [
+      "a changed message under a signature",
+      (body) => set(body.messages[0].content[0], { text: "Hi" }),
+      /different conv/,
+    ],
+    ["half a character", (body) => set(body.messages[2].content[0], { content: "\ud83d" }), /surrogate/],
+    ["thinking marked for the cache", (body) => set(body.messages[1].content[0], MARK), /cache_control/],
+    [
+      "five cache markers",
+      ({ system, tools, messages }) =>
+        [...system, ...tools, ...messages[0].content, ...messages[2].content].map((block) => set(block, MARK)),
+      /maximum of 4/,
+    ],
+    [
+      "an image that is not base64",
+      (body) =>
+        body.messages[2].content.push({
+          type: "image",
+          source: { type: "base64", media_type: "image/png", data: "a b" },
+        }),
+      /source.data/,
+    ],
     ["blank text", (body) => set(body.messages[0].content[0], { text: " " }), /non-whitespace/],
     ["an empty turn", (body) => set(body.messages[1], { content: [] }), /messages.1.content/],
     ["the assistant first", (body) => body.messages.shift(), /first message/],
@@ -54,6 +84,11 @@ const FAULTS: Record<Provider, Fault[]> = {
     ["a missing signature", (body) => set(body.contents[1].parts[1], { thoughtSignature: undefined }), /missing/],
     ["a changed signature", (body) => set(body.contents[1].parts[1], { thoughtSignature: "x" }), /Corrupted/],
     ["empty text", (body) => set(body.contents[0].parts[0], { text: "" }), /initialized field/],
+    [
+      "a GIF",
+      (body) => body.contents[0].parts.push({ inlineData: { mimeType: "image/gif", data: "R0lG" } }),
+      /mimeType/,
+    ],
     ["the model first", (body) => body.contents.shift(), /start with a user/],
     ["the model last", (body) => body.contents.pop(), /ending with a model/],
     ["an unknown keyword", (body) => set(body, { generationConfig: { responseJsonSchema: { const: 1 } } }), /const/],
@@ -96,6 +131,31 @@ describe.each(Object.keys(FAULTS) as Provider[])("the stand-in for %s", (provide
 
     expect(await post(body)).toBeOneOf([400, 422]);
     expect(rejections).toEqual([expect.stringMatching(reason)]);
+  });
+
+  it("answers a prompt beyond its window with an overflow, and bills nothing", async () => {
+    const { ask, server } = await standInWith(provider, { window: 200, respond: () => ({ text: "Hi" }) });
+
+    expect(failureOf(await ask({ messages: [user("天".repeat(270))] }))).toMatchObject({
+      code: "overflow",
+      isFree: true,
+    });
+    expect(server.usage).toEqual([]);
+    replyOf(await ask({ messages: [user("a".repeat(270))] }));
+  });
+
+  it("counts each stream that it begins, whole or not", async () => {
+    const answers = [{ text: "Hi" }, { status: 500 }, { text: "x".repeat(38), cutAfter: 1 }];
+    const { ask, server, model } = await standIn(provider, ...answers);
+    const { usage } = replyOf(await ask());
+    await ask();
+    await ask();
+
+    const name = model.split("/")[1];
+    expect(server.usage).toEqual([
+      { model: name, ...usage },
+      { model: name, input: usage.input, output: 10 },
+    ]);
   });
 
   it("rejects a wrong key with the service's own status", async () => {

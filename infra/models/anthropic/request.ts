@@ -1,7 +1,9 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import type { Image } from "../../../events/model.ts";
 import { reduceSchema } from "../output-schema.ts";
 import type { Prompt } from "../prompt.ts";
 import type { Result, Turn, TurnPart } from "../transcript.ts";
+import { cached } from "./cache.ts";
 
 /** The service has no default, and every current model can write this much. */
 const MAX_TOKENS = 32_000;
@@ -15,6 +17,10 @@ const MOST_OPTIONAL = 24;
 const MOST_UNIONS = 16;
 
 export function render(prompt: Prompt): Anthropic.MessageCreateParamsStreaming {
+  return prompt.cacheKey ? cached(request(prompt)) : request(prompt);
+}
+
+function request(prompt: Prompt): Anthropic.MessageCreateParamsStreaming {
   const maxTokens = prompt.maxTokens ?? MAX_TOKENS;
   const budgeted = BUDGETED.test(prompt.model);
   const effort = budgeted ? undefined : prompt.thinking;
@@ -25,7 +31,7 @@ export function render(prompt: Prompt): Anthropic.MessageCreateParamsStreaming {
     model: prompt.model,
     stream: true,
     max_tokens: maxTokens,
-    system: prompt.instructions,
+    system: prompt.instructions ? [{ type: "text", text: prompt.instructions }] : undefined,
     messages: messages(prompt.turns),
     tools: tools.length > 0 ? tools : undefined,
     thinking: budgeted ? budget(prompt, maxTokens) : effort && { type: "adaptive", display: "summarized" },
@@ -69,8 +75,12 @@ function messages(turns: Turn[]): Anthropic.MessageParam[] {
 }
 
 function content(turn: Turn): Anthropic.ContentBlockParam[] {
-  if (turn.role === "user") return [{ type: "text", text: turn.text }];
+  if (turn.role === "user") return [...(turn.images ?? []).map(imageBlock), { type: "text", text: turn.text }];
   return turn.role === "tool" ? turn.results.map(resultBlock) : turn.parts.flatMap(blocks);
+}
+
+function imageBlock({ type, data }: Image): Anthropic.ImageBlockParam {
+  return { type: "image", source: { type: "base64", media_type: type, data } };
 }
 
 function resultBlock({ call, text, failed }: Result): Anthropic.ToolResultBlockParam {

@@ -1,23 +1,17 @@
-import {
-  type Content,
-  type GenerateContentParameters,
-  type Part,
-  type ThinkingConfig,
-  ThinkingLevel,
-} from "@google/genai/web";
+import type { Content, GenerateContentParameters, Part } from "@google/genai/web";
+import type { Image } from "../../../events/model.ts";
 import { type Dialect, reduceSchema } from "../output-schema.ts";
 import type { Prompt } from "../prompt.ts";
 import type { AssistantTurn, Call, Result, Turn, TurnPart } from "../transcript.ts";
+import { thinkingConfig } from "./thinking.ts";
 
 const DIALECT: Dialect = { closed: false, bounds: ["minimum", "maximum", "minItems", "maxItems"] };
-const BUDGETS = { low: 2048, medium: 8192, high: 24_576 };
-const LEVELS = { low: ThinkingLevel.LOW, medium: ThinkingLevel.MEDIUM, high: ThinkingLevel.HIGH };
 
 /** Gemini 3 refuses unsigned calls, and takes this in place of a signature on those of another model. */
 const FOREIGN = "skip_thought_signature_validator";
 
 export function render(prompt: Prompt): GenerateContentParameters {
-  const schema = reduceSchema(prompt.output, DIALECT)?.schema;
+  const schema = reduceSchema(prompt.output, DIALECT)?.schema ?? prompt.envelope;
   const functionDeclarations = prompt.tools.map(({ name, description, input }) => ({
     name,
     description,
@@ -41,18 +35,16 @@ export function render(prompt: Prompt): GenerateContentParameters {
   };
 }
 
-function thinkingConfig({ model, thinking }: Prompt): ThinkingConfig | undefined {
-  if (!thinking) return undefined;
-
-  return model.startsWith("gemini-2")
-    ? { includeThoughts: true, thinkingBudget: BUDGETS[thinking] }
-    : { includeThoughts: true, thinkingLevel: LEVELS[thinking] };
-}
-
 function content(turn: Turn): Content {
-  if (turn.role === "user") return { role: "user", parts: [{ text: turn.text }] };
+  if (turn.role === "user") return { role: "user", parts: [...(turn.images ?? []).map(image), { text: turn.text }] };
   if (turn.role === "tool") return { role: "user", parts: turn.results.map(response) };
   return { role: "model", parts: signed(turn).map(part) };
+}
+
+/** Gemini refuses a GIF, which would end a conversation that began with another model. */
+function image({ type, data }: Image): Part {
+  if (type === "image/gif") return { text: "(A GIF image was left out here, since you cannot read that format.)\n" };
+  return { inlineData: { mimeType: type, data } };
 }
 
 function signed({ parts, foreign }: AssistantTurn): TurnPart[] {

@@ -1,7 +1,8 @@
 import type { ChatCompletionStreamRequest, ContentChunk } from "@mistralai/mistralai/models/components";
+import { dataUrl } from "../data-url.ts";
 import { reduceSchema } from "../output-schema.ts";
 import type { Prompt } from "../prompt.ts";
-import { type AssistantTurn, markedText, type Result, type Turn, type TurnPart } from "../transcript.ts";
+import { type AssistantTurn, markedText, type Result, type Turn, type TurnPart, type UserTurn } from "../transcript.ts";
 
 type Message = ChatCompletionStreamRequest["messages"][number];
 
@@ -12,7 +13,6 @@ const BRIDGE: Message = { role: "assistant", content: "I have the results." };
 export function render(prompt: Prompt): ChatCompletionStreamRequest {
   const { model, instructions, turns } = prompt;
   const system: Message[] = instructions ? [{ role: "system", content: instructions }] : [];
-  const schemaDefinition = reduceSchema(prompt.output, { closed: true, bounds: [] })?.schema;
   const tools = prompt.tools.map(({ name, description, input }) => ({
     type: "function" as const,
     function: { name, description, parameters: input },
@@ -22,23 +22,35 @@ export function render(prompt: Prompt): ChatCompletionStreamRequest {
     model,
     messages: [...system, ...turns.flatMap((turn, at) => messages(turn, turns[at - 1]))],
     tools: tools.length > 0 ? tools : undefined,
-    responseFormat: schemaDefinition && {
-      type: "json_schema",
-      jsonSchema: { name: "reply", schemaDefinition, strict: true },
-    },
+    responseFormat: responseFormat(prompt),
     temperature: prompt.temperature,
     maxTokens: prompt.maxTokens,
+    promptCacheKey: prompt.cacheKey,
     // Magistral always thinks. For the other models thinking is a switch, and "high" is on.
     reasoningEffort: prompt.thinking && !model.startsWith("magistral") ? "high" : undefined,
   };
+}
+
+function responseFormat({ output, envelope }: Prompt): ChatCompletionStreamRequest["responseFormat"] {
+  const closed = reduceSchema(output, { closed: true, bounds: [] })?.schema;
+  const schemaDefinition = closed ?? envelope;
+  if (!schemaDefinition) return undefined;
+
+  return { type: "json_schema", jsonSchema: { name: "reply", schemaDefinition, strict: closed !== undefined } };
 }
 
 function messages(turn: Turn, before: Turn | undefined): Message[] {
   if (turn.role === "assistant") return [assistant(turn)];
   if (turn.role === "tool") return turn.results.map(result);
 
-  const user: Message = { role: "user", content: turn.text };
-  return before?.role === "tool" ? [BRIDGE, user] : [user];
+  return before?.role === "tool" ? [BRIDGE, user(turn)] : [user(turn)];
+}
+
+function user({ text, images }: UserTurn): Message {
+  if (!images) return { role: "user", content: text };
+
+  const shown = images.map((image): ContentChunk => ({ type: "image_url", imageUrl: { url: dataUrl(image) } }));
+  return { role: "user", content: [...shown, { type: "text", text }] };
 }
 
 function assistant({ parts }: AssistantTurn): Message {

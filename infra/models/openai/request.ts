@@ -1,7 +1,8 @@
 import type OpenAI from "openai";
+import { dataUrl } from "../data-url.ts";
 import { reduceSchema } from "../output-schema.ts";
 import type { Prompt } from "../prompt.ts";
-import { type AssistantTurn, markedText, type Turn } from "../transcript.ts";
+import { type AssistantTurn, markedText, type Turn, type UserTurn } from "../transcript.ts";
 
 type Message = OpenAI.ChatCompletionMessageParam;
 
@@ -31,25 +32,33 @@ export function render(prompt: Prompt, server: "openai" | "compatible"): OpenAI.
     temperature: REASONING.test(model) ? undefined : prompt.temperature,
     reasoning_effort: OLDER.test(model) ? undefined : prompt.thinking,
     [limit]: prompt.maxTokens,
+    // Other servers cache without a key, and strict ones refuse the field.
+    prompt_cache_key: server === "openai" ? prompt.cacheKey : undefined,
   };
 }
 
-/** The root must be an object, and strict mode allows no optional property. */
-function responseFormat({ output }: Prompt): OpenAI.ResponseFormatJSONSchema | undefined {
+/** The root must be an object, and strict mode allows no optional property and no open object. */
+function responseFormat({ output, envelope }: Prompt): OpenAI.ResponseFormatJSONSchema | undefined {
   const reduced = reduceSchema(output, { closed: true, bounds: [] });
-  if (reduced?.schema.type !== "object") return undefined;
+  const schema = reduced?.schema ?? envelope;
+  if (schema?.type !== "object") return undefined;
 
-  return {
-    type: "json_schema",
-    json_schema: { name: "reply", schema: reduced.schema, strict: reduced.optional === 0 },
-  };
+  return { type: "json_schema", json_schema: { name: "reply", schema, strict: reduced?.optional === 0 } };
 }
 
 function messages(turn: Turn): Message[] {
-  if (turn.role === "user") return [{ role: "user", content: turn.text }];
+  if (turn.role === "user") return [user(turn)];
   if (turn.role === "assistant") return [assistant(turn)];
 
   return turn.results.map((result) => ({ role: "tool", tool_call_id: result.call.id, content: markedText(result) }));
+}
+
+/** Plain text where that will do, since a server without vision may take nothing else. */
+function user({ text, images }: UserTurn): Message {
+  if (!images) return { role: "user", content: text };
+
+  const shown = images.map((image) => ({ type: "image_url" as const, image_url: { url: dataUrl(image) } }));
+  return { role: "user", content: [...shown, { type: "text", text }] };
 }
 
 /** Thinking is left out: the format has no field for it, and strict servers refuse those of others. */

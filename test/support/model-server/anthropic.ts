@@ -1,18 +1,27 @@
 import { z } from "zod";
 import type { Completion, SeenMessage } from "./exchange.ts";
 import { argumentPieces, demand, digest, distinct, type Format, parse, words } from "./format.ts";
+import { Base64, ImageType, userMessage } from "./images.ts";
 import { AnyObject, demandClosedObjects, demandKeywords, ToolSchema } from "./schemas.ts";
 
 const Id = z.string().regex(/^[\w-]+$/);
 const Name = z.string().regex(/^[\w-]{1,64}$/);
 const Text = z.string().regex(/\S/, "text content blocks must contain non-whitespace text");
 
+/** Thinking cannot be marked for the cache. */
+const Markable = z.strictObject({
+  cache_control: z.strictObject({ type: z.literal("ephemeral"), ttl: z.enum(["5m", "1h"]).optional() }).optional(),
+});
+const TextBlock = Markable.extend({ type: z.literal("text"), text: Text });
+const Source = z.strictObject({ type: z.literal("base64"), media_type: ImageType, data: Base64 });
+
 const Block = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("text"), text: Text }),
+  TextBlock,
+  Markable.extend({ type: z.literal("image"), source: Source }),
   z.strictObject({ type: z.literal("thinking"), thinking: z.string(), signature: z.string() }),
   z.strictObject({ type: z.literal("redacted_thinking"), data: z.string() }),
-  z.strictObject({ type: z.literal("tool_use"), id: Id, name: Name, input: AnyObject }),
-  z.strictObject({ type: z.literal("tool_result"), tool_use_id: Id, content: Text, is_error: z.boolean().optional() }),
+  Markable.extend({ type: z.literal("tool_use"), id: Id, name: Name, input: AnyObject }),
+  Markable.extend({ type: z.literal("tool_result"), tool_use_id: Id, content: Text, is_error: z.boolean().optional() }),
 ]);
 type Block = z.infer<typeof Block>;
 
@@ -23,9 +32,11 @@ const Body = z.strictObject({
   model: z.string(),
   max_tokens: z.int().positive(),
   stream: z.literal(true),
-  system: Text.optional(),
+  system: z
+    .union([Text.transform((text): z.infer<typeof TextBlock>[] => [{ type: "text", text }]), z.array(TextBlock)])
+    .default([]),
   messages: z.array(Message).min(1),
-  tools: z.array(z.strictObject({ name: Name, description: z.string(), input_schema: ToolSchema })).default([]),
+  tools: z.array(Markable.extend({ name: Name, description: z.string(), input_schema: ToolSchema })).default([]),
   thinking: z
     .discriminatedUnion("type", [
       z.strictObject({ type: z.literal("adaptive"), display: z.enum(["summarized", "omitted"]).optional() }),
@@ -42,6 +53,7 @@ const Body = z.strictObject({
 type Body = z.infer<typeof Body>;
 
 const KEYWORDS = "type title description properties required additionalProperties items enum const anyOf format";
+const MOST_MARKS = 4;
 const STOPS = { complete: "end_turn", truncated: "max_tokens", refused: "refusal" };
 const ERRORS: Record<number, string> = {
   400: "invalid_request_error",
@@ -63,6 +75,7 @@ export const anthropic: Format = {
   keyOf: ({ headers }) => headers["x-api-key"],
   wrongKey: { status: 401, body: errorBody(401, "invalid x-api-key") },
   errorBody,
+  overflowBody: (tokens, window) => errorBody(400, `prompt is too long: ${tokens} tokens > ${window} maximum`),
   errorEvents: (message) => [errorBody(529, message), { type: "message_stop" }].map(frame),
 
   accept(json) {
@@ -73,13 +86,16 @@ export const anthropic: Format = {
     demand(distinct(tools), "tools: Tool names must be unique.");
     demandKeywords(schema, KEYWORDS);
     demandClosedObjects(schema);
+    takeMarks(body);
     checkOrder(body.messages);
     checkSignatures(body);
     checkThinking(body);
 
+    const { model, max_tokens: maxTokens } = body;
+    const instructions = body.system.map((block) => block.text).join("");
     const messages = body.messages.flatMap(neutral);
     return {
-      seen: { format: "anthropic", model: body.model, instructions: body.system ?? "", messages, tools, schema },
+      seen: { format: "anthropic", model, instructions, messages, tools, schema, maxTokens },
       events: (completion) => events(body, completion).map(frame),
     };
   },
@@ -91,6 +107,15 @@ function errorBody(status: number, message: string) {
 
 function blocks<T extends Block["type"]>(message: Message | undefined, type: T) {
   return (message?.content ?? []).filter((block): block is Extract<Block, { type: T }> => block.type === type);
+}
+
+/** Counts the cache markers and removes them, since no signature binds them. */
+function takeMarks({ tools, system, messages }: Body): void {
+  const all = [...tools, ...system, ...messages.flatMap((message) => message.content)];
+  const marked = all.filter((block) => "cache_control" in block);
+
+  demand(marked.length <= MOST_MARKS, `A maximum of ${MOST_MARKS} blocks with cache_control may be provided.`);
+  for (const block of marked) Reflect.deleteProperty(block, "cache_control");
 }
 
 function checkOrder(messages: Message[]): void {
@@ -136,7 +161,7 @@ function checkThinking({ model, thinking, max_tokens, messages }: Body): void {
   demand(!/opus-5/.test(model), "thinking.type.enabled is not supported for this model");
   demand(thinking.budget_tokens < max_tokens, "max_tokens must be greater than thinking.budget_tokens");
 
-  const asked = messages.findLastIndex((each) => each.role === "user" && each.content[0]?.type === "text");
+  const asked = messages.findLastIndex((each) => each.role === "user" && each.content[0]?.type !== "tool_result");
   const opening = messages[asked + 1]?.content[0];
   demand(!opening || opening.type.endsWith("thinking"), "The assistant's turn must start with a thinking block");
 }
@@ -147,11 +172,12 @@ function neutral(message: Message): SeenMessage[] {
     .join("");
   const calls = blocks(message, "tool_use").map(({ name, input }) => ({ tool: name, input }));
   const results = blocks(message, "tool_result").map((result) => result.content);
+  const images = blocks(message, "image").map(({ source }) => ({ type: source.media_type, data: source.data }));
 
   if (message.role === "assistant") return [{ role: "assistant", text, calls }];
   return [
     ...(results.length > 0 ? [{ role: "tool" as const, results }] : []),
-    ...(text ? [{ role: "user" as const, text }] : []),
+    ...(text || images.length > 0 ? [userMessage(text, images)] : []),
   ];
 }
 

@@ -1,7 +1,8 @@
 // What Mistral's and OpenAI's chat completions have in common.
 import { z } from "zod";
-import type { Provider, Seen, SeenMessage } from "./exchange.ts";
+import type { Provider, Seen, SeenImage, SeenMessage } from "./exchange.ts";
 import { demand, distinct } from "./format.ts";
+import { DataUrl, userMessage } from "./images.ts";
 import type { Incoming } from "./loopback.ts";
 import { AnyObject, ToolSchema } from "./schemas.ts";
 
@@ -16,6 +17,18 @@ const Arguments = z.string().refine((text) => {
 }, "arguments must be a JSON object");
 
 export const Called = z.strictObject({ name: Name, arguments: Arguments });
+
+export const SystemMessage = z.strictObject({ role: z.literal("system"), content: z.string().min(1) });
+
+const UserChunk = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("text"), text: z.string().min(1) }),
+  z.strictObject({ type: z.literal("image_url"), image_url: z.strictObject({ url: DataUrl }) }),
+]);
+
+export const UserMessage = z.strictObject({
+  role: z.literal("user"),
+  content: z.union([z.string().min(1), z.array(UserChunk).min(1)]),
+});
 
 export const Tools = z
   .array(
@@ -33,7 +46,7 @@ export const ResponseFormat = z.strictObject({
 
 interface Message {
   role: "system" | "user" | "assistant" | "tool";
-  content?: string | null | { type: string; text?: string }[];
+  content?: string | null | { type: string; text?: string; image_url?: { url: SeenImage } }[];
   tool_calls?: { id: string; function: z.infer<typeof Called> }[];
   tool_call_id?: string;
 }
@@ -43,6 +56,8 @@ interface Body {
   messages: Message[];
   tools?: z.infer<typeof Tools>;
   response_format?: z.infer<typeof ResponseFormat>;
+  max_tokens?: number;
+  max_completion_tokens?: number;
 }
 
 export const DONE = "data: [DONE]\n\n";
@@ -55,7 +70,8 @@ export function bearer({ headers }: Incoming): string | undefined {
   return headers.authorization?.replace(/^Bearer /, "");
 }
 
-export function acceptChat(format: Provider, { model, messages, tools = [], response_format }: Body): Seen {
+export function acceptChat(format: Provider, body: Body): Seen {
+  const { model, messages, tools = [], response_format } = body;
   const names = tools.map((tool) => tool.function.name);
 
   demand(distinct(names), "Duplicate tool name");
@@ -71,6 +87,7 @@ export function acceptChat(format: Provider, { model, messages, tools = [], resp
     messages: neutral(messages),
     tools: names,
     schema: response_format?.json_schema.schema,
+    maxTokens: body.max_completion_tokens ?? body.max_tokens,
   };
 }
 
@@ -102,6 +119,10 @@ function textIn({ content }: Message): string {
   return Array.isArray(content) ? content.map((chunk) => chunk.text).join("") : (content ?? "");
 }
 
+function imagesIn({ content }: Message): SeenImage[] {
+  return Array.isArray(content) ? content.flatMap((chunk) => chunk.image_url?.url ?? []) : [];
+}
+
 function neutral(messages: Message[]): SeenMessage[] {
   const seen: SeenMessage[] = [];
 
@@ -113,7 +134,7 @@ function neutral(messages: Message[]): SeenMessage[] {
       input: JSON.parse(call.function.arguments),
     }));
 
-    if (message.role === "user") seen.push({ role: "user", text });
+    if (message.role === "user") seen.push(userMessage(text, imagesIn(message)));
     else if (message.role === "assistant") seen.push({ role: "assistant", text, calls });
     else if (message.role === "tool" && last?.role === "tool") last.results.push(text);
     else if (message.role === "tool") seen.push({ role: "tool", results: [text] });

@@ -5,8 +5,13 @@ interface SeenCall {
   input: Record<string, unknown>;
 }
 
+export interface SeenImage {
+  type: string;
+  data: string;
+}
+
 export type SeenMessage =
-  | { role: "user"; text: string }
+  | { role: "user"; text: string; images?: SeenImage[] }
   | { role: "assistant"; text: string; calls: SeenCall[] }
   | { role: "tool"; results: string[] };
 
@@ -18,6 +23,16 @@ export interface Seen {
   messages: SeenMessage[];
   tools: string[];
   schema?: unknown;
+  /** The most output tokens that the request allows, thinking included. */
+  maxTokens?: number;
+}
+
+/** What a service would bill for one request. */
+export interface Counted {
+  /** Without its provider. */
+  model: string;
+  input: number;
+  output: number;
 }
 
 export interface AnswerCall {
@@ -31,7 +46,7 @@ export interface Answer {
   thinking?: string;
   calls?: AnswerCall[];
   stop?: "complete" | "truncated" | "refused";
-  /** By default, a token for every four characters. */
+  /** By default, a token for every four bytes. More output than the request allows truncates the answer. */
   usage?: { input: number; output: number };
   /** Send only this many events of the stream. */
   cutAfter?: number;

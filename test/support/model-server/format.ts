@@ -12,6 +12,8 @@ export interface Format {
   /** Throws `Illegal` for a request that the service would refuse. */
   accept(body: unknown, path: string): Accepted;
   errorBody(status: number, message: string, retryAfter?: number): unknown;
+  /** The body of the 400 for a prompt that does not fit. */
+  overflowBody(tokens: number, window: number): unknown;
   /** An error in mid-stream, followed by the end marker if the format has one. */
   errorEvents(message: string): string[];
 }
@@ -40,6 +42,15 @@ export function parse<T>(schema: z.ZodType<T>, body: unknown, status = 400): T {
 
   const flaws = result.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`);
   throw new Illegal(flaws.join("; "), status);
+}
+
+/** JSON can spell half a character, and a service's parser may refuse it. */
+export function parseJson(body: string): unknown {
+  return JSON.parse(body, (key, value: unknown) => {
+    const halved = [key, value].some((text) => typeof text === "string" && /\p{Surrogate}/u.test(text));
+    demand(!halved, "The request body is not valid JSON: lone surrogate in string");
+    return value;
+  });
 }
 
 export function distinct(values: unknown[]): boolean {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Completion, SeenMessage } from "./exchange.ts";
 import { demand, digest, distinct, type Format, parse, words } from "./format.ts";
+import { Base64, ImageType, userMessage } from "./images.ts";
 import { AnyObject, demandKeywords, ToolSchema } from "./schemas.ts";
 
 const PATH = /^\/gemini\/v1beta\/models\/([^:]+):streamGenerateContent\?alt=sse$/;
@@ -9,6 +10,7 @@ const Name = z.string().regex(/^[a-zA-Z_][\w.:-]{0,127}$/);
 const Part = z
   .strictObject({
     text: z.string(),
+    inlineData: z.strictObject({ mimeType: ImageType.exclude(["image/gif"]), data: Base64 }),
     thought: z.boolean(),
     thoughtSignature: z.string(),
     functionCall: z.strictObject({ id: z.string().optional(), name: Name, args: AnyObject }),
@@ -16,7 +18,7 @@ const Part = z
   })
   .partial()
   .refine(
-    (part) => part.text || part.functionCall || part.functionResponse || part.thoughtSignature,
+    (part) => part.text || part.inlineData || part.functionCall || part.functionResponse || part.thoughtSignature,
     "required oneof field 'data' must have one initialized field",
   );
 
@@ -32,7 +34,7 @@ const Body = z.strictObject({
   generationConfig: z
     .strictObject({
       temperature: z.number(),
-      maxOutputTokens: z.int(),
+      maxOutputTokens: z.int().positive(),
       responseMimeType: z.literal("application/json"),
       responseJsonSchema: AnyObject,
       thinkingConfig: z
@@ -80,6 +82,8 @@ export const gemini: Format = {
       message,
       retryAfter ? [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${retryAfter}s` }] : [],
     ),
+  overflowBody: (tokens, window) =>
+    error(400, `The input token count (${tokens}) exceeds the maximum number of tokens allowed (${window}).`, []),
   errorEvents: (message) => [frame(error(503, message, []))],
 
   accept(json, path) {
@@ -94,8 +98,9 @@ export const gemini: Format = {
     checkSignatures(body.contents, model);
 
     const instructions = textIn(body.systemInstruction);
+    const maxTokens = body.generationConfig.maxOutputTokens;
     return {
-      seen: { format: "gemini", model, instructions, messages: body.contents.map(neutral), tools, schema },
+      seen: { format: "gemini", model, instructions, messages: body.contents.map(neutral), tools, schema, maxTokens },
       events: (completion) => events(model, completion).map(frame),
     };
   },
@@ -117,6 +122,15 @@ function checkConfig({ generationConfig: config, tools }: Body, model: string): 
 
   demand(!config.thinkingConfig?.thinkingLevel, "Thinking level is not supported for this model.");
   demand(!config.responseMimeType || tools.length === 0, "Function calling with a JSON response is unsupported");
+  checkBudget(config.thinkingConfig?.thinkingBudget, model);
+}
+
+function checkBudget(budget: number | undefined, model: string): void {
+  const isPro = model.includes("-pro");
+  if (budget === undefined || budget === -1 || (budget === 0 && !isPro)) return;
+
+  const [least, most] = isPro ? [128, 32_768] : [model.includes("-lite") ? 512 : 1, 24_576];
+  demand(budget >= least && budget <= most, `The thinking budget ${budget} is not between ${least} and ${most}.`);
 }
 
 function checkOrder(contents: Content[]): void {
@@ -158,9 +172,12 @@ function neutral(content: Content): SeenMessage {
     const result = response.output ?? response.error ?? response;
     return typeof result === "string" ? result : JSON.stringify(result);
   });
+  const images = content.parts
+    .flatMap((part) => part.inlineData ?? [])
+    .map(({ mimeType, data }) => ({ type: mimeType, data }));
 
   if (content.role === "model") return { role: "assistant", text: textIn(content), calls };
-  return results.length > 0 ? { role: "tool", results } : { role: "user", text: textIn(content) };
+  return results.length > 0 ? { role: "tool", results } : userMessage(textIn(content), images);
 }
 
 /** All calls come in one chunk, without ids. The signature is on the first, or else on an empty last part. */

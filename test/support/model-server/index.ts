@@ -1,18 +1,21 @@
 // A stand-in for four model services, which refuses what they refuse. It shares no code with the clients.
 import { STATUS_CODES } from "node:http";
 import { anthropic } from "./anthropic.ts";
-import type { Answer, Completion, Provider, Seen } from "./exchange.ts";
-import { type Format, Illegal } from "./format.ts";
+import { complete, tokensIn } from "./completion.ts";
+import type { Answer, Counted, Provider, Seen } from "./exchange.ts";
+import { type Format, Illegal, parseJson } from "./format.ts";
 import { gemini } from "./gemini.ts";
 import { type Incoming, type Loopback, listen, type Outgoing } from "./loopback.ts";
 import { mistral } from "./mistral.ts";
 import { openai } from "./openai.ts";
 
-export type { Answer, Provider, Seen };
+export type { Answer, Counted, Provider, Seen };
 
-interface ModelServerOptions {
+export interface ModelServerOptions {
   /** The only key that is accepted. Without it, any key will do, or none. */
   key?: string;
+  /** The most tokens of input, at four bytes of body each. More gets the service's own overflow error. */
+  window?: number;
   respond(seen: Seen): Answer | Promise<Answer>;
 }
 
@@ -23,13 +26,16 @@ export interface ModelServer extends Loopback {
   requests: (Seen & { raw: Incoming })[];
   /** Why each other request was turned away, and anything that `respond` threw. */
   rejections: string[];
+  /** One entry for each stream that was begun. A stream that is cut off counts in full. */
+  usage: Counted[];
 }
 
 const FORMATS: Record<Provider, Format> = { anthropic, gemini, mistral, openai };
 
-export async function startModelServer({ key, respond }: ModelServerOptions): Promise<ModelServer> {
+export async function startModelServer({ key, window, respond }: ModelServerOptions): Promise<ModelServer> {
   const requests: ModelServer["requests"] = [];
   const rejections: string[] = [];
+  const usage: Counted[] = [];
 
   function reject(reason: string, status: number, body: unknown): Outgoing {
     rejections.push(reason);
@@ -37,12 +43,20 @@ export async function startModelServer({ key, respond }: ModelServerOptions): Pr
   }
 
   async function serve(format: Format, incoming: Incoming): Promise<Outgoing> {
-    const { seen, events } = format.accept(JSON.parse(incoming.body), incoming.path);
+    const { seen, events } = format.accept(parseJson(incoming.body), incoming.path);
+    const input = tokensIn(incoming.body);
+    if (window !== undefined && input > window) {
+      return reject(`overflow: ${input} tokens in a window of ${window}`, 400, format.overflowBody(input, window));
+    }
+
     requests.push({ ...seen, raw: incoming });
 
     const answer = await respond(seen);
     if (answer.status) return failure(format, answer.status, answer);
-    return stream(format, events(complete(answer, incoming)), answer);
+
+    const completion = complete(answer, input, seen.maxTokens);
+    usage.push({ model: seen.model, ...completion.usage });
+    return stream(format, events(completion), answer);
   }
 
   const loopback = await listen((incoming) => {
@@ -64,15 +78,8 @@ export async function startModelServer({ key, respond }: ModelServerOptions): Pr
     env: (provider) => FORMATS[provider].env(loopback.url, key ?? "key-for-the-stand-in"),
     requests,
     rejections,
+    usage,
   };
-}
-
-function complete(answer: Answer, incoming: Incoming): Completion {
-  const { text = "", thinking = "", calls = [], stop = "complete" } = answer;
-  const tokens = (characters: string) => Math.ceil(characters.length / 4);
-  const usage = { input: tokens(incoming.body), output: tokens(thinking + text + JSON.stringify(calls)) };
-
-  return { text, thinking, calls, stop, usage: answer.usage ?? usage };
 }
 
 function stream(format: Format, events: string[], { cutAfter, cutBy = "close", message }: Answer): Outgoing {

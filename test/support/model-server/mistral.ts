@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { acceptChat, bearer, Called, DONE, frame, ResponseFormat, Tools } from "./chat.ts";
+import { acceptChat, bearer, Called, DONE, frame, ResponseFormat, SystemMessage, Tools, UserMessage } from "./chat.ts";
 import type { Completion } from "./exchange.ts";
 import { argumentPieces, demand, digest, type Format, parse, words } from "./format.ts";
 
@@ -12,7 +12,8 @@ const Thought = z.strictObject({
 });
 
 const Message = z.discriminatedUnion("role", [
-  z.strictObject({ role: z.enum(["system", "user"]), content: z.string().min(1) }),
+  SystemMessage,
+  UserMessage,
   z.strictObject({
     role: z.literal("assistant"),
     content: z.union([z.string(), z.array(z.union([Text, Thought]))]).nullish(),
@@ -31,7 +32,8 @@ const Body = z.strictObject({
   tools: Tools.optional(),
   response_format: ResponseFormat.optional(),
   temperature: z.number().optional(),
-  max_tokens: z.int().optional(),
+  max_tokens: z.int().positive().optional(),
+  prompt_cache_key: z.string().optional(),
   reasoning_effort: z.string().optional(),
 });
 type Body = z.infer<typeof Body>;
@@ -53,6 +55,8 @@ export const mistral: Format = {
   keyOf: bearer,
   wrongKey: { status: 401, body: { detail: "Invalid API Key" } },
   errorBody,
+  overflowBody: (tokens, window) =>
+    errorBody(400, `Prompt contains ${tokens} tokens, too large for model with ${window} maximum context length`),
   errorEvents: (message) => [frame(errorBody(503, message)), DONE],
 
   accept(json) {

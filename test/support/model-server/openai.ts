@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { acceptChat, bearer, Called, DONE, frame, ResponseFormat, Tools } from "./chat.ts";
+import { acceptChat, bearer, Called, DONE, frame, ResponseFormat, SystemMessage, Tools, UserMessage } from "./chat.ts";
 import type { Completion } from "./exchange.ts";
 import { argumentPieces, demand, digest, type Format, parse, words } from "./format.ts";
 import { demandClosedObjects, subschemas } from "./schemas.ts";
@@ -7,7 +7,8 @@ import { demandClosedObjects, subschemas } from "./schemas.ts";
 const Id = z.string().min(1).max(40);
 
 const Message = z.discriminatedUnion("role", [
-  z.strictObject({ role: z.enum(["system", "user"]), content: z.string().min(1) }),
+  SystemMessage,
+  UserMessage,
   z.strictObject({
     role: z.literal("assistant"),
     content: z.string().nullish(),
@@ -27,8 +28,9 @@ const Body = z.strictObject({
   tools: Tools.optional(),
   response_format: ResponseFormat.optional(),
   temperature: z.number().optional(),
-  max_tokens: z.int().optional(),
-  max_completion_tokens: z.int().optional(),
+  max_tokens: z.int().positive().optional(),
+  max_completion_tokens: z.int().positive().optional(),
+  prompt_cache_key: z.string().max(64).optional(),
   reasoning_effort: z.enum(["low", "medium", "high"]).optional(),
 });
 type Body = z.infer<typeof Body>;
@@ -44,6 +46,10 @@ export const openai: Format = {
     body: { error: { message: "Incorrect API key provided.", type: "invalid_request_error", code: "invalid_api_key" } },
   },
   errorBody,
+  overflowBody(tokens, window) {
+    const message = `This model's maximum context length is ${window} tokens. However, your messages resulted in ${tokens} tokens.`;
+    return { error: { ...errorBody(400, message).error, param: "messages", code: "context_length_exceeded" } };
+  },
   errorEvents: (message) => [frame(errorBody(503, message)), DONE],
 
   accept(json) {

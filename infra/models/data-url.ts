@@ -1,0 +1,5 @@
+import type { Image } from "../../events/model.ts";
+
+export function dataUrl({ type, data }: Image): string {
+  return `data:${type};base64,${data}`;
+}

@@ -1,5 +1,5 @@
 // Bundles the command and the library. Dependencies stay outside, and lazy imports stay lazy.
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
@@ -16,4 +16,5 @@ await build({
   logLevel: "warning",
 });
 
+cpSync("services/prompts/built-in", "dist/built-in", { recursive: true });
 chmodSync("dist/cli.js", 0o755);

@@ -137,6 +137,11 @@ export function program(exit: (status: number) => void): Command {
     exit(await (await import("./commands/migrate.ts")).migrate(options)),
   );
 
+  command("prompts", "list the prompts with their versions, or print one to copy")
+    .argument("[name]", "the prompt to print")
+    .option("--built-in", "leave out the files in prompts/")
+    .action(async (name, options) => exit(await (await import("./commands/prompts.ts")).prompts(name, options)));
+
   command("tour", "watch a goal being run on an example, with a scripted model and no key")
     .option("--prefer-my-model", "use your own model, if one is set up")
     .action(async (options) => exit(await (await import("./commands/tour.ts")).tour(options)));

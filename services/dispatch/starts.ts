@@ -10,7 +10,8 @@ import { checkModelName } from "../models/providers.ts";
 import { agentFromCode, defineAgent } from "../project/agents.ts";
 import { modelsIn } from "../project/fields.ts";
 import type { Project } from "../project/project.ts";
-import { ROLES } from "../prompts/roles.ts";
+import type { Role } from "../prompts/built-in.ts";
+import type { PromptRenderer } from "../prompts/renderer.ts";
 
 /** A public start command, understood. */
 export interface Start {
@@ -28,10 +29,12 @@ type Options = Pick<z.output<typeof StartGoal>, "model" | "allow" | "subject">;
 export class Starts {
   readonly #project: Project;
   readonly #models: Models;
+  readonly #prompts: PromptRenderer;
 
-  constructor(project: Project, models: Models) {
+  constructor(project: Project, models: Models, prompts: PromptRenderer) {
     this.#project = project;
     this.#models = models;
+    this.#prompts = prompts;
   }
 
   read(type: string, data: unknown): Start {
@@ -70,7 +73,7 @@ export class Starts {
 
     for (const model of models) checkModelName(model);
     await this.#models.ensure(models[0] ?? "");
-    return { ...agent, models };
+    return { ...(await this.#prompts.agent(agent)), models };
   }
 
   async #workflow(workflow: WorkflowDefinition, options: Options): Promise<WorkflowDefinition> {
@@ -85,7 +88,11 @@ export class Starts {
       { name: "", instructions: "", models: [], tools: [], limits: { turns, time } },
       options,
     );
-    const role = (name: keyof typeof ROLES): AgentDefinition => ({ ...base, name, instructions: ROLES[name] });
+    const role = async (name: Role): Promise<AgentDefinition> => ({
+      ...base,
+      name,
+      ...(await this.#prompts.role(name)),
+    });
 
     // An agent whose own model has no key here is left out of the plan, and does not stop it.
     const others = agents.all.filter(({ name }) => name !== "worker").map((agent) => this.#cast(agent, options));
@@ -94,11 +101,14 @@ export class Starts {
     );
 
     return {
-      planner: role("planner"),
-      worker: { ...role("worker"), tools: tools.all },
-      reporter: role("reporter"),
+      planner: await role("planner"),
+      worker: { ...(await role("worker")), tools: tools.all },
+      reporter: await role("reporter"),
       agents: usable,
-      debate: { members: { solution: role("solution"), critic: role("critic"), security: role("security") }, rounds },
+      debate: {
+        members: { solution: await role("solution"), critic: await role("critic"), security: await role("security") },
+        rounds,
+      },
       alwaysDebate,
       replans,
     };

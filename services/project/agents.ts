@@ -2,24 +2,26 @@ import { z } from "zod";
 import { validatorOf } from "../../actors/agent/answer.ts";
 import { Problem } from "../../commands/problem.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
-import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
+import type { ToolDefinition } from "../../events/definitions.ts";
 import { messageOf } from "../../events/failure.ts";
 import { JsonObject } from "../../events/json.ts";
 import { Thinking } from "../../events/model.ts";
+import type { DraftAgent } from "../prompts/prompt.ts";
+import { valuesFlaw } from "../prompts/variables.ts";
 import { AgentLimits, modelsIn, Names, numeric } from "./fields.ts";
+import { PromptName, type Prompts } from "./prompts.ts";
 import type { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
-import { readSource, type Source } from "./source.ts";
+import type { Source } from "./source.ts";
 import { parseYaml, problemIn } from "./yaml.ts";
 
 const AgentFile = z.strictObject({
   description: z.string().optional(),
   instructions: z.string().optional(),
-  /** The name of a file in prompts/ that holds the instructions. */
-  prompt: z
-    .string()
-    .regex(/^[\w-][\w.-]*$/, "must be the name of a file in prompts/, without .md")
-    .optional(),
+  /** The name of a file in prompts/, or of a built-in prompt. */
+  prompt: PromptName.optional(),
+  /** Values for the variables that its prompt declares. */
+  variables: JsonObject.nullish(),
   tools: Names.optional(),
   model: Names.optional(),
   limits: AgentLimits.optional(),
@@ -43,7 +45,7 @@ export interface Agent {
 }
 
 export interface Surroundings {
-  dir: string;
+  prompts: Prompts;
   settings: Settings;
   tools: Registry<ToolDefinition>;
 }
@@ -55,13 +57,13 @@ export function defineAgent({ name, output, ...rest }: AgentOptions): Agent {
   return { defines: "agent", name, fields: parsed(AgentFile, options, `agent "${name}"`) };
 }
 
-export function agentFromCode({ name, fields }: Agent, origin: string, around: Surroundings): AgentDefinition {
+export function agentFromCode({ name, fields }: Agent, origin: string, around: Surroundings): DraftAgent {
   const flaw = flawOf(fields, around);
   if (flaw) throw new Problem("invalid", `${origin}: agent "${name}": ${flaw.message}`);
   return definitionOf(name, fields, around);
 }
 
-export function agentFromFile(name: string, source: Source, around: Surroundings): AgentDefinition {
+export function agentFromFile(name: string, source: Source, around: Surroundings): DraftAgent {
   const fields = parseYaml(source, AgentFile);
 
   const flaw = flawOf(fields, around);
@@ -69,7 +71,9 @@ export function agentFromFile(name: string, source: Source, around: Surroundings
   return definitionOf(name, fields, around);
 }
 
-function flawOf({ instructions, prompt, tools = [], output }: AgentFile, around: Surroundings): Flaw | undefined {
+function flawOf(fields: AgentFile, around: Surroundings): Flaw | undefined {
+  const { instructions, prompt, tools = [], output } = fields;
+
   if ((instructions === undefined) === (prompt === undefined)) {
     return { path: ["prompt"], message: 'an agent needs either "instructions" or "prompt".' };
   }
@@ -82,16 +86,33 @@ function flawOf({ instructions, prompt, tools = [], output }: AgentFile, around:
   } catch (error) {
     return { path: ["output"], message: `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.` };
   }
+
+  return promptFlaw(fields, around.prompts);
+}
+
+function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): Flaw | undefined {
+  if (name !== undefined && !prompts.has(name)) return { path: ["prompt"], message: prompts.missing(name).message };
+
+  const prompt = name === undefined ? undefined : prompts.get(name);
+  if (prompt && !prompt.isPlain) return valuesFlaw(prompt.variables, variables ?? {}, prompt.name);
+  if (Object.keys(variables ?? {}).length === 0) return undefined;
+
+  const message = prompt
+    ? `${prompt.file.name} has no front matter, so it is plain text. Declare its variables there, between lines of ---.`
+    : '"instructions" are plain text. Variables need a "prompt".';
+  return { path: ["variables"], message };
 }
 
 /** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
-function definitionOf(name: string, fields: AgentFile, { dir, settings, tools }: Surroundings): AgentDefinition {
+function definitionOf(name: string, fields: AgentFile, { prompts, settings, tools }: Surroundings): DraftAgent {
   const { turns, time, tokens } = { ...settings.limits, ...fields.limits };
+  const draft = fields.prompt ? { prompt: prompts.get(fields.prompt), given: fields.variables ?? {} } : undefined;
 
   return {
     name,
     description: fields.description,
-    instructions: fields.instructions ?? readSource(dir, `prompts/${fields.prompt}.md`).text,
+    instructions: draft ? prompts.preview(draft.prompt, draft.given, name) : (fields.instructions ?? ""),
+    draft,
     models: modelsIn(fields.model),
     tools: [...new Set(fields.tools)].map((tool) => tools.get(tool)),
     limits: { turns: turns ?? settings.limits.turns, time, tokens, cost: fields.limits?.cost },

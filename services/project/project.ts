@@ -2,11 +2,14 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
-import type { AgentDefinition, ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import type { ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import { ROLES } from "../prompts/built-in.ts";
+import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
 import { describeTool } from "../tools/describe.ts";
 import { type Agent, agentFromCode, agentFromFile } from "./agents.ts";
 import { type Definition, pluginLoader } from "./plugins.ts";
+import { Prompts } from "./prompts.ts";
 import { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
 import { readSource } from "./source.ts";
@@ -21,7 +24,8 @@ export class Project {
   readonly dir: string;
   readonly settings: Settings;
   readonly tools: Registry<ToolDefinition>;
-  readonly agents: Registry<AgentDefinition>;
+  readonly prompts: Prompts;
+  readonly agents: Registry<DraftAgent>;
   readonly workflows: Registry<WorkflowDefinition>;
   readonly actors: Registry<Actor>;
   /** The code behind `tools`. */
@@ -37,6 +41,7 @@ export class Project {
     this.dir = dir;
     this.settings = settings;
     this.tools = new Registry("tool", hint("plugins", "Check that its plugin in plugins/ loads."));
+    this.prompts = new Prompts(dir, settings);
     this.agents = new Registry("agent", hint("agents", "Define it in agents/NAME.yaml."));
     this.workflows = new Registry("workflow", hint("workflows", "Define it in workflows/NAME.yaml."));
     this.actors = new Registry("actor", hint("plugins", "Check that its plugin in plugins/ loads."));
@@ -57,9 +62,10 @@ export class Project {
     }
   }
 
-  /** Reads the folder, and checks what was defined. Agents name tools and workflows name both, hence the order. */
+  /** Reads the folder, and checks what was defined. Each kind names those before it, hence the order. */
   async load(modules: Record<string, unknown>): Promise<void> {
     await this.#loadPlugins(modules);
+    this.loadPrompts();
 
     for (const { agent, origin } of this.#codedAgents) {
       this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
@@ -74,6 +80,17 @@ export class Project {
       const { name } = parse(file);
       this.#register(this.workflows, name, file, () => workflowFromFile(name, readSource(this.dir, file), this));
     }
+  }
+
+  /** Runs none of the user's code. The built-in prompts are checked only if the user's could have changed them. */
+  loadPrompts(): void {
+    const { prompts } = this;
+    const files = this.#filesIn("prompts", /\.md$/i);
+    if (files.length === 0) return;
+
+    for (const file of files) this.#attempt(() => prompts.add(file));
+    for (const file of files) this.#attempt(() => prompts.get(parse(file).name));
+    for (const role of ROLES) this.#attempt(() => prompts.preview(prompts.role(role), {}, role));
   }
 
   async #loadPlugins(modules: Record<string, unknown>): Promise<void> {

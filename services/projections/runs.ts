@@ -74,6 +74,7 @@ export const RUNS: TableShape<RunRow> = {
   indexes: [
     ["root", "status"],
     ["parent", "position"],
+    ["agent", "kind", "status", "position"],
   ],
 };
 

@@ -14,6 +14,7 @@ import { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
 import { CORE, wakeIndexOf } from "../projections/core.ts";
 import { Projector } from "../projections/projector.ts";
+import { PromptRenderer } from "../prompts/renderer.ts";
 import { Follower } from "../runs/follower.ts";
 import { Lookout } from "../runs/lookout.ts";
 import { Requests } from "../runs/requests.ts";
@@ -100,10 +101,11 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const requests = new Requests(projector);
   const runs = new Runs({ ...parts, projector, requests, kernel });
   const follower = new Follower({ ...parts, kernel, runs, lookout });
+  const starts = new Starts(project, models, new PromptRenderer(project.prompts, projector));
 
   serveTools(given);
   requests.serve(bus);
-  new Dispatcher({ ...parts, kernel, runs, requests, starts: new Starts(project, models) }).serve(share.kinds);
+  new Dispatcher({ ...parts, kernel, runs, requests, starts }).serve(share.kinds);
 
   return { ...parts, projector, kernel, lookout, runs, follower };
 }

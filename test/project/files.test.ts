@@ -108,7 +108,7 @@ describe("an agent's file", () => {
     ],
     ["instruction: Hi", 'agents/a.yaml:1: unknown key "instruction". Did you mean "instructions"?'],
     ["", 'agents/a.yaml:1: an agent needs either "instructions" or "prompt".'],
-    ["prompt: absent", "prompts/absent.md: there is no such file."],
+    ["prompt: absent", 'agents/a.yaml:1: There is no prompt "absent". Write it in prompts/absent.md.'],
     ["prompt: ../.env", 'agents/a.yaml:1: "prompt" must be the name of a file in prompts/, without .md.'],
     [
       "instructions: Hi\noutput: { type: wibble }",

@@ -1,0 +1,43 @@
+import type { AgentDefinition } from "../../events/definitions.ts";
+import type { JsonObject } from "../../events/json.ts";
+import type { Projector } from "../projections/projector.ts";
+import type { Role } from "./built-in.ts";
+import { type DraftAgent, type Prompt, textOf } from "./prompt.ts";
+import { NO_RECORD, trackRecordOf } from "./track-record.ts";
+
+interface Library {
+  readonly environment: string | null;
+  role(name: Role): Prompt;
+}
+
+type Rendered = Required<Pick<AgentDefinition, "instructions" | "prompt">>;
+
+/** Gives a run its instructions, once, as it starts. It rejects with a `Problem` if the prompt is broken. */
+export class PromptRenderer {
+  readonly #library: Library;
+  readonly #projector: Projector;
+
+  constructor(library: Library, projector: Projector) {
+    this.#library = library;
+    this.#projector = projector;
+  }
+
+  /** An agent with instructions of its own, or one that is rendered already, comes back as it was. */
+  async agent({ draft, ...agent }: DraftAgent): Promise<AgentDefinition> {
+    return draft ? { ...agent, ...(await this.#render(draft.prompt, draft.given, agent.name)) } : agent;
+  }
+
+  async role(name: Role): Promise<Rendered> {
+    return this.#render(this.#library.role(name), {}, name);
+  }
+
+  async #render(prompt: Prompt, given: JsonObject, agent: string): Promise<Rendered> {
+    const needsRecord = Object.keys(NO_RECORD).some((name) => prompt.reads.has(name));
+    const record = needsRecord ? await trackRecordOf(agent, this.#projector) : NO_RECORD;
+
+    return {
+      instructions: textOf(prompt, given, { agent, environment: this.#library.environment, ...record }),
+      prompt: { name: prompt.name, version: prompt.version },
+    };
+  }
+}

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { Cap, Shortfall } from "../events/budget.ts";
 import { JsonObject } from "../events/json.ts";
 import { Message, type Reply, Thinking } from "../events/model.ts";
 import type { Price } from "../events/price.ts";
 import type { Priority } from "../events/run.ts";
-import type { Cap, Shortfall } from "../events/budget.ts";
 
 export const ToolOffer = z.object({ name: z.string(), description: z.string(), input: JsonObject });
 export type ToolOffer = z.infer<typeof ToolOffer>;

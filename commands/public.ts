@@ -1,7 +1,7 @@
 // The commands that anyone may send, besides those of a user's own actors.
 import { Generate, StartAgent } from "./agent.ts";
 import { StartGoal } from "./orchestrator.ts";
-import { answerCommands, cancelCommands } from "./run.ts";
+import { answerCommands, cancelCommands, fundCommands } from "./run.ts";
 import { StartWorkflow } from "./workflow.ts";
 
 export const startCommands = {
@@ -12,7 +12,7 @@ export const startCommands = {
 };
 
 /** For a run of any kind. */
-export const runCommands = { ...cancelCommands, ...answerCommands };
+export const runCommands = { ...cancelCommands, ...fundCommands, ...answerCommands };
 
 export function isStart(type: string): boolean {
   return Object.hasOwn(startCommands, type);

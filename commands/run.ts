@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { Json } from "../events/json.ts";
+import { Priority } from "../events/run.ts";
 import type { Typed } from "../events/schemas.ts";
 
 const MOST_TEXT = 1_000_000;
 
 /** A goal or a task, as a user gives it. */
 export const Text = z.string().regex(/\S/, "must not be empty").max(MOST_TEXT, "must be at most a million characters");
+
+const MaxCost = z.number().min(0).max(1_000_000).describe("Dollars, for the run and all its children.");
 
 /** What may be added to the start of any run. */
 export const startOptions = {
@@ -17,10 +20,18 @@ export const startOptions = {
     .array(z.string())
     .optional()
     .describe("Shell commands that need no approval, besides those in the settings."),
+  maxCost: MaxCost.optional(),
+  priority: Priority.optional().describe("Its share of a provider that is at its limits."),
   subject: z.string().min(1).max(200).optional().describe("Whose data the run holds."),
 };
 
 export const cancelCommands = { "run.cancel": z.strictObject({}).describe("Stops a run and its children.") };
+
+export const fundCommands = {
+  "run.fund": z
+    .strictObject({ maxCost: MaxCost })
+    .describe("Changes the caps that a run has reached, or else its own."),
+};
 
 const request = z.string().optional().describe("It may be left out when the run is waiting on only one.");
 

@@ -1,26 +1,42 @@
 import { z } from "zod";
+import { Shortfall } from "./budget.ts";
 import { AgentDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Json } from "./json.ts";
-import { Reply } from "./model.ts";
+import { Image, Reply, Usage } from "./model.ts";
 import { Completed, Failed, Nothing, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 import { toolCallEvents } from "./tool-call.ts";
 
 const call = z.string().describe("`TURN.N`: the Nth call in the reply of that turn, which holds its arguments.");
+const model = z.string().describe("`PROVIDER/MODEL`.");
 const toolCall = { call, tool: z.string() };
 
 export const agentEvents = {
   "agent.started": z.object({ agent: z.string(), definition: AgentDefinition, policy: Policy }),
   "agent.message.received": z
-    .object({ text: z.string(), from: z.enum(["user", "troupe"]) })
+    .object({ text: z.string(), images: z.array(Image).optional(), from: z.enum(["user", "troupe"]) })
     .describe("From `troupe`, it tells the model what was wrong with its last reply."),
-  "agent.turn.started": z.object({ turn: z.int() }),
+  "agent.turn.started": z.object({ turn: z.int(), model }),
   "agent.replied": Reply.describe("The model's whole reply in one turn, and what it cost."),
+  "agent.model.failed": z.object({
+    model,
+    error: Failure,
+    until: z.number().optional().describe("When it may be asked again. Without this, not in this turn."),
+    window: z.int().optional().describe("After an overflow: the window that it is now taken to have."),
+  }),
   "agent.retry.scheduled": z
-    .object({ error: Failure, until: z.number() })
-    .describe("The model is asked again at `until`, in milliseconds since 1970."),
-  "agent.retry.started": Nothing,
+    .object({ error: Failure, until: z.number(), isCooldown: z.boolean() })
+    .describe("No model on the list can be asked before `until`, in milliseconds since 1970."),
+  "agent.retry.due": Nothing,
+  "agent.retry.started": z.object({ model }),
+  "agent.compaction.started": z.object({ model, drops: z.int().describe("How many messages after the task go.") }),
+  "agent.compacted": z.object({ notes: z.string(), usage: Usage, cost: Reply.shape.cost }),
+  "agent.input.truncated": z
+    .object({ model, sent: z.int(), read: z.int() })
+    .describe("The server counted far fewer tokens than it was sent."),
+  "agent.budget.reached": Shortfall.describe("It waits for a person. Answer with `run.fund`."),
+  "agent.funded": Nothing,
   "agent.tool.requested": z.object(toolCall),
   "agent.tool.completed": z.object({ ...toolCall, output: Json }),
   "agent.tool.failed": z.object({ ...toolCall, error: Failure }),

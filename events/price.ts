@@ -21,7 +21,9 @@ export function costOf(price: Price, { input, output, cacheRead = 0, cacheWrite 
   if (!tier) return 0;
 
   const fresh = Math.max(0, input - cacheRead - cacheWrite);
-  return (fresh * tier.input + cacheRead * tier.cacheRead + cacheWrite * tier.cacheWrite + output * tier.output) / MILLION;
+  return (
+    (fresh * tier.input + cacheRead * tier.cacheRead + cacheWrite * tier.cacheWrite + output * tier.output) / MILLION
+  );
 }
 
 /** The most that a request of up to so many tokens can cost: to read, and for each token that it writes. */

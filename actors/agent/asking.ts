@@ -25,7 +25,10 @@ export function nextCall(agent: AgentContext, now: number): AgentEvent {
   if ("model" in next) return callTo(agent, next.model);
   if (next.until === undefined) return fail(agent, next.error);
 
-  return { type: "agent.retry.scheduled", data: { error: next.error, until: next.until, isCooldown: isCooldown(next.error) } };
+  return {
+    type: "agent.retry.scheduled",
+    data: { error: next.error, until: next.until, isCooldown: isCooldown(next.error) },
+  };
 }
 
 export function onAnswered(outcome: Outcome, state: AgentState, moment: Moment): AgentEvent[] {
@@ -37,7 +40,9 @@ export function onAnswered(outcome: Outcome, state: AgentState, moment: Moment):
 
   const answer = outcome.value as ModelAnswer;
   if ("shortfall" in answer) return [{ type: "agent.budget.reached", data: answer.shortfall }];
-  return isForNotes ? [compacted(agent, answer)] : [...truncation(agent, answer), { type: "agent.replied", data: answer }];
+  return isForNotes
+    ? [compacted(agent, answer)]
+    : [...truncation(agent, answer), { type: "agent.replied", data: answer }];
 }
 
 function callTo(agent: AgentContext, model: string): AgentEvent {
@@ -70,7 +75,10 @@ function onFailure(agent: AgentContext, error: Failure, isForNotes: boolean, mom
 
 function compacted(agent: AgentContext, reply: Reply | undefined): AgentEvent {
   const { parts = [], stop, usage = { input: 0, output: 0 }, cost = 0 } = reply ?? {};
-  return { type: "agent.compacted", data: { notes: notesFrom(agent, stop === "refused" ? "" : textOf(parts)), usage, cost } };
+  return {
+    type: "agent.compacted",
+    data: { notes: notesFrom(agent, stop === "refused" ? "" : textOf(parts)), usage, cost },
+  };
 }
 
 /** A server that drops the start of a long prompt gives itself away only by its count. Paid services refuse instead. */

@@ -65,7 +65,9 @@ export function notesFrom(agent: AgentContext, written: string): string {
   if (written.trim()) return head(written.trim(), size);
 
   const earlier = head(agent.notes ?? "", size / 2);
-  const calls = dropped(agent, agent.model).flatMap((message) => (message.role === "assistant" ? linesOf(message) : []));
+  const calls = dropped(agent, agent.model).flatMap((message) =>
+    message.role === "assistant" ? linesOf(message) : [],
+  );
   const newest = calls.slice(-Math.ceil(size / 2 / MOST_IN_A_LIST)).map((line) => head(line, MOST_IN_A_LIST));
   return head(paragraphs(earlier, newest.join("\n")), size);
 }
@@ -82,7 +84,8 @@ function dropped(agent: AgentContext, model: string): Message[] {
 
 function linesOf(message: Message): string[] {
   if (message.role === "user") return [`user: ${message.text}`];
-  if (message.role === "tool") return message.results.map(({ output, failed }) => `${failed ? "error" : "result"}: ${asText(output)}`);
+  if (message.role === "tool")
+    return message.results.map(({ output, failed }) => `${failed ? "error" : "result"}: ${asText(output)}`);
 
   const calls = callsOf(message.parts).map(({ tool, input }) => `called: ${tool} ${JSON.stringify(input)}`);
   return [...(textOf(message.parts).trim() ? [`said: ${textOf(message.parts)}`] : []), ...calls];

@@ -196,7 +196,8 @@ export function closeCall({ context, event: { data } }: On<"agent.tool.completed
   const calls = context.calls.set(data.call, undefined);
 
   // A result that could not be kept still came from a call that ran.
-  const hasActed = context.calls.get(data.call)?.tool.readOnly === false && (!("error" in data) || data.error.code === "output");
+  const hasActed =
+    context.calls.get(data.call)?.tool.readOnly === false && (!("error" in data) || data.error.code === "output");
   const deeds = hasActed ? context.deeds.set(data.call, deedOf(context, data.call)) : context.deeds;
   if (results.size < context.requested.size) return { calls, results, deeds };
 

@@ -2,21 +2,21 @@ import type { AgentCommand } from "../../commands/agent.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { AgentEvent } from "../../events/agent.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
-import type { Policy } from "../../events/run.ts";
-import { nextCall } from "./asking.ts";
-import { fail, timeLimit } from "./limits.ts";
-import { pageSize, READ_RESULT, readResult } from "./paging.ts";
-import { factsOf } from "./request.ts";
 import type { Failure } from "../../events/failure.ts";
 import { type CallPart, type Reply, textOf } from "../../events/model.ts";
+import type { Policy } from "../../events/run.ts";
 import type { Refusal } from "../define.ts";
 import type { Moment } from "../effects.ts";
 import { cancel, restart } from "../runs/lifecycle.ts";
 import { onAnswer, withdrawApprovals } from "../tool-calls/decide.ts";
 import type { Caller } from "../tool-calls/state.ts";
 import { admissionIn, readAnswer } from "./answer.ts";
+import { nextCall } from "./asking.ts";
 import type { AgentContext } from "./context.ts";
+import { fail, timeLimit } from "./limits.ts";
 import type { AgentState } from "./machine.ts";
+import { pageSize, READ_RESULT, readResult } from "./paging.ts";
+import { factsOf } from "./request.ts";
 
 const MOST_CORRECTIONS = 2;
 const MOST_CALLS = 100;
@@ -101,17 +101,29 @@ function read(agent: AgentContext, reply: Reply, now: number): AgentEvent[] {
 
   if (agent.requested.size > 0) {
     const limit = timeLimit(agent, now);
-    return [...agent.requested].map(([call, part], index) => startCall(agent, call, part, limit ?? callFlaw(agent, part, index)));
+    return [...agent.requested].map(([call, part], index) =>
+      startCall(agent, call, part, limit ?? callFlaw(agent, part, index)),
+    );
   }
 
   return answer(agent, textOf(reply.parts));
 }
 
-function startCall(agent: AgentContext, call: string, { tool, input }: CallPart, flaw: Failure | undefined): AgentEvent {
+function startCall(
+  agent: AgentContext,
+  call: string,
+  { tool, input }: CallPart,
+  flaw: Failure | undefined,
+): AgentEvent {
   if (flaw) return { type: "agent.tool.failed", data: { call, tool, error: flaw } };
-  if (agent.definition.tools.some(({ name }) => name === tool)) return { type: "agent.tool.requested", data: { call, tool } };
+  if (agent.definition.tools.some(({ name }) => name === tool))
+    return { type: "agent.tool.requested", data: { call, tool } };
 
-  const reading = readResult(agent.transcript, input, pageSize(factsOf(agent, agent.model).window, agent.requested.size));
+  const reading = readResult(
+    agent.transcript,
+    input,
+    pageSize(factsOf(agent, agent.model).window, agent.requested.size),
+  );
   if ("page" in reading) return { type: "agent.tool.completed", data: { call, tool, output: reading.page } };
   return { type: "agent.tool.failed", data: { call, tool, error: { code: "invalid", message: reading.flaw } } };
 }

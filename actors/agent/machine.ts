@@ -30,7 +30,11 @@ export const machine = createMachine({
     thinking: {
       on: {
         "agent.replied": [
-          { guard: ({ event }) => remember.isCutByBudget(event.data), target: "ready", actions: assign(remember.insist) },
+          {
+            guard: ({ event }) => remember.isCutByBudget(event.data),
+            target: "ready",
+            actions: assign(remember.insist),
+          },
           { target: "reading", actions: assign(remember.keepReply) },
         ],
         "agent.input.truncated": { actions: assign(remember.noteTruncation) },

@@ -37,7 +37,11 @@ export function firstPage(result: ToolResult, call: string, size: number): ToolR
   return text.length <= size && bytesIn(text) <= size ? result : { ...result, output: pageOf(text, call, 0, size) };
 }
 
-export function readResult(transcript: Transcript, given: JsonObject, size: number): { page: string } | { flaw: string } {
+export function readResult(
+  transcript: Transcript,
+  given: JsonObject,
+  size: number,
+): { page: string } | { flaw: string } {
   const { data: input } = Input.safeParse(given);
   if (!input) return { flaw: 'Give "call" and "offset", as the end of the cut result names them.' };
 

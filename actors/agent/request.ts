@@ -92,7 +92,10 @@ function requestOf(agent: AgentContext, model: string, shown: Shown[]): ModelReq
 }
 
 function reminder(notes: string): string {
-  return paragraphs("Your earlier work on this no longer fits, and these notes stand for it. Go on from them.", quote("notes", notes));
+  return paragraphs(
+    "Your earlier work on this no longer fits, and these notes stand for it. Go on from them.",
+    quote("notes", notes),
+  );
 }
 
 /** The service's own count covers the conversation up to its last reply, so only what follows is guessed at. */
@@ -135,7 +138,9 @@ function measure({ message, turn }: Entry, window: number | undefined): Shown {
     return { message, bytes: bytesOf([message.text]), images: message.images?.length ?? 0, isPaged: false };
   }
   if (message.role === "assistant") {
-    const texts = message.parts.map((part) => (part.type === "call" ? part.tool + JSON.stringify(part.input) : part.text));
+    const texts = message.parts.map((part) =>
+      part.type === "call" ? part.tool + JSON.stringify(part.input) : part.text,
+    );
     return { message, bytes: bytesOf(texts), images: 0, isPaged: false };
   }
 

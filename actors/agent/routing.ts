@@ -55,7 +55,10 @@ export function isUnderway({ replies, policy }: AgentContext): boolean {
 export function setbackFrom(agent: AgentContext, error: Failure, moment: Moment): Failed | undefined {
   const { model, definition, setbacks } = agent;
   const count = setbacks[model]?.count ?? 0;
-  const failed = (more: Partial<Failed["data"]>): Failed => ({ type: "agent.model.failed", data: { model, error, ...more } });
+  const failed = (more: Partial<Failed["data"]>): Failed => ({
+    type: "agent.model.failed",
+    data: { model, error, ...more },
+  });
   const after = (wait: number): Failed => failed({ until: moment.now + wait });
 
   // A fault of a stand-by should not end a run whose first choice will be back.

@@ -29,5 +29,8 @@ export function unsigned(message: Message): Message {
 }
 
 export function rewritten(entries: Entry[]): Transcript {
-  return entries.reduce<Transcript>((earlier, { message, turn }) => append(earlier, unsigned(message), turn), undefined);
+  return entries.reduce<Transcript>(
+    (earlier, { message, turn }) => append(earlier, unsigned(message), turn),
+    undefined,
+  );
 }

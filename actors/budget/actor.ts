@@ -5,4 +5,8 @@ import { answer, decide } from "./decide.ts";
 import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
-export const budget: Actor = defineActor({ kind: "budget", events, commands, machine }).with({ decide, answer, effects });
+export const budget: Actor = defineActor({ kind: "budget", events, commands, machine }).with({
+  decide,
+  answer,
+  effects,
+});

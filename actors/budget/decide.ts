@@ -16,7 +16,11 @@ export function decide({ context }: BudgetState, { type, data }: BudgetCommand, 
 
   const { agent, call, cost } = data;
   if (context.reservations.get(agent)?.call !== call) return [];
-  return [cost === undefined ? { type: "budget.forfeited", data: { agent } } : { type: "budget.settled", data: { agent, cost } }];
+  return [
+    cost === undefined
+      ? { type: "budget.forfeited", data: { agent } }
+      : { type: "budget.settled", data: { agent, cost } },
+  ];
 }
 
 export function answer({ context }: BudgetState, { type, data }: BudgetCommand): Json | undefined {
@@ -50,7 +54,10 @@ function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
   const mayBeFreed = (): boolean =>
     budget.reservations
       .entries()
-      .some(([other, { accounts, at }]) => other !== agent && accounts.includes(shortfall.account) && now - at < LONGEST_CALL);
+      .some(
+        ([other, { accounts, at }]) =>
+          other !== agent && accounts.includes(shortfall.account) && now - at < LONGEST_CALL,
+      );
 
   if (left < fair && mayBeFreed()) return [];
   if (left < least) return [{ type: "budget.reached", data: { agent, call, shortfall } }];
@@ -74,5 +81,8 @@ function change({ waiting }: Budget, { account: run, cap }: Cap): BudgetEvent[] 
   const reached = waiting.entries().map(([, { shortfall }]) => shortfall.account);
   const accounts = new Set(reached.filter((account) => isWithin(account, run)));
 
-  return [...(accounts.size > 0 ? accounts : [run])].map((account) => ({ type: "budget.changed", data: { account, cap } }));
+  return [...(accounts.size > 0 ? accounts : [run])].map((account) => ({
+    type: "budget.changed",
+    data: { account, cap },
+  }));
 }

@@ -26,7 +26,10 @@ export function decide(state: ProviderState, { type, data }: ProviderCommand, { 
 
   const { capabilities } = data;
   const isKnown = canonical(capabilities) === canonical(state.context.capabilities);
-  return [...(isKnown ? [] : [{ type: "provider.declared", data: { capabilities } } as const]), ...judge(state, data, now)];
+  return [
+    ...(isKnown ? [] : [{ type: "provider.declared", data: { capabilities } } as const]),
+    ...judge(state, data, now),
+  ];
 }
 
 export function answer(state: ProviderState, { data }: ProviderCommand, { now }: Moment): Json {
@@ -50,14 +53,16 @@ function judge(state: ProviderState, { call, admittedAt, error }: Report, now: n
   // A call that was already under way says nothing about the time after the cooldown.
   if (isOpen(state) && context.probe !== call) return [];
 
-  if (error?.code === "auth") return value === "disabled" ? [] : [{ type: "provider.disabled", data: { reason: error.message } }];
+  if (error?.code === "auth")
+    return value === "disabled" ? [] : [{ type: "provider.disabled", data: { reason: error.message } }];
   if (!error || !OUTAGES.includes(error.code)) return value === "ready" && context.failures === 0 ? [] : [RECOVERED];
 
   if (error.code === "quota" || (error.retryAfter ?? 0) > SHORT_WAIT) return [cooled(error, now)];
   if (value === "probing" && error.retryAfter === undefined) return [cooled(error, now)];
 
   const failed: ProviderEvent = { type: "provider.failed", data: { error } };
-  if (value !== "ready" || now - context.failedAt > COOLDOWN) return context.failures > 0 || value !== "ready" ? [RECOVERED, failed] : [failed];
+  if (value !== "ready" || now - context.failedAt > COOLDOWN)
+    return context.failures > 0 || value !== "ready" ? [RECOVERED, failed] : [failed];
 
   // Calls that were in flight together met the same trouble, which counts once.
   if (context.failures > 0 && admittedAt <= context.failedAt) return [];

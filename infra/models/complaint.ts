@@ -30,15 +30,6 @@ export function complaintIn(text: string, status?: number): Complaint {
   return { status: status ?? named, reason: reasonIn(body), detail };
 }
 
-export function codeOfStatus(status: number | undefined): ModelFailureCode {
-  if (status === undefined || status >= 500) return "overload";
-  if (status === 401 || status === 403) return "auth";
-  if (status === 402) return "quota";
-  if (status === 408) return "connection";
-  if (status === 413) return "overflow";
-  return status === 429 ? "rate_limit" : "bad_request";
-}
-
 /** Services and their proxies nest the sentence in many ways, even as JSON within a string. */
 function reasonIn(value: Json | undefined): string {
   if (Array.isArray(value)) return value.map(reasonIn).join("; ");

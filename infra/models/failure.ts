@@ -1,7 +1,7 @@
 import { messageOf } from "../../events/failure.ts";
-import { type Complaint, codeOfStatus, complaintIn, type Diagnosis, isErrorBody } from "./complaint.ts";
+import { type Complaint, complaintIn, type Diagnosis, isErrorBody } from "./complaint.ts";
 import { parseObject } from "./parse-object.ts";
-import type { ModelFailure } from "./port.ts";
+import { codeOfStatus, type ModelFailure } from "./port.ts";
 import type { Wire } from "./wire.ts";
 
 export const CANCELLED: ModelFailure = { code: "cancelled", message: "The request was cancelled." };

@@ -39,3 +39,12 @@ export interface Endpoint {
   key?: string;
   baseUrl?: string;
 }
+
+export function codeOfStatus(status: number | undefined): ModelFailureCode {
+  if (status === undefined || status >= 500) return "overload";
+  if (status === 401 || status === 403) return "auth";
+  if (status === 402) return "quota";
+  if (status === 408) return "connection";
+  if (status === 413) return "overflow";
+  return status === 429 ? "rate_limit" : "bad_request";
+}

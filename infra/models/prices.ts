@@ -1,4 +1,7 @@
-import { splitModel, type Usage } from "../../events/model.ts";
+import type { ModelPrice } from "@pydantic/genai-prices";
+import type { ModelFacts } from "../../events/definitions.ts";
+import { splitModel } from "../../events/model.ts";
+import type { Price } from "../../events/price.ts";
 
 const FREE = ["ollama", "script"];
 
@@ -10,23 +13,43 @@ const LISTED = new Map([
   ["openai", "openai"],
 ]);
 
-/** Dollars, from a price list that ships with its package. Null, never zero, if the model is not on it. */
-export async function priceOf(model: string, usage: Usage): Promise<number | null> {
+/** The list has no output limits. These older models refuse the usual one. */
+const SHORT_WRITERS: [names: RegExp, tokens: number][] = [
+  [/^(gpt-3|gpt-4(-|$)|claude-3-(haiku|opus|sonnet))/, 4096],
+  [/^(claude-3-5|gemini-(1\.|2\.0))/, 8192],
+];
+
+/** From a list that ships with its package. The price is null, and never zero, if the model is not on it. */
+export async function listedFacts(model: string): Promise<ModelFacts> {
   const { provider, name } = splitModel(model);
-  if (FREE.includes(provider)) return 0;
+  if (FREE.includes(provider)) return { price: [] };
 
   const providerId = LISTED.get(provider);
-  if (!providerId) return null;
+  const listing = providerId && (await import("@pydantic/genai-prices")).calcPrice({}, name, { providerId });
+  if (!listing) return { price: null };
 
-  // The list throws if the cached tokens exceed the input that they are part of.
-  const { input, output, cacheRead = 0, cacheWrite = 0 } = usage;
-  const tokens = {
-    input_tokens: Math.max(input, cacheRead + cacheWrite),
-    cache_read_tokens: cacheRead,
-    cache_write_tokens: cacheWrite,
-    output_tokens: output,
-  };
+  const [, maxOutput] = SHORT_WRITERS.find(([names]) => names.test(name)) ?? [];
+  return { price: priceIn(listing.model_price), window: listing.model.context_window, maxOutput };
+}
 
-  const { calcPrice } = await import("@pydantic/genai-prices");
-  return calcPrice(tokens, name, { providerId })?.total_price ?? null;
+function priceIn(rates: ModelPrice): Price | null {
+  const { input_mtok: input, output_mtok: output, cache_read_mtok = input, cache_write_mtok = input } = rates;
+  if (input === undefined || output === undefined) return null;
+
+  const starts = Object.values(rates).flatMap((rate) => (typeof rate === "object" ? rate.tiers : []));
+
+  return [...new Set([0, ...starts.map(({ start }) => start)])]
+    .sort((a, b) => a - b)
+    .map((above) => {
+      const at = (rate: ModelPrice[string] = 0): number =>
+        typeof rate === "number" ? rate : (rate.tiers.findLast(({ start }) => start <= above)?.price ?? rate.base);
+
+      return {
+        above,
+        input: at(input),
+        output: at(output),
+        cacheRead: at(cache_read_mtok),
+        cacheWrite: at(cache_write_mtok),
+      };
+    });
 }

@@ -52,7 +52,10 @@ export function program(exit: (status: number) => void): Command {
     .option("--input <json>", "the workflow's input")
     .addOption(new Option("--debate <when>", "when a plan is debated").choices(["auto", "always"]))
     .option("--id <id>", "name the run; an id that exists is attached to")
-    .option("--model <model>", "PROVIDER/MODEL, in place of the settings'")
+    .option("--model <model>", "PROVIDER/MODEL, in place of the settings'; several, with commas, in failover order")
+    .option("--max-cost <usd>", "the cap for the run and its children; the default is 5", dollars)
+    .addOption(new Option("--priority <level>", "its share of a busy provider").choices(["low", "normal", "high"]))
+    .option("--image <file>", "an image for the agent to look at; may be repeated", collect)
     .option("--allow <pattern>", "a shell command that needs no approval; may be repeated", collect)
     .option("--subject <who>", "whose data the run holds")
     .addHelpText("after", EXAMPLES)
@@ -60,6 +63,7 @@ export function program(exit: (status: number) => void): Command {
 
   follower("resume", "take up a run that was interrupted or is waiting")
     .argument("[run]", `${RUN}; the default is the newest that is unfinished`)
+    .option("--max-cost <usd>", "change its cap to so many dollars in all", dollars)
     .action(async (run, options) => exit(await (await steering()).resume(run, options)));
 
   follower("approve", "let a tool call go ahead")
@@ -155,6 +159,11 @@ function collect(value: string, earlier: string[] = []): string[] {
 
 function names(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
+}
+
+function dollars(value: string): number {
+  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(value)) throw new InvalidArgumentError("It must be dollars, such as 2.50.");
+  return Number(value.replace("$", ""));
 }
 
 function count(value: string): number {

@@ -1,11 +1,13 @@
 import { Problem } from "../../commands/problem.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Run } from "../runs/run.ts";
-import { needsPerson, type Question } from "../runs/summary.ts";
+import { needsPerson, type Wait } from "../runs/summary.ts";
 import type { Display } from "./progress/display.ts";
 import { discardTypedAhead, outputFrom, readLine } from "./terminal/input.ts";
 import { say } from "./terminal/output.ts";
 import { describeWait } from "./terminal/summary.ts";
+
+type Question = Extract<Wait, { kind: "approval" | "unknown" }>;
 
 interface Choice {
   word: string;
@@ -36,9 +38,12 @@ export class Prompter {
     return this.#left.signal;
   }
 
-  notice({ type, data }: Envelope): void {
+  notice({ type, data }: Envelope, isNew: boolean): void {
     if (type === "approval.requested" || type === "outcome.unknown") {
       this.#turn = this.#turn.then(() => this.#ask(String(data.request))).catch(() => this.#left.abort());
+    } else if (type === "agent.budget.reached" && isNew) {
+      // Spending more is not a thing to agree to with one key, so the command ends and says how.
+      this.#turn = this.#turn.then(() => this.#left.abort());
     } else if (this.#asking && data.request === this.#asking.request) {
       this.#asking.answered.abort();
     }
@@ -54,7 +59,7 @@ export class Prompter {
     this.#asking = { request, answered };
 
     const wait = (await this.#run.summary()).waiting.find(({ id }) => id === request);
-    if (!wait || !needsPerson(wait) || this.left.aborted) return;
+    if (!wait || !needsPerson(wait) || wait.kind === "budget" || this.left.aborted) return;
 
     const resume = this.#display.pause();
     try {

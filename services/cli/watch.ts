@@ -3,6 +3,7 @@ import type { Position } from "../../events/commit.ts";
 import type { Run } from "../runs/run.ts";
 import type { Troupe } from "../system/troupe.ts";
 import { type Display, openDisplay } from "./progress/display.ts";
+import { Notices } from "./progress/notices.ts";
 import { Prompter } from "./prompter.ts";
 import { describeWait } from "./terminal/summary.ts";
 
@@ -20,14 +21,18 @@ interface Options {
 export async function watch(run: Run, { since, signal, troupe }: Options): Promise<void> {
   const display = openDisplay();
   const prompter = process.stdin.isTTY && process.stderr.isTTY ? new Prompter(run, display) : undefined;
+  const notices = new Notices();
   const over = new AbortController();
   let after: Position | undefined;
 
   async function follow(until: "rest" | "end", stop: AbortSignal): Promise<void> {
     for await (const event of run.events({ after, until, signal: stop })) {
       after = event.position;
-      display.event(event, event.at >= since.toISOString());
-      prompter?.notice(event);
+      const isNew = event.at >= since.toISOString();
+
+      for (const line of notices.from(event, isNew)) display.note(line);
+      display.event(event, isNew);
+      prompter?.notice(event, isNew);
     }
   }
 
@@ -36,7 +41,7 @@ export async function watch(run: Run, { since, signal, troupe }: Options): Promi
     showHoldUps(run, troupe, display, over.signal).catch(() => {});
 
     // With somebody to ask, a request is no reason to stop.
-    if (prompter) {
+    if (prompter && !(await run.summary()).waiting.some(({ kind }) => kind === "budget")) {
       await follow("end", AbortSignal.any([signal, prompter.left])).catch((error: unknown) => {
         if (error !== prompter.left.reason) throw error;
       });

@@ -1,9 +1,9 @@
 import type { Command } from "../../commands/command.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
-import { answerCommands, CANCEL } from "../../commands/run.ts";
+import { answerCommands, CANCEL, fundCommands } from "../../commands/run.ts";
 import { parsed } from "../../commands/validation.ts";
-import { actorStream, escapeName, idOf, rootOf } from "../../events/address.ts";
+import { actorStream, budgetOf, escapeName, idOf, pathOf, rootOf } from "../../events/address.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Decoder, Scrub } from "../kernel/codec.ts";
@@ -45,17 +45,18 @@ export class Dispatcher {
 
   async #dispatch(given: Command, from: string): Promise<Receipt> {
     const { kernel, runs, log, scrub } = this.#parts;
-    const letter: CommandLetter = { ...(await this.#route(readCommand(given, scrub))), from };
+    const sent = readCommand(given, scrub);
+    const letter: CommandLetter = { ...(await this.#route(sent)), from };
     const root = rootOf(letter.stream);
 
     // A new actor's first commit can start its calls. One that exists is not woken by a command that it refuses.
-    if (kernel.drives(root) || (await log.read(letter.stream, 0)).length === 0) {
+    if (kernel.drives(root) || (await log.read(root, 0)).length === 0) {
       kernel.drive(root);
       return kernel.receive(letter);
     }
 
     const receipt = await kernel.receive(letter);
-    if (isForAnyRun(letter.command.type)) await runs.driveIfAbandoned(root);
+    if (isForAnyRun(sent.type)) await runs.driveIfAbandoned(root);
     else runs.drive(root);
     return receipt;
   }
@@ -78,7 +79,12 @@ export class Dispatcher {
   async #launch(letter: CommandLetter): Promise<CommandLetter> {
     const { starts, log, decoder } = this.#parts;
     const { type, id, data } = letter.command;
-    const { asked, policy, subject = letter.origin?.subject, definition } = starts.read(type, data);
+    const {
+      asked,
+      policy,
+      subject = letter.origin?.subject,
+      definition,
+    } = starts.read(type, data, pathOf(letter.stream));
 
     const kept = await definition().catch(async (error: unknown) => {
       // A run that exists needs nothing from today's project to be attached to.
@@ -97,6 +103,16 @@ export class Dispatcher {
     const { runs, requests } = this.#parts;
     const run = await runs.find(to);
     if (type === CANCEL.type) return { type: "command", stream: run.id, kind: run.kind, command: { type, id, data } };
+
+    if (type === "run.fund") {
+      const change = { account: pathOf(run.id), cap: parsed(fundCommands[type], data, type).maxCost };
+      return {
+        type: "command",
+        stream: budgetOf(run.id),
+        kind: "budget",
+        command: { type: "budget.change", id, data: change },
+      };
+    }
 
     const answer = parsed(answerCommands[type as keyof typeof answerCommands], data, type);
     const kind = type === "run.resolve" ? "unknown" : "approval";

@@ -5,13 +5,12 @@ import { parsed } from "../../commands/validation.ts";
 import { StartWorkflow } from "../../commands/workflow.ts";
 import type { AgentDefinition, OrchestratorDefinition, WorkflowDefinition } from "../../events/definitions.ts";
 import type { Policy } from "../../events/run.ts";
-import type { Models } from "../models/models.ts";
-import { checkModelName } from "../models/providers.ts";
 import { agentFromCode, defineAgent } from "../project/agents.ts";
-import { modelsIn } from "../project/fields.ts";
-import type { Project } from "../project/project.ts";
 import type { Role } from "../prompts/built-in.ts";
-import type { PromptRenderer } from "../prompts/renderer.ts";
+import type { DraftAgent } from "../prompts/prompt.ts";
+import { type CastingParts, cast, type Wishes } from "./casting.ts";
+
+const DEFAULT_CAP = 5;
 
 /** A public start command, understood. */
 export interface Start {
@@ -23,57 +22,61 @@ export interface Start {
   definition(): Promise<unknown>;
 }
 
-type Options = Pick<z.output<typeof StartGoal>, "model" | "allow" | "subject">;
+type Options = Pick<z.output<typeof StartGoal>, "model" | "allow" | "subject" | "maxCost" | "priority">;
 
 /** Turns the names in a start command into the definitions that they stand for. */
 export class Starts {
-  readonly #project: Project;
-  readonly #models: Models;
-  readonly #prompts: PromptRenderer;
+  readonly #parts: CastingParts;
 
-  constructor(project: Project, models: Models, prompts: PromptRenderer) {
-    this.#project = project;
-    this.#models = models;
-    this.#prompts = prompts;
+  constructor(parts: CastingParts) {
+    this.#parts = parts;
   }
 
-  read(type: string, data: unknown): Start {
-    const { agents, workflows } = this.#project;
+  /** `path` is where the run will stand below its root. */
+  read(type: string, data: unknown, path: string): Start {
+    const { project } = this.#parts;
+    const { agents, workflows, settings } = project;
+
+    const start = (asked: Start["asked"], options: Options, definition: Start["definition"], own?: number): Start => {
+      const { subject, priority, allow = [], maxCost: cap = own ?? settings.limits.cost ?? DEFAULT_CAP } = options;
+      const policy = { allow: [...settings.allow, ...allow], caps: [{ account: path, cap }], priority };
+      return { asked, subject, policy, definition };
+    };
 
     if (type === "agent.start") {
       const { agent, task, ...options } = parsed(StartAgent, data, type);
-      return this.#start({ agent, task }, options, async () => this.#cast(agents.get(agent), options));
+      const { limits } = agents.all.find(({ name }) => name === agent) ?? {};
+      const asked = { agent, task, images: options.images };
+      return start(asked, options, async () => this.#cast(agents.get(agent), options), limits?.cost);
     }
 
     if (type === "provider.generate") {
-      const { prompt, model, subject, instructions = "", ...tuning } = parsed(Generate, data, type);
-      const agent = agentFromCode(defineAgent({ name: "generate", instructions, ...tuning }), type, this.#project);
-      return this.#start({ agent: agent.name, task: prompt, isInline: true }, { subject }, () =>
-        this.#cast(agent, { model }),
-      );
+      const {
+        prompt,
+        images,
+        model,
+        maxCost,
+        priority,
+        subject,
+        instructions = "",
+        ...tuning
+      } = parsed(Generate, data, type);
+      const agent = agentFromCode(defineAgent({ name: "generate", instructions, ...tuning }), type, project);
+      const asked = { agent: agent.name, task: prompt, images, isInline: true };
+      return start(asked, { maxCost, priority, subject }, () => this.#cast(agent, { model, maxCost, images }));
     }
 
     if (type === "workflow.start") {
       const { workflow, input, ...options } = parsed(StartWorkflow, data, type);
-      return this.#start({ workflow, input }, options, async () => this.#workflow(workflows.get(workflow), options));
+      return start({ workflow, input }, options, async () => this.#workflow(workflows.get(workflow), options));
     }
 
-    const { goal, debate = this.#project.settings.debate, ...options } = parsed(StartGoal, data, type);
-    return this.#start({ goal }, options, async () => this.#orchestrator(debate === "always", options));
+    const { goal, debate = settings.debate, ...options } = parsed(StartGoal, data, type);
+    return start({ goal }, options, async () => this.#orchestrator(debate === "always", options));
   }
 
-  #start(asked: Start["asked"], { subject, allow = [] }: Options, definition: Start["definition"]): Start {
-    return { asked, subject, policy: { allow: [...this.#project.settings.allow, ...allow] }, definition };
-  }
-
-  /** Gives an agent its models: those of the command, else its own, else the settings'. */
-  async #cast(agent: AgentDefinition, options: Options): Promise<AgentDefinition> {
-    const named = [modelsIn(options.model), agent.models].find((list) => list.length > 0);
-    const models = named ?? (await this.#models.defaults.get());
-
-    for (const model of models) checkModelName(model);
-    await this.#models.ensure(models[0] ?? "");
-    return { ...(await this.#prompts.agent(agent)), models };
+  #cast(agent: DraftAgent, wishes: Wishes): Promise<AgentDefinition> {
+    return cast(agent, wishes, this.#parts);
   }
 
   async #workflow(workflow: WorkflowDefinition, options: Options): Promise<WorkflowDefinition> {
@@ -81,17 +84,17 @@ export class Starts {
   }
 
   async #orchestrator(alwaysDebate: boolean, options: Options): Promise<OrchestratorDefinition> {
-    const { settings, tools, agents } = this.#project;
-    const { turns, time, rounds, replans } = settings.limits;
+    const { settings, tools, agents } = this.#parts.project;
+    const { turns, time, tokens, rounds, replans } = settings.limits;
 
     const base = await this.#cast(
-      { name: "", instructions: "", models: [], tools: [], limits: { turns, time } },
+      { name: "", instructions: "", models: [], tools: [], limits: { turns, time, tokens } },
       options,
     );
     const role = async (name: Role): Promise<AgentDefinition> => ({
       ...base,
       name,
-      ...(await this.#prompts.role(name)),
+      ...(await this.#parts.prompts.role(name)),
     });
 
     // An agent whose own model has no key here is left out of the plan, and does not stop it.

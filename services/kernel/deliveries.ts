@@ -45,7 +45,13 @@ function send({ bus }: Host, from: string, command: Command & { id: string }, ki
   if (kind === undefined) return bus.request(COMMANDS, { command, from });
 
   const { to, type, id, data } = command;
-  const letter: Letter = { type: "command", stream: rootOf(from) + to, kind, command: { type, id, data }, from: pathOf(from) };
+  const letter: Letter = {
+    type: "command",
+    stream: rootOf(from) + to,
+    kind,
+    command: { type, id, data },
+    from: pathOf(from),
+  };
   return bus.request(lettersTo(kind), letter);
 }
 

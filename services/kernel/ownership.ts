@@ -85,7 +85,11 @@ function endUnservedCalls(draft: Draft, { bus }: Host): void {
     if (unserved.length === 0) return;
 
     forEachOpen(draft, unserved, (entry) => {
-      settle(draft, entry, failed("unserved", `Nothing serves ${subjects.get(entry.key)}: it has no host, or no working key.`));
+      settle(
+        draft,
+        entry,
+        failed("unserved", `Nothing serves ${subjects.get(entry.key)}: it has no host, or no working key.`),
+      );
     });
   }
 }

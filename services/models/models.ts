@@ -1,154 +1,154 @@
-import type { Call, CommandLetter, Outcome } from "../../commands/letter.ts";
-import type { ModelRequest } from "../../commands/model.ts";
+import { type Call, failed, type Outcome } from "../../commands/letter.ts";
+import type { ModelAnswer, ModelCall } from "../../commands/model.ts";
 import { Problem } from "../../commands/problem.ts";
 import { providerSubject } from "../../commands/provider.ts";
+import type { ModelFacts } from "../../events/definitions.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
-import { type Reply, splitModel, type Usage } from "../../events/model.ts";
 import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
-import type { Endpoint, ModelClient, ModelFailure } from "../../infra/models/port.ts";
-import { lettersTo } from "../kernel/host.ts";
+import type { ModelClient } from "../../infra/models/port.ts";
+import type { Scrub } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
-import type { Settings } from "../project/settings.ts";
+import type { Project } from "../project/project.ts";
+import type { Provider } from "../project/providers.ts";
+import type { Recorder } from "./books.ts";
+import { ReplyCache } from "./cache.ts";
+import { type Connect, clientFor, explained } from "./clients.ts";
 import { DefaultModels } from "./defaults.ts";
-import { checkModelName, endpointOf, type Format, PROVIDERS } from "./providers.ts";
-import { streamReply } from "./stream.ts";
+import { factsFrom, settingsOf } from "./facts.ts";
+import { generate } from "./generate.ts";
+import { endpointOf, providerOf } from "./providers.ts";
+import { Scheduler } from "./scheduler.ts";
+import { Sharing } from "./sharing.ts";
 
 /** How long a provider is left alone after it has turned down the key, unless a new run asks for it. */
 const DISABLED_FOR = 5 * 60_000;
+const CONCURRENCY = 64;
 
 export interface ModelParts {
-  settings: Settings;
+  project: Project;
   /** The providers that this process may host. */
   hosted: ReadonlySet<string>;
   cluster: Cluster | undefined;
   bus: Bus;
   clock: Clock;
   logger: Logger;
-  connect(format: Format, endpoint: Endpoint, model: string): Promise<ModelClient>;
-  priceOf(model: string, usage: Usage): Promise<number | null>;
+  scrub: Scrub;
+  record: Recorder;
+  connect: Connect;
+  listedFacts(model: string): Promise<ModelFacts>;
 }
 
-/** Hosts the providers that have what they need: it serves their calls side by side, and reports their health. */
+/** Hosts the providers that have what they need, and serves their calls side by side. */
 export class Models {
   readonly defaults: DefaultModels;
   readonly #parts: ModelParts;
+  readonly #cache: ReplyCache | undefined;
+  readonly #sharing = new Sharing();
   readonly #clients = new Map<string, Promise<ModelClient>>();
-  /** What each provider's actor was last told by this process. */
-  readonly #reported = new Map<string, string | undefined>();
+  readonly #schedulers = new Map<string, Scheduler>();
+  /** Why each provider's key was last turned down. */
+  readonly #rejections = new Map<string, string>();
   readonly #serving = new Map<string, Stop>();
 
   constructor(parts: ModelParts) {
+    const { project, bus, hosted } = parts;
+    const { cache } = project.settings;
+
     this.#parts = parts;
-    this.defaults = new DefaultModels(parts.settings, parts.bus, parts.hosted.size > 0);
-    for (const provider of parts.hosted) this.#serve(provider);
+    this.#cache = cache ? new ReplyCache(project.dir, cache, parts) : undefined;
+    this.defaults = new DefaultModels(project.settings, bus, hosted.size > 0);
+
+    for (const provider of project.providers.values()) this.#serve(provider);
   }
 
   /** Rejects with a `Problem` unless a call to the model could be made, or could wait for another host. */
   async ensure(model: string): Promise<void> {
-    const { provider } = splitModel(model);
+    const provider = providerOf(model, this.#parts.project);
     if (this.#parts.cluster && !this.#canHost(provider)) return;
 
     await this.#clientFor(model);
     this.#serve(provider);
   }
 
-  whyNotServed(provider: string): Problem {
-    const endpoint = endpointOf(provider, this.#parts.settings);
+  async factsOf(model: string): Promise<ModelFacts> {
+    return factsFrom(await this.#parts.listedFacts(model), settingsOf(model, this.#parts.project));
+  }
+
+  whyNotServed(name: string): Problem {
+    const { providers, settings } = this.#parts.project;
+    const provider = providers.get(name);
+
+    const endpoint = provider && endpointOf(provider, settings);
     if (endpoint instanceof Problem) return endpoint;
-    return new Problem("refused", this.#reported.get(provider) ?? `There is no provider "${provider}".`);
+    return new Problem("refused", this.#rejections.get(name) ?? `There is no provider "${name}".`);
   }
 
-  #canHost(provider: string): boolean {
-    const { hosted, settings } = this.#parts;
-    return hosted.has(provider) && !(endpointOf(provider, settings) instanceof Problem);
+  #canHost(provider: Provider): boolean {
+    const { hosted, project } = this.#parts;
+    return hosted.has(provider.name) && !(endpointOf(provider, project.settings) instanceof Problem);
   }
 
-  #serve(provider: string): void {
-    const { bus } = this.#parts;
-    if (this.#serving.has(provider) || !this.#canHost(provider)) return;
+  #serve(provider: Provider): void {
+    if (this.#serving.has(provider.name) || !this.#canHost(provider)) return;
 
-    const generate = (call: Call<ModelRequest>, signal: AbortSignal): Promise<Outcome> => this.#generate(call, signal);
-    this.#serving.set(provider, bus.serve(providerSubject(provider), generate));
+    const handler = (call: Call<ModelCall>, signal: AbortSignal): Promise<Outcome> =>
+      this.#sharing.run(call.key, signal, (shared) => this.#answer(provider, call, shared));
+    this.#serving.set(provider.name, this.#parts.bus.serve(providerSubject(provider.name), handler));
   }
 
-  /** Calls then wait for a host that has a better key, and their runs are kept. */
-  #disable(provider: string): void {
-    this.#serving.get(provider)?.();
-    this.#serving.delete(provider);
+  /** Calls then go to another model, or wait for a host that has a better key, and their runs are kept. */
+  #disable(provider: Provider, reason: string): void {
+    this.#parts.logger.warn({ provider: provider.name, reason }, "a key was turned down");
+    this.#rejections.set(provider.name, reason);
+    this.#serving.get(provider.name)?.();
+    this.#serving.delete(provider.name);
     this.#parts.clock.after(DISABLED_FOR, () => this.#serve(provider), { background: true });
   }
 
   #clientFor(model: string): Promise<ModelClient> {
-    const client = this.#clients.get(model) ?? this.#connect(model);
+    const client = this.#clients.get(model) ?? clientFor(model, this.#parts.project, this.#parts.connect);
     this.#clients.set(model, client);
     client.catch(() => this.#clients.delete(model));
     return client;
   }
 
-  async #connect(model: string): Promise<ModelClient> {
-    checkModelName(model);
+  #schedulerOf({ name, concurrency = CONCURRENCY }: Provider): Scheduler {
+    const { project, clock } = this.#parts;
+    const scheduler =
+      this.#schedulers.get(name) ?? new Scheduler({ concurrency, ...project.settings.providers[name] }, clock);
 
-    const { settings, connect } = this.#parts;
-    const { provider, name } = splitModel(model);
-    const endpoint = endpointOf(provider, settings);
-    if (endpoint instanceof Problem) throw endpoint;
-
-    return connect(PROVIDERS.get(provider)?.format as Format, endpoint, name);
+    this.#schedulers.set(name, scheduler);
+    return scheduler;
   }
 
-  async #generate(call: Call<ModelRequest>, signal: AbortSignal): Promise<Outcome> {
-    const { model } = call.input;
-    const { provider } = splitModel(model);
+  async #answer(provider: Provider, call: Call<ModelCall>, signal: AbortSignal): Promise<Outcome> {
+    const { project } = this.#parts;
+    const { request, isUnderway } = call.input;
+
+    const cached = this.#cache?.get(request);
+    if (cached) return { status: "done", value: cached as Json };
 
     try {
-      const client = await this.#clientFor(model);
-      const generation = await streamReply(client, call, signal, this.#parts);
+      const outcome = await generate(call, signal, {
+        ...this.#parts,
+        client: await this.#clientFor(request.model),
+        scheduler: this.#schedulerOf(provider),
+        deadlines: project.settings.providers[provider.name] ?? {},
+        explain: (error) => explained(error, request.model, project),
+      });
 
-      if (!generation.ok) {
-        const error = explained(generation.error, model);
-        if (error.code === "auth") this.#report(provider, client, error.message);
-        return { status: "failed", error };
-      }
+      const answer = outcome.status === "done" && (outcome.value as ModelAnswer);
+      if (answer && "parts" in answer) this.#cache?.put(request, answer);
 
-      this.#report(provider, client, undefined);
-      const reply: Reply = {
-        ...generation.reply,
-        model,
-        cost: await this.#parts.priceOf(model, generation.reply.usage),
-      };
-      return { status: "done", value: reply as Json };
+      // A new run simply fails, and says why.
+      const isRejected = outcome.status === "failed" && outcome.error.code === "auth";
+      if (isRejected && isUnderway) this.#disable(provider, outcome.error.message);
+      return outcome;
     } catch (error) {
-      return { status: "failed", error: { code: "bad_request", message: messageOf(error) } };
+      return failed("bad_request", messageOf(error));
     }
   }
-
-  /** `rejection` is why the key was turned down, if it was. */
-  #report(provider: string, { capabilities }: ModelClient, rejection: string | undefined): void {
-    if (rejection) this.#disable(provider);
-    if (this.#reported.has(provider) && this.#reported.get(provider) === rejection) return;
-    this.#reported.set(provider, rejection);
-
-    const command = { type: "provider.report", data: { capabilities, rejection } };
-    const letter: CommandLetter = { type: "command", kind: "provider", stream: providerSubject(provider), command };
-    this.#parts.bus.request(lettersTo("provider"), letter).catch((error) => {
-      this.#parts.logger.warn({ provider, error }, "a provider's health was not recorded");
-    });
-  }
-}
-
-function explained(error: ModelFailure, model: string): ModelFailure {
-  const { key, address } = PROVIDERS.get(splitModel(model).provider) ?? {};
-
-  const remedies: Partial<Record<ModelFailure["code"], string>> = {
-    auth: key && `Check ${key}.`,
-    quota: "Check the account's billing and limits.",
-    overflow: "Give the agent less to read, or use a model with a larger window.",
-    connection: address && `Check the network, and ${address} if it is set.`,
-  };
-
-  const cause = error.message.replace(/[.\s]*$/, ".");
-  return { ...error, message: [`${model}: ${cause}`, remedies[error.code]].filter(Boolean).join(" ") };
 }

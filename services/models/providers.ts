@@ -2,49 +2,26 @@ import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { splitModel } from "../../events/model.ts";
 import type { Endpoint } from "../../infra/models/port.ts";
+import type { Project } from "../project/project.ts";
+import { BUILT_IN_PROVIDERS, type Provider } from "../project/providers.ts";
 import type { Settings } from "../project/settings.ts";
 
-export type Format = "anthropic" | "gemini" | "mistral" | "openai" | "script";
-
-interface Provider {
-  format: Format;
-  /** The variables that hold its key and its address. */
-  key?: string;
-  address?: string;
-  /** Used when it has a key and no model was chosen. */
-  defaultModel?: string;
-}
-
-export const PROVIDERS: ReadonlyMap<string, Provider> = new Map<string, Provider>([
-  [
-    "anthropic",
-    { format: "anthropic", key: "ANTHROPIC_API_KEY", address: "ANTHROPIC_BASE_URL", defaultModel: "claude-sonnet-5-5" },
-  ],
-  [
-    "gemini",
-    { format: "gemini", key: "GEMINI_API_KEY", address: "GOOGLE_GEMINI_BASE_URL", defaultModel: "gemini-3.8-flash" },
-  ],
-  [
-    "mistral",
-    { format: "mistral", key: "MISTRAL_API_KEY", address: "MISTRAL_BASE_URL", defaultModel: "mistral-large-latest" },
-  ],
-  ["openai", { format: "openai", key: "OPENAI_API_KEY", address: "OPENAI_BASE_URL", defaultModel: "gpt-5" }],
-  ["ollama", { format: "openai", address: "OLLAMA_HOST" }],
-  ["script", { format: "script" }],
-]);
-
 /** Where a provider is, or why it cannot be used here. */
-export function endpointOf(name: string, settings: Settings): Endpoint | Problem {
-  const { key: keyVariable, address, format } = PROVIDERS.get(name) ?? {};
+export function endpointOf(provider: Provider, settings: Settings): Endpoint | Problem {
+  const { name, key: keyVariable, address, format } = provider;
   const [key, given] = [keyVariable, address].map((variable) => settings.env[variable ?? ""]?.trim() || undefined);
-  const baseUrl = name === "ollama" ? ollamaAddress(given) : given;
+  const baseUrl = name === "ollama" ? ollamaAddress(given) : (given ?? provider.baseUrl);
 
   if (baseUrl !== undefined && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
     return new Problem("invalid", `${address} is not an http or https URL. Correct it, or unset it.`);
   }
 
+  if (format && address && !baseUrl && name !== format) {
+    return new Problem("invalid", `This run uses ${name}, which has no address. Set ${address}.`);
+  }
+
   // A compatible server of one's own needs no key.
-  if (key || !keyVariable || (baseUrl && format === "openai")) return { key, baseUrl };
+  if (key || !keyVariable || (baseUrl && name === "openai")) return { key, baseUrl };
   return new Problem(
     "invalid",
     `This run uses ${name}, which has no key. Set ${keyVariable}.${dotenvHint(settings, " ")}`,
@@ -61,13 +38,13 @@ function ollamaAddress(host = "127.0.0.1"): string {
 export function defaultModels(settings: Settings): string[] {
   if (settings.models.length > 0) return settings.models;
 
-  return [...PROVIDERS].flatMap(([name, { key, defaultModel }]) =>
+  return BUILT_IN_PROVIDERS.flatMap(({ name, key, defaultModel }) =>
     key && settings.env[key]?.trim() ? [`${name}/${defaultModel}`] : [],
   );
 }
 
 /** Throws unless the name is `PROVIDER/MODEL`, for a provider that exists. */
-export function checkModelName(model: string): void {
+export function providerOf(model: string, { providers }: Project): Provider {
   const { provider, name } = splitModel(model);
 
   if (name === "") {
@@ -76,13 +53,14 @@ export function checkModelName(model: string): void {
       `"${model}" is not a model. Write PROVIDER/MODEL, such as anthropic/claude-sonnet-5-5.`,
     );
   }
-  if (!PROVIDERS.has(provider)) {
-    throw new Problem("invalid", `There is no provider "${provider}".${suggest(provider, PROVIDERS.keys())}`);
-  }
+
+  const found = providers.get(provider);
+  if (!found) throw new Problem("invalid", `There is no provider "${provider}".${suggest(provider, providers.keys())}`);
+  return found;
 }
 
 export function noModel(settings: Settings): Problem {
-  const keys = [...PROVIDERS.values()].flatMap(({ key }) => key ?? []);
+  const keys = BUILT_IN_PROVIDERS.flatMap(({ key }) => key ?? []);
 
   const lines = [
     "No model is set up. Do one of these:",

@@ -7,26 +7,36 @@ import type { Generation, ModelClient } from "../../infra/models/port.ts";
 import { type Delta, deltasOf } from "./deltas.ts";
 
 /** A local model can take minutes to load, and a reasoning one to say anything. */
-const LONGEST_SILENCE = 10 * 60_000;
+const DEADLINES = { first_token: 5 * 60_000, stall: 3 * 60_000 };
+
+export interface StreamParts {
+  bus: Bus;
+  clock: Clock;
+  deadlines: Partial<typeof DEADLINES>;
+}
 
 /** Makes one request, publishes its text as it comes, and hangs up if it goes silent. */
 export async function streamReply(
   client: ModelClient,
   { input, stream, effect, attempt }: Call<ModelRequest>,
   signal: AbortSignal,
-  { bus, clock }: { bus: Bus; clock: Clock },
+  { bus, clock, deadlines }: StreamParts,
 ): Promise<Generation> {
   const offsets = { text: 0, thinking: 0 };
   const stall = new AbortController();
 
-  const awaitProgress = (): Cancel => clock.after(LONGEST_SILENCE, () => stall.abort());
-  let stopWaiting = awaitProgress();
+  const awaitProgress = (deadline: keyof typeof DEADLINES): Cancel => {
+    const time = deadlines[deadline] ?? DEADLINES[deadline];
+    const silence = deadline === "stall" ? "Its reply stalled" : "No reply began";
+    return clock.after(time, () => stall.abort(`${silence} for ${formatDuration(time)}.`));
+  };
+  let stopWaiting = awaitProgress("first_token");
 
   const generation = await client.generate(input, {
     signal: AbortSignal.any([signal, stall.signal]),
     onProgress() {
       stopWaiting();
-      stopWaiting = awaitProgress();
+      stopWaiting = awaitProgress("stall");
     },
     onDelta({ type, text }) {
       const delta: Delta = { stream, effect, attempt, type, offset: offsets[type], text };
@@ -37,5 +47,5 @@ export async function streamReply(
   stopWaiting();
 
   if (generation.ok || !stall.signal.aborted) return generation;
-  return { ok: false, error: { code: "connection", message: `Nothing came for ${formatDuration(LONGEST_SILENCE)}.` } };
+  return { ok: false, error: { code: "timeout", message: stall.signal.reason } };
 }

@@ -6,9 +6,10 @@ import { placeOf } from "../text/place.ts";
 import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
 import { tryDataFolder } from "./data-folder.ts";
+import type { ProviderDefinition } from "./providers.ts";
 
 /** What a plugin may export. */
-export type Definition = AnyTool | Agent | Actor;
+export type Definition = AnyTool | Agent | Actor | ProviderDefinition;
 
 export type PluginLoader = (file: string) => Promise<Definition[]>;
 
@@ -30,14 +31,14 @@ export async function pluginLoader(dir: string, modules: Record<string, unknown>
     const definitions = [exported].flat();
     if (definitions.every(isDefinition)) return definitions;
 
-    const remedy = "Export the result of defineTool, defineAgent or defineActor, or a list of them.";
+    const remedy = "Export the result of defineTool, defineAgent, defineActor or defineProvider, or a list of them.";
     throw new Problem("invalid", `${file}:1: its default export is not a definition. ${remedy}`);
   };
 }
 
 export function isDefinition(value: unknown): value is Definition {
   const defines: unknown = typeof value === "object" && value !== null && Reflect.get(value, "defines");
-  return defines === "tool" || defines === "agent" || defines === "actor";
+  return ["tool", "agent", "actor", "provider"].includes(String(defines));
 }
 
 function reasonOf(error: unknown): string {

@@ -2,7 +2,9 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
 import type { ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import { splitModel } from "../../events/model.ts";
 import { ROLES } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
@@ -10,6 +12,7 @@ import { describeTool } from "../tools/describe.ts";
 import { type Agent, agentFromCode, agentFromFile } from "./agents.ts";
 import { type Definition, pluginLoader } from "./plugins.ts";
 import { Prompts } from "./prompts.ts";
+import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
 import { readSource } from "./source.ts";
@@ -28,6 +31,7 @@ export class Project {
   readonly agents: Registry<DraftAgent>;
   readonly workflows: Registry<WorkflowDefinition>;
   readonly actors: Registry<Actor>;
+  readonly providers = new Map<string, Provider>(BUILT_IN_PROVIDERS.map((provider) => [provider.name, provider]));
   /** The code behind `tools`. */
   readonly runnable: AnyTool[] = [];
   /** One line for each file or definition that could not be loaded. The rest work without it. */
@@ -56,6 +60,12 @@ export class Project {
       case "actor":
         this.actors.add(definition.kind, origin, definition);
         return;
+      case "provider":
+        if (this.providers.has(definition.name)) {
+          throw new Problem("invalid", `${origin}: the provider "${definition.name}" is already defined. Rename it.`);
+        }
+        this.providers.set(definition.name, definition);
+        return;
       case "agent":
         this.#codedAgents.push({ agent: definition, origin });
         return;
@@ -66,6 +76,7 @@ export class Project {
   async load(modules: Record<string, unknown>): Promise<void> {
     await this.#loadPlugins(modules);
     this.loadPrompts();
+    this.#checkProviderSettings();
 
     for (const { agent, origin } of this.#codedAgents) {
       this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
@@ -91,6 +102,18 @@ export class Project {
     for (const file of files) this.#attempt(() => prompts.add(file));
     for (const file of files) this.#attempt(() => prompts.get(parse(file).name));
     for (const role of ROLES) this.#attempt(() => prompts.preview(prompts.role(role), {}, role));
+  }
+
+  /** A misspelt name would leave a limit or a price without effect. */
+  #checkProviderSettings(): void {
+    const { providers, modelSettings } = this.settings;
+    const named = [...Object.keys(providers), ...Object.keys(modelSettings).map((model) => splitModel(model).provider)];
+
+    for (const name of named.filter((each) => !this.providers.has(each))) {
+      this.#warn(
+        new Problem("invalid", `troupe.yaml: there is no provider "${name}".${suggest(name, this.providers.keys())}`),
+      );
+    }
   }
 
   async #loadPlugins(modules: Record<string, unknown>): Promise<void> {

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
+import { Duration } from "../../events/duration.ts";
 import { AgentLimits, modelsIn, Names, numeric } from "./fields.ts";
+import { type ModelSettings, ModelsSettings, ProviderSettings } from "./model-settings.ts";
 import { readSource } from "./source.ts";
 import { parseYaml } from "./yaml.ts";
 
@@ -13,6 +15,10 @@ export const SERVER_VARIABLES: readonly string[] = ["TROUPE_STORE", "TROUPE_VIEW
 
 const SettingsFile = z.strictObject({
   model: Names.optional(),
+  models: ModelsSettings.optional(),
+  providers: z.record(z.string(), ProviderSettings).optional(),
+  /** How long whole replies are kept. */
+  cache: Duration.optional(),
   allow: Names.optional(),
   debate: z.enum(["auto", "always"]).optional(),
   limits: AgentLimits.extend({
@@ -28,6 +34,9 @@ export interface Settings {
   skipsDotenv: boolean;
   /** Empty unless the user chose. */
   models: string[];
+  modelSettings: Readonly<Record<string, ModelSettings>>;
+  providers: Readonly<Record<string, ProviderSettings>>;
+  cache: number | undefined;
   allow: string[];
   debate: "auto" | "always";
   limits: { turns: number; time?: number; tokens?: number; cost?: number; rounds: number; replans: number };
@@ -46,12 +55,15 @@ export function loadSettings(dir: string, outer: Environment): Settings {
 
   const files = [main, main && env.TROUPE_ENV && yamlFile(dir, `troupe.${env.TROUPE_ENV}`)];
   const [base, overlay] = files.map((file) => (file ? parseYaml(readSource(dir, file), SettingsFile) : {}));
-  const { model, allow = [], debate = "auto" } = { ...base, ...overlay };
+  const { model, cache, allow = [], debate = "auto" } = { ...base, ...overlay };
 
   return {
     isProject: main !== undefined,
     skipsDotenv: hasDotenv && !main,
     models: modelsIn(env.TROUPE_MODEL || model),
+    modelSettings: { ...base?.models, ...overlay?.models },
+    providers: { ...base?.providers, ...overlay?.providers },
+    cache,
     allow,
     debate,
     limits: { turns: 50, rounds: 2, replans: 2, ...base?.limits, ...overlay?.limits },

@@ -4,12 +4,12 @@ import { foldMessages, MESSAGES } from "./messages.ts";
 import type { Projection } from "./projection.ts";
 import type { Projector } from "./projector.ts";
 import { foldRequests, REQUESTS } from "./requests.ts";
-import { foldRuns, RUNS } from "./runs.ts";
+import { foldCaps, foldRuns, RUNS } from "./runs.ts";
 
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 2,
+  version: 3,
   tables: [ACTORS, RUNS, MESSAGES, REQUESTS],
   gatherings: [
     {
@@ -19,7 +19,7 @@ export const CORE: Projection = {
       from: { table: MESSAGES.name, by: "run", order: "version", value: "message" },
     },
   ],
-  folds: [foldActors, foldRuns, foldMessages, foldRequests],
+  folds: [foldActors, foldRuns, foldCaps, foldMessages, foldRequests],
 };
 
 export function wakeIndexOf(projector: Projector): WakeIndex {

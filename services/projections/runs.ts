@@ -1,13 +1,15 @@
-import { parentOf, rootOf } from "../../events/address.ts";
+import { parentOf, pathOf, rootOf } from "../../events/address.ts";
+import type { BudgetEvent, Shortfall } from "../../events/budget.ts";
 import type { Logged } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
 import type { Decision } from "../../events/plan.ts";
-import { type Ending, isEnding } from "../../events/run.ts";
+import { type Ending, isEnding, type Policy } from "../../events/run.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold } from "./projection.ts";
 import { type RunEvent, runEventsOf } from "./run-events.ts";
+import { warningsIn } from "./warnings.ts";
 
 const MOST_TASK_CHARACTERS = 2000;
 const MOST_ERRORS = 20;
@@ -37,8 +39,13 @@ export interface RunRow {
   /** Dollars, or null if the price of any of its replies is unknown. */
   cost: number | null;
   open_requests: number;
-  /** When a model call that failed is next tried. */
-  retry_at: number | null;
+  /** Its own cap, if it has one. */
+  max_cost: number | null;
+  /** The cap that it has reached, which may be that of a run above it. */
+  shortfall: Shortfall | null;
+  /** When a model is next tried, and why not before. */
+  retry: { until: number; reason: string; isCooldown: boolean } | null;
+  warnings: string[];
   position: string;
   started_at: number;
   ended_at: number | null;
@@ -65,7 +72,10 @@ export const RUNS: TableShape<RunRow> = {
     output_tokens: "integer",
     cost: "real",
     open_requests: "integer",
-    retry_at: "integer",
+    max_cost: "real",
+    shortfall: "json",
+    retry: "json",
+    warnings: "json",
     position: "text",
     started_at: "integer",
     ended_at: "integer",
@@ -87,11 +97,21 @@ export const foldRuns: RowFold = async (commit, rows) => {
   const parent = above === undefined ? undefined : await rows.get(RUNS, above);
   const run = known ?? newRun(commit, parent?.id ?? null);
 
-  for (const event of events) Object.assign(run, changeBy(event, run));
+  for (const event of events) {
+    Object.assign(run, changeBy(event, run));
+    run.warnings = [...run.warnings, ...warningsIn(event)];
+  }
   Object.assign(run, standing(run, commit));
   rows.put(RUNS, run);
 
   if (parent) rows.put(RUNS, { ...parent, sub_agents: counted(parent.sub_agents, run.agent) });
+};
+
+export const foldCaps: RowFold = async ({ stream, kind, events }, rows) => {
+  for (const { type, data } of kind === "budget" ? (events as BudgetEvent[]) : []) {
+    const run = type === "budget.changed" && (await rows.get(RUNS, rootOf(stream) + data.account));
+    if (run) rows.put(RUNS, { ...run, max_cost: data.cap });
+  }
 };
 
 function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, parent: string | null): RunRow {
@@ -114,7 +134,10 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
     output_tokens: 0,
     cost: 0,
     open_requests: 0,
-    retry_at: null,
+    max_cost: null,
+    shortfall: null,
+    retry: null,
+    warnings: [],
     position,
     started_at: at,
     ended_at: null,
@@ -124,33 +147,43 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
 
 function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
   const noted = (error: Failure): Partial<RunRow> => ({ errors: [...run.errors, error].slice(-MOST_ERRORS) });
+  const capIn = ({ caps }: Policy): number | null =>
+    caps?.find(({ account }) => account === pathOf(run.id))?.cap ?? null;
 
   switch (type) {
     case "agent.started":
-      return { agent: data.agent };
+      return { agent: data.agent, max_cost: capIn(data.policy) };
     case "workflow.started":
-      return { agent: data.workflow };
+      return { agent: data.workflow, max_cost: capIn(data.policy) };
     case "orchestrator.started":
+      return { task: data.goal.slice(0, MOST_TASK_CHARACTERS), max_cost: capIn(data.policy) };
     case "debate.started":
       return { task: data.goal.slice(0, MOST_TASK_CHARACTERS) };
     case "agent.message.received":
       return { task: run.task ?? data.text.slice(0, MOST_TASK_CHARACTERS) };
 
     case "agent.replied":
+    case "agent.compacted":
       return {
         input_tokens: run.input_tokens + data.usage.input,
         output_tokens: run.output_tokens + data.usage.output,
         cost: run.cost === null || data.cost === null ? null : run.cost + data.cost,
       };
     case "agent.retry.scheduled":
-      return { ...noted(data.error), retry_at: data.until };
+      return { retry: { until: data.until, reason: data.error.message, isCooldown: data.isCooldown } };
+    case "agent.budget.reached":
+      return { shortfall: data };
+    case "agent.retry.due":
     case "agent.retry.started":
+    case "agent.compaction.started":
+    case "agent.funded":
     case "cancel.requested":
-      return { retry_at: null };
+      return { retry: null, shortfall: null };
 
     case "agent.tool.requested":
     case "workflow.step.started":
       return data.tool === undefined ? {} : { tools: counted(run.tools, data.tool) };
+    case "agent.model.failed":
     case "agent.tool.failed":
     case "workflow.step.failed":
     case "debate.member.failed":
@@ -186,7 +219,7 @@ function standing(run: RunRow, { state, events, at }: Logged<BareEvent>): Partia
 
   if (run.status === "quarantined") return {};
   if (state === "cancelling") return { status: "cancelling" };
-  return { status: run.open_requests > 0 || run.retry_at !== null ? "waiting" : "running" };
+  return { status: run.open_requests > 0 || run.retry || run.shortfall ? "waiting" : "running" };
 }
 
 function counted(counts: Record<string, number>, name: string): Record<string, number> {

@@ -7,7 +7,7 @@ import type { Wait } from "./summary.ts";
 
 /** What to give `troupe host --actors` so that a subject is served. */
 export function hostFor(subject: string): string {
-  return subject.replace(lettersTo(""), "");
+  return subject === lettersTo("budget") ? "agent" : subject.replace(lettersTo(""), "");
 }
 
 export function hostWaitsOf({ id, kind, needs }: ActorRow, bus: Bus): Wait[] {
@@ -22,5 +22,5 @@ export function hostWait(stream: string, needs: string): Wait {
 /** What a host that serves these subjects runs, in the same words. */
 export function hostedBy(subjects: string[]): string[] {
   const parts = subjects.filter((subject) => /^(actor|provider|tool):/.test(subject)).map(hostFor);
-  return parts.filter((part) => part !== "provider");
+  return [...new Set(parts)].filter((part) => part !== "provider");
 }

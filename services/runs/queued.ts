@@ -26,6 +26,8 @@ export async function queuedRun({ queues, bus }: Cluster, id: string, now: numbe
     errorCode: null,
     waiting: isHosted ? [] : [hostWait(escapeName(id), kind)],
     usage: { input: 0, output: 0, cost: 0 },
+    maxCost: null,
+    warnings: [],
     kind,
     name: agent ?? workflow ?? kind,
     task: goal ?? task ?? prompt ?? null,

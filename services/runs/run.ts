@@ -88,6 +88,11 @@ export class Run {
     return this.#send("run.resolve", { request, ...resolution });
   }
 
+  /** Changes the caps that the run has reached, or else its own, to so many dollars in all. */
+  fund(maxCost: number): Promise<Receipt> {
+    return this.#send("run.fund", { maxCost });
+  }
+
   /** Stops the run and its children. It stays `cancelling` until its unsafe calls have settled. */
   cancel(): Promise<Receipt> {
     return this.#send("run.cancel", {});

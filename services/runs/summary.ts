@@ -13,7 +13,9 @@ export type Wait = {
 } /** `scope` is what an answer of "always" would cover, where that is offered. */ & (
   | { kind: "approval"; tool: string; input: Json; reason: string; scope?: string }
   | { kind: "unknown"; tool: string; input: Json }
-  | { kind: "timer"; until: string; reason: string }
+  | { kind: "timer" | "cooldown"; until: string; reason: string }
+  /** Dollars. `run` is the one whose cap it is. `lost` is the part of `counted` for calls that were cut off. */
+  | { kind: "budget"; maxCost: number; counted: number; lost: number; needs: number }
   /** `needs` is what to give `troupe host --actors`. */
   | { kind: "host"; needs: string }
 );
@@ -29,6 +31,9 @@ export interface RunSummary {
   waiting: Wait[];
   /** Tokens, and dollars. `cost` is null if the price of any reply is unknown. */
   usage: { input: number; output: number; cost: number | null };
+  /** Its own cap in dollars, if it has one. */
+  maxCost: number | null;
+  warnings: string[];
   kind: string;
   /** The agent or workflow, or else the kind. */
   name: string;
@@ -45,10 +50,10 @@ export function hasEnded({ status }: { status: unknown }): boolean {
   return isEnding(status);
 }
 
-export type Question = Extract<Wait, { kind: "approval" | "unknown" }>;
+export type Question = Extract<Wait, { kind: "approval" | "unknown" | "budget" }>;
 
 export function needsPerson(wait: Wait): wait is Question {
-  return wait.kind === "approval" || wait.kind === "unknown";
+  return wait.kind === "approval" || wait.kind === "unknown" || wait.kind === "budget";
 }
 
 /** A tree's work just now, and the hosts that some of it lacks. */
@@ -64,7 +69,9 @@ export function summarise(
   { activity, lacking }: Work,
 ): RunSummary {
   const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
-  const waiting = hasEnded(run) ? [] : [...requests.map(waitFor), ...tree.flatMap(timerOf), ...lacking];
+  const waiting = hasEnded(run)
+    ? []
+    : [...requests.map(waitFor), ...shortfallsIn(tree), ...tree.flatMap(timerOf), ...lacking];
   const { error } = stuck ?? run;
 
   return {
@@ -75,6 +82,8 @@ export function summarise(
     errorCode: error?.code ?? null,
     waiting,
     usage: usageOf(tree),
+    maxCost: run.max_cost,
+    warnings: [...new Set(tree.flatMap(({ warnings }) => warnings))],
     kind: run.kind,
     name: run.agent,
     task: run.task,
@@ -96,11 +105,36 @@ function waitFor({ request: id, run: stream, kind, tool, input, reason, scope }:
   return { id, kind, tool, input, run, reason: reason ?? "", ...(scope !== null && { scope }) };
 }
 
-function timerOf({ id, retry_at, errors }: RunRow): Wait[] {
-  if (retry_at === null) return [];
-  return [
-    { id: idOf(id), kind: "timer", until: timeOf(retry_at), run: idOf(id), reason: errors.at(-1)?.message ?? "" },
-  ];
+/** One for each cap, however many agents wait on it. */
+function shortfallsIn(tree: RunRow[]): Wait[] {
+  const waits = new Map<string, Wait & { counted: number }>();
+  const dollars = (amount: number): number => Number(amount.toFixed(8));
+
+  for (const { root, shortfall } of tree) {
+    if (!shortfall) continue;
+
+    const { account, cap, counted, lost, needs } = shortfall;
+    const run = idOf(root + account);
+    if (counted < (waits.get(run)?.counted ?? 0)) continue;
+
+    waits.set(run, {
+      id: run,
+      kind: "budget",
+      run,
+      maxCost: cap,
+      counted: dollars(counted),
+      lost: dollars(lost),
+      needs: dollars(needs),
+    });
+  }
+  return [...waits.values()];
+}
+
+function timerOf({ id, retry }: RunRow): Wait[] {
+  if (!retry) return [];
+
+  const { until, reason, isCooldown } = retry;
+  return [{ id: idOf(id), kind: isCooldown ? "cooldown" : "timer", until: timeOf(until), run: idOf(id), reason }];
 }
 
 function usageOf(tree: RunRow[]): RunSummary["usage"] {

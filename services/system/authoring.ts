@@ -10,4 +10,5 @@ export { Problem, type ProblemCode } from "../../commands/problem.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
+export { defineProvider, type ProviderOptions } from "../project/providers.ts";
 export { type Approval, defineTool, type Tool, type ToolContext, type ToolOptions } from "../tools/define.ts";

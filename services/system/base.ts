@@ -59,7 +59,7 @@ export async function openBase(options: InnerOptions): Promise<Base> {
 
   if (role.share.tools.size > 0) checkBusFiles(dir, settings);
 
-  const scrub = scrubber(secretsIn(settings));
+  const scrub = scrubber(secretsIn(project));
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
   const logger = await createLogger({ level, scrub });
 

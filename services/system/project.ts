@@ -2,6 +2,7 @@ import { realpathSync, statSync } from "node:fs";
 import * as xstate from "xstate";
 import * as zod from "zod";
 import { agent } from "../../actors/agent/actor.ts";
+import { budget } from "../../actors/budget/actor.ts";
 import { debate } from "../../actors/debate/actor.ts";
 import { orchestrator } from "../../actors/orchestrator/actor.ts";
 import { provider } from "../../actors/provider/actor.ts";
@@ -32,19 +33,26 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const project = new Project(dir, settings);
 
-  for (const actor of [agent, workflow, debate, orchestrator, provider]) project.define(actor, "Troupe itself");
+  for (const actor of [agent, workflow, debate, orchestrator, provider, budget]) project.define(actor, "Troupe itself");
   if (options.skipsDefinitions) return project;
 
-  for (const tool of builtinTools({ dir, env: withoutDotenv(env, settings) })) project.define(tool, "Troupe itself");
+  const shellEnv = { ...withoutDotenv(env, settings) };
+  for (const tool of builtinTools({ dir, env: shellEnv })) project.define(tool, "Troupe itself");
 
   for (const definition of options.plugins ?? []) {
     if (!isDefinition(definition)) {
-      throw new Problem("invalid", "plugins: each must come from defineTool, defineAgent or defineActor.");
+      throw new Problem(
+        "invalid",
+        "plugins: each must come from defineTool, defineAgent, defineActor or defineProvider.",
+      );
     }
     project.define(definition, "the plugins option");
   }
 
   await project.load({ troupe: authoring, zod, xstate });
+
+  // Only now is it known which variables hold the keys of plugins' providers.
+  for (const { key = "" } of project.providers.values()) delete shellEnv[key];
   return project;
 }
 

@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from "node:path";
 import { unescape as decoded } from "node:querystring";
 import { Problem } from "../../commands/problem.ts";
-import { PROVIDERS } from "../models/providers.ts";
+import type { Project } from "../project/project.ts";
 import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
 import { isPrivate } from "../tools/builtin/folder/protected.ts";
 
@@ -16,8 +16,8 @@ const PASSWORD_IN_QUERY = /[?&]password=([^&]+)/i;
 const TOKEN_IN_URL = /^(?:nats|tls):\/\/([^:]+)@[^@]*$/is;
 
 /** The values that must never be logged: provider keys, servers' passwords, and variables named like secrets. */
-export function secretsIn({ env, dotenv }: Settings): string[] {
-  const keys = new Set([...PROVIDERS.values()].map(({ key }) => key));
+export function secretsIn({ providers, settings: { env, dotenv } }: Project): string[] {
+  const keys = new Set([...providers.values()].map(({ key }) => key));
 
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
     if (keys.has(name)) return value.trim();

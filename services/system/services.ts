@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
-import { priceOf } from "../../infra/models/prices.ts";
+import { listedFacts } from "../../infra/models/prices.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
 import { Decoder } from "../kernel/codec.ts";
@@ -83,7 +83,12 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const projector = new Projector({ ...parts, isKeeper: keeperOfViews(given) }, CORE);
   await projector.start();
 
-  const models = new Models({ ...parts, settings: project.settings, hosted: share.providers, priceOf });
+  const models: Models = new Models({
+    ...parts,
+    hosted: share.providers,
+    listedFacts,
+    record: (letter) => kernel.record(letter),
+  });
   const lookout = new Lookout(log, clock);
   const onTrouble = (trouble: Trouble): void => {
     // In a cluster the run waits for a host, and its summary says so.
@@ -94,11 +99,17 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
     if (error instanceof Problem && !cluster) lookout.fail(trouble.stream, error);
   };
 
-  const kernel = new Kernel({ ...parts, kinds: share.kinds, capacity, onTrouble, wakeIndex: wakeIndexOf(projector) });
+  const kernel: Kernel = new Kernel({
+    ...parts,
+    kinds: share.kinds,
+    capacity,
+    onTrouble,
+    wakeIndex: wakeIndexOf(projector),
+  });
   const requests = new Requests(projector);
   const runs = new Runs({ ...parts, projector, requests, kernel });
   const follower = new Follower({ ...parts, kernel, runs, lookout });
-  const starts = new Starts(project, models, new PromptRenderer(project.prompts, projector));
+  const starts = new Starts({ project, models, prompts: new PromptRenderer(project.prompts, projector) });
 
   serveTools(given);
   requests.serve(bus);

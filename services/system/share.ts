@@ -2,7 +2,7 @@ import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import { usersActors } from "../dispatch/catalogue.ts";
-import { endpointOf, PROVIDERS } from "../models/providers.ts";
+import { endpointOf } from "../models/providers.ts";
 import type { Project } from "../project/project.ts";
 
 /** The part of a project that one process hosts. */
@@ -23,7 +23,8 @@ export function shareOf(names: readonly string[], project: Project): Share {
     const part = menu.get(name);
     if (!part) throw unknownPart(name, menu);
 
-    const endpoint = name.startsWith("provider:") && endpointOf(part.providers?.[0] ?? "", project.settings);
+    const provider = name.startsWith("provider:") && project.providers.get(part.providers?.[0] ?? "");
+    const endpoint = provider && endpointOf(provider, project.settings);
     if (endpoint instanceof Problem) {
       throw new Problem("invalid", `${name} cannot be hosted here. ${endpoint.message.replace("This run", "It")}`);
     }
@@ -37,11 +38,12 @@ export function shareOf(names: readonly string[], project: Project): Share {
 /** A later entry wins, so a user's kind cannot hide a group. */
 function menuOf(project: Project): Map<string, Part> {
   const own = usersActors(project).map(({ kind }) => kind);
-  const providers = [...PROVIDERS.keys()];
+  const providers = [...project.providers.keys()];
   const tools = project.runnable.map(({ name }) => name);
 
   return new Map<string, Part>([
     ...[...RUN_KINDS, ...own].map((kind): [string, Part] => [kind, { kinds: [kind] }]),
+    ["agent", { kinds: ["agent", "budget"] }],
     ["orchestrator", { kinds: ["orchestrator", "debate"] }],
     ["plugins", { kinds: own }],
     ["provider", { kinds: ["provider"], providers }],

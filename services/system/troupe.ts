@@ -5,7 +5,8 @@ import { isForAnyRun } from "../../commands/public.ts";
 import { actorStream, escapeName } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
-import { RUN_KINDS } from "../../events/run.ts";
+import type { Image } from "../../events/model.ts";
+import { type Priority, RUN_KINDS } from "../../events/run.ts";
 import type { SendOptions } from "../cluster/sender.ts";
 import { digest } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
@@ -18,7 +19,7 @@ import { closeServices, createServices, type Services } from "./services.ts";
 
 export type StartOptions = (
   | { goal: string; debate?: "auto" | "always" }
-  | { agent: string; task: string }
+  | { agent: string; task: string; images?: Image[] }
   | { workflow: string; input?: unknown }
 ) & {
   /** Starting an id that exists attaches to that run, and is refused if the input differs. */
@@ -27,6 +28,10 @@ export type StartOptions = (
   model?: string | string[];
   /** Shell commands that need no approval, besides those in the settings. */
   allow?: string[];
+  /** Dollars, for the run and all its children. */
+  maxCost?: number;
+  /** Its share of a provider that is at its limits. */
+  priority?: Priority;
   /** Whose data the run holds. */
   subject?: string;
 };

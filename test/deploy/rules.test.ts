@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { PROVIDERS } from "../../services/models/providers.ts";
+import { BUILT_IN_PROVIDERS } from "../../services/project/providers.ts";
 import { SERVER_VARIABLES } from "../../services/project/settings.ts";
 import { EVERYTHING } from "../../services/system/share.ts";
 import { type Config, configOf, environmentOf, hasCompose, hostsOf, type Service, VARIANTS } from "./compose.ts";
 
-const PROVIDER_VARIABLES = [...PROVIDERS.values()].flatMap(({ key, address }) => [key ?? [], address ?? []].flat());
+const PROVIDER_VARIABLES = BUILT_IN_PROVIDERS.flatMap(({ key, address }) => [key ?? [], address ?? []].flat());
 
 describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs docker-compose)", ({ log, files }) => {
   let config: Config;

@@ -32,9 +32,9 @@ export function scriptClient(script: Script, wait: Wait = realWait): ModelClient
   };
 }
 
-function turnFor({ agent, messages }: ModelRequest, { replies }: Script): Turn {
+function turnFor({ agent, messages, replies: earlier }: ModelRequest, { replies }: Script): Turn {
   const opening = messages.find((message) => message.role === "user")?.text ?? "";
-  const taken = messages.filter((message) => message.role === "assistant").length;
+  const taken = earlier ?? messages.filter((message) => message.role === "assistant").length;
   const at = replies.findIndex((entry) => (entry.agent ?? agent) === agent && opening.includes(entry.when ?? ""));
 
   const advice =

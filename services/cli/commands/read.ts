@@ -47,7 +47,7 @@ export function show(id: string, { json }: Options): Promise<number> {
     const layout = { paint: painterFor(process.stdout), width: width(), mostChildren: CHILDREN_SHOWN };
     if (tree.root) process.stdout.write(`${treeLines(tree.root, layout).join("\n")}\n\n`);
 
-    print([headline(summary), ...advice(summary)].join("\n"));
+    print([headline(summary), ...summary.warnings.map((line) => `warning: ${line}`), ...advice(summary)].join("\n"));
     if (summary.status === "completed") print(`\n${outputText(summary.output)}`);
     return EXIT.done;
   });

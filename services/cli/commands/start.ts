@@ -1,7 +1,9 @@
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
+import type { Priority } from "../../../events/run.ts";
 import type { StartOptions } from "../../system/troupe.ts";
 import { type DriveOptions, drive } from "../drive.ts";
+import { readImage } from "../images.ts";
 
 interface Options extends DriveOptions {
   agent?: string;
@@ -12,18 +14,25 @@ interface Options extends DriveOptions {
   model?: string;
   allow?: string[];
   subject?: string;
+  maxCost?: number;
+  priority?: Priority;
+  image?: string[];
 }
 
 export function start([text, ...more]: string[], options: Options): Promise<number> {
   if (more.length > 0) throw wrong(`Put quotes round it: troupe run "${[text, ...more].join(" ")}"`);
 
-  const { id, model, allow, subject } = options;
+  const { id, model, allow, subject, maxCost, priority } = options;
   const what = subjectOf(text, options);
 
-  return drive(options, (troupe, sending) => troupe.start({ ...what, id, model, allow, subject }, sending));
+  return drive(options, (troupe, sending) =>
+    troupe.start({ ...what, id, model, allow, subject, maxCost, priority }, sending),
+  );
 }
 
-function subjectOf(text: string | undefined, { agent, workflow, input, debate }: Options): StartOptions {
+function subjectOf(text: string | undefined, { agent, workflow, input, debate, image }: Options): StartOptions {
+  if (image && agent === undefined) throw wrong("--image goes with --agent NAME.");
+
   if (workflow !== undefined) {
     if (text !== undefined) throw wrong("A workflow takes --input JSON, and no goal.");
     return { workflow, input: input === undefined ? {} : parseInput(input) };
@@ -31,7 +40,7 @@ function subjectOf(text: string | undefined, { agent, workflow, input, debate }:
 
   if (input !== undefined) throw wrong("--input goes with --workflow NAME.");
   if (!text?.trim()) throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
-  return agent === undefined ? { goal: text, debate } : { agent, task: text };
+  return agent === undefined ? { goal: text, debate } : { agent, task: text, images: image?.map(readImage) };
 }
 
 function parseInput(text: string): unknown {

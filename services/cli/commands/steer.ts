@@ -10,9 +10,10 @@ import { exitStatusOf } from "../terminal/summary.ts";
 
 type Request = string | undefined;
 
-export async function resume(given: string | undefined, options: DriveOptions): Promise<number> {
+export async function resume(given: string | undefined, options: DriveOptions & { maxCost?: number }): Promise<number> {
   const id = given ?? (await newestUnfinished());
-  if (id !== undefined) return steer(id, options, async () => {});
+  const { maxCost } = options;
+  if (id !== undefined) return steer(id, options, async (run) => maxCost !== undefined && run.fund(maxCost));
 
   say("There is no unfinished run.");
   if (options.json) printJson(null);

@@ -1,7 +1,7 @@
 import type { Envelope } from "../../../events/envelope.ts";
 import type { Delta } from "../../models/deltas.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { clip } from "../terminal/output.ts";
+import { clip, say } from "../terminal/output.ts";
 import { pathLine, treeLines } from "./lines.ts";
 import { Tree } from "./tree.ts";
 
@@ -15,6 +15,8 @@ export interface Display {
   /** `isNew` is false for events from before this command. */
   event(event: Envelope, isNew: boolean): void;
   delta(delta: Delta): void;
+  /** A line that stays. */
+  note(line: string): void;
   /** What holds the run up just now, besides what its events say. */
   remark(lines: string[]): void;
   /** Clears the screen for a question, and returns a function that brings it back. */
@@ -37,6 +39,7 @@ function lineLog(stream: NodeJS.WriteStream): Display {
       if (node && isNew) stream.write(`${pathLine(node, layout)}\n`);
     },
     delta() {},
+    note: say,
     remark(lines) {
       for (const line of lines) if (!remarks.includes(line)) stream.write(`${clip(line, LOG_WIDTH)}\n`);
       remarks = lines;
@@ -74,6 +77,10 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   return {
     event: (event) => void tree.add(event),
     delta: (delta) => tree.stream(delta),
+    note(line) {
+      show([]);
+      say(line);
+    },
     remark(given) {
       remarks = given;
     },

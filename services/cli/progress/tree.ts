@@ -1,4 +1,4 @@
-import { childOf, idOf, parentOf } from "../../../events/address.ts";
+import { budgetOf, childOf, idOf, parentOf } from "../../../events/address.ts";
 import { formatDuration } from "../../../events/duration.ts";
 import type { Envelope } from "../../../events/envelope.ts";
 import { asText, isObject, type Json } from "../../../events/json.ts";
@@ -6,6 +6,7 @@ import { type CallPart, callsOf } from "../../../events/model.ts";
 import { Verdict } from "../../../events/plan.ts";
 import type { Delta } from "../../models/deltas.ts";
 import type { RunEvent } from "../../projections/run-events.ts";
+import { costText, localTime } from "../terminal/summary.ts";
 
 const MOST_STREAMED = 2000;
 
@@ -36,6 +37,8 @@ export class Tree {
   /** Returns the node that changed, if the change is worth a line of its own. */
   add(envelope: Envelope): Node | undefined {
     const { stream } = envelope;
+    if (stream === budgetOf(stream)) return undefined;
+
     const { type, data } = envelope as RunEvent;
     const run = this.#nodes.get(stream) ?? this.#create(stream, parentOf(stream), labelOf(stream));
 
@@ -54,14 +57,31 @@ export class Tree {
         this.#calls.set(stream, callsOf(data.parts));
         run.streamed = "";
         return undefined;
-      case "agent.retry.scheduled":
+      case "agent.model.failed":
+        run.streamed = "";
+        run.cause = data.error.message;
+        return undefined;
+      case "agent.retry.scheduled": {
+        const time = formatDuration(data.until - Date.parse(envelope.at));
+        const when = data.isCooldown
+          ? `sleeps until ${localTime(new Date(data.until).toISOString()).slice(11)} (${time})`
+          : `tries again in ${time}`;
+        return set(run, "sleeping", `${when}: ${data.error.message}`);
+      }
+      case "agent.retry.started":
         return set(
           run,
-          "sleeping",
-          `tries again in ${formatDuration(data.until - Date.parse(envelope.at))}: ${data.error.message}`,
+          "running",
+          `trying ${data.model}${run.mark === "running" && run.cause ? ` after ${run.cause}` : ""}`,
         );
-      case "agent.retry.started":
-        return set(run, "running", "trying again");
+      case "agent.compaction.started":
+        return set(run, "running", "making room in its window");
+      case "agent.compacted":
+        return void set(run, "running");
+      case "agent.budget.reached":
+        return set(run, "waiting", `reached the cap of ${costText(data.cap)}`);
+      case "agent.funded":
+        return set(run, "running");
 
       case "agent.tool.requested":
         return set(this.#call(stream, data.call, data.tool), "running");

@@ -51,7 +51,8 @@ export function advice({ id, status, error, waiting }: RunSummary): string[] {
 /** A person decides on what they see here, so the arguments are whole, and nothing in them is hidden. */
 export function describeWait(wait: Wait): string {
   if (wait.kind === "host") return missingHost(wait.needs);
-  if (wait.kind === "timer") return `${wait.run} tries its model again at ${localTime(wait.until)}. ${wait.reason}`;
+  if (wait.kind === "budget") return describeShortfall(wait);
+  if ("until" in wait) return `${wait.run} sleeps until ${localTime(wait.until)}, and then tries again. ${wait.reason}`;
 
   const question =
     wait.kind === "approval"
@@ -59,6 +60,11 @@ export function describeWait(wait: Wait): string {
       : `${wait.run} started ${wait.tool}, and nobody knows whether it took effect. ${LATE}`;
 
   return visible([question, ...argumentLines(wait.input)].join("\n"));
+}
+
+function describeShortfall({ run, maxCost, counted, lost, needs }: Extract<Wait, { kind: "budget" }>): string {
+  const cutOff = lost > 0 ? ` (${costText(lost)} of it for calls that were cut off, at their worst case)` : "";
+  return `${run} has reached its cap of ${costText(maxCost)}: ${costText(counted)} is spent${cutOff}, and its next call may cost ${costText(needs)} or more.`;
 }
 
 export function localTime(at: string): string {
@@ -76,7 +82,13 @@ function argumentLines(input: Json): string[] {
   });
 }
 
-function answersTo({ kind, id }: Wait, run: string, isCancelling: boolean): string[] {
+function answersTo(wait: Wait, run: string, isCancelling: boolean): string[] {
+  const { kind, id } = wait;
+
+  if (kind === "budget") {
+    const higher = Math.ceil(Math.max(2 * wait.maxCost, wait.counted + 2 * wait.needs));
+    return [`Go on with a higher one: troupe resume ${run} --max-cost ${higher}`];
+  }
   if (kind === "approval") return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
   if (kind !== "unknown") return [];
 

@@ -1,0 +1,116 @@
+// One attempt at a reply: wait for a turn, ask the breaker, reserve the money, send, and square the books.
+import { CANCELLED, type Call, failed, type Outcome } from "../../commands/letter.ts";
+import type { ModelCall, ModelRequest } from "../../commands/model.ts";
+import type { Health } from "../../commands/provider.ts";
+import { rootOf } from "../../events/address.ts";
+import type { Failure } from "../../events/failure.ts";
+import type { Json } from "../../events/json.ts";
+import type { Reply } from "../../events/model.ts";
+import { costOf } from "../../events/price.ts";
+import { sleep } from "../../infra/clock/port.ts";
+import type { Generation, ModelClient, ModelFailure } from "../../infra/models/port.ts";
+import { digest } from "../kernel/codec.ts";
+import type { Logger } from "../logging/logger.ts";
+import { type Allowance, Books, type Recorder } from "./books.ts";
+import type { Scheduler } from "./scheduler.ts";
+import { type StreamParts, streamReply } from "./stream.ts";
+
+/** How often a call asks again for money that calls in flight are holding. */
+const ASK_EVERY = { first: 50, last: 1000 };
+
+export interface Means extends StreamParts {
+  client: ModelClient;
+  scheduler: Scheduler;
+  record: Recorder;
+  logger: Logger;
+  /** Adds the way out to a failure's message. */
+  explain(error: ModelFailure): ModelFailure;
+}
+
+export async function generate(call: Call<ModelCall>, signal: AbortSignal, means: Means): Promise<Outcome> {
+  const { request, tokens, priority } = call.input;
+  const { scheduler, clock, record, logger } = means;
+  const books = new Books(call, record, logger);
+
+  // The turn comes first, so that no money is held, and lost in a crash, by a call that is only in line.
+  for (let pause = ASK_EVERY.first; ; pause = Math.min(2 * pause, ASK_EVERY.last)) {
+    const turn = await scheduler.enter({ root: rootOf(call.stream), priority, tokens: tokens.likely }, signal);
+    if (!turn) return signal.aborted ? CANCELLED : failed("busy", `Too many calls are waiting for ${request.model}.`);
+
+    let used: number | undefined;
+    try {
+      const health = await books.admit();
+      if (health.cooling) return { status: "failed", error: cooling(health.cooling, clock.now(), "cooling") };
+
+      const allowance: Allowance = books.isPaid ? await books.reserve() : { maxTokens: request.maxTokens };
+      if (allowance.shortfall) return { status: "done", value: { shortfall: allowance.shortfall } };
+
+      if (!books.isPaid || allowance.maxTokens !== undefined) {
+        const { outcome, usage } = await send(call, allowance.maxTokens, { signal, books, health }, means);
+        used = usage;
+        return outcome;
+      }
+    } finally {
+      turn.end(used);
+    }
+    await sleep(clock, pause, signal);
+  }
+}
+
+async function send(
+  call: Call<ModelCall>,
+  maxTokens: number | undefined,
+  { signal, books, health }: { signal: AbortSignal; books: Books; health: Health },
+  means: Means,
+): Promise<{ outcome: Outcome; usage: number }> {
+  const { client, clock, explain } = means;
+  const { request, tokens, isUnderway } = call.input;
+  const heard = { admittedAt: clock.now(), capabilities: client.capabilities };
+
+  const generation = await streamReply(client, { ...call, input: asSent(call, maxTokens) }, signal, means);
+  if (books.isPaid) await books.settle(chargeFor(generation, call.input));
+
+  if (generation.ok) {
+    if (!health.isSound) await books.report(heard);
+
+    const { usage } = generation.reply;
+    const reply = replyOf(generation.reply, call.input, maxTokens !== request.maxTokens);
+    return { outcome: { status: "done", value: reply as Json }, usage: usage.input + usage.output || tokens.likely };
+  }
+
+  const { isFree, ...error } = explain(generation.error);
+
+  // A server that a new run cannot reach has probably not been started, and should be tried as soon as it is.
+  const isNews = error.code !== "cancelled" && (isUnderway || !isFree || error.code !== "connection");
+  const { cooling: cooldown } = isNews ? await books.report({ ...heard, error }) : health;
+
+  const failure = cooldown ? cooling({ ...cooldown, error }, clock.now(), error.code) : error;
+  return { outcome: { status: "failed", error: failure }, usage: isFree ? 0 : tokens.likely };
+}
+
+/** Caching a prompt costs extra, and pays only if there will be another turn. */
+function asSent({ stream, input: { request } }: Call<ModelCall>, maxTokens: number | undefined): ModelRequest {
+  return { ...request, maxTokens, conversation: request.tools.length > 0 ? digest(stream, 22) : undefined };
+}
+
+/** Undefined if nobody knows: the service may bill a reply that was cut off, and some report no usage. */
+function chargeFor(generation: Generation, { price }: ModelCall): number | undefined {
+  if (!generation.ok) return generation.error.isFree ? 0 : undefined;
+
+  const { usage } = generation.reply;
+  return usage.input > 0 ? costOf(price ?? [], usage) : undefined;
+}
+
+function replyOf(reply: Omit<Reply, "model" | "cost">, { request, price }: ModelCall, isRationed: boolean): Reply {
+  const isKnown = price !== null && (price.length === 0 || reply.usage.input > 0);
+  return {
+    ...reply,
+    model: request.model,
+    cost: isKnown ? costOf(price, reply.usage) : null,
+    ...(isRationed && { isRationed }),
+  };
+}
+
+function cooling({ until, error }: NonNullable<Health["cooling"]>, now: number, code: string): Failure {
+  return { code, message: error.message, retryAfter: Math.max(0, until - now) };
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { ModelFailureCode } from "../../commands/model.ts";
+import { parsed } from "../../commands/validation.ts";
+import { messageOf } from "../../events/failure.ts";
+import { Reply, splitModel } from "../../events/model.ts";
+import {
+  codeOfStatus,
+  type Endpoint,
+  type Generation,
+  type ModelClient,
+  type ModelFailure,
+} from "../../infra/models/port.ts";
+import type { Provider } from "../project/providers.ts";
+
+const Generated = z.preprocess(
+  (value) => (typeof value === "string" ? { parts: [{ type: "text", text: value }] } : value),
+  z.object({
+    parts: Reply.shape.parts,
+    stop: Reply.shape.stop.default("complete"),
+    reason: Reply.shape.reason,
+    usage: Reply.shape.usage.default({ input: 0, output: 0 }),
+  }),
+);
+
+/** A provider whose replies a plugin makes. The call ends on an abort, whether or not the plugin heeds it. */
+export function pluginClient(generate: NonNullable<Provider["generate"]>, { key }: Endpoint): ModelClient {
+  return {
+    capabilities: {
+      streaming: true,
+      thinking: true,
+      parallelTools: true,
+      structuredOutput: false,
+      structuredOutputWithTools: false,
+      temperature: true,
+    },
+
+    generate: (request, { signal, onDelta, onProgress }) =>
+      new Promise<Generation>((resolve) => {
+        const cancel = (): void => resolve({ ok: false, error: { code: "cancelled", message: "It was cancelled." } });
+        signal.addEventListener("abort", cancel);
+
+        async function attempt(): Promise<Generation> {
+          // A copy, since the messages are part of the agent's state.
+          const generated = await generate(structuredClone(request), {
+            model: splitModel(request.model).name,
+            key,
+            signal,
+            onDelta(delta) {
+              onProgress();
+              onDelta(delta);
+            },
+          });
+          return { ok: true, reply: parsed(Generated, generated, "its reply") };
+        }
+
+        attempt().then(resolve, (thrown) => resolve({ ok: false, error: failureOf(thrown) }));
+      }),
+  };
+}
+
+/** An error is judged by its `status`, as most clients' errors have one. Only `fetch` failing is an outage without. */
+function failureOf(thrown: unknown): ModelFailure {
+  const { status, retryAfter } = Object(thrown);
+  const message = messageOf(thrown);
+  const hasStatus = typeof status === "number";
+  const code: ModelFailureCode = hasStatus
+    ? codeOfStatus(status)
+    : /^(fetch failed|terminated)$/.test(message)
+      ? "connection"
+      : "bad_request";
+
+  return { code, message, ...(hasStatus && { isFree: true }), ...(Number.isFinite(retryAfter) && { retryAfter }) };
+}

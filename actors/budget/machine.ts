@@ -21,13 +21,20 @@ export interface Budget {
 
 type On<Type> = { context: Budget; event: Extract<EventOf<typeof budgetEvents>, { type: Type }> };
 
+const EMPTY: Budget = {
+  accounts: Table.empty(),
+  reservations: Table.empty(),
+  waiting: Table.empty(),
+  untold: Table.empty(),
+};
+
 export type BudgetState = SnapshotFrom<typeof machine>;
 
 /** The money of one root's tree. Each run that has a cap has an account, and a call counts in all above it. */
 export const machine = createMachine({
   id: "budget",
   types: {} as { context: Budget; events: EventOf<typeof budgetEvents> },
-  context: { accounts: Table.empty(), reservations: Table.empty(), waiting: Table.empty(), untold: Table.empty() },
+  context: EMPTY,
 
   initial: "funded",
   states: {

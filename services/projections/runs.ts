@@ -170,7 +170,7 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
         cost: run.cost === null || data.cost === null ? null : run.cost + data.cost,
       };
     case "agent.retry.scheduled":
-      return { retry: { until: data.until, reason: data.error.message, isCooldown: data.isCooldown } };
+      return { retry: { until: data.until, reason: data.error.message, isCooldown: data.isCooldown }, shortfall: null };
     case "agent.budget.reached":
       return { shortfall: data };
     case "agent.retry.due":

@@ -3,7 +3,6 @@ import type { ModelRequest } from "../../commands/model.ts";
 import type { JsonObject } from "../../events/json.ts";
 import { type Capabilities, callsOf, splitModel } from "../../events/model.ts";
 import { callIds } from "./call-ids.ts";
-import { withToolsAsJson } from "./json-tools/request.ts";
 import { type ToolNames, toolNames } from "./tool-names.ts";
 import { type ToolSchema, toolSchema } from "./tool-schema.ts";
 import { legalTurns, type Turn } from "./transcript.ts";
@@ -23,14 +22,7 @@ export interface Prompt extends Pick<ModelRequest, "output" | "temperature" | "m
   envelope?: JsonObject;
 }
 
-export function promptFor(request: ModelRequest, capabilities: Capabilities, legalId: RegExp): Prompt {
-  if (!request.toolsAsJson) return nativePrompt(request, capabilities, legalId);
-
-  // The output's schema goes inside the envelope, where tools are no obstacle to it.
-  return withToolsAsJson(nativePrompt(request, { ...capabilities, structuredOutputWithTools: true }, legalId));
-}
-
-function nativePrompt(request: ModelRequest, capabilities: Capabilities, legalId: RegExp): Prompt {
+export function nativePrompt(request: ModelRequest, capabilities: Capabilities, legalId: RegExp): Prompt {
   const { model, messages, tools } = request;
   const called = messages.flatMap((message) => (message.role === "assistant" ? callsOf(message.parts) : []));
   const names = toolNames([...tools.map((tool) => tool.name), ...called.map((call) => call.tool)]);

@@ -4,8 +4,9 @@ import type { Complaint, Diagnosis } from "./complaint.ts";
 import { Draft } from "./draft.ts";
 import { CANCELLED, failureOn, presentable } from "./failure.ts";
 import { unwrapped } from "./json-tools/reply.ts";
+import { withToolsAsJson } from "./json-tools/request.ts";
 import type { Endpoint, GenerateOptions, Generation, ModelClient, ModelFailure } from "./port.ts";
-import { type Prompt, promptFor } from "./prompt.ts";
+import { nativePrompt, type Prompt } from "./prompt.ts";
 import type { ToolNames } from "./tool-names.ts";
 import { Wire } from "./wire.ts";
 
@@ -94,6 +95,13 @@ function thinkingOnly(onDelta: OnDelta): OnDelta {
   return (delta) => {
     if (delta.type === "thinking") onDelta(delta);
   };
+}
+
+function promptFor(request: ModelRequest, capabilities: Capabilities, legalId: RegExp): Prompt {
+  if (!request.toolsAsJson) return nativePrompt(request, capabilities, legalId);
+
+  // The output's schema goes inside the envelope, where tools are no obstacle to it.
+  return withToolsAsJson(nativePrompt(request, { ...capabilities, structuredOutputWithTools: true }, legalId));
 }
 
 function renamed(part: Part, names: ToolNames): Part {

@@ -1,5 +1,5 @@
 import type { ModelRequest } from "../../commands/model.ts";
-import type { Part } from "../../events/model.ts";
+import type { Part, Usage } from "../../events/model.ts";
 import type { ModelClient, ModelFailure } from "../../infra/models/port.ts";
 
 export type Say =
@@ -10,6 +10,7 @@ export type Say =
       calls?: [tool: string, input?: object][];
       parts?: Part[];
       stop?: "truncated" | "refused";
+      usage?: Usage;
     }
   | { error: ModelFailure };
 
@@ -17,7 +18,7 @@ export type Respond = (request: ModelRequest, signal: AbortSignal) => Say | Prom
 
 /** The first user message, and how many replies there have been. */
 export const taskOf = ({ messages: [first] }: ModelRequest) => (first?.role === "user" ? first.text : "");
-export const turnOf = ({ messages }: ModelRequest) => messages.filter(({ role }) => role === "assistant").length;
+export const turnOf = ({ replies = 0 }: ModelRequest) => replies;
 
 export function inTurn(...replies: Say[]): Respond {
   return (request) => replies[turnOf(request)] ?? { error: { code: "bad_request", message: "No reply is left." } };
@@ -48,7 +49,7 @@ export function scriptedModel(respond: Respond) {
 
       const calls = (say.calls ?? []).map(([tool, input = {}]) => ({ type: "call", tool, input }));
       const parts = say.parts ?? ([...(text ? [{ type: "text", text }] : []), ...calls] as Part[]);
-      return { ok: true, reply: { parts, stop: say.stop ?? "complete", usage: { input: 10, output: 2 } } };
+      return { ok: true, reply: { parts, stop: say.stop ?? "complete", usage: say.usage ?? { input: 10, output: 2 } } };
     },
   };
 

@@ -21,7 +21,7 @@ const turnOf = ({ messages }: Seen) => messages.filter(({ role }) => role === "t
 async function serve(options: Parameters<typeof startModelServer>[0]) {
   const server = await startModelServer(options);
   onTestFinished(server.close);
-  return { server, env: Object.assign({}, ...FORMATS.map(server.env)) as Record<string, string> };
+  return { server, env: Object.assign({}, ...FORMATS.map(server.env), { TROUPE_MODEL: "" }) as Record<string, string> };
 }
 
 async function runAgent(files: object, env: Record<string, string>, output: () => unknown = () => "paid") {
@@ -136,7 +136,7 @@ describe("troupe run", () => {
     });
 
     expect(
-      await cli(dir, ["run", "--agent", "a", "What?", "--image", "dot.jpg"], { ...env, OLLAMA_HOST: server.url }),
+      await cli(dir, ["run", "--agent", "a", "What?", "--image", "dot.jpg"], { ...env, OLLAMA_HOST: `${server.url}/openai` }),
     ).toMatchObject({ status: 0 });
     expect(server.requests).toMatchObject([{ format: "anthropic", messages: [{ images: [{ type: "image/png" }] }] }]);
     expect(await cli(dir, ["run", "--agent", "a", "What?", "--image", "troupe.yaml"], env)).toMatchObject({
@@ -156,7 +156,7 @@ describe("troupe run", () => {
     });
 
     const { output, usage } = (
-      await cli(dir, ["run", "--agent", "a", "Go.", "--json"], { OLLAMA_HOST: server.url })
+      await cli(dir, ["run", "--agent", "a", "Go.", "--json"], { OLLAMA_HOST: `${server.url}/openai` })
     ).json();
 
     expect([output, usage.cost, existsSync(join(dir, "out")) && readFileSync(join(dir, "out"), "utf8")]).toEqual([

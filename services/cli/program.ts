@@ -146,6 +146,10 @@ export function program(exit: (status: number) => void): Command {
     .option("--built-in", "leave out the files in prompts/")
     .action(async (name, options) => exit(await (await import("./commands/prompts.ts")).prompts(name, options)));
 
+  command("doctor", "check the settings, stores, bus and models, and say how to fix what is wrong")
+    .option("--offline", "skip the one small request to each model, which costs a fraction of a cent")
+    .action(async (options) => exit(await (await import("./commands/doctor.ts")).doctor(options)));
+
   command("tour", "watch a goal being run on an example, with a scripted model and no key")
     .option("--prefer-my-model", "use your own model, if one is set up")
     .action(async (options) => exit(await (await import("./commands/tour.ts")).tour(options)));

@@ -1,0 +1,59 @@
+// What can be said of the user's folder once it has loaded.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Project } from "../project/project.ts";
+import { counted, type Finding, ok, problem, warning } from "./finding.ts";
+
+const DEFINITION_FOLDERS = ["agents", "workflows", "prompts", "plugins"];
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
+
+export function checkSettings({ dir, settings: { isProject, env } }: Project): Finding {
+  const { TROUPE_LOG: level, TROUPE_ENV: stage } = env;
+
+  if (level && !LOG_LEVELS.includes(level)) {
+    return problem("settings", `TROUPE_LOG is "${level}".`, `Set it to one of ${LOG_LEVELS.join(", ")}, or unset it.`);
+  }
+  if (!isProject) return ok("settings", "There is no troupe.yaml, so only the environment counts.");
+  if (!stage) return ok("settings", "troupe.yaml is sound.");
+
+  const overlay = `troupe.${stage}.yaml`;
+  if ([overlay, `troupe.${stage}.yml`].some((file) => existsSync(join(dir, file)))) {
+    return ok("settings", `troupe.yaml and ${overlay} are sound.`);
+  }
+  return warning("settings", `TROUPE_ENV is "${stage}", and there is no ${overlay}.`, "Add it, or correct TROUPE_ENV.");
+}
+
+export function checkDotenv({ settings: { skipsDotenv, dotenv, env } }: Project): Finding[] {
+  if (skipsDotenv) {
+    return [warning(".env", "It is not read, as there is no troupe.yaml.", "Add a troupe.yaml, which may be empty.")];
+  }
+
+  const names = Object.keys(dotenv);
+  if (names.length === 0) return [];
+
+  const overridden = names.filter((name) => env[name] !== dotenv[name]);
+  const note = overridden.length > 0 ? ` The environment overrides ${overridden.join(", ")}.` : "";
+  return [ok(".env", `It sets ${counted(names.length, "variable")}.${note}`)];
+}
+
+export function checkDefinitions(project: Project): Finding[] {
+  const { settings, warnings, agents, workflows, tools } = project;
+  if (!settings.isProject) return unreadFolders(project.dir);
+
+  if (warnings.length > 0) {
+    return warnings.map((flaw) => problem("definitions", flaw, "Correct the file. What does not use it still works."));
+  }
+
+  const counts = Object.entries({ agent: agents, workflow: workflows, tool: tools }).map(([noun, { all }]) =>
+    counted(all.length, noun),
+  );
+  return [ok("definitions", `${counts.join(", ")}.`)];
+}
+
+function unreadFolders(dir: string): Finding[] {
+  const found = DEFINITION_FOLDERS.filter((name) => existsSync(join(dir, name))).map((name) => `${name}/`);
+  if (found.length === 0) return [];
+
+  const detail = `Nothing in ${found.join(", ")} is read, as there is no troupe.yaml.`;
+  return [warning("definitions", detail, "If it is meant for Troupe, add a troupe.yaml, which may be empty.")];
+}

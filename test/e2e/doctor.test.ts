@@ -77,6 +77,7 @@ describe("troupe doctor", () => {
 
     const broken = findings.filter(({ check }) => check === "definitions").map(({ detail }) => detail.split("/")[0]);
     expect([status, ...broken.sort()]).toEqual([1, "agents", "plugins", "prompts", "workflows"]);
+    expect(readdirSync(dir)).not.toContain(".troupe");
     expect(of).toMatchObject({
       models: found("warning", "no default"),
       "model script/replies.yaml": found("ok", "scripted"),

@@ -10,6 +10,7 @@ import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { readSource } from "../../project/source.ts";
 import { loadProject } from "../project.ts";
+import { leavingNoTrace } from "./traces.ts";
 
 export interface ExaminedProject {
   project: Project;
@@ -28,7 +29,7 @@ export async function examineProject(dir: string, clock: Clock): Promise<Examine
 
   const findings = [checkSettings(bare), ...checkDotenv(bare)];
   try {
-    const project = await inTime(clock, "A plugin that was being loaded", () => loadProject({ dir }));
+    const project = await leavingNoTrace(dir, () => inTime(clock, "A plugin", () => loadProject({ dir })));
     return { project, hasSettings: true, findings: [...findings, ...checkDefinitions(project)] };
   } catch (error) {
     const fix = "Check that the folder's files can be read, and that no plugin waits for anything as it loads.";

@@ -62,7 +62,7 @@ describe.skipIf(!hasNats)("the NATS examples, against a real nats-server", () =>
     expect(await example("publisher", env, "workflow.start", "r", '{"workflow": "refnd"}').ended).toEqual({
       status: 1,
       stdout: "",
-      stderr: expect.stringContaining('refused (invalid): There is no workflow "refnd". Did you mean "refund"?\n'),
+      stderr: expect.stringContaining('refused (invalid): There is no workflow "refnd". Did you mean "refund"?'),
     });
   });
 

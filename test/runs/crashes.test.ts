@@ -8,6 +8,12 @@ import { inTurn } from "../support/scripted-model.ts";
 import { heldTool, open, seen, tool, typesIn } from "../support/troupe.ts";
 import { settle } from "../support/virtual-clock.ts";
 
+/** A presence that suspects every host but its own. */
+function doubting(dir: string) {
+  const presence = lockPresence(`${dir}/.troupe/hosts`);
+  return { ...presence, check: (host: string) => (host === presence.host ? "alive" : "suspect") };
+}
+
 const FILES = {
   "workflows/pay.yaml": {
     steps: { before: { tool: "look" }, pay: { tool: "charge", needs: ["before"], with: { cents: 10 } } },
@@ -171,7 +177,7 @@ it("lets a host that was given up for dead settle the unknown outcome", async ()
   const run = await (await open(dir, { plugins })).troupe.start({ id: "r", workflow: "pay" });
   const call = await charge.call();
 
-  const presence = { ...lockPresence(`${dir}/.troupe/hosts`), check: () => "suspect" as const };
+  const presence = doubting(dir);
   const doubter = await open(dir, { plugins, adapters: { presence } });
   await doubter.troupe.resume("r");
   await seen(run, "outcome.unknown");
@@ -330,7 +336,7 @@ describe("a host that was wrongly taken for dead", () => {
     const dir = project(FILES);
     const charge = heldTool("charge", { repeat: "safe" });
     const plugins = [charge.definition, tool("look")];
-    const presence = () => ({ ...lockPresence(`${dir}/.troupe/hosts`), check: () => "suspect" as const });
+    const presence = () => doubting(dir);
 
     const first = await open(dir, { plugins });
     await first.troupe.start({ id: "r", workflow: "pay" });

@@ -1,16 +1,17 @@
 // What can be said of the user's folder once it has loaded.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { LOG_LEVELS } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
 import { counted, type Finding, ok, problem, warning } from "./finding.ts";
 
 const DEFINITION_FOLDERS = ["agents", "workflows", "prompts", "plugins"];
-const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 
 export function checkSettings({ dir, settings: { isProject, env } }: Project): Finding {
   const { TROUPE_LOG: level, TROUPE_ENV: stage } = env;
 
-  if (level && !LOG_LEVELS.includes(level)) {
+  if (level && !LOG_LEVELS.some((known) => known === level)) {
     return problem("settings", `TROUPE_LOG is "${level}".`, `Set it to one of ${LOG_LEVELS.join(", ")}, or unset it.`);
   }
   if (!isProject) return ok("settings", "There is no troupe.yaml, so only the environment counts.");

@@ -13,6 +13,8 @@ export interface LoggerOptions {
   destination?: { write(line: string): void };
 }
 
+export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
+
 const SILENT: Logger = { debug() {}, info() {}, warn() {}, error() {} };
 const STANDARD_ERROR = 2;
 /** What pino puts on every line. */

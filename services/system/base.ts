@@ -4,7 +4,7 @@ import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Sender } from "../cluster/sender.ts";
 import type { Scrub } from "../kernel/codec.ts";
-import { createLogger, type Logger } from "../logging/logger.ts";
+import { createLogger, LOG_LEVELS, type Logger } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
 import { scrubber } from "../text/secrets.ts";
 import { type AdapterOptions, openWorld, type World } from "./adapters.ts";
@@ -46,7 +46,7 @@ export interface Base extends World {
   sender: Sender | undefined;
 }
 
-const LogLevel = z.enum(["debug", "info", "warn", "error", "silent"]);
+const LogLevel = z.enum(LOG_LEVELS);
 
 export async function openBase(options: InnerOptions): Promise<Base> {
   const project = await loadProject(options);

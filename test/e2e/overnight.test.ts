@@ -136,7 +136,10 @@ describe("troupe run", () => {
     });
 
     expect(
-      await cli(dir, ["run", "--agent", "a", "What?", "--image", "dot.jpg"], { ...env, OLLAMA_HOST: `${server.url}/openai` }),
+      await cli(dir, ["run", "--agent", "a", "What?", "--image", "dot.jpg"], {
+        ...env,
+        OLLAMA_HOST: `${server.url}/openai`,
+      }),
     ).toMatchObject({ status: 0 });
     expect(server.requests).toMatchObject([{ format: "anthropic", messages: [{ images: [{ type: "image/png" }] }] }]);
     expect(await cli(dir, ["run", "--agent", "a", "What?", "--image", "troupe.yaml"], env)).toMatchObject({

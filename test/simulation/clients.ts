@@ -2,7 +2,7 @@
 import type { Command } from "../../commands/command.ts";
 import { Problem } from "../../commands/problem.ts";
 import { sleep } from "../../infra/clock/port.ts";
-import type { Wait } from "../../services/runs/summary.ts";
+import { needsPerson, type Wait } from "../../services/runs/summary.ts";
 import type { Troupe } from "../../services/system/troupe.ts";
 import { history } from "../support/troupe.ts";
 import type { World } from "./world.ts";
@@ -40,7 +40,7 @@ export class Clients {
       const runs = await this.#try((troupe) => troupe.runs());
 
       for (const { id, waiting, status } of Array.isArray(runs) ? runs : []) {
-        for (const wait of waiting.filter(({ kind, id: request }) => kind !== "timer" && !answered.has(id + request))) {
+        for (const wait of waiting.filter((each) => needsPerson(each) && !answered.has(id + each.id))) {
           answered.add(id + wait.id);
           void this.#answer(id, wait, status === "cancelling").then(() => answered.delete(id + wait.id));
         }
@@ -60,6 +60,7 @@ export class Clients {
   #answer(to: string, wait: Wait, isCancelling: boolean) {
     const { executions, random } = this.#world;
     const id = this.#world.newId();
+    if (wait.kind === "budget") return this.send({ type: "run.fund", id, to, data: { maxCost: wait.maxCost + 1 } });
     if (wait.kind !== "unknown") return this.send({ type: "run.approve", id, to, data: { request: wait.id } });
 
     const { label } = wait.input as { label: string };

@@ -50,7 +50,7 @@ export class Host {
 
     this.services = await createServices({
       dir,
-      env: { TROUPE_MODEL: "script/simulated" },
+      env: { TROUPE_MODEL: "script/simulated,script/stand-by" },
       drives: "all",
       plugins: pluginsFor(world, this.clock),
       adapters: {

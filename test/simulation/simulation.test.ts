@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { folder } from "../support/folder.ts";
+import { checkBudgets } from "./checks/budget.ts";
 import { checkExecutions, checkRecordedSteps, checkResults } from "./checks/calls.ts";
 import { checkCommands } from "./checks/commands.ts";
 import { checkEndings } from "./checks/endings.ts";
@@ -20,6 +21,7 @@ const CHECKS = [
   checkRecordedSteps,
   checkExecutions,
   checkResults,
+  checkBudgets,
   checkOwners,
   checkStops,
   checkEndings,

@@ -11,8 +11,14 @@ const call = (tool: string, name: string, ...needs: string[]) => ({
   with: { label: `{{ input.run }} ${name}` },
 });
 
+/** A call's worst case is $1.60, so one that is lost brings a run to its cap. */
+export const DOLLARS_A_TOKEN = 0.0001;
+
 export const FILES = {
-  "troupe.yaml": "",
+  "troupe.yaml": {
+    models: { "script/*": { price: { input: 0, output: DOLLARS_A_TOKEN * 1e6 } } },
+    limits: { cost: 2 },
+  },
   "agents/clerk.yaml": { instructions: "Work.", tools: ["look", "pay", "refund"] },
   "workflows/order.yaml": {
     steps: {
@@ -81,6 +87,7 @@ export function modelFor(world: World, clock: Clock): Respond {
 
   return async (request) => {
     const task = taskOf(request);
+    world.allowedTokens += request.maxTokens;
     await sleep(clock, world.random.below(200));
 
     if (!failures.has(task) && world.fault(0.05)) {

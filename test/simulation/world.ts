@@ -27,6 +27,8 @@ export class World {
   readonly heard: Envelope[] = [];
   /** The state that a live host held for each commit, by the commit's id. */
   readonly liveStates = new Map<string, string>();
+  /** The output limits of all requests to the model, added up. */
+  allowedTokens = 0;
   #ids = 0;
 
   constructor(seed: number) {

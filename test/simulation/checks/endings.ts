@@ -10,7 +10,7 @@ export function checkEndings({ world, commits }: Outcome) {
 
   for (const { stream, kind, state, wake } of last.values()) {
     expect(wake, `${stream} still has work`).toBeUndefined();
-    if (kind !== "counter" && kind !== "provider") {
+    if (!["counter", "provider", "budget"].includes(kind)) {
       expect(["completed", "failed", "cancelled", "done"], stream).toContain(state);
     }
   }

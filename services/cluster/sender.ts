@@ -6,6 +6,7 @@ import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
 import { type Accepted, problemIn, type Queued, REFUSALS, type Reply, refusalOf } from "../../commands/reply.ts";
 import { parsed } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
+import { canonical } from "../../events/json.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, Parcel, Ticket } from "../../infra/cluster/port.ts";
 import { catalogueOf, readCommand, unknownCommand } from "../dispatch/catalogue.ts";
@@ -62,7 +63,7 @@ export class Sender {
     // A sender that asks again and again must not fill the queue with copies.
     const waiting =
       id === Object(given).id && (await this.#parts.cluster.queues.peek(kindOf(type), to).catch(() => undefined));
-    if (waiting && waiting.command?.id === id)
+    if (waiting && canonical(waiting.command) === canonical(parcel.command))
       return { status: "queued", id, reason: this.#whyUnserved(parcel) ?? BUSY };
 
     const answered = new AbortController();

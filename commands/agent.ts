@@ -13,7 +13,8 @@ const images = z
   .array(
     Image.extend({
       data: z
-        .base64()
+        .string()
+        .regex(/^[A-Za-z0-9+/]+={0,2}$/, "must be Base64")
         .min(1)
         .max((MOST_IMAGE_BYTES * 4) / 3),
     }),

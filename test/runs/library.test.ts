@@ -160,7 +160,7 @@ describe("the views", () => {
     const original = dump();
     expect(JSON.parse(original[0][1].conversation)).toEqual(expected[1].conversation);
     expect(original[1].map(({ id, state }) => [id, JSON.parse(state)])).toEqual([
-      ["provider:script", "ready"],
+      ["provider:script%2Ftest", "ready"],
       ["r", "completed"],
       ["r/ask", "completed"],
     ]);

@@ -6,17 +6,23 @@ const caller = { agent: z.string(), call: z.string() };
 
 export const budgetCommands = {
   /** `most` is the call's worst case. It takes less, down to `fair`, or to `least` if no other call will free any. */
-  "budget.reserve": z.object({ ...caller, caps: z.array(Cap), most: z.number(), fair: z.number(), least: z.number() }),
+  "budget.reserve": z.object({
+    ...caller,
+    host: z.string(),
+    caps: z.array(Cap),
+    most: z.number(),
+    fair: z.number(),
+    least: z.number(),
+  }),
   /** Without a cost, the reservation is forfeited. */
   "budget.settle": z.object({ ...caller, cost: z.number().optional() }),
-  /** Changes the caps that have been reached at or below a run. If none has, it changes that run's own. */
+  /** That host has gone, so its reservations will never be settled. */
+  "budget.forfeit": z.object({ host: z.string() }),
+  /** Changes a run's own cap, unless only caps below it have been reached: then it changes those. */
   "budget.change": Cap,
 };
 
 export type BudgetCommand = Typed<typeof budgetCommands>;
 
-/** The answer to `budget.reserve`. With neither field, calls in flight hold the money: ask again. */
-export interface Grant {
-  amount?: number;
-  shortfall?: Shortfall;
-}
+/** The answer to `budget.reserve`. `holders` are the hosts of calls in flight that may give money back. */
+export type Grant = { amount: number } | { shortfall: Shortfall } | { holders: string[] };

@@ -30,7 +30,7 @@ export const cancelCommands = { "run.cancel": z.strictObject({}).describe("Stops
 export const fundCommands = {
   "run.fund": z
     .strictObject({ maxCost: MaxCost })
-    .describe("Changes the caps that a run has reached, or else its own."),
+    .describe("Changes a run's cap, or those of its children if only they have been reached."),
 };
 
 const request = z.string().optional().describe("It may be left out when the run is waiting on only one.");

@@ -31,7 +31,7 @@ export const agentEvents = {
   "agent.retry.due": Nothing,
   "agent.retry.started": z.object({ model }),
   "agent.compaction.started": z.object({ model, drops: z.int().describe("How many messages after the task go.") }),
-  "agent.compacted": z.object({ notes: z.string(), usage: Usage, cost: Reply.shape.cost }),
+  "agent.compacted": z.object({ model, notes: z.string(), usage: Usage, cost: Reply.shape.cost }),
   "agent.input.truncated": z
     .object({ model, sent: z.int(), read: z.int() })
     .describe("The server counted far fewer tokens than it was sent."),

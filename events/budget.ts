@@ -18,9 +18,11 @@ export type Shortfall = z.infer<typeof Shortfall>;
 
 export const budgetEvents = {
   "budget.opened": Cap,
-  "budget.reserved": z.object({ agent, call, accounts: z.array(account), amount: z.number() }),
-  "budget.settled": z.object({ agent, cost: z.number() }),
-  "budget.forfeited": z.object({ agent }).describe("Nobody knows what the call cost, so all its reservation is spent."),
+  "budget.reserved": z.object({ agent, call, host: z.string(), accounts: z.array(account), amount: z.number() }),
+  "budget.settled": z.object({ agent, call, cost: z.number() }),
+  "budget.forfeited": z
+    .object({ agent, call })
+    .describe("Nobody knows what the call cost, so all its reservation is spent."),
   "budget.reached": z.object({ agent, call, shortfall: Shortfall }),
   "budget.changed": Cap,
   "budget.announced": z.object({ call }).describe("An agent that was waiting has been told of the new cap."),

@@ -17,13 +17,13 @@ const SHORT_PROMPT = 4000;
 
 export function nextCall(agent: AgentContext, now: number): AgentEvent {
   const next = route(agent, now);
-  const startsAt = ("until" in next && next.until) || now;
+  const startsAt = next.type === "sleep" ? next.until : now;
 
   const limit = turnLimit(agent) ?? tokenLimit(agent) ?? timeLimit(agent, startsAt);
   if (limit) return fail(agent, limit);
 
-  if ("model" in next) return callTo(agent, next.model);
-  if (next.until === undefined) return fail(agent, next.error);
+  if (next.type === "ask") return callTo(agent, next.model);
+  if (next.type === "fail") return fail(agent, next.error);
 
   return {
     type: "agent.retry.scheduled",
@@ -77,7 +77,7 @@ function compacted(agent: AgentContext, reply: Reply | undefined): AgentEvent {
   const { parts = [], stop, usage = { input: 0, output: 0 }, cost = 0 } = reply ?? {};
   return {
     type: "agent.compacted",
-    data: { notes: notesFrom(agent, stop === "refused" ? "" : textOf(parts)), usage, cost },
+    data: { model: agent.model, notes: notesFrom(agent, stop === "refused" ? "" : textOf(parts)), usage, cost },
   };
 }
 

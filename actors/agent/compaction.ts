@@ -5,12 +5,12 @@ import { callsOf, type Message, textOf } from "../../events/model.ts";
 import { paragraphs, quote } from "../runs/briefs.ts";
 import { bytesIn, head } from "./bytes.ts";
 import type { AgentContext } from "./context.ts";
-import { BYTES_PER_TOKEN, factsOf, outputLimit, type Sized, sized, sum } from "./request.ts";
+import { BYTES_PER_TOKEN, factsOf, notesLimit, outputLimit, type Sized, sized, sum } from "./request.ts";
 
-/** In tokens. */
-const LONGEST_NOTES = 8000;
 /** How much of the room is in use afterwards. Less means that it happens less often, and forgets more. */
 const KEPT_SHARE = 0.5;
+/** In bytes. */
+const SMALL_TURN = 2000;
 const MOST_IN_A_LIST = 150;
 
 /** How many messages after the task must go, for the request to fit. A reply and its results go together. */
@@ -31,12 +31,16 @@ export function dropsFor(agent: AgentContext, model: string, { shown, bytes, tok
     if (used > (keptFrom === shown.length ? room : room * KEPT_SHARE)) break;
     if (shown[index]?.message.role === "assistant") keptFrom = index;
   }
-  return keptFrom - 1;
+
+  // Dropping a newest turn that is small would not be the cure, and the model would never see any result.
+  const newest = shown.findLastIndex(({ message }) => message.role === "assistant");
+  const isSmall = newest > 0 && sum(shown.slice(newest), "bytes") <= SMALL_TURN;
+  return (isSmall ? Math.min(keptFrom, newest) : keptFrom) - 1;
 }
 
 /** The request for notes on what is being dropped. It fits the window, whatever that holds. */
 export function notesRequest(agent: AgentContext, model: string): Pick<Sized, "request" | "tokens"> {
-  const { window = 0, maxOutput = LONGEST_NOTES } = factsOf(agent, model);
+  const { window = 0, maxOutput = window } = factsOf(agent, model);
   const instructions = agent.definition.compactor ?? "";
   const room = Math.floor(window * 0.7 * BYTES_PER_TOKEN) - bytesIn(instructions);
 
@@ -70,10 +74,6 @@ export function notesFrom(agent: AgentContext, written: string): string {
   );
   const newest = calls.slice(-Math.ceil(size / 2 / MOST_IN_A_LIST)).map((line) => head(line, MOST_IN_A_LIST));
   return head(paragraphs(earlier, newest.join("\n")), size);
-}
-
-function notesLimit(window: number): number {
-  return Math.min(LONGEST_NOTES, Math.ceil(window / 8));
 }
 
 function dropped(agent: AgentContext, model: string): Message[] {

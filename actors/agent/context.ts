@@ -67,6 +67,8 @@ export interface AgentContext {
 type On<Type> = { context: AgentContext; event: Extract<EventOf<typeof agentEvents>, { type: Type }> };
 type Update = Partial<AgentContext>;
 
+const MOST_HIDDEN = 32_000;
+
 export const UNSTARTED: AgentContext = {
   definition: { name: "", instructions: "", models: [], tools: [], limits: { turns: 0 } },
   policy: { allow: [] },
@@ -121,7 +123,10 @@ export function backOff({ context, event }: On<"agent.retry.scheduled">): Update
 /** A smaller window cuts results into other pages, which rewrites the conversation. */
 export function noteSetback({ context, event: { data } }: On<"agent.model.failed">): Update {
   const { model, error, until, window } = data;
-  const setbacks = { ...context.setbacks, [model]: { error, until, count: (context.setbacks[model]?.count ?? 0) + 1 } };
+
+  // Being told of a cooldown is no new failure.
+  const count = (context.setbacks[model]?.count ?? 0) + (error.code === "cooling" ? 0 : 1);
+  const setbacks = { ...context.setbacks, [model]: { error, until, count } };
   if (window === undefined) return { setbacks };
 
   const transcript = rewritten(entriesOf(context.transcript));
@@ -169,7 +174,7 @@ export function keepReply({ context, event: { data: reply, at } }: On<"agent.rep
   return {
     reply,
     requested: new Map(callsOf(parts).map((call, index) => [`${context.turn}.${index + 1}`, call])),
-    transcript: append(context.transcript, { role: "assistant", model, parts }, context.turn),
+    transcript: append(context.transcript, { role: "assistant", model, parts }, context.turn, hiddenIn(reply)),
     isTurnOpen: false,
     replies: context.replies + 1,
     tokens: context.tokens + usage.input + usage.output,
@@ -177,6 +182,11 @@ export function keepReply({ context, event: { data: reply, at } }: On<"agent.rep
     setbacks: Object.fromEntries(lasting.map(([name, setback]) => [name, { ...setback, count: 0 }])),
     insists: false,
   };
+}
+
+/** A reply from the cache has no count of its own. */
+function hiddenIn({ parts, usage }: Reply): number {
+  return parts.some(({ signature }) => signature) ? usage.output || MOST_HIDDEN : 0;
 }
 
 export function openCall({ context, event: { data } }: On<"agent.tool.requested">): Update {

@@ -16,7 +16,7 @@ import type { AgentContext } from "./context.ts";
 import { fail, timeLimit } from "./limits.ts";
 import type { AgentState } from "./machine.ts";
 import { pageSize, READ_RESULT, readResult } from "./paging.ts";
-import { factsOf } from "./request.ts";
+import { resultsRoom } from "./request.ts";
 
 const MOST_CORRECTIONS = 2;
 const MOST_CALLS = 100;
@@ -119,11 +119,7 @@ function startCall(
   if (agent.definition.tools.some(({ name }) => name === tool))
     return { type: "agent.tool.requested", data: { call, tool } };
 
-  const reading = readResult(
-    agent.transcript,
-    input,
-    pageSize(factsOf(agent, agent.model).window, agent.requested.size),
-  );
+  const reading = readResult(agent.transcript, input, pageSize(resultsRoom(agent, agent.model), agent.requested.size));
   if ("page" in reading) return { type: "agent.tool.completed", data: { call, tool, output: reading.page } };
   return { type: "agent.tool.failed", data: { call, tool, error: { code: "invalid", message: reading.flaw } } };
 }

@@ -38,7 +38,7 @@ function modelCall(
   key: string,
   render: (agent: AgentContext, model: string) => Pick<Sized, "request" | "tokens">,
 ): CallEffect<AgentState, AgentEvent> {
-  const { model, policy, insists } = agent;
+  const { model, policy } = agent;
 
   function input(): ModelCall {
     const { request, tokens } = render(agent, model);
@@ -49,7 +49,8 @@ function modelCall(
       price: factsOf(agent, model).price,
       caps: policy.caps ?? [],
       priority: policy.priority ?? "normal",
-      insists,
+      // Notes that were cut short would replace the history for good.
+      insists: agent.insists || render === notesRequest,
       isUnderway: isUnderway(agent),
     };
   }

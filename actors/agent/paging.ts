@@ -25,10 +25,9 @@ export const READ_RESULT: ToolOffer = {
 
 const Input = z.object({ call: z.coerce.string(), offset: z.coerce.number().int().min(0).default(0) });
 
-/** One turn's results may fill about a quarter of the window. */
-export function pageSize(window: number | undefined, results: number): number {
-  const all = Math.min(LARGEST_PAGES, (window ?? Number.POSITIVE_INFINITY) * 0.75);
-  return Math.max(SMALLEST_PAGE, Math.floor(all / results));
+/** `room` is for all the results of one turn. */
+export function pageSize(room: number, results: number): number {
+  return Math.max(SMALLEST_PAGE, Math.floor(Math.min(LARGEST_PAGES, room) / results));
 }
 
 /** The result itself, if it fits. */

@@ -1,5 +1,5 @@
 // What a model is sent, and how large that is.
-import type { ModelRequest } from "../../commands/model.ts";
+import type { ModelRequest, ToolOffer } from "../../commands/model.ts";
 import type { ModelFacts } from "../../events/definitions.ts";
 import { asText } from "../../events/json.ts";
 import type { Message } from "../../events/model.ts";
@@ -22,6 +22,9 @@ const IMAGE = { likely: 1600, most: 50_000 };
 
 /** A call that costs money must have a limit. This one is enough for a long file. */
 const USUAL_OUTPUT = 16_000;
+const LONGEST_NOTES = 8000;
+/** How much a schema may grow when its references are written out. */
+const SCHEMA_GROWTH = 4;
 
 export interface Shown {
   message: Message;
@@ -54,20 +57,38 @@ export function outputLimit(agent: AgentContext, model: string): number | undefi
   return Math.min(asked ?? USUAL_OUTPUT, maxOutput ?? share, share);
 }
 
-export function sized(agent: AgentContext, model: string): Sized {
+/** In bytes: how much of one turn's results is shown. It is a quarter of the window, if so much is free. */
+export function resultsRoom(agent: AgentContext, model: string): number {
   const { window } = factsOf(agent, model);
-  const shown = entriesOf(agent.transcript).map((entry) => show(entry, window));
+  if (window === undefined) return Number.POSITIVE_INFINITY;
+
+  const { definition, task } = agent;
+  const fixed = bytesIn(JSON.stringify([instructionsOf(definition), offersOf(agent), READ_RESULT, task]));
+  const free = (window - (outputLimit(agent, model) ?? 0) - notesLimit(window)) * BYTES_PER_TOKEN - fixed;
+
+  // The reply that made the calls needs room too.
+  return Math.min((window / 4) * BYTES_PER_TOKEN, free * 0.7);
+}
+
+/** In tokens. */
+export function notesLimit(window: number): number {
+  return Math.min(LONGEST_NOTES, Math.ceil(window / 8));
+}
+
+export function sized(agent: AgentContext, model: string): Sized {
+  const room = resultsRoom(agent, model);
+  const shown = entriesOf(agent.transcript).map((entry) => show(entry, room));
   const request = requestOf(agent, model, shown);
 
   const fixed = JSON.stringify([request.instructions, request.tools, request.output, agent.notes]);
   const bytes = bytesIn(fixed) + sum(shown, "bytes");
-  return { request, shown, bytes, tokens: tokensOf(agent, model, shown, bytes) };
+  return { request, shown, bytes, tokens: tokensOf(agent, request, shown, bytes) };
 }
 
 function requestOf(agent: AgentContext, model: string, shown: Shown[]): ModelRequest {
   const { definition, notes, replies } = agent;
   const { name, output, temperature, thinking } = definition;
-  const tools = definition.tools.map((tool) => ({ name: tool.name, description: tool.description, input: tool.input }));
+  const tools = offersOf(agent);
 
   // Offering one more tool changes what earlier thinking was bound to.
   const firstPaged = shown.findIndex(({ isPaged }) => isPaged);
@@ -91,6 +112,10 @@ function requestOf(agent: AgentContext, model: string, shown: Shown[]): ModelReq
   };
 }
 
+function offersOf({ definition }: AgentContext): ToolOffer[] {
+  return definition.tools.map(({ name, description, input }) => ({ name, description, input }));
+}
+
 function reminder(notes: string): string {
   return paragraphs(
     "Your earlier work on this no longer fits, and these notes stand for it. Go on from them.",
@@ -99,39 +124,47 @@ function reminder(notes: string): string {
 }
 
 /** The service's own count covers the conversation up to its last reply, so only what follows is guessed at. */
-function tokensOf(agent: AgentContext, model: string, shown: Shown[], bytes: number): Sized["tokens"] {
-  const counted = agent.counted?.model === model ? agent.counted : undefined;
+function tokensOf(agent: AgentContext, request: ModelRequest, shown: Shown[], bytes: number): Sized["tokens"] {
+  const counted = agent.counted?.model === request.model ? agent.counted : undefined;
   const fresh = counted ? shown.slice(shown.findLastIndex(({ message }) => message.role === "assistant") + 1) : shown;
   const known = counted ? counted.input + counted.output : 0;
   const [freshBytes, images] = [counted ? sum(fresh, "bytes") : bytes, sum(fresh, "images")];
 
   // The last reply is counted as it was written, and may take more when it is sent back.
-  const reply = counted ? (shown.at(-fresh.length - 1)?.bytes ?? 0) : 0;
+  const unseen = counted ? (shown.at(-fresh.length - 1)?.bytes ?? 0) : unseenIn(agent, request);
   const likely = known + freshBytes / BYTES_PER_TOKEN + images * IMAGE.likely;
 
   return {
     likely: Math.ceil(Math.max(likely, bytes / MOST_BYTES_PER_TOKEN)),
-    most: known + reply + freshBytes + images * IMAGE.most + PREAMBLE,
+    most: known + unseen + freshBytes + images * IMAGE.most + PREAMBLE,
   };
+}
+
+/** What a request may be billed for beyond its text: signed thinking, and schemas that are written out. */
+function unseenIn({ transcript }: AgentContext, { model, output, tools, toolsAsJson }: ModelRequest): number {
+  const own = entriesOf(transcript).filter(({ message }) => message.role === "assistant" && message.model === model);
+  const schemas = JSON.stringify([output, toolsAsJson && tools]);
+
+  return own.reduce((total, { hidden = 0 }) => total + hidden, 0) + SCHEMA_GROWTH * bytesIn(schemas);
 }
 
 export function sum(shown: Shown[], field: "bytes" | "images"): number {
   return shown.reduce((total, item) => total + item[field], 0);
 }
 
-/** Messages never change, so each is measured once for a window, and not at every turn. */
-const measured = new WeakMap<Entry, Shown & { window: number | undefined }>();
+/** Messages never change, so each is measured once for a size of page, and not at every turn. */
+const measured = new WeakMap<Entry, Shown & { room: number }>();
 
-function show(entry: Entry, window: number | undefined): Shown {
+function show(entry: Entry, room: number): Shown {
   const known = measured.get(entry);
-  if (known && known.window === window) return known;
+  if (known?.room === room) return known;
 
-  const shown = { ...measure(entry, window), window };
+  const shown = { ...measure(entry, room), room };
   measured.set(entry, shown);
   return shown;
 }
 
-function measure({ message, turn }: Entry, window: number | undefined): Shown {
+function measure({ message, turn }: Entry, room: number): Shown {
   const bytesOf = (texts: string[]): number => texts.reduce((total, text) => total + bytesIn(text) + FRAME, 0);
 
   if (message.role === "user") {
@@ -144,7 +177,7 @@ function measure({ message, turn }: Entry, window: number | undefined): Shown {
     return { message, bytes: bytesOf(texts), images: 0, isPaged: false };
   }
 
-  const size = pageSize(window, message.results.length);
+  const size = pageSize(room, message.results.length);
   const results = message.results.map((result, index) => firstPage(result, `${turn}.${index + 1}`, size));
   const isPaged = results.some((result, index) => result !== message.results[index]);
 

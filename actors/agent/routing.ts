@@ -17,22 +17,37 @@ const SMALLEST_WINDOW = 500;
 
 type Failed = Extract<AgentEvent, { type: "agent.model.failed" }>;
 
-/** `error` alone means that no model is left. */
-export type Route = { model: string } | { error: Failure; until?: number };
+export type Route =
+  { type: "ask"; model: string } | { type: "sleep"; until: number; error: Failure } | { type: "fail"; error: Failure };
 
-export function route({ definition, model: last, setbacks }: AgentContext, now: number): Route {
-  const { error, until } = setbacks[last] ?? {};
-  if (error && until !== undefined && isWaitedOut(error)) return until > now ? { error, until } : { model: last };
+export function route(agent: AgentContext, now: number): Route {
+  const { definition, model: last, setbacks } = agent;
+  const untilOf = (model: string): number => setbacks[model]?.until ?? 0;
+  const errorOf = (model: string): Failure => (setbacks[model] as Setback).error;
 
-  const left = definition.models.filter((model) => !setbacks[model] || setbacks[model].until !== undefined);
-  const free = left.filter((model) => (setbacks[model]?.until ?? 0) <= now);
+  const to = (model: string): Route =>
+    untilOf(model) > now ? { type: "sleep", until: untilOf(model), error: errorOf(model) } : { type: "ask", model };
+
+  if (untilOf(last) > 0 && isWaitedOut(errorOf(last))) return to(last);
+
+  // A model with no key is no reason to wait, and its trouble should not hide another's.
+  const isOut = (model: string): boolean => model in setbacks && setbacks[model]?.until === undefined;
+  const left = definition.models.filter((model) => !isOut(model));
+  const hosted = left.filter((model) => setbacks[model]?.error.code !== "unserved");
+
+  const out = definition.models.find(isOut);
+  if (hosted.length === 0 && out !== undefined) return { type: "fail", error: errorOf(out) };
 
   // Else two models that keep failing would never let a third have its turn.
-  const [model] = free.sort((a, b) => (setbacks[a]?.count ?? 0) - (setbacks[b]?.count ?? 0));
-  if (model !== undefined) return { model };
+  const [free] = left
+    .filter((model) => untilOf(model) <= now)
+    .sort((a, b) => (setbacks[a]?.count ?? 0) - (setbacks[b]?.count ?? 0));
+  if (free === undefined)
+    return to([...(hosted.length > 0 ? hosted : left)].sort((a, b) => untilOf(a) - untilOf(b))[0] as string);
 
-  const [soonest] = left.map((name) => setbacks[name] as Setback).sort((a, b) => (a.until ?? 0) - (b.until ?? 0));
-  return soonest ?? (setbacks[definition.models[0] ?? ""] as Setback);
+  // What is compacted for a small stand-by is gone for good, which a passing failure is not worth.
+  const soonBack = hosted.slice(0, Math.max(0, hosted.indexOf(free))).find((model) => isPassing(errorOf(model)));
+  return to(soonBack !== undefined && dropsFor(agent, free, sized(agent, free)) > 0 ? soonBack : free);
 }
 
 /** Whether another model could be asked, were this one to have no host. */
@@ -85,6 +100,10 @@ export function setbackFrom(agent: AgentContext, error: Failure, moment: Moment)
     default:
       return hopeless;
   }
+}
+
+function isPassing(error: Failure): boolean {
+  return !isCooldown(error) && !["auth", "overflow"].includes(error.code);
 }
 
 function isWaitedOut(error: Failure): boolean {

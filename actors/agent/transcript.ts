@@ -4,13 +4,15 @@ export interface Entry {
   message: Message;
   /** The turn that it belongs to, which names the calls that a tool message answers. */
   turn: number;
+  /** How many tokens its signatures may stand for, when they go back to the model that made them. */
+  hidden?: number;
 }
 
 /** A conversation, newest first, so that adding to it copies nothing. */
 export type Transcript = (Entry & { earlier: Transcript }) | undefined;
 
-export function append(earlier: Transcript, message: Message, turn: number): Transcript {
-  return { message, turn, earlier };
+export function append(earlier: Transcript, message: Message, turn: number, hidden?: number): Transcript {
+  return { message, turn, hidden, earlier };
 }
 
 /** Oldest first. */

@@ -14,13 +14,14 @@ export function decide({ context }: BudgetState, { type, data }: BudgetCommand, 
   if (type === "budget.reserve") return reserve(context, data, now);
   if (type === "budget.change") return change(context, data);
 
+  if (type === "budget.forfeit") {
+    const lost = context.reservations.entries().filter(([, { host }]) => host === data.host);
+    return lost.map(([agent, { call }]) => forfeited(agent, call));
+  }
+
   const { agent, call, cost } = data;
   if (context.reservations.get(agent)?.call !== call) return [];
-  return [
-    cost === undefined
-      ? { type: "budget.forfeited", data: { agent } }
-      : { type: "budget.settled", data: { agent, cost } },
-  ];
+  return [cost === undefined ? forfeited(agent, call) : { type: "budget.settled", data: { agent, call, cost } }];
 }
 
 export function answer({ context }: BudgetState, { type, data }: BudgetCommand): Json | undefined {
@@ -28,7 +29,12 @@ export function answer({ context }: BudgetState, { type, data }: BudgetCommand):
 
   const [reservation, waiting] = [context.reservations.get(data.agent), context.waiting.get(data.agent)];
   if (reservation?.call === data.call) return { amount: reservation.amount } satisfies Grant;
-  return waiting?.call === data.call ? ({ shortfall: waiting.shortfall } satisfies Grant) : {};
+  if (waiting?.call === data.call) return { shortfall: waiting.shortfall } satisfies Grant;
+  return { holders: [...new Set(context.reservations.entries().map(([, { host }]) => host))] } satisfies Grant;
+}
+
+function forfeited(agent: string, call: string): BudgetEvent {
+  return { type: "budget.forfeited", data: { agent, call } };
 }
 
 function reserve(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
@@ -41,13 +47,13 @@ function reserve(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
   return [
     ...opened.map((data): BudgetEvent => ({ type: "budget.opened", data })),
     // The agent has moved on, so that call will never be settled.
-    ...(earlier ? [{ type: "budget.forfeited", data: { agent } } as const] : []),
+    ...(earlier ? [forfeited(agent, earlier.call)] : []),
     ...grant(budget, request, now),
   ];
 }
 
 function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
-  const { agent, call, caps, most, fair, least } = request;
+  const { agent, call, host, caps, most, fair, least } = request;
   const shortfall = tightest(budget, request);
   const left = shortfall.cap - shortfall.counted;
 
@@ -63,26 +69,24 @@ function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
   if (left < least) return [{ type: "budget.reached", data: { agent, call, shortfall } }];
 
   const accounts = caps.map(({ account }) => account);
-  return [{ type: "budget.reserved", data: { agent, call, accounts, amount: Math.min(most, left) } }];
+  return [{ type: "budget.reserved", data: { agent, call, host, accounts, amount: Math.min(most, left) } }];
 }
 
 function tightest({ accounts, reservations }: Budget, { agent, caps, least }: Reserve): Shortfall {
-  const forfeited = reservations.get(agent)?.amount ?? 0;
+  const abandoned = reservations.get(agent)?.amount ?? 0;
 
   return caps
     .map(({ account, cap: first }) => {
       const { cap = first, counted = 0, lost = 0 } = accounts.get(account) ?? {};
-      return { account, cap, counted, lost: lost + forfeited, needs: least };
+      return { account, cap, counted, lost: lost + abandoned, needs: least };
     })
     .reduce((a, b) => (b.cap - b.counted < a.cap - a.counted ? b : a));
 }
 
 function change({ waiting }: Budget, { account: run, cap }: Cap): BudgetEvent[] {
   const reached = waiting.entries().map(([, { shortfall }]) => shortfall.account);
-  const accounts = new Set(reached.filter((account) => isWithin(account, run)));
+  const below = new Set(reached.filter((account) => isWithin(account, run)));
+  const accounts = below.size === 0 || below.has(run) ? [run] : [...below];
 
-  return [...(accounts.size > 0 ? accounts : [run])].map((account) => ({
-    type: "budget.changed",
-    data: { account, cap },
-  }));
+  return accounts.map((account) => ({ type: "budget.changed", data: { account, cap } }));
 }

@@ -13,7 +13,7 @@ export interface Account {
 export interface Budget {
   accounts: Table<Account>;
   /** By agent, since each makes one call at a time. */
-  reservations: Table<{ call: string; accounts: string[]; amount: number; at: number }>;
+  reservations: Table<{ call: string; host: string; accounts: string[]; amount: number; at: number }>;
   waiting: Table<{ call: string; shortfall: Shortfall }>;
   /** The agents to tell that their cap has changed, by the call that was turned down. */
   untold: Table<string>;

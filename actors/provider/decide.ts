@@ -20,7 +20,7 @@ type Report = Extract<ProviderCommand, { type: "provider.report" }>["data"];
 
 export function decide(state: ProviderState, { type, data }: ProviderCommand, { now }: Moment): ProviderEvent[] {
   if (type === "provider.admit") {
-    const isDue = isOpen(state) && now >= state.context.until;
+    const isDue = isOpen(state) && now >= (state.context.probe ?? state.context).until;
     return isDue ? [{ type: "provider.probed", data: { call: data.call, until: now + PROBE_LASTS } }] : [];
   }
 
@@ -35,7 +35,7 @@ export function decide(state: ProviderState, { type, data }: ProviderCommand, { 
 export function answer(state: ProviderState, { data }: ProviderCommand, { now }: Moment): Json {
   const { capabilities, failures, probe, until, error } = state.context;
 
-  if (!isOpen(state) || probe === data.call || !error) {
+  if (!isOpen(state) || probe?.call === data.call || !error) {
     return { isSound: state.value === "ready" && failures === 0 && capabilities !== undefined } satisfies Health;
   }
 
@@ -47,25 +47,29 @@ function isOpen({ value }: ProviderState): boolean {
   return value === "cooling" || value === "probing";
 }
 
-function judge(state: ProviderState, { call, admittedAt, error }: Report, now: number): ProviderEvent[] {
+function judge(state: ProviderState, { admittedAt, error }: Report, now: number): ProviderEvent[] {
   const { value, context } = state;
 
   // A call that was already under way says nothing about the time after the cooldown.
-  if (isOpen(state) && context.probe !== call) return [];
+  if (isOpen(state) && admittedAt < context.until) return [];
 
-  if (error?.code === "auth")
+  if (error?.code === "auth") {
     return value === "disabled" ? [] : [{ type: "provider.disabled", data: { reason: error.message } }];
-  if (!error || !OUTAGES.includes(error.code)) return value === "ready" && context.failures === 0 ? [] : [RECOVERED];
+  }
 
-  if (error.code === "quota" || (error.retryAfter ?? 0) > SHORT_WAIT) return [cooled(error, now)];
-  if (value === "probing" && error.retryAfter === undefined) return [cooled(error, now)];
+  const clearance = value === "ready" && context.failures === 0 ? [] : [RECOVERED];
+  if (!error || !OUTAGES.includes(error.code)) return clearance;
+
+  const isLasting = error.code === "quota" || (error.retryAfter ?? 0) > SHORT_WAIT;
+  const hasProbeFailed = isOpen(state) && error.retryAfter === undefined;
+  if (isLasting || hasProbeFailed) return [cooled(error, now)];
 
   const failed: ProviderEvent = { type: "provider.failed", data: { error } };
-  if (value !== "ready" || now - context.failedAt > COOLDOWN)
-    return context.failures > 0 || value !== "ready" ? [RECOVERED, failed] : [failed];
+  const isInARow = value === "ready" && context.failures > 0 && now - context.failedAt <= COOLDOWN;
+  if (!isInARow) return [...clearance, failed];
 
   // Calls that were in flight together met the same trouble, which counts once.
-  if (context.failures > 0 && admittedAt <= context.failedAt) return [];
+  if (admittedAt <= context.failedAt) return [];
   return [context.failures + 1 < MOST_FAILURES ? failed : cooled(error, now)];
 }
 

@@ -10,9 +10,9 @@ interface Breaker {
   failures: number;
   failedAt: number;
   error?: Failure;
-  /** When the cooldown ends, or the probe is given up on. */
+  /** When the cooldown ends. */
   until: number;
-  probe?: string;
+  probe?: { call: string; until: number };
 }
 
 export type ProviderState = SnapshotFrom<typeof machine>;
@@ -37,9 +37,12 @@ export const machine = createMachine({
     },
 
     /** It needs no timer: the first call after the cooldown is the probe. */
-    cooling: {},
+    cooling: {
+      on: { "provider.probed": { target: "probing", actions: assign(({ event }) => ({ probe: event.data })) } },
+    },
 
-    probing: {},
+    /** A probe that takes too long is joined by another. The first to end decides. */
+    probing: { on: { "provider.probed": { actions: assign(({ event }) => ({ probe: event.data })) } } },
 
     /** Its key was turned down. A new run, or a new process, tries again: the key may have been changed. */
     disabled: {},
@@ -48,10 +51,6 @@ export const machine = createMachine({
   on: {
     "provider.declared": { actions: assign(({ event }) => event.data) },
     "provider.cooled": { target: ".cooling", actions: assign(({ event }) => ({ ...event.data, probe: undefined })) },
-    "provider.probed": {
-      target: ".probing",
-      actions: assign(({ event: { data } }) => ({ probe: data.call, until: data.until })),
-    },
     "provider.disabled": ".disabled",
     "provider.recovered": { target: ".ready", actions: assign({ failures: 0 }) },
   },

@@ -19,6 +19,9 @@ interface Reduced {
 /** Reached by a schema that refers to itself, since references are written out. */
 const MOST_DEPTH = 24;
 const MOST_NODES = 2000;
+/** It is billed as input, and a call reserves its cost for no more than this. */
+const MOST_GROWTH = 4;
+const SLACK = 500;
 
 /** Dropping one of these would change what its neighbours mean. */
 const STRUCTURAL = [
@@ -57,6 +60,9 @@ class Reduction {
 
   run(): Reduced {
     const schema = this.#reduce(this.#root, 0);
+    if (JSON.stringify(schema).length > MOST_GROWTH * JSON.stringify(this.#root).length + SLACK)
+      throw new Inexpressible();
+
     return { schema, optional: this.#optional, unions: this.#unions };
   }
 

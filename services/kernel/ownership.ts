@@ -75,21 +75,17 @@ function endHopelessCalls(draft: Draft): void {
 
 /** Its actor may at once ask for another, which may have no host either. */
 function endUnservedCalls(draft: Draft, { bus }: Host): void {
-  for (let rounds = 0; rounds < MOST_STAND_INS && !draft.image.quarantine; rounds++) {
-    const subjects = new Map<string, string>();
+  const missing = ({ key }: Entry): string | undefined => {
+    const effect = draft.image.wanted.effects.get(key);
+    return effect?.type === "call" && effect.isOptional && !bus.isServed(effect.to) ? effect.to : undefined;
+  };
 
-    const unserved = waitingCalls(draft).filter(({ key }) => {
-      const effect = draft.image.wanted.effects.get(key);
-      return effect?.type === "call" && effect.isOptional && !bus.isServed(effect.to) && subjects.set(key, effect.to);
-    });
+  for (let rounds = 0; rounds < MOST_STAND_INS && !draft.image.quarantine; rounds++) {
+    const unserved = waitingCalls(draft).filter((entry) => missing(entry) !== undefined);
     if (unserved.length === 0) return;
 
     forEachOpen(draft, unserved, (entry) => {
-      settle(
-        draft,
-        entry,
-        failed("unserved", `Nothing serves ${subjects.get(entry.key)}: it has no host, or no working key.`),
-      );
+      settle(draft, entry, failed("unserved", `Nothing serves ${missing(entry)}: it has no host, or no working key.`));
     });
   }
 }

@@ -8,6 +8,7 @@ import type { Shortfall } from "../../events/budget.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Capabilities } from "../../events/model.ts";
 import { worstCase } from "../../events/price.ts";
+import type { Presence } from "../../infra/presence/port.ts";
 import type { Logger } from "../logging/logger.ts";
 
 /** In tokens: the output limit that is worth having while other calls may free more, and the least that is of use. */
@@ -16,23 +17,24 @@ const LEAST_OUTPUT = 256;
 
 export type Recorder = (letter: CommandLetter) => Promise<Receipt>;
 
-/** What a call may write. With neither field, it must ask again when another call has ended. */
-export interface Allowance {
-  maxTokens?: number;
-  shortfall?: Shortfall;
+export interface BookParts {
+  record: Recorder;
+  presence: Presence;
+  logger: Logger;
 }
+
+/** What a call may write. Undefined if it must ask again, when another call has ended. */
+export type Allowance = { maxTokens: number | undefined } | { shortfall: Shortfall } | undefined;
 
 export class Books {
   readonly #call: Call<ModelCall>;
-  readonly #record: Recorder;
-  readonly #logger: Logger;
+  readonly #parts: BookParts;
   /** Names this attempt within its tree. */
   readonly #id: string;
 
-  constructor(call: Call<ModelCall>, record: Recorder, logger: Logger) {
+  constructor(call: Call<ModelCall>, parts: BookParts) {
     this.#call = call;
-    this.#record = record;
-    this.#logger = logger;
+    this.#parts = parts;
     this.#id = `${pathOf(call.stream)}#${call.effect}@${call.attempt}`;
   }
 
@@ -52,15 +54,25 @@ export class Books {
   /** Nothing may be sent until this gives a limit. If the log cannot be reached, the answer is to ask again. */
   async reserve(): Promise<Allowance> {
     const { request, tokens, price, caps, insists } = this.#call.input;
+    if (!this.isPaid) return { maxTokens: request.maxTokens };
+
+    const { presence } = this.#parts;
     const { reading, eachWritten } = worstCase(price ?? [], tokens.most);
     const wanted = request.maxTokens ?? 0;
     const priceOf = (output: number): number => reading + eachWritten * (insists ? wanted : Math.min(output, wanted));
 
     const amounts = { most: priceOf(wanted), fair: priceOf(FAIR_OUTPUT), least: priceOf(LEAST_OUTPUT) };
-    const { amount, shortfall } = await this.#tellBudget("budget.reserve", { caps, ...amounts });
+    const grant = await this.#tellBudget("budget.reserve", { caps, host: presence.host, ...amounts });
 
-    if (amount === undefined) return { shortfall };
-    return { maxTokens: amount >= amounts.most ? wanted : Math.floor((amount - reading) / eachWritten) };
+    if ("shortfall" in grant) return grant;
+    if ("amount" in grant) {
+      return { maxTokens: grant.amount >= amounts.most ? wanted : Math.floor((grant.amount - reading) / eachWritten) };
+    }
+
+    const gone = grant.holders.filter(
+      (host) => host !== presence.host && ["dead", "suspect"].includes(presence.check(host)),
+    );
+    for (const host of gone) await this.#tellBudget("budget.forfeit", { host });
   }
 
   /** Without a cost, or if this cannot be recorded, the whole reservation stays spent. */
@@ -77,12 +89,8 @@ export class Books {
 
   #tellBudget(type: string, data: object): Promise<Grant> {
     const { stream } = this.#call;
-    return this.#tell(
-      "budget",
-      budgetOf(stream),
-      { type, data: { ...data, agent: pathOf(stream), call: this.#id } },
-      {},
-    );
+    const command = { type, data: { ...data, agent: pathOf(stream), call: this.#id } };
+    return this.#tell<Grant>("budget", budgetOf(stream), command, { holders: [] });
   }
 
   async #tell<Answer>(
@@ -92,9 +100,9 @@ export class Books {
     otherwise: Answer,
   ): Promise<Answer> {
     try {
-      return ((await this.#record({ type: "command", kind, stream, command })).answer as Answer) ?? otherwise;
+      return ((await this.#parts.record({ type: "command", kind, stream, command })).answer as Answer) ?? otherwise;
     } catch (error) {
-      this.#logger.warn({ stream, command: command.type, error }, "the books of a model call were not kept");
+      this.#parts.logger.warn({ stream, command: command.type, error }, "the books of a model call were not kept");
       return otherwise;
     }
   }

@@ -10,48 +10,45 @@ import { costOf } from "../../events/price.ts";
 import { sleep } from "../../infra/clock/port.ts";
 import type { Generation, ModelClient, ModelFailure } from "../../infra/models/port.ts";
 import { digest } from "../kernel/codec.ts";
-import type { Logger } from "../logging/logger.ts";
-import { type Allowance, Books, type Recorder } from "./books.ts";
+import { type BookParts, Books } from "./books.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { type StreamParts, streamReply } from "./stream.ts";
 
 /** How often a call asks again for money that calls in flight are holding. */
 const ASK_EVERY = { first: 50, last: 1000 };
 
-export interface Means extends StreamParts {
+export interface Means extends StreamParts, BookParts {
   client: ModelClient;
   scheduler: Scheduler;
-  record: Recorder;
-  logger: Logger;
   /** Adds the way out to a failure's message. */
   explain(error: ModelFailure): ModelFailure;
 }
 
 export async function generate(call: Call<ModelCall>, signal: AbortSignal, means: Means): Promise<Outcome> {
   const { request, tokens, priority } = call.input;
-  const { scheduler, clock, record, logger } = means;
-  const books = new Books(call, record, logger);
+  const { scheduler, clock } = means;
+  const books = new Books(call, means);
 
   // The turn comes first, so that no money is held, and lost in a crash, by a call that is only in line.
   for (let pause = ASK_EVERY.first; ; pause = Math.min(2 * pause, ASK_EVERY.last)) {
-    const turn = await scheduler.enter({ root: rootOf(call.stream), priority, tokens: tokens.likely }, signal);
-    if (!turn) return signal.aborted ? CANCELLED : failed("busy", `Too many calls are waiting for ${request.model}.`);
+    const pass = await scheduler.enter({ root: rootOf(call.stream), priority, tokens: tokens.likely }, signal);
+    if (!pass) return signal.aborted ? CANCELLED : failed("busy", `Too many calls are waiting for ${request.model}.`);
 
     let used: number | undefined;
     try {
       const health = await books.admit();
       if (health.cooling) return { status: "failed", error: cooling(health.cooling, clock.now(), "cooling") };
 
-      const allowance: Allowance = books.isPaid ? await books.reserve() : { maxTokens: request.maxTokens };
-      if (allowance.shortfall) return { status: "done", value: { shortfall: allowance.shortfall } };
+      const allowance = await books.reserve();
+      if (allowance && "shortfall" in allowance) return { status: "done", value: allowance };
 
-      if (!books.isPaid || allowance.maxTokens !== undefined) {
+      if (allowance) {
         const { outcome, usage } = await send(call, allowance.maxTokens, { signal, books, health }, means);
         used = usage;
         return outcome;
       }
     } finally {
-      turn.end(used);
+      pass.end(used);
     }
     await sleep(clock, pause, signal);
   }

@@ -10,10 +10,9 @@ import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
 import type { ModelClient } from "../../infra/models/port.ts";
 import type { Scrub } from "../kernel/codec.ts";
-import type { Logger } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
 import type { Provider } from "../project/providers.ts";
-import type { Recorder } from "./books.ts";
+import type { BookParts } from "./books.ts";
 import { ReplyCache } from "./cache.ts";
 import { type Connect, clientFor, explained } from "./clients.ts";
 import { DefaultModels } from "./defaults.ts";
@@ -27,16 +26,14 @@ import { Sharing } from "./sharing.ts";
 const DISABLED_FOR = 5 * 60_000;
 const CONCURRENCY = 64;
 
-export interface ModelParts {
+export interface ModelParts extends BookParts {
   project: Project;
   /** The providers that this process may host. */
   hosted: ReadonlySet<string>;
   cluster: Cluster | undefined;
   bus: Bus;
   clock: Clock;
-  logger: Logger;
   scrub: Scrub;
-  record: Recorder;
   connect: Connect;
   listedFacts(model: string): Promise<ModelFacts>;
 }

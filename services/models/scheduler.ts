@@ -14,12 +14,12 @@ export interface Ask {
 }
 
 /** Leave to make one call. End it with the tokens that it used, or with none if it was not made after all. */
-export type Turn = { end(tokens?: number): void };
+export type Pass = { end(tokens?: number): void };
 
 interface Waiter extends Ask {
   /** Its place in line. */
   tag: number;
-  resolve(turn: Turn): void;
+  resolve(pass: Pass): void;
 }
 
 /**
@@ -43,8 +43,8 @@ export class Scheduler {
     this.#clock = clock;
   }
 
-  /** Resolves with no turn if the line is full, or if `signal` aborts first. */
-  enter(ask: Ask, signal: AbortSignal): Promise<Turn | undefined> {
+  /** Resolves with no pass if the line is full, or if `signal` aborts first. */
+  enter(ask: Ask, signal: AbortSignal): Promise<Pass | undefined> {
     if (signal.aborted || this.#line.length >= (this.#limits.queue ?? MOST_WAITING)) return Promise.resolve(undefined);
 
     return new Promise((resolve) => {
@@ -55,9 +55,9 @@ export class Scheduler {
         resolve(undefined);
         this.#admit();
       };
-      const admit = (turn: Turn): void => {
+      const admit = (pass: Pass): void => {
         signal.removeEventListener("abort", leave);
-        resolve(turn);
+        resolve(pass);
       };
       const waiter = { ...ask, tag, resolve: admit };
 
@@ -89,7 +89,7 @@ export class Scheduler {
     }
   }
 
-  #begin(tokens: number): Turn {
+  #begin(tokens: number): Pass {
     const { requests_per_minute, tokens_per_minute } = this.#limits;
     const call = { at: this.#clock.now(), tokens };
 

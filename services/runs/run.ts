@@ -88,7 +88,7 @@ export class Run {
     return this.#send("run.resolve", { request, ...resolution });
   }
 
-  /** Changes the caps that the run has reached, or else its own, to so many dollars in all. */
+  /** Sets the run's cap, in dollars. If only caps of its children have been reached, it sets those. */
   fund(maxCost: number): Promise<Receipt> {
     return this.#send("run.fund", { maxCost });
   }

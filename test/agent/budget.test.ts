@@ -1,6 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
+import { sleep } from "../../infra/clock/port.ts";
 import { type Respond, taskOf, turnOf } from "../support/scripted-model.ts";
-import { typesIn } from "../support/troupe.ts";
+import { history, typesIn } from "../support/troupe.ts";
 import { hanging, stage } from "./stage.ts";
 
 /** Input is free, and a thousand tokens of output cost ten cents: the worst case of a call is $1.60. */
@@ -107,6 +108,55 @@ describe("a cost cap", () => {
     await run.fund(4);
 
     expect(await clock.until(run.result())).toMatchObject({ status: "completed", maxCost: 5 });
+  });
+
+  it("is raised without raising the cap of a child, if both have been reached", async () => {
+    const files = {
+      "agents/b.yaml": { instructions: "Work.", tools: ["look"], limits: { cost: 1 } },
+      "workflows/w.yaml": { steps: { small: { agent: "b", task: "Go." }, large: { agent: "a", task: "Go." } } },
+    };
+    const { troupe, clock } = await stage(spender(6), { settings: PRICED, files });
+    const run = await troupe().start({ id: "r", workflow: "w" });
+    expect((await clock.until(run.result())).waiting).toHaveLength(2);
+
+    await run.fund(20);
+
+    expect((await clock.until(run.result())).waiting).toMatchObject([{ run: "r/small", maxCost: 1 }]);
+  });
+
+  it("does not wait for the reservation of a process that has died", async () => {
+    const { troupe, restart, clock } = await stage(vi.fn<Respond>(() => "Done.").mockImplementationOnce(hanging), {
+      settings: PRICED,
+      files: fan(2),
+    });
+    await troupe().start({ id: "r", workflow: "w", maxCost: 1.9 });
+    await clock.advance(1, 20);
+
+    const next = await restart();
+    await (await next.find("r/s0")).cancel();
+    await clock.until((await next.resume("r")).result());
+
+    expect(clock.elapsed).toBeLessThan(5000);
+  });
+
+  it("reserves for signed thinking that goes back to its model after a failover", async () => {
+    const thought = { type: "thinking", text: "", signature: "s" };
+    const model: Respond = (request) => {
+      if (asked.length === 2) return { error: { code: "overload", message: "No", isFree: true } };
+      if (request.model === "script/two") return sleep(clock, 5000).then(() => ({ calls: [["look"]] }));
+      return turnOf(request) > 0
+        ? "Done."
+        : { parts: [thought, { type: "call", tool: "look", input: {} }], usage: { input: 9, output: 15_000 } };
+    };
+    const settings = {
+      model: ["script/one", "script/two"],
+      models: { "script/one": { price: { input: 1, output: 0, cache_write: 1 } } },
+    };
+    const { finish, asked, clock } = await stage(model, { settings });
+
+    const reserved = (await history((await finish()).run)).filter(({ type }) => type === "budget.reserved");
+
+    expect(reserved.map(({ data }) => data.amount * 1e6 > 15_000)).toEqual([false, true, true]);
   });
 
   it("does not count the wait against the time limit, and can be cancelled", async () => {

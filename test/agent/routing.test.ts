@@ -1,5 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
+import { sleep } from "../../infra/clock/port.ts";
 import { inTurn, type Respond, turnOf } from "../support/scripted-model.ts";
+import { tool } from "../support/troupe.ts";
 import { hanging, stage } from "./stage.ts";
 
 const MINUTE = 60_000;
@@ -77,6 +79,26 @@ describe("with another model on the list", () => {
     expect(models()).toEqual(["one", "two", "one"]);
   });
 
+  it("a model with no key does not hide the failure of the one that has", async () => {
+    const { finish, clock } = await stage(() => fails("bad_request"), {
+      settings: { model: ["anthropic/claude-sonnet-5-5", "script/two"] },
+    });
+    expect([(await finish()).errorCode, clock.elapsed]).toEqual(["bad_request", 0]);
+  });
+
+  it("a passing failure does not squeeze a long conversation into a small stand-by", async () => {
+    const model: Respond = (request) =>
+      asked.length === 20 ? fails("overload") : turnOf(request) < 25 ? { calls: [["look"]] } : "Done.";
+    const settings = { ...TWO.settings, models: { "script/two": { window: 2000 } } };
+    const { finish, models, asked } = await stage(model, {
+      settings,
+      tools: [tool("look", { readOnly: true, run: () => "x".repeat(900) })],
+    });
+
+    expect(await finish()).toMatchObject({ status: "completed" });
+    expect(new Set(models())).toEqual(new Set(["one"]));
+  });
+
   it("a third gets its turn, however slowly the first two fail", async () => {
     const model: Respond = (request, signal) => (request.model === "script/three" ? "Done." : hanging(request, signal));
     const { finish, models } = await stage(model, {
@@ -138,6 +160,18 @@ describe("the breaker", () => {
     await clock.advance(6 * MINUTE, 3);
 
     expect(asked.map(({ at }) => at)).toEqual([0, 5 * MINUTE]);
+  });
+
+  it("closes on the first probe that succeeds, however long that takes", async () => {
+    const slow: Respond = () => sleep(clock, 2.5 * MINUTE).then(() => "Back.");
+    const { start, clock, asked } = await stage(vi.fn<Respond>(slow).mockReturnValueOnce(fails("quota")));
+    const runs = [await start()];
+    await clock.advance(1000, 5);
+    runs.push(...(await Promise.all([start(), start(), start()])));
+
+    await clock.until(Promise.all(runs.map((run) => run.result())), 3);
+
+    expect(asked.at(-1).at).toBeLessThan(8 * MINUTE);
   });
 
   it("counts calls that fail together as one failure", async () => {

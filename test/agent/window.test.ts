@@ -122,6 +122,19 @@ describe("a result that is larger than the window", () => {
     ]);
   });
 
+  it("is still seen when the instructions take most of the window", async () => {
+    const agent = { instructions: "Be careful. ".repeat(1400) };
+    const { finish, asked } = await stage(windowed(looking(4)), { ...WINDOW, agent, tools: giving(text) });
+
+    expect(await finish()).toMatchObject({ status: "completed" });
+    expect(asked.filter((request) => request.agent === "a").map(({ messages }) => messages.at(-1).role)).toEqual([
+      "user",
+      "tool",
+      "tool",
+      "tool",
+    ]);
+  });
+
   it("cannot be read by a wrong name", async () => {
     const { finish, asked } = await stage(inTurn({ calls: [["read_result", { call: "7.1", offset: 0 }]] }, "Done."));
     await finish();

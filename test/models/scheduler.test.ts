@@ -1,23 +1,23 @@
 import { describe, expect, it } from "vitest";
-import { Scheduler, type Turn } from "../../services/models/scheduler.ts";
+import { type Pass, Scheduler } from "../../services/models/scheduler.ts";
 import { settle, VirtualClock } from "../support/virtual-clock.ts";
 
 function line(limits: object) {
   const clock = new VirtualClock();
   const scheduler = new Scheduler({ concurrency: 1, ...limits }, clock);
-  const served: { root: string; at: number; turn: Turn }[] = [];
+  const served: { root: string; at: number; pass: Pass }[] = [];
 
   async function ask(root: string, { priority = "normal", tokens = 1, signal = new AbortController().signal } = {}) {
-    const turn = await scheduler.enter({ root, priority, tokens }, signal);
-    if (turn) served.push({ root, at: clock.elapsed, turn });
-    return turn;
+    const pass = await scheduler.enter({ root, priority, tokens }, signal);
+    if (pass) served.push({ root, at: clock.elapsed, pass });
+    return pass;
   }
 
   async function serve(count: number, meanwhile = () => {}) {
     for (let index = 0; index < count; index++) {
       await settle(1);
       meanwhile();
-      served[index].turn.end(1);
+      served[index].pass.end(1);
     }
     return served
       .slice(0, count)

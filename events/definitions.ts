@@ -32,6 +32,7 @@ export const ModelFacts = z.object({
   price: Price.nullable().describe("Null if it is unknown."),
   window: z.int().optional().describe("In tokens, input and output together."),
   maxOutput: z.int().optional(),
+  flaw: z.string().optional().describe("Why it could not be called when the run began, such as a missing key."),
   toolsAsJson: z.boolean().optional().describe("It has no tool calls of its own."),
 });
 export type ModelFacts = z.infer<typeof ModelFacts>;

@@ -2,6 +2,7 @@
 import type { Outcome } from "../../commands/letter.ts";
 import type { ModelAnswer } from "../../commands/model.ts";
 import type { AgentEvent } from "../../events/agent.ts";
+import { formatDuration } from "../../events/duration.ts";
 import type { Failure } from "../../events/failure.ts";
 import { type Reply, textOf } from "../../events/model.ts";
 import type { Moment } from "../effects.ts";
@@ -20,7 +21,11 @@ export function nextCall(agent: AgentContext, now: number): AgentEvent {
   const startsAt = next.type === "sleep" ? next.until : now;
 
   const limit = turnLimit(agent) ?? tokenLimit(agent) ?? timeLimit(agent, startsAt);
-  if (limit) return fail(agent, limit);
+  const cause =
+    limit && next.type === "sleep"
+      ? `No model can be asked for ${formatDuration(startsAt - now)}. ${next.error.message} `
+      : "";
+  if (limit) return fail(agent, { ...limit, message: cause + limit.message });
 
   if (next.type === "ask") return callTo(agent, next.model);
   if (next.type === "fail") return fail(agent, next.error);

@@ -12,11 +12,14 @@ export class Overheard {
   errorEvent: string | undefined;
   /** All that was not part of an event, such as the body of an error response. */
   unframed = "";
+  bytes = 0;
 
   readonly #decoder = new TextDecoder();
   #partialLine = "";
 
   hear(bytes: Uint8Array): void {
+    this.bytes += bytes.length;
+
     const [first = "", ...rest] = this.#decoder.decode(bytes, { stream: true }).split(/[\r\n]/);
     const lines = [this.#partialLine + first, ...rest];
 

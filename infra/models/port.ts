@@ -21,7 +21,9 @@ export interface ModelFailure extends Failure {
   isFree?: boolean;
 }
 
-export type Generation = { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure };
+/** `mostWritten` bounds the tokens of a reply that the service itself ended with an error, and so did not go on with. */
+export type Generation =
+  { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure; mostWritten?: number };
 
 /** One provider's wire format. */
 export interface ModelClient {

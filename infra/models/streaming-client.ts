@@ -48,12 +48,16 @@ export function streamingClient(endpoint: Endpoint, format: Format): ModelClient
 
       // Some SDKs end an aborted stream as if it were whole.
       if (options.signal.aborted) return failed(CANCELLED, wire.isFree);
-      return generation.ok ? generation : failed(presentable(generation.error, key), wire.isFree);
+      if (generation.ok) return generation;
+
+      const { errorEvent, bytes } = wire.overheard;
+      const failure = failed(presentable(generation.error, key), wire.isFree);
+      return errorEvent === undefined || wire.isFree ? failure : { ...failure, mostWritten: bytes };
     },
   };
 }
 
-function failed(error: ModelFailure, isFree: boolean): Generation {
+function failed(error: ModelFailure, isFree: boolean): Extract<Generation, { ok: false }> {
   return { ok: false, error: isFree ? { ...error, isFree } : error };
 }
 

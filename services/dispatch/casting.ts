@@ -25,18 +25,25 @@ export interface Wishes {
 export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingParts): Promise<AgentDefinition> {
   const { project, models, prompts } = parts;
   const names = await modelsFor(agent, wishes, parts);
-  const facts = await Promise.all(names.map(async (name) => [name, await models.factsOf(name)] as const));
+
+  // One that has no key is passed over when the run needs it, so long as another has.
+  const flaws = await Promise.all(names.map((name) => models.ensure(name).catch((error: Error) => error)));
+  if (flaws.every(Boolean)) throw flaws[0];
+
+  const facts = await Promise.all(
+    names.map(async (name, index) => [name, { ...(await models.factsOf(name)), flaw: flaws[index]?.message }] as const),
+  );
 
   // Only the default cap may have a hole in it.
   const [unknown] = facts.find(([, { price }]) => price === null) ?? [];
-  if (unknown && (wishes.maxCost ?? agent.limits.cost ?? project.settings.limits.cost) !== undefined)
-    throw unpriced(unknown);
+  const isCapChosen = (wishes.maxCost ?? agent.limits.cost ?? project.settings.limits.cost) !== undefined;
+  if (unknown && isCapChosen) throw unpriced(unknown);
 
   const { instructions: compactor } = await prompts.role("compactor");
   return { ...(await prompts.agent(agent)), compactor, models: names, facts: Object.fromEntries(facts) };
 }
 
-/** Those of the command, else the agent's own, else the settings'. One that has no key is passed over when it runs. */
+/** Those of the command, else the agent's own, else the settings'. */
 async function modelsFor(
   agent: DraftAgent,
   { model, images }: Wishes,
@@ -47,11 +54,7 @@ async function modelsFor(
   for (const name of listed) providerOf(name, project);
 
   const able = images?.length ? listed.filter((name) => settingsOf(name, project).images !== false) : listed;
-  if (able.length === 0)
-    throw new Problem("invalid", `The settings say that ${listed.join(" and ")} cannot read images.`);
+  if (able.length > 0) return able;
 
-  await Promise.any(able.map((name) => models.ensure(name))).catch(({ errors }: AggregateError) =>
-    Promise.reject(errors[0]),
-  );
-  return able;
+  throw new Problem("invalid", `The settings say that ${listed.join(" and ")} cannot read images.`);
 }

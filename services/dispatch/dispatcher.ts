@@ -1,5 +1,6 @@
 import type { Command } from "../../commands/command.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
+import { Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
 import { answerCommands, CANCEL, fundCommands } from "../../commands/run.ts";
 import { parsed } from "../../commands/validation.ts";
@@ -10,6 +11,8 @@ import type { Decoder, Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Project } from "../project/project.ts";
+import { runEventsOf } from "../projections/run-events.ts";
+import { unpricedIn } from "../projections/warnings.ts";
 import type { Requests } from "../runs/requests.ts";
 import type { Runs } from "../runs/runs.ts";
 import { readCommand, type Sent, unknownCommand, usersActors } from "./catalogue.ts";
@@ -104,15 +107,7 @@ export class Dispatcher {
     const run = await runs.find(to);
     if (type === CANCEL.type) return { type: "command", stream: run.id, kind: run.kind, command: { type, id, data } };
 
-    if (type === "run.fund") {
-      const change = { account: pathOf(run.id), cap: parsed(fundCommands[type], data, type).maxCost };
-      return {
-        type: "command",
-        stream: budgetOf(run.id),
-        kind: "budget",
-        command: { type: "budget.change", id, data: change },
-      };
-    }
+    if (type === "run.fund") return this.#toBudget(run.id, id, parsed(fundCommands[type], data, type).maxCost);
 
     const answer = parsed(answerCommands[type as keyof typeof answerCommands], data, type);
     const kind = type === "run.resolve" ? "unknown" : "approval";
@@ -120,6 +115,23 @@ export class Dispatcher {
     const asker = await runs.find(idOf(stream));
 
     return { type: "command", stream, kind: asker.kind, command: { type, id, data: { ...answer, request } } };
+  }
+
+  /** As at the start, a cap that is chosen must hold. But a run that has reached one must be able to go on. */
+  async #toBudget(stream: string, id: string | undefined, cap: number): Promise<CommandLetter> {
+    const { runs, log, decoder } = this.#parts;
+    const [first] = await log.read(stream, 0);
+    const [unknown] = first ? runEventsOf(await decoder.read(first)).flatMap(unpricedIn) : [];
+
+    if (unknown && !(await runs.summary(stream)).waiting.some(({ kind }) => kind === "budget")) {
+      throw new Problem(
+        "refused",
+        `The price of ${unknown} was unknown when this run began, so a cost cap cannot hold.`,
+      );
+    }
+
+    const command = { type: "budget.change", id, data: { account: pathOf(stream), cap } };
+    return { type: "command", stream: budgetOf(stream), kind: "budget", command };
   }
 
   #toActor({ to, ...command }: Sent): CommandLetter {

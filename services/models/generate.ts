@@ -6,7 +6,7 @@ import { rootOf } from "../../events/address.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
 import type { Reply } from "../../events/model.ts";
-import { costOf } from "../../events/price.ts";
+import { costOf, worstCase } from "../../events/price.ts";
 import { sleep } from "../../infra/clock/port.ts";
 import type { Generation, ModelClient, ModelFailure } from "../../infra/models/port.ts";
 import { digest } from "../kernel/codec.ts";
@@ -65,7 +65,7 @@ async function send(
   const heard = { admittedAt: clock.now(), capabilities: client.capabilities };
 
   const generation = await streamReply(client, { ...call, input: asSent(call, maxTokens) }, signal, means);
-  if (books.isPaid) await books.settle(chargeFor(generation, call.input));
+  if (books.isPaid) await books.settle(chargeFor(generation, call.input, maxTokens));
 
   if (generation.ok) {
     if (!health.isSound) await books.report(heard);
@@ -91,11 +91,13 @@ function asSent({ stream, input: { request } }: Call<ModelCall>, maxTokens: numb
 }
 
 /** Undefined if nobody knows: the service may bill a reply that was cut off, and some report no usage. */
-function chargeFor(generation: Generation, { price }: ModelCall): number | undefined {
-  if (!generation.ok) return generation.error.isFree ? 0 : undefined;
+function chargeFor(generation: Generation, { price, tokens }: ModelCall, maxTokens = 0): number | undefined {
+  if (generation.ok) return generation.reply.usage.input > 0 ? costOf(price ?? [], generation.reply.usage) : undefined;
+  if (generation.error.isFree) return 0;
+  if (generation.mostWritten === undefined) return undefined;
 
-  const { usage } = generation.reply;
-  return usage.input > 0 ? costOf(price ?? [], usage) : undefined;
+  const { reading, eachWritten } = worstCase(price ?? [], tokens.most);
+  return reading + eachWritten * Math.min(generation.mostWritten, maxTokens);
 }
 
 function replyOf(reply: Omit<Reply, "model" | "cost">, { request, price }: ModelCall, isRationed: boolean): Reply {

@@ -54,6 +54,10 @@ export function providerOf(model: string, { providers }: Project): Provider {
     );
   }
 
+  if (provider !== "script" && /\s/.test(name)) {
+    throw new Problem("invalid", `"${model}" is not a model. Put commas between several.`);
+  }
+
   const found = providers.get(provider);
   if (!found) throw new Problem("invalid", `There is no provider "${provider}".${suggest(provider, providers.keys())}`);
   return found;

@@ -6,12 +6,15 @@ import { Dollars, numeric } from "./fields.ts";
 
 const Count = numeric(z.int().min(1));
 
-const Rates = z.strictObject({
-  input: Dollars,
-  output: Dollars,
-  cache_read: Dollars.optional(),
-  cache_write: Dollars.optional(),
-});
+const Rates = z.strictObject(
+  {
+    input: Dollars,
+    output: Dollars,
+    cache_read: Dollars.optional(),
+    cache_write: Dollars.optional(),
+  },
+  "must be 0, or dollars for a million tokens, as in { input: 3, output: 15 }",
+);
 
 /** Dollars for a million tokens, or 0. Unless it is given, writing to a cache costs a quarter more, as at Anthropic. */
 const PriceSetting = z

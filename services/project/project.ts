@@ -2,9 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
-import { suggest } from "../../commands/suggestion.ts";
 import type { ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
-import { splitModel } from "../../events/model.ts";
 import { ROLES } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
@@ -15,6 +13,7 @@ import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
+import { slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
 import { workflowFromFile } from "./workflows.ts";
 
@@ -76,7 +75,6 @@ export class Project {
   async load(modules: Record<string, unknown>): Promise<void> {
     await this.#loadPlugins(modules);
     this.loadPrompts();
-    this.#checkProviderSettings();
 
     for (const { agent, origin } of this.#codedAgents) {
       this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
@@ -91,6 +89,10 @@ export class Project {
       const { name } = parse(file);
       this.#register(this.workflows, name, file, () => workflowFromFile(name, readSource(this.dir, file), this));
     }
+
+    for (const slip of slipsIn(this.settings, [...this.providers.values()], this.agents.all)) {
+      this.#warn(new Problem("invalid", `troupe.yaml: ${slip}`));
+    }
   }
 
   /** Runs none of the user's code. The built-in prompts are checked only if the user's could have changed them. */
@@ -102,18 +104,6 @@ export class Project {
     for (const file of files) this.#attempt(() => prompts.add(file));
     for (const file of files) this.#attempt(() => prompts.get(parse(file).name));
     for (const role of ROLES) this.#attempt(() => prompts.preview(prompts.role(role), {}, role));
-  }
-
-  /** A misspelt name would leave a limit or a price without effect. */
-  #checkProviderSettings(): void {
-    const { providers, modelSettings } = this.settings;
-    const named = [...Object.keys(providers), ...Object.keys(modelSettings).map((model) => splitModel(model).provider)];
-
-    for (const name of named.filter((each) => !this.providers.has(each))) {
-      this.#warn(
-        new Problem("invalid", `troupe.yaml: there is no provider "${name}".${suggest(name, this.providers.keys())}`),
-      );
-    }
   }
 
   async #loadPlugins(modules: Record<string, unknown>): Promise<void> {

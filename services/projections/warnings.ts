@@ -1,4 +1,4 @@
-import type { AgentDefinition } from "../../events/definitions.ts";
+import type { AgentDefinition, ModelFacts } from "../../events/definitions.ts";
 import type { RunEvent } from "./run-events.ts";
 
 /** The agents that a run may use, if this is its start. */
@@ -16,11 +16,18 @@ export function warningsIn(event: RunEvent): string[] {
     return [`${model} read ${read} tokens of about ${sent}, so its server is probably dropping the start. ${remedy}`];
   }
 
-  const facts = agentsIn(event).flatMap((agent) => Object.entries(agent.facts ?? {}));
-  const unknown = new Set(facts.flatMap(([model, { price }]) => (price === null ? model : [])));
-
-  return [...unknown].map(
+  const prices = unpricedIn(event).map(
     (model) =>
       `The price of ${model} is unknown, so the cost cap does not count it. Set its "price" under "models" in troupe.yaml.`,
   );
+  const keys = factsIn(event).flatMap(([model, { flaw }]) => (flaw ? `${model} will be passed over. ${flaw}` : []));
+  return [...new Set([...prices, ...keys])];
+}
+
+export function unpricedIn(event: RunEvent): string[] {
+  return factsIn(event).flatMap(([model, { price }]) => (price === null ? model : []));
+}
+
+function factsIn(event: RunEvent): [model: string, facts: ModelFacts][] {
+  return agentsIn(event).flatMap((agent) => Object.entries(agent.facts ?? {}));
 }

@@ -209,6 +209,16 @@ describe("an unknown price", () => {
     await expect(troupe.start({ agent: "a", task: "Go.", ...options })).rejects.toThrow("a cost cap cannot hold");
   });
 
+  it("keeps a cap from being set later", async () => {
+    const run = await (await withKey({})).troupe.start({ agent: "a", task: "Go." });
+    await expect(run.fund(1)).rejects.toThrow("a cost cap cannot hold");
+  });
+
+  it("is pointed out when its setting is misspelt", async () => {
+    const { troupe } = await withKey({ models: { "openai/unherd-of": { price: 0 }, "openai/gpt-6": { price: 0 } } });
+    expect(troupe.warnings).toEqual([expect.stringContaining('Did you mean "openai/unheard-of"?')]);
+  });
+
   it("can be given in the settings", async () => {
     const { troupe } = await withKey({ models: { "openai/*": { price: 0 } } });
     expect(await (await troupe.start({ agent: "a", task: "Go.", maxCost: 1 })).result()).toMatchObject({

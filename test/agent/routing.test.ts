@@ -64,7 +64,10 @@ describe("with another model on the list", () => {
       settings: { model: ["anthropic/claude-sonnet-5-5", "script/two"] },
     });
 
-    expect(await finish()).toMatchObject({ status: "completed" });
+    expect(await finish()).toMatchObject({
+      status: "completed",
+      warnings: [expect.stringContaining("ANTHROPIC_API_KEY")],
+    });
     expect(models()).toEqual(["two", "two"]);
   });
 

@@ -115,6 +115,18 @@ describe("troupe run", () => {
     expect(last.json().waiting).toMatchObject([{ kind: "budget", maxCost: 1, counted: expect.closeTo(1, 1) }]);
   });
 
+  it("has money left for the stand-by when a service gives up at the start of its reply", async () => {
+    const { env } = await serve({
+      respond: ({ format }) => ({ text: "Done.", ...(format === "anthropic" && { cutAfter: 1, cutBy: "error" }) }),
+    });
+    const dir = project({
+      "troupe.yaml": { model: [MODELS.anthropic, MODELS.openai] },
+      "agents/a.yaml": { instructions: "Help." },
+    });
+
+    expect(await cli(dir, ["run", "--agent", "a", "Go.", "--max-cost", "0.15"], env)).toMatchObject({ status: 0 });
+  });
+
   it("shows the cap at the start, and goes on when it is raised", async () => {
     const { env } = await serve({ respond: () => ({ text: "Done." }) });
     const dir = project({ "troupe.yaml": { model: MODELS.openai }, "agents/a.yaml": { instructions: "Help." } });

@@ -59,7 +59,7 @@ export class Tree {
         return undefined;
       case "agent.model.failed":
         run.streamed = "";
-        run.cause = data.error.message;
+        run.cause = data.window === undefined ? data.error.message : "";
         return undefined;
       case "agent.retry.scheduled": {
         const time = formatDuration(data.until - Date.parse(envelope.at));

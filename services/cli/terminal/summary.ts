@@ -44,7 +44,7 @@ export function advice({ id, status, error, waiting }: RunSummary): string[] {
     ...(status === "quarantined" ? [`Put back the code that it ran with, then: troupe resume ${run}`] : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
     ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),
-    ...waiting.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, run, status === "cancelling")]),
+    ...waiting.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, id, status === "cancelling")]),
   ];
 }
 
@@ -82,14 +82,19 @@ function argumentLines(input: Json): string[] {
   });
 }
 
-function answersTo(wait: Wait, run: string, isCancelling: boolean): string[] {
+function answersTo(wait: Wait, root: string, isCancelling: boolean): string[] {
   const { kind, id } = wait;
+  const run = shellWord(root);
 
   if (kind === "budget") {
     const higher = Math.ceil(Math.max(2 * wait.maxCost, wait.counted + 2 * wait.needs));
+    if (wait.run !== root)
+      return [`That is its agent's own limits.cost. Raise it for this once: troupe resume ${run} --max-cost ${higher}`];
     return [`Go on with a higher one: troupe resume ${run} --max-cost ${higher}`];
   }
   if (kind === "approval") return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
+  if (kind === "timer" || kind === "cooldown")
+    return [`If no process or host is left to wake it: troupe resume ${run}`];
   if (kind !== "unknown") return [];
 
   return [

@@ -133,6 +133,7 @@ export class Draft {
 
   #needs(): string[] | undefined {
     const { ledger, wanted, origin } = this.image;
+    if (ledger.pending.size === 0) return undefined;
 
     const subjects = entriesIn(ledger.pending).flatMap(({ key, type }) => {
       const effect = wanted.effects.get(key);

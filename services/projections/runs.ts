@@ -99,7 +99,7 @@ export const foldRuns: RowFold = async (commit, rows) => {
 
   for (const event of events) {
     Object.assign(run, changeBy(event, run));
-    run.warnings = [...run.warnings, ...warningsIn(event)];
+    for (const warning of warningsIn(event)) run.warnings = [...run.warnings, warning];
   }
   Object.assign(run, standing(run, commit));
   rows.put(RUNS, run);

@@ -16,6 +16,8 @@ export function warningsIn(event: RunEvent): string[] {
     return [`${model} read ${read} tokens of about ${sent}, so its server is probably dropping the start. ${remedy}`];
   }
 
+  if (agentsIn(event).length === 0) return [];
+
   const prices = unpricedIn(event).map(
     (model) =>
       `The price of ${model} is unknown, so the cost cap does not count it. Set its "price" under "models" in troupe.yaml.`,

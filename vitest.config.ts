@@ -1,12 +1,20 @@
 import { defineConfig } from "vitest/config";
 
+/** These replace a module, so they cannot share their modules with other files. */
+const MOCKING = ["test/tools/builtin/crashes.test.ts"];
+
+// Much of the time goes in waiting for servers and heartbeats, so more files run at once than there are cores.
+const shared = { maxWorkers: 3, testTimeout: 60_000, unstubEnvs: true };
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/build.ts"],
     reporters: ["default", "./test/support/skips.ts"],
-    // Much of the time goes in waiting for servers and heartbeats, so more files run at once than there are cores.
-    maxWorkers: 3,
-    testTimeout: 60_000,
+
+    // Loading the SDKs and the product again for each file would take minutes in all.
+    projects: [
+      { test: { ...shared, name: "all", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },
+      { test: { ...shared, name: "mocking", include: MOCKING } },
+    ],
   },
 });

@@ -138,6 +138,25 @@ describe.skipIf(!hasNats)("the library in a cluster (needs nats-server)", () => 
     expect(await run.result()).toMatchObject({ status: "completed" });
   });
 
+  it("keeps one cap and one cooldown across two hosts of a provider", async () => {
+    const respond = vi.fn(({ model }) =>
+      model === "script/one" ? { error: { code: "quota", message: "Spent", isFree: true } } : "Done.",
+    );
+    const settings = { models: { "script/two": { price: { input: 0, output: 100 } } } };
+    const { join, requests } = await cluster({ "troupe.yaml": settings }, { respond });
+    await Promise.all(["agent", "provider", "provider"].map((share) => join({ actors: [share] })));
+    const troupe = await join();
+
+    for (const _ of [1, 2, 3]) {
+      const run = await troupe.start({ agent: "helper", task: "Go.", model: "script/one,script/two", maxCost: 0 });
+      expect(await run.result()).toMatchObject({ waiting: [{ kind: "budget" }] });
+
+      await run.fund(2);
+      expect(await run.result()).toMatchObject({ status: "completed" });
+    }
+    expect(requests.map(({ model }) => model)).toEqual(["script/one", "script/two", "script/two", "script/two"]);
+  });
+
   it("starts no call on a host that the others may not be hearing", async () => {
     const presence = { host: "me", announce() {}, close() {}, check: vi.fn(() => "suspect") };
     const pay = heldTool("pay");

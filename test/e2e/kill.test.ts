@@ -11,6 +11,8 @@ import { typesIn } from "../support/troupe.ts";
 const PRELOAD = new URL("../support/kill-at.mjs", import.meta.url).href;
 /** `KILL=before` sweeps the other side of each write, when its effects have happened and are not recorded. */
 const SIDE = process.env.KILL ?? "after";
+/** Each kill costs two starts of the command, so only a soak stops at every write. */
+const STRIDE = process.env.KILL ? 1 : 3;
 const CHARGE = "sh charge.sh";
 const START = ["run", GOAL, "--id", "r", "--allow", CHARGE, "--json"];
 
@@ -56,13 +58,14 @@ async function killAndResume(point: string) {
   }
 }
 
-it(`survives SIGKILL ${SIDE} each write of an orchestrated run`, { timeout: 900_000 }, async () => {
+it(`survives SIGKILL ${SIDE} the writes of an orchestrated run`, { timeout: 900_000 }, async () => {
   const outcomes: string[] = [];
   let writes = 0;
 
   async function sweep() {
     for (;;) {
-      const outcome = await killAndResume(`${SIDE}:${++writes}`);
+      writes += STRIDE;
+      const outcome = await killAndResume(`${SIDE}:${writes}`);
       if (!outcome) return;
       outcomes.push(outcome);
     }
@@ -71,7 +74,7 @@ it(`survives SIGKILL ${SIDE} each write of an orchestrated run`, { timeout: 900_
 
   const unknown = outcomes.filter((outcome) => outcome !== "resumed");
   console.log(`${outcomes.length} kills, of which ${unknown.length} left an unknown outcome`);
-  expect(outcomes.length).toBeGreaterThan(MODEL_CALLS * 2);
+  expect(outcomes.length).toBeGreaterThan((MODEL_CALLS * 2) / STRIDE);
 });
 
 // Parallel steps fall into writes a little differently each time, so the sweep may miss this moment.

@@ -58,6 +58,15 @@ describe("a conversation with parallel calls and thinking", () => {
     expect(server.requests.slice(0, 4).map(({ format }) => format)).toEqual([from, from, from, to]);
   });
 
+  it("leaves a stream that has stalled", async () => {
+    const { server, env } = await serve({
+      respond: ({ format }) => ({ text: format, ...(format === "anthropic" && { cutAfter: 2, cutBy: "silence" }) }),
+    });
+    const settings = { model: [MODELS.anthropic, MODELS.openai], providers: { anthropic: { stall: "50ms" } } };
+
+    expect([(await runAgent({ "troupe.yaml": settings }, env)).output, server.requests.length]).toEqual(["openai", 2]);
+  });
+
   it.each(FORMATS)("is paged and compacted in a way that %s accepts", async (format) => {
     let turns = 0;
     const { server, env } = await serve({

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import type { Message } from "../../events/model.ts";
 import { openaiClient } from "../../infra/models/openai/client.ts";
 import { render } from "../../infra/models/openai/request.ts";
-import { promptFor } from "../../infra/models/prompt.ts";
+import { nativePrompt } from "../../infra/models/prompt.ts";
 import { assistant, MODELS, PNG, providerOf, replyOf, results, standIn, tool, user } from "./harness.ts";
 
 const MARK = { type: "ephemeral", ttl: "5m" };
@@ -100,7 +100,7 @@ describe("a cache key", () => {
 
   it("goes to OpenAI itself, within its 64 characters", () => {
     const request = { model: "openai/gpt-5", agent: "a", instructions: "", messages: [user("Hi")], tools: [] };
-    const prompt = promptFor({ ...request, conversation: "long/".repeat(40) }, openaiClient({}).capabilities, /./);
+    const prompt = nativePrompt({ ...request, conversation: "long/".repeat(40) }, openaiClient({}).capabilities, /./);
 
     expect(render(prompt, "openai").prompt_cache_key).toMatch(/^\w{1,64}$/);
   });

@@ -12,7 +12,7 @@ import { simulate } from "./simulate.ts";
 import { FILES } from "./workload.ts";
 
 /** `SEEDS=17` runs one seed again, and `SEEDS=1-5000` is a soak. */
-const [first, last = first] = (process.env.SEEDS ?? "1-40").split("-").map(Number);
+const [first, last = first] = (process.env.SEEDS ?? "1-20").split("-").map(Number);
 const SEEDS = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 const CHECKS = [

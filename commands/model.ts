@@ -31,6 +31,9 @@ export const ModelRequest = z.object({
 });
 export type ModelRequest = z.infer<typeof ModelRequest>;
 
+/** How much a schema may grow when its references are written out. A call reserves its cost for no more. */
+export const SCHEMA_GROWTH = 4;
+
 /** What an agent asks of a provider. */
 export interface ModelCall {
   request: ModelRequest;

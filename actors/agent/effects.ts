@@ -21,7 +21,8 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
       return [modelCall(context, tries === 0 ? `turn-${turn}` : `turn-${turn}:retry-${tries}`, sized)];
 
     case "compacting":
-      return [modelCall(context, `turn-${turn}:notes-${tries}`, notesRequest)];
+      // Notes that were cut short would replace the history for good.
+      return [modelCall({ ...context, insists: true }, `turn-${turn}:notes-${tries}`, notesRequest)];
 
     case "backingOff": {
       const settle = (): AgentEvent[] => [{ type: "agent.retry.due", data: {} }];
@@ -38,7 +39,7 @@ function modelCall(
   key: string,
   render: (agent: AgentContext, model: string) => Pick<Sized, "request" | "tokens">,
 ): CallEffect<AgentState, AgentEvent> {
-  const { model, policy } = agent;
+  const { model, policy, insists } = agent;
 
   function input(): ModelCall {
     const { request, tokens } = render(agent, model);
@@ -49,8 +50,7 @@ function modelCall(
       price: factsOf(agent, model).price,
       caps: policy.caps ?? [],
       priority: policy.priority ?? "normal",
-      // Notes that were cut short would replace the history for good.
-      insists: agent.insists || render === notesRequest,
+      insists,
       isUnderway: isUnderway(agent),
     };
   }

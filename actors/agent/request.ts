@@ -1,5 +1,5 @@
 // What a model is sent, and how large that is.
-import type { ModelRequest, ToolOffer } from "../../commands/model.ts";
+import { type ModelRequest, SCHEMA_GROWTH, type ToolOffer } from "../../commands/model.ts";
 import type { ModelFacts } from "../../events/definitions.ts";
 import { asText } from "../../events/json.ts";
 import type { Message } from "../../events/model.ts";
@@ -23,8 +23,6 @@ const IMAGE = { likely: 1600, most: 50_000 };
 /** A call that costs money must have a limit. This one is enough for a long file. */
 const USUAL_OUTPUT = 16_000;
 const LONGEST_NOTES = 8000;
-/** How much a schema may grow when its references are written out. */
-const SCHEMA_GROWTH = 4;
 
 export interface Shown {
   message: Message;

@@ -1,24 +1,11 @@
-import { Context, Liquid, type Template as Nodes, toValue, toValueSync, Value } from "liquidjs";
+import { Context, type Template as Nodes, toValue, toValueSync, Value } from "liquidjs";
 import { messageOf } from "../../events/failure.ts";
-import { asText, isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
+import { isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
+import { confinedLiquid } from "./confined.ts";
 
 const MOST_CACHED = 50_000;
 
-const liquid = new Liquid({
-  strictVariables: true,
-  strictFilters: true,
-  ownPropertyOnly: true,
-  lenientIf: true,
-  templates: {},
-  parseLimit: 1_000_000,
-  memoryLimit: 100_000_000,
-  renderLimit: 10_000,
-  outputEscape: (value) => asText(value ?? ""),
-});
-
-// A template must give the same text on every replay, and must not reach files.
-for (const tag of ["include", "render", "layout", "block"]) delete liquid.tags[tag];
-for (const filter of Object.keys(liquid.filters)) if (/^(date|sample)/.test(filter)) delete liquid.filters[filter];
+const liquid = confinedLiquid(100_000_000);
 
 /** Text that is exactly one `{{ … }}`. */
 const WHOLE = /^\{\{-?((?:(?!\{\{|\}\}).)+?)-?\}\}$/s;

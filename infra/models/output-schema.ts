@@ -1,3 +1,4 @@
+import { SCHEMA_GROWTH } from "../../commands/model.ts";
 import { isObject, type Json, type JsonObject } from "../../events/json.ts";
 import { referredTo } from "./schema-reference.ts";
 
@@ -19,8 +20,7 @@ interface Reduced {
 /** Reached by a schema that refers to itself, since references are written out. */
 const MOST_DEPTH = 24;
 const MOST_NODES = 2000;
-/** It is billed as input, and a call reserves its cost for no more than this. */
-const MOST_GROWTH = 4;
+/** In characters, beyond the growth that is allowed. */
 const SLACK = 500;
 
 /** Dropping one of these would change what its neighbours mean. */
@@ -60,7 +60,7 @@ class Reduction {
 
   run(): Reduced {
     const schema = this.#reduce(this.#root, 0);
-    if (JSON.stringify(schema).length > MOST_GROWTH * JSON.stringify(this.#root).length + SLACK)
+    if (JSON.stringify(schema).length > SCHEMA_GROWTH * JSON.stringify(this.#root).length + SLACK)
       throw new Inexpressible();
 
     return { schema, optional: this.#optional, unions: this.#unions };

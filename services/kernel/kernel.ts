@@ -5,6 +5,7 @@ import { rootOf } from "../../events/address.ts";
 import type { Notice } from "../../infra/log/port.ts";
 import type { Host, Ports, Trouble } from "./host.ts";
 import { Mailbox } from "./mailbox.ts";
+import { isInOtherHands } from "./ownership.ts";
 import { Slots } from "./slots.ts";
 import { Sweep, type WakeIndex } from "./sweep.ts";
 
@@ -151,16 +152,14 @@ export class Kernel {
   }
 
   #notice({ stream, kind, version, owner, idle }: Notice): void {
-    const { presence, slots, drives } = this.#host;
+    const { slots, drives } = this.#host;
     const mailbox = this.#mailboxes.get(stream);
     if (version <= (mailbox?.image?.version ?? 0)) return;
 
-    const isAnothers = (): boolean =>
-      owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
-    if (slots.isWaiting(stream) && (idle || isAnothers())) this.#stopWaiting(stream);
+    if (slots.isWaiting(stream) && (idle || isInOtherHands(owner, this.#host))) this.#stopWaiting(stream);
 
     if (mailbox && !mailbox.isIdle) mailbox.notice(version);
-    else if (!idle && drives(stream, kind) && !isAnothers()) this.#visit(stream, version);
+    else if (!idle && drives(stream, kind) && !isInOtherHands(owner, this.#host)) this.#visit(stream, version);
   }
 
   #stopWaiting(stream: string): void {

@@ -124,3 +124,8 @@ function forEachOpen(draft: Draft, entries: Entry[], visit: (entry: Entry) => vo
     if (entry?.opened === opened && entry.print === print && !draft.image.quarantine) visit(entry);
   }
 }
+
+/** Whether another host, which is alive, has the actor. */
+export function isInOtherHands(owner: string | undefined, { presence }: Host): boolean {
+  return owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
+}

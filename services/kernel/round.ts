@@ -3,7 +3,7 @@ import { Draft } from "./draft.ts";
 import type { Host } from "./host.ts";
 import { blankImage, type Image } from "./image.ts";
 import { type Input, orQuarantine, take } from "./inputs.ts";
-import { type Claim, claim, ownerAfter } from "./ownership.ts";
+import { type Claim, claim, isInOtherHands, ownerAfter } from "./ownership.ts";
 
 /** `proceed` may fill this many commits in a row before it is taken to be going round in circles. */
 const MOST_UNFINISHED = 100;
@@ -58,13 +58,12 @@ function firstDraft({ actors, scrub }: Host, input: Input, now: number): Draft |
 }
 
 /** Imposes or lifts a quarantine, and goes on with whatever an earlier commit had no room for. */
-function review(draft: Draft, { presence }: Host, { inputs, unfinished }: Situation): void {
+function review(draft: Draft, host: Host, { inputs, unfinished }: Situation): void {
   const { defect, quarantine, owner, wake } = draft.image;
 
   if (defect) {
     // A live owner may have code that does fit.
-    const isInOtherHands = owner !== undefined && owner !== presence.host && presence.check(owner) === "alive";
-    if (!quarantine && !isInOtherHands) draft.note("actor.quarantined", { reason: defect });
+    if (!quarantine && !isInOtherHands(owner, host)) draft.note("actor.quarantined", { reason: defect });
     return;
   }
 

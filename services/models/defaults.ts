@@ -11,21 +11,21 @@ const DEFAULTS = "models";
 export class DefaultModels {
   readonly #settings: Settings;
   readonly #bus: Bus;
+  readonly #own: string[];
   /** What was last heard, for while a provider's host restarts. */
   #heard: string[] = [];
 
   constructor(settings: Settings, bus: Bus, hostsProviders: boolean) {
     this.#settings = settings;
     this.#bus = bus;
+    this.#own = defaultModels(settings);
 
-    const own = defaultModels(settings);
-    if (hostsProviders && own.length > 0) bus.serve(DEFAULTS, async () => own);
+    if (hostsProviders && this.#own.length > 0) bus.serve(DEFAULTS, async () => this.#own);
   }
 
   /** It rejects with `unavailable` while there is nobody to ask. */
   async get(): Promise<string[]> {
-    const own = defaultModels(this.#settings);
-    if (own.length > 0) return own;
+    if (this.#own.length > 0) return this.#own;
 
     this.#heard = await this.#bus.request<string[]>(DEFAULTS, null).catch(() => this.#heard);
     if (this.#heard.length > 0) return this.#heard;

@@ -1,28 +1,18 @@
 // Liquid as prompts may use it. Whatever goes wrong here becomes a problem that names the file and the line.
-import { Context, Liquid, LiquidError, type Template, toValueSync, type Variable } from "liquidjs";
+import { Context, LiquidError, type Template, toValueSync, type Variable } from "liquidjs";
+import { confinedLiquid } from "../../actors/templates/confined.ts";
 import { Problem } from "../../commands/problem.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
 import { messageOf } from "../../events/failure.ts";
-import { asText, type JsonObject } from "../../events/json.ts";
+import type { JsonObject } from "../../events/json.ts";
 import { BLOCKS_REGISTER, Block, type Blocks } from "./block.ts";
 
 const MOST_CHARACTERS = 1_000_000;
 
-const liquid = new Liquid({
-  strictVariables: true,
-  strictFilters: true,
-  ownPropertyOnly: true,
-  lenientIf: true,
-  templates: {},
-  parseLimit: MOST_CHARACTERS,
-  memoryLimit: 10 * MOST_CHARACTERS,
-  renderLimit: 10_000,
-  outputEscape: (value) => asText(value ?? ""),
-});
+const liquid = confinedLiquid(10 * MOST_CHARACTERS);
 
-// No files, clock or randomness; and the `_exp` filters would evaluate a value as an expression.
-for (const tag of ["include", "render", "layout"]) delete liquid.tags[tag];
-for (const filter of Object.keys(liquid.filters)) if (/^date|^sample|_exp$/.test(filter)) delete liquid.filters[filter];
+// These would evaluate a value as an expression.
+for (const filter of Object.keys(liquid.filters)) if (filter.endsWith("_exp")) delete liquid.filters[filter];
 liquid.registerTag("block", Block);
 
 export function parse(text: string, file: string): Template[] {

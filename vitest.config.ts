@@ -4,7 +4,8 @@ import { defineConfig } from "vitest/config";
 const MOCKING = ["test/tools/builtin/crashes.test.ts"];
 
 // Much of the time goes in waiting for servers and heartbeats, so more files run at once than there are cores.
-const shared = { maxWorkers: 3, testTimeout: 60_000, unstubEnvs: true };
+// Hooks start servers and delete their data, which on a busy disk takes longer than any test.
+const shared = { maxWorkers: 3, testTimeout: 60_000, hookTimeout: 120_000, unstubEnvs: true };
 
 export default defineConfig({
   test: {

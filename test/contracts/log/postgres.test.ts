@@ -36,12 +36,12 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
 
   beforeAll(async () => {
     server = await startPostgres();
-  }, 60_000);
+  });
   afterAll(() => server?.close());
   beforeEach(async () => {
     await server.start();
     url = await server.createDatabase();
-  }, 60_000);
+  });
 
   logContract(async () => () => openPostgresLog(url));
 

@@ -39,12 +39,12 @@ describe.skipIf(!hasPostgres)("the PostgreSQL views (needs PostgreSQL)", () => {
 
   beforeAll(async () => {
     server = await startPostgres();
-  }, 60_000);
+  });
   afterAll(() => server?.close());
   beforeEach(async () => {
     await server.start();
     url = await server.createDatabase();
-  }, 60_000);
+  });
 
   viewsContract(async () => () => openPostgresViews(url));
 

@@ -2,7 +2,8 @@
 import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
@@ -61,7 +62,7 @@ export async function startPostgres(): Promise<PostgresServer> {
     async close() {
       await server.stop("immediate");
       process.off("exit", abandon);
-      rmSync(launch.cwd, { recursive: true, force: true });
+      await rm(launch.cwd, { recursive: true, force: true });
     },
   };
 

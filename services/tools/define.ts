@@ -13,6 +13,16 @@ export interface ToolContext {
   readonly approved: boolean;
   /** The shell commands that this run may use without asking. */
   readonly allow: readonly string[];
+  /** The folder that the run works in: the project's, or a worktree of it. */
+  readonly dir: string;
+  /** Globs of the files there that the run may not change. */
+  readonly protect: readonly string[];
+}
+
+/** `run`, `dir` and `protect` are those of the call that is being undone. `key` is the compensation's own. */
+export interface UndoContext extends ToolContext {
+  /** The idempotency key of that call. */
+  readonly undoes: string;
 }
 
 /** Why a call must wait for a person. */
@@ -20,6 +30,10 @@ export interface Approval {
   reason: string;
   /** What an answer of "always" would cover for the rest of the run. Without it, that answer is not offered. */
   scope?: string;
+  /** Only those whom the settings list under this role may answer. */
+  role?: string;
+  /** Such as "24h". The call fails if nobody has answered by then. */
+  expires?: string;
 }
 
 type Awaitable<T> = T | Promise<T>;
@@ -33,13 +47,14 @@ export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unkno
   /** It changes nothing, so it is safe to repeat and a plan that uses it needs no debate. */
   readOnly?: boolean;
   /** A function decides call by call, and must change nothing. */
-  approval?: boolean | ((input: z.output<Input>, context: ToolContext) => Awaitable<Approval | boolean>);
+  approval?: boolean | Partial<Approval> | ((input: z.output<Input>, context: ToolContext) => Awaitable<Partial<Approval> | boolean>);
   /** Such as "30s". The default is an hour. */
   timeout?: string;
   run(input: z.output<Input>, context: ToolContext): Awaitable<Output>;
   /** Asked after a crash: the call's output if it did happen, else null or undefined. */
   check?(input: z.output<Input>, context: ToolContext): Awaitable<NoInfer<Output> | null | undefined>;
-  undo?(input: z.output<Input>, output: NoInfer<Output>, context: ToolContext): unknown;
+  /** Takes back a call that finished, for `troupe undo`. After a crash it is repeated only if `run` may be. */
+  undo?(input: z.output<Input>, output: NoInfer<Output>, context: UndoContext): unknown;
 }
 
 export interface Tool<Input extends z.ZodType = z.ZodType, Output = unknown> extends ToolOptions<Input, Output> {
@@ -52,6 +67,13 @@ export type AnyTool = Tool<z.ZodType<any>>;
 
 const callback = z.custom((value) => typeof value === "function", "must be a function");
 
+export const ApprovalTerms = z.strictObject({
+  reason: z.string().optional(),
+  scope: z.string().optional(),
+  role: z.string().min(1).optional(),
+  expires: Duration.optional(),
+});
+
 // Strict, because a misspelt `approval` would otherwise let a tool run unasked.
 const Options = z.strictObject({
   name: z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or any of _ . : -"),
@@ -59,7 +81,7 @@ const Options = z.strictObject({
   input: z.instanceof(z.ZodType, { error: "must be a zod schema, such as z.object({})" }),
   repeat: z.enum(["safe", "never"]).optional(),
   readOnly: z.boolean().optional(),
-  approval: z.union([z.boolean(), callback], "must be true, false or a function").optional(),
+  approval: z.union([z.boolean(), callback, ApprovalTerms], "must be true, false, a function, or { role, expires }").optional(),
   timeout: Duration.optional(),
   run: callback,
   check: callback.optional(),

@@ -64,6 +64,8 @@ async function perform(
     run: idOf(rootOf(call.stream)),
     approved,
     allow,
+    dir: parts.dir,
+    protect: [],
     // Node makes a signal only when it is asked for, and making one is slow.
     get signal() {
       return controller.signal;
@@ -121,7 +123,7 @@ async function screen(
 
   // Earlier answers that cannot be read just now are no fault of the call: the person is asked again.
   const isCovered = approval.scope !== undefined && (await isAlwaysApproved(approval.scope).catch(() => false));
-  return isCovered ? { approved: true } : { reason: approval.reason, scope: approval.scope };
+  return isCovered ? { approved: true } : { reason: approval.reason ?? "", scope: approval.scope };
 }
 
 function resultOf(output: unknown): Outcome {

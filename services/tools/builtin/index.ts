@@ -7,7 +7,7 @@ import { editFileTool } from "./writing/edit-file.ts";
 import { writeFileTool } from "./writing/write-file.ts";
 
 interface Workplace {
-  /** The user's folder. File tools stay inside it, and commands start in it. */
+  /** The project's folder, which keeps the tools' records. Each call's context says where it works. */
   dir: string;
   /** The environment for commands. Provider keys and Troupe's own settings are taken out of it. */
   env: Readonly<NodeJS.ProcessEnv>;
@@ -15,9 +15,9 @@ interface Workplace {
 
 export function builtinTools({ dir, env }: Workplace): AnyTool[] {
   return [
-    readFileTool(dir),
-    listFilesTool(dir),
-    searchFilesTool(dir),
+    readFileTool(),
+    listFilesTool(),
+    searchFilesTool(),
     writeFileTool(dir),
     editFileTool(dir),
     shellTool(dir, env),

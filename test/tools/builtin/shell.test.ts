@@ -101,7 +101,8 @@ test("a command dies with its host, even one killed outright", async () => {
     import { createJiti } from "jiti";
     const { builtinTools } = await createJiti(import.meta.url).import("./services/tools/builtin/index.ts");
     const shell = builtinTools({ dir: process.argv[1], env: process.env }).find(({ name }) => name === "shell");
-    const call = shell.run({ command: "sleep 600 & echo $! > pid; wait" }, { signal: new AbortController().signal });
+    const context = { dir: process.argv[1], signal: new AbortController().signal };
+    const call = shell.run({ command: "sleep 600 & echo $! > pid; wait" }, context);
     console.log("started");
     await call;`;
   const host = spawn(process.execPath, ["--input-type=module", "-e", script, project.dir]);

@@ -51,7 +51,16 @@ export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
     if (!tool) throw new Error(`no tool is called ${name}`);
 
     const signal = new AbortController().signal;
-    const context = { key: randomUUID(), run: "r1", approved: false, allow: [], signal, ...overrides };
+    const context = {
+      key: randomUUID(),
+      run: "r1",
+      approved: false,
+      allow: [],
+      dir,
+      protect: [],
+      signal,
+      ...overrides,
+    };
     return { tool, parsed: tool.input.parse(input), context };
   }
 

@@ -2,6 +2,7 @@ import { readdir, realpath } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
+import { ignoring } from "./failures.ts";
 import { isPrivate, isProtected } from "./protected.ts";
 import { realPath } from "./real-path.ts";
 
@@ -17,6 +18,8 @@ export interface Place {
   absolute: string;
   /** The same, relative to the user's folder. */
   path: string;
+  /** The relative paths that it goes by: as given, and as resolved. */
+  names: string[];
   private: boolean;
   protected: boolean;
 }
@@ -35,7 +38,11 @@ export class Folder {
   readonly #aliases: Alias[];
 
   static async open(dir: string): Promise<Folder> {
-    const root = await realpath(dir);
+    const root = await realpath(dir).catch(ignoring("ENOENT"));
+    if (root === undefined) {
+      throw new Problem("not_found", `The working folder ${dir} is gone. Put it back, or start a new run.`);
+    }
+
     return new Folder(dir, root, await findAliases(root));
   }
 
@@ -56,7 +63,7 @@ export class Folder {
 
     const givenName = within(this.root, asGiven) ?? within(this.#dir, asGiven) ?? path;
     const names = [givenName, ...this.#namesOf(path)];
-    return { absolute, path, private: names.some(isPrivate), protected: names.some(isProtected) };
+    return { absolute, path, names, private: names.some(isPrivate), protected: names.some(isProtected) };
   }
 
   async locateReadable(given: string): Promise<Place> {

@@ -32,7 +32,7 @@ function namesIn(path: string): string[] {
 }
 
 /** Some file systems take ".ENV" for ".env" and "pluginſ" for "plugins", and skip invisible characters. */
-function folded(path: string): string {
+export function folded(path: string): string {
   return path
     .normalize("NFKC")
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")

@@ -28,7 +28,7 @@ const Input = z.strictObject({
     .describe(`The most files to return, counted after sorting. Default ${USUAL_FILES}.`),
 });
 
-export function listFilesTool(dir: string): AnyTool {
+export function listFilesTool(): AnyTool {
   return defineTool({
     name: "list_files",
     description:
@@ -36,7 +36,7 @@ export function listFilesTool(dir: string): AnyTool {
       "Leaves out whatever .gitignore does, and .git, node_modules and symbolic links.",
     input: Input,
     readOnly: true,
-    run: ({ path = ".", pattern, sort = "name", limit = USUAL_FILES }, { signal }) =>
+    run: ({ path = ".", pattern, sort = "name", limit = USUAL_FILES }, { dir, signal }) =>
       explainingFailures(path, async () => {
         const folder = await Folder.open(dir);
         const { paths, complete } = await walk(folder, await folder.locateReadable(path), { pattern, signal });

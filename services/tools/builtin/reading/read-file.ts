@@ -28,7 +28,7 @@ const Input = z.strictObject({
     .describe("The character of that line to start at. Only for going on with a very long line."),
 });
 
-export function readFileTool(dir: string): AnyTool {
+export function readFileTool(): AnyTool {
   return defineTool({
     name: "read_file",
     description:
@@ -36,7 +36,7 @@ export function readFileTool(dir: string): AnyTool {
       "If there is more, a last line in square brackets, which is not part of the file, says how to go on.",
     input: Input,
     readOnly: true,
-    run: ({ path, offset = 1, column = 1, limit = PAGE_LINES }, { signal }) =>
+    run: ({ path, offset = 1, column = 1, limit = PAGE_LINES }, { dir, signal }) =>
       explainingFailures(path, async () => {
         const folder = await Folder.open(dir);
         const place = await folder.locateReadable(path);

@@ -36,7 +36,7 @@ const Input = z.strictObject({
   limit: z.int().min(1).max(MOST_MATCHES).optional().describe(`The most lines to return. Default ${USUAL_MATCHES}.`),
 });
 
-export function searchFilesTool(dir: string): AnyTool {
+export function searchFilesTool(): AnyTool {
   return defineTool({
     name: "search_files",
     description:
@@ -44,7 +44,7 @@ export function searchFilesTool(dir: string): AnyTool {
       "Leaves out whatever .gitignore does, and .git, node_modules and symbolic links.",
     input: Input,
     readOnly: true,
-    run: ({ path = ".", pattern, limit = USUAL_MATCHES, ...input }, { signal }) =>
+    run: ({ path = ".", pattern, limit = USUAL_MATCHES, ...input }, { dir, signal }) =>
       explainingFailures(path, async (): Promise<Findings> => {
         const query = compile(input);
         const folder = await Folder.open(dir);

@@ -1,4 +1,5 @@
-import { Folder } from "../folder/folder.ts";
+import { resolve } from "node:path";
+import { Folder, type Place } from "../folder/folder.ts";
 import { couldBecomePrivate, isPrivate } from "../folder/protected.ts";
 import { parseWords, type Word } from "./words.ts";
 
@@ -6,17 +7,23 @@ import { parseWords, type Word } from "./words.ts";
 const BEFORE_A_NAME = /^-[a-z]+|[/=:,@<>()\s"']/i;
 const WILDCARD = /[*?[]/;
 
+interface Folders {
+  /** Where the command starts. */
+  dir: string;
+  project: string;
+}
+
 /** Why a person must see this command first, or undefined if it is allowed. */
 export async function reasonToAsk(
   command: string,
   patterns: readonly string[],
-  dir: string,
+  folders: Folders,
 ): Promise<string | undefined> {
   const words = parseWords(command);
   if (!words) return "the command uses shell syntax that no allow pattern can cover";
   if (!patterns.some((pattern) => matches(pattern, words))) return "no allow pattern covers the command";
 
-  if (words.some(mayNamePrivate) || (await anyLeadsToPrivate(words, dir))) {
+  if (words.some(mayNamePrivate) || (await anyLeadsToPrivate(words, folders))) {
     return "the command may reach a .env file or .troupe/";
   }
   return undefined;
@@ -49,10 +56,13 @@ function mayNamePrivate({ text, globs }: Word): boolean {
   });
 }
 
-/** Through a link. Most arguments are not paths inside the folder at all, and so fail to be located. */
-async function anyLeadsToPrivate(words: Word[], dir: string): Promise<boolean> {
-  const folder = await Folder.open(dir);
-  const places = await Promise.allSettled(words.map(({ text }) => folder.locate(text)));
+/** Through a link, or up from a worktree. Most arguments are not paths inside the folder at all, and so fail to be located. */
+async function anyLeadsToPrivate(words: Word[], { dir, project }: Folders): Promise<boolean> {
+  const [folder, around] = await Promise.all([Folder.open(dir), Folder.open(project)]);
+  const locate = ({ text }: Word): Promise<Place> =>
+    folder.locate(text).catch(() => around.locate(resolve(folder.root, text)));
+
+  const places = await Promise.allSettled(words.map(locate));
 
   return places.some((place) => place.status === "fulfilled" && place.value.private);
 }

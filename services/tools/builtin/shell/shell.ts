@@ -32,7 +32,7 @@ const Input = z.strictObject({
     .describe(`Such as "30s" or "10m". Default ${USUAL_TIMEOUT}, at most ${LONGEST_TIMEOUT}.`),
 });
 
-export function shellTool(dir: string, env: Readonly<NodeJS.ProcessEnv>): AnyTool {
+export function shellTool(project: string, env: Readonly<NodeJS.ProcessEnv>): AnyTool {
   return defineTool({
     name: "shell",
     description:
@@ -42,11 +42,11 @@ export function shellTool(dir: string, env: Readonly<NodeJS.ProcessEnv>): AnyToo
       "if it has pipes, &&, redirections or $, so prefer one plain command a call.",
     input: Input,
     repeat: "never",
-    async approval({ command }, { allow }) {
-      const reason = await reasonToAsk(command, allow, dir);
+    async approval({ command }, { allow, dir }) {
+      const reason = await reasonToAsk(command, allow, { dir, project });
       return reason === undefined ? false : { reason, scope: command };
     },
-    async run({ command, timeout: limit = USUAL_TIMEOUT }, { signal }) {
+    async run({ command, timeout: limit = USUAL_TIMEOUT }, { dir, signal }) {
       const timeout = Duration.parse(limit);
       const { ending, output } = await runCommand(command, { dir, env: withoutKeys(env), timeout, signal });
       if (ending.by === "exit" && ending.status === 0) return output;

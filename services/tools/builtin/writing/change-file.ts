@@ -17,12 +17,13 @@ type Revise = (present: Uint8Array | undefined) => { bytes: Uint8Array; output: 
 
 /** Changes a file atomically, and once for each key, however often it is called and wherever a call dies. */
 export function changeFile(
+  project: string,
   folder: Folder,
   place: Place,
   context: ToolContext,
   revise: Revise,
 ): Promise<Change["output"]> {
-  const entry = new JournalEntry(folder.root, context);
+  const entry = new JournalEntry(project, context);
 
   return inTurn(place.absolute, async () => {
     try {

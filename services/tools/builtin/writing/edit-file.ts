@@ -4,7 +4,7 @@ import { type DecodedText, decodeText, encodeText } from "../../../text/decode.t
 import { type AnyTool, defineTool } from "../../define.ts";
 import { explainingFailures } from "../folder/failures.ts";
 import { Folder, Path } from "../folder/folder.ts";
-import { approvalToWrite, requireApproval } from "./approval.ts";
+import { approvalToWrite, refuseIfCovered, requireApproval } from "./approval.ts";
 import { changeFile, LARGEST_BYTES, tooLarge } from "./change-file.ts";
 import { isAmbiguous, splitAround, withLineEndingsOf } from "./passages.ts";
 
@@ -22,7 +22,7 @@ const Edit = z.strictObject({
 });
 type Edit = z.output<typeof Edit>;
 
-export function editFileTool(dir: string): AnyTool {
+export function editFileTool(project: string): AnyTool {
   return defineTool({
     name: "edit_file",
     description:
@@ -30,18 +30,22 @@ export function editFileTool(dir: string): AnyTool {
       "The file keeps its encoding and line endings.",
     input: Edit,
     repeat: "safe",
-    approval: ({ path }) =>
+    approval: ({ path }, context) =>
       explainingFailures(path, async () => {
-        const folder = await Folder.open(dir);
-        return approvalToWrite(path, await folder.locateReadable(path));
+        const folder = await Folder.open(context.dir);
+        const place = await folder.locateReadable(path);
+        await refuseIfCovered(place, context);
+
+        return approvalToWrite(path, place);
       }),
     run: (edit, context) =>
       explainingFailures(edit.path, async () => {
-        const folder = await Folder.open(dir);
+        const folder = await Folder.open(context.dir);
         const place = await folder.locateReadable(edit.path);
+        await refuseIfCovered(place, context);
         requireApproval(place, context);
 
-        return changeFile(folder, place, context, (present) => {
+        return changeFile(project, folder, place, context, (present) => {
           const { text, encoding } = editableText(edit.path, present);
           const { edited, replacements } = replace(text, edit);
 

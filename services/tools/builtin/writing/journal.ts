@@ -28,7 +28,7 @@ export function hashOf(content: Uint8Array | string): string {
 }
 
 /**
- * One call's record, in .troupe/writes/<hash of run>/<hash of key>/:
+ * One call's record, in the project's .troupe/writes/<hash of run>/<hash of key>/:
  *
  *   change.json   what changes, and the call's output
  *   before        the prior content, if there was any
@@ -43,9 +43,9 @@ export class JournalEntry {
   readonly #folder: string;
   readonly #drafts: string;
 
-  constructor(root: string, { run, key }: Pick<ToolContext, "run" | "key">) {
+  constructor(project: string, { run, key }: Pick<ToolContext, "run" | "key">) {
     this.id = hashOf(key);
-    this.#journal = join(root, ".troupe", "writes");
+    this.#journal = join(project, ".troupe", "writes");
     this.#folder = join(this.#journal, hashOf(run), this.id);
     this.#drafts = `${this.#folder}.drafts`;
     this.staged = join(this.#folder, "after");

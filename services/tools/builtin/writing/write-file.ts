@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type AnyTool, defineTool } from "../../define.ts";
 import { explainingFailures } from "../folder/failures.ts";
 import { Folder, Path } from "../folder/folder.ts";
-import { approvalToWrite, requireApproval } from "./approval.ts";
+import { approvalToWrite, refuseIfCovered, requireApproval } from "./approval.ts";
 import { changeFile } from "./change-file.ts";
 
 const Input = z.strictObject({
@@ -12,7 +12,7 @@ const Input = z.strictObject({
   content: z.string().max(4_000_000).describe("The whole text of the file."),
 });
 
-export function writeFileTool(dir: string): AnyTool {
+export function writeFileTool(project: string): AnyTool {
   return defineTool({
     name: "write_file",
     description:
@@ -20,19 +20,23 @@ export function writeFileTool(dir: string): AnyTool {
       "To change part of an existing file, use edit_file.",
     input: Input,
     repeat: "safe",
-    approval: ({ path }) =>
+    approval: ({ path }, context) =>
       explainingFailures(path, async () => {
-        const folder = await Folder.open(dir);
-        return approvalToWrite(path, await folder.locate(path));
+        const folder = await Folder.open(context.dir);
+        const place = await folder.locate(path);
+        await refuseIfCovered(place, context);
+
+        return approvalToWrite(path, place);
       }),
     run: ({ path, content }, context) =>
       explainingFailures(path, async () => {
-        const folder = await Folder.open(dir);
+        const folder = await Folder.open(context.dir);
         const place = await folder.locate(path);
+        await refuseIfCovered(place, context);
         requireApproval(place, context);
 
         const bytes = Buffer.from(content);
-        return changeFile(folder, place, context, (present) => ({
+        return changeFile(project, folder, place, context, (present) => ({
           bytes,
           output: { path: place.path, bytes: bytes.length, created: present === undefined },
         }));

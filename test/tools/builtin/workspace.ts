@@ -70,6 +70,13 @@ export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
       const { tool, parsed, context } = prepare(name, input, overrides);
       return (await tool.run(parsed, context)) as Output;
     },
+    /** Takes back the call that had this key. */
+    async undo(name: string, input: object, undoes: string, overrides: Partial<ToolContext> = {}) {
+      const { tool, parsed, context } = prepare(name, input, overrides);
+      if (!tool.undo) throw new Error(`${name} has no undo`);
+
+      await tool.undo(parsed, undefined, { ...context, undoes });
+    },
     async approval(name: string, input: object, overrides: Partial<ToolContext> = {}) {
       const { tool, parsed, context } = prepare(name, input, overrides);
       return typeof tool.approval === "function" ? tool.approval(parsed, context) : (tool.approval ?? false);

@@ -1,11 +1,12 @@
-import { access, constants, lstat, readFile, rm } from "node:fs/promises";
+import { access, constants, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Problem } from "../../../../commands/problem.ts";
 import type { ToolContext } from "../../define.ts";
 import { ignoring, systemCode } from "../folder/failures.ts";
 import type { Folder, Place } from "../folder/folder.ts";
+import { exists } from "../folder/presence.ts";
 import { openRegularFile } from "../folder/regular-file.ts";
-import { createFile, createFolder, move } from "./durable.ts";
+import { createFolder, move, replaceByWayOf } from "./durable.ts";
 import { type Change, type FileVersion, hashOf, JournalEntry } from "./journal.ts";
 import { inTurn } from "./turns.ts";
 
@@ -63,7 +64,7 @@ async function prepare(
 }
 
 async function apply(change: Change, place: Place, entry: JournalEntry): Promise<void> {
-  const spare = join(dirname(place.absolute), `.troupe-${entry.id.slice(0, 16)}.tmp`);
+  const spare = entry.spareBeside(place.absolute);
   await rm(spare, { force: true });
 
   const present = await readVersion(place);
@@ -83,22 +84,14 @@ async function apply(change: Change, place: Place, entry: JournalEntry): Promise
     await move(entry.staged, place.absolute);
   } catch (error) {
     if (systemCode(error) !== "EXDEV") throw error;
-    await moveByWayOf(spare, entry.staged, place.absolute, present);
+
+    // A rename cannot leave its file system, so a file on another one is replaced from a copy beside it.
+    await replaceByWayOf(spare, place.absolute, await readFile(entry.staged), present);
   }
   await entry.markMade();
 }
 
-/** A rename cannot leave its file system, so a file on another one is replaced from a copy beside it. */
-async function moveByWayOf(spare: string, from: string, to: string, like: FileVersion | undefined): Promise<void> {
-  try {
-    await createFile(spare, await readFile(from), like);
-    await move(spare, to);
-  } finally {
-    await rm(spare, { force: true });
-  }
-}
-
-async function readVersion(place: Place): Promise<FileVersion | undefined> {
+export async function readVersion(place: Pick<Place, "absolute" | "path">): Promise<FileVersion | undefined> {
   const file = await openRegularFile(place).catch(ignoring("ENOENT"));
   if (!file) return undefined;
 
@@ -119,8 +112,4 @@ export function tooLarge(path: string): Problem {
 async function missingFolders(root: string, path: string): Promise<string[]> {
   if (path === "." || (await exists(join(root, path)))) return [];
   return [path, ...(await missingFolders(root, dirname(path)))];
-}
-
-async function exists(path: string): Promise<boolean> {
-  return (await lstat(path).catch(ignoring("ENOENT"))) !== undefined;
 }

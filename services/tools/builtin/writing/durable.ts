@@ -1,6 +1,8 @@
-import { mkdir, open, rename } from "node:fs/promises";
+import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { ignoring } from "../folder/failures.ts";
+
+export const OWNER_ONLY = 0o700;
 
 export interface Permissions {
   mode: number;
@@ -39,6 +41,23 @@ export async function createFolder(path: string, mode?: number): Promise<void> {
 export async function move(from: string, to: string): Promise<void> {
   await rename(from, to);
   await flushFolder(dirname(to));
+}
+
+/** Writes a file whole or not at all. The spare name must be on its file system, and is the caller's alone. */
+export async function replaceByWayOf(
+  spare: string,
+  path: string,
+  content: Uint8Array | string,
+  like?: Permissions,
+): Promise<void> {
+  await rm(spare, { force: true });
+
+  try {
+    await createFile(spare, content, like);
+    await move(spare, path);
+  } finally {
+    await rm(spare, { force: true });
+  }
 }
 
 export async function flushFolder(path: string): Promise<void> {

@@ -7,6 +7,7 @@ import { Folder, Path } from "../folder/folder.ts";
 import { approvalToWrite, refuseIfCovered, requireApproval } from "./approval.ts";
 import { changeFile, LARGEST_BYTES, tooLarge } from "./change-file.ts";
 import { isAmbiguous, splitAround, withLineEndingsOf } from "./passages.ts";
+import { undoChange } from "./undo-change.ts";
 
 const LONGEST_PASSAGE = 1_000_000;
 
@@ -52,6 +53,7 @@ export function editFileTool(project: string): AnyTool {
           return { bytes: encode(edit.path, edited, encoding), output: { path: place.path, replacements } };
         });
       }),
+    undo: ({ path }, _output, context) => undoChange(project, path, context),
   });
 }
 

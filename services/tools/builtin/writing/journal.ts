@@ -4,9 +4,8 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import type { ToolContext } from "../../define.ts";
 import { ignoring } from "../folder/failures.ts";
-import { createFile, createFolder, flushFolder, move, type Permissions } from "./durable.ts";
-
-const OWNER_ONLY = 0o700;
+import { exists } from "../folder/presence.ts";
+import { createFile, createFolder, flushFolder, move, OWNER_ONLY, type Permissions } from "./durable.ts";
 
 const Change = z.object({
   path: z.string(),
@@ -23,6 +22,8 @@ export interface FileVersion extends Permissions {
   bytes: Uint8Array;
 }
 
+type UndoMark = "undoing" | "undone";
+
 export function hashOf(content: Uint8Array | string): string {
   return createHash("sha256").update(content).digest("hex");
 }
@@ -33,20 +34,22 @@ export function hashOf(content: Uint8Array | string): string {
  *   change.json   what changes, and the call's output
  *   before        the prior content, if there was any
  *   after         the new content, for as long as it has not been moved into place
+ *   undoing       an undo found the file as the call left it, and may have gone on to change it
+ *   undone        that undo has finished
  *
  * The one rename that makes the change also removes `after`, so no crash leaves doubt whether it was made.
  */
 export class JournalEntry {
-  readonly id: string;
   readonly staged: string;
+  readonly #id: string;
   readonly #journal: string;
   readonly #folder: string;
   readonly #drafts: string;
 
   constructor(project: string, { run, key }: Pick<ToolContext, "run" | "key">) {
-    this.id = hashOf(key);
+    this.#id = hashOf(key);
     this.#journal = join(project, ".troupe", "writes");
-    this.#folder = join(this.#journal, hashOf(run), this.id);
+    this.#folder = join(this.#journal, hashOf(run), this.#id);
     this.#drafts = `${this.#folder}.drafts`;
     this.staged = join(this.#folder, "after");
   }
@@ -75,6 +78,24 @@ export class JournalEntry {
   async markMade(): Promise<void> {
     await rm(this.staged, { force: true });
     await flushFolder(dirname(this.staged));
+  }
+
+  async priorContent(): Promise<Uint8Array | undefined> {
+    return readFile(join(this.#folder, "before")).catch(ignoring("ENOENT"));
+  }
+
+  async mark(mark: UndoMark): Promise<void> {
+    await writeFile(join(this.#folder, mark), "");
+    await flushFolder(this.#folder);
+  }
+
+  isMarked(mark: UndoMark): Promise<boolean> {
+    return exists(join(this.#folder, mark));
+  }
+
+  /** A name for a temporary file that is the same in every attempt, so that one can clear up after another. */
+  spareBeside(file: string): string {
+    return join(dirname(file), `.troupe-${this.#id.slice(0, 16)}.tmp`);
   }
 
   async removeDrafts(): Promise<void> {

@@ -4,6 +4,7 @@ import { explainingFailures } from "../folder/failures.ts";
 import { Folder, Path } from "../folder/folder.ts";
 import { approvalToWrite, refuseIfCovered, requireApproval } from "./approval.ts";
 import { changeFile } from "./change-file.ts";
+import { undoChange } from "./undo-change.ts";
 
 const Input = z.strictObject({
   path: Path.refine((path) => !path.endsWith("/"), "must name a file, not a folder").describe(
@@ -41,5 +42,6 @@ export function writeFileTool(project: string): AnyTool {
           output: { path: place.path, bytes: bytes.length, created: present === undefined },
         }));
       }),
+    undo: ({ path }, _output, context) => undoChange(project, path, context),
   });
 }

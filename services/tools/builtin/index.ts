@@ -3,8 +3,11 @@ import { listFilesTool } from "./reading/list-files.ts";
 import { readFileTool } from "./reading/read-file.ts";
 import { searchFilesTool } from "./reading/search-files.ts";
 import { shellTool } from "./shell/shell.ts";
+import { loopTool } from "./until/tool.ts";
 import { editFileTool } from "./writing/edit-file.ts";
 import { writeFileTool } from "./writing/write-file.ts";
+
+export { defaultProtected } from "./until/default-protected.ts";
 
 interface Workplace {
   /** The project's folder, which keeps the tools' records. Each call's context says where it works. */
@@ -22,4 +25,9 @@ export function builtinTools({ dir, env }: Workplace): AnyTool[] {
     editFileTool(dir),
     shellTool(dir, env),
   ];
+}
+
+/** The workspace's side of `until`. It is served like the others, and offered to no model. */
+export function untilTool({ dir, env }: Workplace): AnyTool {
+  return loopTool(dir, env);
 }

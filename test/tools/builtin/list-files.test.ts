@@ -1,6 +1,6 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { workspace } from "./workspace.ts";
+import { hasGit, workspace } from "./workspace.ts";
 
 const empty = (...paths: string[]) => Object.fromEntries(paths.map((path) => [path, ""]));
 
@@ -30,8 +30,6 @@ test("one call finds the three largest source files", async () => {
     note: expect.stringContaining("3 of 4"),
   });
 });
-
-const hasGit = spawnSync("git", ["--version"]).status === 0;
 
 test.skipIf(!hasGit)("nested .gitignore files hide exactly what they hide from git (needs git)", async () => {
   const project = workspace({

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import {
   mkdirSync,
@@ -12,8 +13,10 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { builtinTools } from "../../../services/tools/builtin/index.ts";
+import { builtinTools, untilTool } from "../../../services/tools/builtin/index.ts";
 import type { ToolContext } from "../../../services/tools/define.ts";
+
+export const hasGit = spawnSync("git", ["--version"]).status === 0;
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -44,10 +47,12 @@ export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}) {
 }
 
 export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
-  const tools = builtinTools({ dir, env: { PATH: process.env.PATH, ...env } });
+  const workplace = { dir, env: { PATH: process.env.PATH, ...env } };
+  const tools = builtinTools(workplace);
+  const served = [...tools, untilTool(workplace)];
 
   function prepare(name: string, input: object, overrides: Partial<ToolContext>) {
-    const tool = tools.find((tool) => tool.name === name);
+    const tool = served.find((tool) => tool.name === name);
     if (!tool) throw new Error(`no tool is called ${name}`);
 
     const signal = new AbortController().signal;

@@ -28,7 +28,7 @@ export async function coveredBy(globs: readonly string[]): Promise<PathFilter> {
     return rules.findLast(({ matches }) => matches(name))?.exempts === false;
   }
 
-  return (paths) => withinTimeLimit(CULPRIT, () => paths.filter(isCovered));
+  return (paths) => (paths.length === 0 ? [] : withinTimeLimit(CULPRIT, () => paths.filter(isCovered)));
 }
 
 function ruleOf(glob: string): Rule {

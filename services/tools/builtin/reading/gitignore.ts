@@ -13,6 +13,11 @@ export type IgnoreRules = readonly { base: string; patterns: Ignore }[];
 
 /** The rules inside a folder, given those around it. `base` is the folder's path: "" or ending in a slash. */
 export async function rulesInside(root: string, base: string, around: IgnoreRules): Promise<IgnoreRules> {
+  return rulesWith(await readGitignore(join(root, base, ".gitignore")), base, around);
+}
+
+/** The same, given the text of the folder's own .gitignore, if it has one. */
+export async function rulesWith(own: string | undefined, base: string, around: IgnoreRules): Promise<IgnoreRules> {
   const { default: ignore } = await import("ignore");
   const noPatterns = () => ignore({ ignorecase: false, allowRelativePaths: true });
 
@@ -27,7 +32,6 @@ export async function rulesInside(root: string, base: string, around: IgnoreRule
     }),
   );
 
-  const own = await readGitignore(join(root, base, ".gitignore"));
   return own === undefined ? inherited : [{ base, patterns: noPatterns().add(own) }, ...inherited];
 }
 
@@ -47,7 +51,7 @@ function isIgnored(path: string, rules: IgnoreRules): boolean {
 }
 
 /** Like git, this does not follow a link. */
-async function readGitignore(absolute: string): Promise<string | undefined> {
+export async function readGitignore(absolute: string): Promise<string | undefined> {
   const stats = await lstat(absolute).catch(ignoring("ENOENT", "EACCES"));
   if (!stats?.isFile() || stats.size > LARGEST_BYTES) return undefined;
 

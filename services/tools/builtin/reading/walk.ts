@@ -6,10 +6,10 @@ import type { Folder, Place } from "../folder/folder.ts";
 import { type IgnoreRules, notIgnored, rulesInside } from "./gitignore.ts";
 import { globFilter } from "./glob.ts";
 
-const SKIPPED = new Set([".git", "node_modules"]);
-const MOST_ENTRIES = 200_000;
+export const SKIPPED = new Set([".git", "node_modules"]);
+export const MOST_ENTRIES = 200_000;
 /** Entries matched at a stretch, so that a huge folder is not mistaken for a slow pattern. */
-const BATCH = 1000;
+export const BATCH = 1000;
 
 export const WALK_CUT = `Stopped after looking at ${MOST_ENTRIES} files and folders. Give a narrower path.`;
 

@@ -18,8 +18,13 @@ interface Conditions {
 export type Ending =
   { by: "exit"; status: number } | { by: "signal"; signal: string } | { by: "timeout" } | { by: "cancel" };
 
+export interface Result {
+  ending: Ending;
+  output: string;
+}
+
 /** Runs a command in a process group of its own, and resolves only when nothing of that group is left. */
-export async function runCommand(command: string, conditions: Conditions): Promise<{ ending: Ending; output: string }> {
+export async function runCommand(command: string, conditions: Conditions): Promise<Result> {
   conditions.signal.throwIfAborted();
 
   const shell = spawn("/bin/sh", ["-c", WITH_MERGED_STREAMS, command], {

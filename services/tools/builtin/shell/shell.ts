@@ -1,22 +1,15 @@
 import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
-import { Duration, formatDuration } from "../../../../events/duration.ts";
+import { Duration } from "../../../../events/duration.ts";
 import { type AnyTool, defineTool } from "../../define.ts";
 import { reasonToAsk } from "./allow.ts";
-import { type Ending, runCommand } from "./run-command.ts";
+import { withoutKeys } from "./environment.ts";
+import { reportOn, succeeded } from "./report.ts";
+import { runCommand } from "./run-command.ts";
 
 const USUAL_TIMEOUT = "2m";
 /** Below the hour after which any tool is given up on, so that the model still gets the output. */
 const LONGEST_TIMEOUT = "50m";
-
-const PROVIDER_KEYS = new Set([
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "GEMINI_API_KEY",
-  "GOOGLE_API_KEY",
-  "MISTRAL_API_KEY",
-  "OPENAI_API_KEY",
-]);
 
 const Input = z.strictObject({
   command: z
@@ -48,10 +41,10 @@ export function shellTool(project: string, env: Readonly<NodeJS.ProcessEnv>): An
     },
     async run({ command, timeout: limit = USUAL_TIMEOUT }, { dir, signal }) {
       const timeout = Duration.parse(limit);
-      const { ending, output } = await runCommand(command, { dir, env: withoutKeys(env), timeout, signal });
-      if (ending.by === "exit" && ending.status === 0) return output;
+      const result = await runCommand(command, { dir, env: withoutKeys(env), timeout, signal });
+      if (succeeded(result)) return result.output;
 
-      const message = `${describe(ending, timeout)} ${output ? `Its output:\n${output}` : "It printed nothing."}`;
+      const message = reportOn(result, timeout);
       throw signal.aborted ? new Problem("cancelled", message) : new Error(message);
     },
   });
@@ -61,23 +54,4 @@ export function shellTool(project: string, env: Readonly<NodeJS.ProcessEnv>): An
 function isWithinLimits(text: string): boolean {
   const { data: milliseconds } = Duration.safeParse(text);
   return milliseconds === undefined || (milliseconds > 0 && milliseconds <= Duration.parse(LONGEST_TIMEOUT));
-}
-
-function withoutKeys(env: Readonly<NodeJS.ProcessEnv>): NodeJS.ProcessEnv {
-  return Object.fromEntries(
-    Object.entries(env).filter(([name]) => !PROVIDER_KEYS.has(name) && !name.startsWith("TROUPE_")),
-  );
-}
-
-function describe(ending: Ending, timeout: number): string {
-  switch (ending.by) {
-    case "exit":
-      return `The command exited with status ${ending.status}.`;
-    case "signal":
-      return `The command was ended by ${ending.signal}.`;
-    case "timeout":
-      return `The command timed out after ${formatDuration(timeout)} and was stopped. If it needs longer, raise timeout.`;
-    case "cancel":
-      return "The command was cancelled and stopped.";
-  }
 }

@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { Problem } from "../../../../commands/problem.ts";
+import type { UntilRequest } from "../../../../commands/until.ts";
+import { RoundCheck } from "../../../../events/round.ts";
+import { Folder } from "../folder/folder.ts";
+import { reportOn, succeeded } from "../shell/report.ts";
+import { runCommand } from "../shell/run-command.ts";
+import { hashOf } from "../writing/journal.ts";
+import { commitOnce, messageFor } from "./commit.ts";
+import { type Differences, differencesFrom } from "./differences.ts";
+import type { Conditions, Loop } from "./loop.ts";
+import { restore } from "./restore.ts";
+import { readSnapshot } from "./snapshot.ts";
+import { readWorktree } from "./worktree.ts";
+
+const MOST_RESTORED = 100;
+const MOST_NAMED = 10;
+
+type Request = Extract<UntilRequest, { action: "check" }>;
+
+/** What earlier attempts at a check have found, which the folder may no longer show. */
+const Progress = z.object({ restored: z.array(z.string()), verdict: RoundCheck.optional() });
+
+export async function check(loop: Loop, request: Request, conditions: Conditions): Promise<RoundCheck> {
+  const worktree = await readWorktree(loop);
+  // Whatever the context says, a worktree's snapshot must never be restored over the user's own files.
+  const dir = worktree ? join(loop.project, worktree.dir) : conditions.dir;
+
+  const earlier = await loop.read(recordOf(conditions), Progress);
+  const verdict = earlier?.verdict ?? (await judge(loop, request, { ...conditions, dir }, earlier?.restored ?? []));
+  if (!worktree) return verdict;
+
+  const commit = await commitOnce(loop.project, worktree, {
+    id: hashOf(conditions.key).slice(0, 16),
+    message: messageFor(request.round, verdict.passed, request.summary),
+    isRepeat: earlier?.verdict !== undefined,
+    env: conditions.env,
+  });
+  return commit === undefined ? verdict : { ...verdict, commit };
+}
+
+/** Runs the command on the protected files as they were, and records the verdict. */
+async function judge(loop: Loop, request: Request, conditions: Conditions, earlier: string[]): Promise<RoundCheck> {
+  const { command, timeout, round } = request;
+  const { root } = await Folder.open(conditions.dir);
+  const store = join(loop.folder, "displaced", `round-${round}`);
+  const snapshot = await readSnapshot(loop);
+  if (!snapshot) throw noSnapshot(loop);
+
+  const byAgent = await differencesFrom(snapshot, root);
+  const restored = listed(earlier, changedPaths(byAgent), byAgent.added);
+  if (restored.length > 0) await loop.write(recordOf(conditions), { restored });
+  await restore(root, byAgent, store);
+
+  const result = await runCommand(command, { ...conditions, timeout });
+
+  // What the command added goes now, or the next round would blame the agent for it.
+  const byCommand = await differencesFrom(snapshot, root);
+  await restore(root, byCommand, store);
+  if (result.ending.by === "cancel") throw new Problem("cancelled", reportOn(result, timeout));
+
+  const spoiled = changedPaths(byCommand);
+  const verdict: RoundCheck = {
+    passed: succeeded(result) && spoiled.length === 0,
+    output: noteOn(spoiled) + reportOn(result, timeout),
+    restored: listed(spoiled, restored),
+  };
+
+  await loop.write(recordOf(conditions), { restored, verdict });
+  return verdict;
+}
+
+function recordOf({ key }: Conditions): string {
+  return `check-${hashOf(key)}`;
+}
+
+function changedPaths({ changed }: Differences): string[] {
+  return changed.map(({ path }) => path);
+}
+
+function listed(...lists: string[][]): string[] {
+  return [...new Set(lists.flat())].slice(0, MOST_RESTORED).sort();
+}
+
+function noteOn(spoiled: string[]): string {
+  if (spoiled.length === 0) return "";
+
+  const names = spoiled.slice(0, MOST_NAMED).join(", ") + (spoiled.length > MOST_NAMED ? ", …" : "");
+  return `The round has not passed: protected files changed while the command ran, and were put back (${names}).\n`;
+}
+
+function noSnapshot(loop: Loop): Problem {
+  return new Problem(
+    "not_found",
+    `The snapshot of this loop's protected files is gone from ${loop.folder}, so no round can be checked. Start a new run.`,
+  );
+}

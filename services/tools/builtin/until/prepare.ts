@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import type { UntilRequest } from "../../../../commands/until.ts";
+import type { Preparation } from "../../../../events/round.ts";
+import type { Conditions, Loop } from "./loop.ts";
+import { takeSnapshotOnce } from "./snapshot.ts";
+import { makeWorktreeOnce } from "./worktree.ts";
+
+type Request = Extract<UntilRequest, { action: "prepare" }>;
+
+export async function prepare(loop: Loop, request: Request, conditions: Conditions): Promise<Preparation> {
+  const worktree = request.worktree ? await makeWorktreeOnce(loop, conditions) : undefined;
+  const dir = worktree ? join(loop.project, worktree.dir) : conditions.dir;
+
+  await takeSnapshotOnce(loop, dir, request.protect);
+  return worktree ? { worktree: { dir: worktree.dir, branch: worktree.branch } } : {};
+}

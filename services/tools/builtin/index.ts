@@ -3,11 +3,14 @@ import { listFilesTool } from "./reading/list-files.ts";
 import { readFileTool } from "./reading/read-file.ts";
 import { searchFilesTool } from "./reading/search-files.ts";
 import { shellTool } from "./shell/shell.ts";
+import { loopTool } from "./until/tool.ts";
 import { editFileTool } from "./writing/edit-file.ts";
 import { writeFileTool } from "./writing/write-file.ts";
 
+export { defaultProtected } from "./until/default-protected.ts";
+
 interface Workplace {
-  /** The user's folder. File tools stay inside it, and commands start in it. */
+  /** The project's folder, which keeps the tools' records. Each call's context says where it works. */
   dir: string;
   /** The environment for commands. Provider keys and Troupe's own settings are taken out of it. */
   env: Readonly<NodeJS.ProcessEnv>;
@@ -15,11 +18,16 @@ interface Workplace {
 
 export function builtinTools({ dir, env }: Workplace): AnyTool[] {
   return [
-    readFileTool(dir),
-    listFilesTool(dir),
-    searchFilesTool(dir),
+    readFileTool(),
+    listFilesTool(),
+    searchFilesTool(),
     writeFileTool(dir),
     editFileTool(dir),
     shellTool(dir, env),
   ];
+}
+
+/** The workspace's side of `until`. It is served like the others, and offered to no model. */
+export function untilTool({ dir, env }: Workplace): AnyTool {
+  return loopTool(dir, env);
 }

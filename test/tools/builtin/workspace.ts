@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import {
   mkdirSync,
@@ -12,8 +13,10 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { builtinTools } from "../../../services/tools/builtin/index.ts";
+import { builtinTools, untilTool } from "../../../services/tools/builtin/index.ts";
 import type { ToolContext } from "../../../services/tools/define.ts";
+
+export const hasGit = spawnSync("git", ["--version"]).status === 0;
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -44,14 +47,25 @@ export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}) {
 }
 
 export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
-  const tools = builtinTools({ dir, env: { PATH: process.env.PATH, ...env } });
+  const workplace = { dir, env: { PATH: process.env.PATH, ...env } };
+  const tools = builtinTools(workplace);
+  const served = [...tools, untilTool(workplace)];
 
   function prepare(name: string, input: object, overrides: Partial<ToolContext>) {
-    const tool = tools.find((tool) => tool.name === name);
+    const tool = served.find((tool) => tool.name === name);
     if (!tool) throw new Error(`no tool is called ${name}`);
 
     const signal = new AbortController().signal;
-    const context = { key: randomUUID(), run: "r1", approved: false, allow: [], signal, ...overrides };
+    const context = {
+      key: randomUUID(),
+      run: "r1",
+      approved: false,
+      allow: [],
+      dir,
+      protect: [],
+      signal,
+      ...overrides,
+    };
     return { tool, parsed: tool.input.parse(input), context };
   }
 
@@ -60,6 +74,13 @@ export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
     async call<Output = string>(name: string, input: object, overrides: Partial<ToolContext> = {}) {
       const { tool, parsed, context } = prepare(name, input, overrides);
       return (await tool.run(parsed, context)) as Output;
+    },
+    /** Takes back the call that had this key. */
+    async undo(name: string, input: object, undoes: string, overrides: Partial<ToolContext> = {}) {
+      const { tool, parsed, context } = prepare(name, input, overrides);
+      if (!tool.undo) throw new Error(`${name} has no undo`);
+
+      await tool.undo(parsed, undefined, { ...context, undoes });
     },
     async approval(name: string, input: object, overrides: Partial<ToolContext> = {}) {
       const { tool, parsed, context } = prepare(name, input, overrides);

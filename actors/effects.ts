@@ -44,7 +44,7 @@ export interface TimerEffect<State, Event> extends Keyed<State, Event> {
 export interface SendEffect<State, Event> extends Keyed<State, Event> {
   type: "send";
   command: Omit<Command, "id">;
-  /** The kind of the addressee, if that is in this actor's own tree. `to` is then its path. */
+  /** The kind of the addressee, if that is in this actor's own tree. `to` is then `..`, `./KEY` or its path. */
   kind?: string;
 }
 

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { AgentDefinition } from "../events/definitions.ts";
+import { Failure } from "../events/failure.ts";
 import { JsonObject } from "../events/json.ts";
 import { Image, Thinking } from "../events/model.ts";
 import { Policy } from "../events/run.ts";
 import type { Typed } from "../events/schemas.ts";
-import { answerCommands, cancelCommands, startOptions, Text } from "./run.ts";
+import { cancelCommands, signedCommands, startOptions, Text } from "./run.ts";
 
 /** As Base64 that is 5 MB, the most that every service takes. */
 export const MOST_IMAGE_BYTES = 3_750_000;
@@ -53,11 +54,18 @@ export const agentCommands = {
     policy: Policy,
     /** The definition came with the command, so it is part of what was asked. */
     isInline: z.boolean().optional(),
+    /** It sends each answer to its parent, and stays for the next message until it is dismissed. */
+    stays: z.boolean().optional(),
+    /** The agent keeps timing out, so this run fails at once. */
+    cooling: Failure.optional(),
   }),
+  "agent.dismiss": z.object({}),
+  /** A cancel, because its parent's timeout has passed. */
+  "agent.expire": z.object({}),
   /** From its budget: a cap that it reached has changed. */
   "agent.fund": z.object({}),
   ...cancelCommands,
-  ...answerCommands,
+  ...signedCommands,
 };
 
 export type AgentCommand = Typed<typeof agentCommands>;

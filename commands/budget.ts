@@ -13,6 +13,7 @@ export const budgetCommands = {
     most: z.number(),
     fair: z.number(),
     least: z.number(),
+    hasWebhook: z.boolean().optional(),
   }),
   /** Without a cost, the reservation is forfeited. */
   "budget.settle": z.object({ ...caller, cost: z.number().optional() }),

@@ -45,6 +45,7 @@ export interface ModelCall {
   /** A lowered output limit has cut one reply short already, so it must have the whole of it. */
   insists: boolean;
   isUnderway: boolean;
+  hasWebhook?: boolean;
 }
 
 export type ModelAnswer = Reply | { shortfall: Shortfall };

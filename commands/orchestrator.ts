@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { orchestratorEvents } from "../events/orchestrator.ts";
 import type { Typed } from "../events/schemas.ts";
-import { cancelCommands, startOptions, Text } from "./run.ts";
+import { cancelCommands, signedCommands, startOptions, Text } from "./run.ts";
 
 /** `orchestrator.start` as anyone may send it. With the project's definitions added, it becomes `orchestrator.launch`. */
 export const StartGoal = z
@@ -10,6 +10,7 @@ export const StartGoal = z
 
 export const orchestratorCommands = {
   "orchestrator.launch": orchestratorEvents["orchestrator.started"],
+  "run.say": signedCommands["run.say"],
   ...cancelCommands,
 };
 

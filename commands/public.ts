@@ -1,18 +1,20 @@
 // The commands that anyone may send, besides those of a user's own actors.
 import { Generate, StartAgent } from "./agent.ts";
+import { StartConversation } from "./conversation.ts";
 import { StartGoal } from "./orchestrator.ts";
-import { answerCommands, cancelCommands, fundCommands } from "./run.ts";
+import { answerCommands, cancelCommands, fundCommands, undoingCommands } from "./run.ts";
 import { StartWorkflow } from "./workflow.ts";
 
 export const startCommands = {
   "orchestrator.start": StartGoal,
   "agent.start": StartAgent,
   "workflow.start": StartWorkflow,
+  "conversation.start": StartConversation,
   "provider.generate": Generate,
 };
 
 /** For a run of any kind. */
-export const runCommands = { ...cancelCommands, ...fundCommands, ...answerCommands };
+export const runCommands = { ...cancelCommands, ...fundCommands, ...answerCommands, ...undoingCommands };
 
 export function isStart(type: string): boolean {
   return Object.hasOwn(startCommands, type);

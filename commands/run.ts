@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Json } from "../events/json.ts";
+import { Json, JsonObject } from "../events/json.ts";
 import { Priority } from "../events/run.ts";
 import type { Typed } from "../events/schemas.ts";
 
@@ -35,17 +35,41 @@ export const fundCommands = {
 
 const request = z.string().optional().describe("It may be left out when the run is waiting on only one.");
 
-/** A person's answers to a run's requests. */
+/** What a person says to a run: an answer to one of its requests, or a message. */
 export const answerCommands = {
   "run.approve": z
-    .strictObject({ request, always: z.boolean().optional() })
-    .describe("Lets a tool call go ahead. `always` covers calls like it for the rest of the run."),
-  "run.deny": z.strictObject({ request, reason: Text.optional() }).describe("Turns a tool call down."),
+    .strictObject({
+      request,
+      always: z.boolean().optional(),
+      edit: JsonObject.optional().describe("Fields that replace those of the input."),
+    })
+    .describe("Lets a call or a step go ahead. `always` covers calls like it for the rest of the run."),
+  "run.deny": z.strictObject({ request, reason: Text.optional() }).describe("Turns a call or a step down."),
   "run.resolve": z
     .strictObject({ request, as: z.enum(["done", "retry", "failed"]), output: Json.optional() })
     .describe("Says how a call with an unknown outcome turned out."),
+  "run.say": z
+    .strictObject({ request, text: Text })
+    .describe("Answers a run's question. If it has none, its agents see the text at their next turn."),
 };
 
-export type Answer = Typed<typeof answerCommands>;
+/** Who sent a command. The door adds it, so nobody can name their own roles. */
+const signature = { by: z.object({ name: z.string(), roles: z.array(z.string()) }).optional() };
+
+/** The same, as they reach an actor. */
+export const signedCommands = {
+  "run.approve": answerCommands["run.approve"].extend(signature),
+  "run.deny": answerCommands["run.deny"].extend(signature),
+  "run.resolve": answerCommands["run.resolve"].extend(signature),
+  "run.say": answerCommands["run.say"].extend(signature),
+};
+
+export type Answer = Typed<typeof signedCommands>;
+
+export const undoingCommands = {
+  "run.undo": z
+    .strictObject({})
+    .describe("Starts a run that takes back the calls of one that has ended, newest first. The receipt names it."),
+};
 
 export const CANCEL = { type: "run.cancel", data: {} };

@@ -1,4 +1,5 @@
 import type { Json } from "../events/json.ts";
+import type { Workspace } from "../events/run.ts";
 
 /** What a call effect asks of a tool. */
 export interface ToolRequest {
@@ -6,14 +7,23 @@ export interface ToolRequest {
   action: "screen" | "run" | "check";
   input: Json;
   approved: boolean;
+  /** The role that it was approved under. */
+  role?: string;
   allow: string[];
+  workspace?: Workspace;
+  /** Milliseconds, in place of the tool's own. */
+  timeout?: number;
+  /** With this, `run` takes that call back. */
+  undoes?: { run: string; key: string; output: Json };
 }
 
-/** The answer to `screen`: why a person must be asked, or else whether one already said "always". */
-export type Screening = { reason: string; scope?: string } | { approved: boolean };
+/** The answer to `screen`: why a person must be asked, or else whether one already said yes. */
+export type Screening = ({ reason: string; scope?: string; expires?: number } | { approved: boolean }) & {
+  role?: string;
+};
 
 /** The answer to `check`: null if the tool found no trace of the call. */
-export type Finding = { output: Json } | null;
+export type Trace = { output: Json } | null;
 
 /** The bus subject that says whether a person has answered "always" to a tool and scope, anywhere in a tree. */
 export const STANDING_APPROVALS = "approvals";
@@ -22,6 +32,7 @@ export interface ApprovalQuery {
   stream: string;
   tool: string;
   scope: string;
+  role?: string;
 }
 
 /** The bus subject on which a tool is served. */

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { WorkflowDefinition } from "../events/definitions.ts";
 import { Json } from "../events/json.ts";
 import type { Typed } from "../events/schemas.ts";
+import type { WorkflowDefinition } from "../events/steps.ts";
 import { workflowEvents } from "../events/workflow.ts";
-import { answerCommands, cancelCommands, startOptions } from "./run.ts";
+import { cancelCommands, signedCommands, startOptions } from "./run.ts";
 
 /** `workflow.start` as anyone may send it. With the project's definitions added, it becomes `workflow.launch`. */
 export const StartWorkflow = z
@@ -14,7 +14,7 @@ export const workflowCommands = {
   // A definition can be large, and is checked anyway as part of the event.
   "workflow.launch": workflowEvents["workflow.started"].extend({ definition: z.custom<WorkflowDefinition>() }),
   ...cancelCommands,
-  ...answerCommands,
+  ...signedCommands,
 };
 
 export type WorkflowCommand = Typed<typeof workflowCommands>;

@@ -1,22 +1,30 @@
 import { z } from "zod";
 import { Shortfall } from "./budget.ts";
+import { callEvents } from "./call.ts";
+import { DiagnosisRequested } from "./child.ts";
 import { AgentDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Json } from "./json.ts";
 import { Image, Reply, Usage } from "./model.ts";
-import { Completed, Failed, Nothing, Policy, runEvents } from "./run.ts";
+import { Preparation, RoundCheck } from "./round.ts";
+import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
-import { toolCallEvents } from "./tool-call.ts";
 
 const call = z.string().describe("`TURN.N`: the Nth call in the reply of that turn, which holds its arguments.");
 const model = z.string().describe("`PROVIDER/MODEL`.");
 const toolCall = { call, tool: z.string() };
 
 export const agentEvents = {
-  "agent.started": z.object({ agent: z.string(), definition: AgentDefinition, policy: Policy }),
+  "agent.started": z.object({
+    agent: z.string(),
+    definition: AgentDefinition,
+    policy: Policy,
+    path: z.string().optional().describe("Where it stands below its root, if it is a child."),
+    stays: z.boolean().optional().describe("It sends each answer to its parent, and stays for the next message."),
+  }),
   "agent.message.received": z
-    .object({ text: z.string(), images: z.array(Image).optional(), from: z.enum(["user", "troupe"]) })
-    .describe("From `troupe`, it tells the model what was wrong with its last reply."),
+    .object({ text: z.string(), images: z.array(Image).optional(), from: z.enum(["user", "troupe", "check"]) })
+    .describe("From `troupe`, it tells the model what it is doing wrong. From `check`, it opens a round of `until`."),
   "agent.turn.started": z.object({ turn: z.int(), model }),
   "agent.replied": Reply.describe("The model's whole reply in one turn, and what it cost."),
   "agent.model.failed": z.object({
@@ -38,14 +46,29 @@ export const agentEvents = {
   "agent.budget.reached": Shortfall.describe("It waits for a person. Answer with `run.fund`."),
   "agent.funded": Nothing,
   "agent.tool.requested": z.object(toolCall),
-  "agent.tool.completed": z.object({ ...toolCall, output: Json }),
-  "agent.tool.failed": z.object({ ...toolCall, error: Failure }),
+  "agent.delegated": z.object({ call, agent: z.string() }).describe("Its result comes as a tool's would."),
+  "agent.tool.completed": z.object({ ...toolCall, output: Json, trail: Trail.optional() }),
+  "agent.tool.failed": z.object({
+    ...toolCall,
+    error: Failure,
+    trail: Trail.optional(),
+    isDown: z.boolean().optional().describe("It is an optional tool that cannot be reached, and the run goes on."),
+  }),
+  "agent.loop.started": Nothing,
+  "agent.loop.prepared": Preparation,
+  "agent.round.ended": z.object({ round: z.int(), output: Json }).describe("The model says that it is done."),
+  "agent.round.checked": RoundCheck.extend({ round: z.int() }),
+  "agent.round.started": z.object({ round: z.int() }).describe("The conversation starts afresh from the task."),
+  "agent.call.stopped": Nothing.describe("The reply or the check that a cancel cut short has gone."),
   "agent.message.processed": z.object({ turns: z.int() }).describe("The user's message has its answer."),
+  "agent.answer.sent": Nothing.describe("Its parent has the answer."),
   "agent.completed": Completed,
   "agent.failed": Failed,
-  "agent.cancelled": Nothing,
+  "agent.cancelled": Cancelled,
+  "diagnosis.requested": DiagnosisRequested,
+  "message.queued": MessageQueued,
   ...runEvents,
-  ...toolCallEvents,
+  ...callEvents,
 };
 
 export type AgentEvent = Typed<typeof agentEvents>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { WebhookCalled } from "./call.ts";
 import type { Typed } from "./schemas.ts";
 
 const account = z.string().describe("The path of the run whose cap it is: empty for the root.");
@@ -23,9 +24,10 @@ export const budgetEvents = {
   "budget.forfeited": z
     .object({ agent, call })
     .describe("Nobody knows what the call cost, so all its reservation is spent."),
-  "budget.reached": z.object({ agent, call, shortfall: Shortfall }),
+  "budget.reached": z.object({ agent, call, shortfall: Shortfall, hasWebhook: z.boolean().optional() }),
   "budget.changed": Cap,
   "budget.announced": z.object({ call }).describe("An agent that was waiting has been told of the new cap."),
+  "webhook.called": WebhookCalled,
 };
 
 export type BudgetEvent = Typed<typeof budgetEvents>;

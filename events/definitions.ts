@@ -1,6 +1,6 @@
 // A run records the definitions that it starts with, and keeps them whatever happens to the files.
 import { z } from "zod";
-import { Json, JsonObject } from "./json.ts";
+import { JsonObject } from "./json.ts";
 import { Thinking } from "./model.ts";
 import { Price } from "./price.ts";
 
@@ -37,7 +37,17 @@ export const ModelFacts = z.object({
 });
 export type ModelFacts = z.infer<typeof ModelFacts>;
 
-export const AgentDefinition = z.object({
+export const Until = z.object({
+  command: z.string(),
+  timeout: z.number().describe("Milliseconds, for the command."),
+  rounds: z.int().optional(),
+  protect: z.array(z.string()),
+  worktree: z.boolean(),
+});
+export type Until = z.infer<typeof Until>;
+
+/** An agent by itself. */
+const LoneAgent = z.object({
   name: z.string(),
   description: z.string().optional(),
   instructions: z.string(),
@@ -49,9 +59,20 @@ export const AgentDefinition = z.object({
   models: z.array(z.string()),
   facts: z.record(z.string(), ModelFacts).optional(),
   tools: z.array(ToolDefinition),
-  limits: z
-    .object({ turns: z.int(), time: z.number().optional(), tokens: z.int().optional(), cost: z.number().optional() })
-    .describe("`time` is in milliseconds."),
+  /** The tools that it goes on without while they are down. One that is not in `tools` could not be loaded. */
+  optional: z.array(z.string()).optional(),
+  /** The agents that it may hand work to. */
+  agents: z.array(z.string()).optional(),
+  until: Until.optional(),
+  limits: z.object({
+    turns: z.int(),
+    time: z.number().optional().describe("Milliseconds."),
+    tokens: z.int().optional(),
+    cost: z.number().optional(),
+    repeats: z.int().optional().describe("Turns in a row that bring nothing new."),
+    depth: z.int().optional().describe("Levels of sub-agents below it."),
+    width: z.int().optional().describe("Sub-agents at once."),
+  }),
   /** The JSON Schema of its answer. Without one, the answer is text. */
   output: JsonObject.optional(),
   /** What more is asked of the answer: to be a sound plan, or a step's report that does not admit failure. */
@@ -65,44 +86,39 @@ export const AgentDefinition = z.object({
   maxTokens: z.int().optional(),
   thinking: Thinking.optional(),
 });
+
+/** The agent that diagnoses work which keeps failing, and how many remedies it may try on each piece. */
+export const Healer = z.object({ agent: LoneAgent, remedies: z.int() });
+export type Healer = z.infer<typeof Healer>;
+
+export const AgentDefinition = LoneAgent.extend({
+  /** Every agent that it can reach, at any depth. The list is flat, since agents may name each other. */
+  team: z.array(LoneAgent).optional(),
+  healer: Healer.optional(),
+});
 export type AgentDefinition = z.infer<typeof AgentDefinition>;
 
-const step = { id: z.string(), needs: z.array(z.string()) };
-
-export const ToolStep = z.object({ ...step, tool: z.string(), with: JsonObject });
-export type ToolStep = z.infer<typeof ToolStep>;
-
-export const AgentStep = z.object({
-  ...step,
-  agent: z.string(),
-  task: z.string(),
-  /** Narrows the agent's tools to these. */
-  tools: z.array(z.string()).optional(),
-});
-export type AgentStep = z.infer<typeof AgentStep>;
-
-export type Step = ToolStep | AgentStep;
-
-export const WorkflowDefinition = z.object({
-  name: z.string(),
-  /** A model wrote it, so its text is never a template. Each task is given the outputs that it needs. */
-  isPlan: z.boolean(),
-  concurrency: z.int(),
-  steps: z.array(z.union([ToolStep, AgentStep])),
-  output: Json.optional(),
-  tools: z.array(ToolDefinition),
-  agents: z.array(AgentDefinition),
-});
-export type WorkflowDefinition = z.infer<typeof WorkflowDefinition>;
-
 export const DebateDefinition = z.object({
-  members: z.object({ solution: AgentDefinition, critic: AgentDefinition, security: AgentDefinition }),
+  /** The first makes the proposals. */
+  members: z.array(z.object({ name: z.string(), agent: AgentDefinition, hasVeto: z.boolean() })),
   rounds: z.int(),
+  quorum: z.int(),
 });
 export type DebateDefinition = z.infer<typeof DebateDefinition>;
+export type Member = DebateDefinition["members"][number];
+
+export const ConversationDefinition = z.object({
+  reasoner: AgentDefinition,
+  coder: AgentDefinition,
+  router: AgentDefinition,
+  summariser: AgentDefinition,
+});
+export type ConversationDefinition = z.infer<typeof ConversationDefinition>;
 
 export const OrchestratorDefinition = z.object({
   planner: AgentDefinition,
+  /** Sees every plan first. In a debate it is the member called "security". */
+  reviewer: AgentDefinition,
   /** Does the steps that name no agent. Its tools are all that a plan may use. */
   worker: AgentDefinition,
   reporter: AgentDefinition,
@@ -111,5 +127,6 @@ export const OrchestratorDefinition = z.object({
   debate: DebateDefinition,
   alwaysDebate: z.boolean(),
   replans: z.int(),
+  healer: Healer.optional(),
 });
 export type OrchestratorDefinition = z.infer<typeof OrchestratorDefinition>;

@@ -3,6 +3,7 @@ import { z } from "zod";
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const PIECE = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/g;
 const WHOLE = new RegExp(`^(?:${PIECE.source}){1,5}$`);
+const LONGEST = 36_500 * 86_400_000;
 const HINT = "must be a time with its unit, such as 30s, 10m, 8h or 1h30m";
 
 /** Text such as "1h30m", read as milliseconds. A bare number is refused, since its unit would be a guess. */
@@ -11,7 +12,8 @@ export const Duration = z
   .regex(WHOLE, HINT)
   .transform((text) =>
     [...text.matchAll(PIECE)].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNITS[unit] ?? 0), 0),
-  );
+  )
+  .refine((milliseconds) => milliseconds <= LONGEST, "must be at most 36500d");
 
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 1000) return `${Math.round(milliseconds)}ms`;

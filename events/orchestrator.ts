@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { childEvents } from "./child.ts";
 import { OrchestratorDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { JsonObject } from "./json.ts";
 import { Decision, Opinion, Plan } from "./plan.ts";
-import { Completed, Deed, Failed, Nothing, Policy, runEvents } from "./run.ts";
+import { Cancelled, Completed, Deed, Failed, MessageQueued, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
 /** What a failed plan leaves: the outputs of its finished steps, and the deeds of its failed ones. */
-export const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed) });
+const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed) });
 
 export const orchestratorEvents = {
   "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
@@ -24,7 +25,9 @@ export const orchestratorEvents = {
   "orchestrator.completed": Completed,
   "orchestrator.rejected": Failed,
   "orchestrator.failed": Failed,
-  "orchestrator.cancelled": Nothing,
+  "orchestrator.cancelled": Cancelled,
+  "message.queued": MessageQueued,
+  "child.told": childEvents["child.told"],
   ...runEvents,
 };
 

@@ -31,14 +31,11 @@ export type Verdict = z.infer<typeof Verdict>;
 export const Opinion = Verdict.extend({ unreadable: z.boolean().optional() });
 export type Opinion = z.infer<typeof Opinion>;
 
-export const Member = z.enum(["solution", "critic", "security"]);
-export type Member = z.infer<typeof Member>;
-
 export const Decision = z.object({
   approved: z.boolean(),
   by: z.enum(["review", "vote", "veto"]),
   reason: z.string(),
   plan: Plan,
-  votes: z.partialRecord(Member, Opinion),
+  votes: z.record(z.string(), Opinion),
 });
 export type Decision = z.infer<typeof Decision>;

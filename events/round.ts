@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 export const Worktree = z.object({ dir: z.string().describe("From the project's folder."), branch: z.string() });
+export type Worktree = z.infer<typeof Worktree>;
 
 /** Where a loop works. Without a worktree, that is where its agent already was. */
 export const Preparation = z.object({ worktree: Worktree.optional() });

@@ -1,22 +1,45 @@
 import { z } from "zod";
-import { WorkflowDefinition } from "./definitions.ts";
+import { callEvents } from "./call.ts";
+import { childEvents, DiagnosisRequested } from "./child.ts";
 import { Json } from "./json.ts";
-import { Completed, Failed, Nothing, Policy, runEvents } from "./run.ts";
+import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
-import { toolCallEvents } from "./tool-call.ts";
+import { WorkflowDefinition } from "./steps.ts";
 
-const step = z.string();
+const step = z.string().describe("A step's id, or `ID[N]` for one item of its `for_each`, from 0.");
+const setback = Failed.omit({ output: true }).extend({ step });
 
 export const workflowEvents = {
   "workflow.started": z.object({ workflow: z.string(), input: Json, definition: WorkflowDefinition, policy: Policy }),
-  "workflow.step.started": z.object({ step, tool: z.string().optional(), agent: z.string().optional() }),
-  "workflow.step.completed": z.object({ step, output: Json }),
-  "workflow.step.failed": Failed.extend({ step }),
+  "workflow.step.skipped": z
+    .object({ step, because: z.enum(["if", "needs"]) })
+    .describe("Its `if` was false, or a step that it needs has failed."),
+  "workflow.step.expanded": z.object({ step, items: z.array(Json) }),
+  "workflow.step.joined": z.object({ step }).describe("All its items have ended. Its output is the list of theirs."),
+  "workflow.step.started": z.object({
+    step,
+    tool: z.string().optional(),
+    agent: z.string().optional(),
+    attempt: z.int().optional().describe("From the second."),
+    mustAsk: z.string().optional().describe("Why its call needs approval, whatever its tool says."),
+  }),
+  "workflow.step.paused": z
+    .object({ step, until: z.number(), reason: z.string(), isCooldown: z.boolean().optional() })
+    .describe("It sleeps, or waits to be tried again."),
+  "workflow.step.woke": z.object({ step }),
+  "workflow.step.stumbled": setback.describe("An attempt has failed, and there will be another."),
+  "workflow.step.completed": Completed.extend({ step }),
+  "workflow.step.bypassed": setback.describe("An optional step has failed. Its output is null."),
+  "workflow.step.failed": setback,
+  "workflow.replan.started": Nothing.describe("An orchestrator takes over what is left."),
   "workflow.completed": Completed,
   "workflow.failed": Failed,
-  "workflow.cancelled": Nothing,
+  "workflow.cancelled": Cancelled,
+  "diagnosis.requested": DiagnosisRequested,
+  "message.queued": MessageQueued,
   ...runEvents,
-  ...toolCallEvents,
+  ...callEvents,
+  ...childEvents,
 };
 
 export type WorkflowEvent = Typed<typeof workflowEvents>;

@@ -8,7 +8,8 @@ import { type Reply, textOf } from "../../events/model.ts";
 import type { Moment } from "../effects.ts";
 import { dropsFor, notesFrom } from "./compaction.ts";
 import type { AgentContext } from "./context.ts";
-import { fail, timeLimit, tokenLimit, turnLimit } from "./limits.ts";
+import { fail } from "./ending.ts";
+import { timeLimit, tokenLimit, turnLimit } from "./limits.ts";
 import type { AgentState } from "./machine.ts";
 import { factsOf, MOST_BYTES_PER_TOKEN, sized } from "./request.ts";
 import { isCooldown, route, setbackFrom } from "./routing.ts";
@@ -45,6 +46,14 @@ export function onAnswered(outcome: Outcome, state: AgentState, moment: Moment):
 
   const answer = outcome.value as ModelAnswer;
   if ("shortfall" in answer) return [{ type: "agent.budget.reached", data: answer.shortfall }];
+  return paidFor(agent, outcome, isForNotes);
+}
+
+/** The record of a reply, if the call gave one. */
+export function paidFor(agent: AgentContext, outcome: Outcome, isForNotes: boolean): AgentEvent[] {
+  const answer = outcome.status === "done" ? (outcome.value as ModelAnswer) : undefined;
+  if (!answer || "shortfall" in answer) return [];
+
   return isForNotes
     ? [compacted(agent, answer)]
     : [...truncation(agent, answer), { type: "agent.replied", data: answer }];

@@ -1,11 +1,11 @@
 // When a conversation outgrows its window, its older part is replaced by notes.
 import type { ModelRequest } from "../../commands/model.ts";
-import { asText } from "../../events/json.ts";
-import { callsOf, type Message, textOf } from "../../events/model.ts";
+import type { Message } from "../../events/model.ts";
 import { paragraphs, quote } from "../runs/briefs.ts";
 import { bytesIn, head } from "./bytes.ts";
 import type { AgentContext } from "./context.ts";
 import { BYTES_PER_TOKEN, factsOf, notesLimit, outputLimit, type Sized, sized, sum } from "./request.ts";
+import { linesOf } from "./transcript.ts";
 
 /** How much of the room is in use afterwards. Less means that it happens less often, and forgets more. */
 const KEPT_SHARE = 0.5;
@@ -80,15 +80,6 @@ function dropped(agent: AgentContext, model: string): Message[] {
   return sized(agent, model)
     .shown.slice(1, 1 + agent.drops)
     .map(({ message }) => message);
-}
-
-function linesOf(message: Message): string[] {
-  if (message.role === "user") return [`user: ${message.text}`];
-  if (message.role === "tool")
-    return message.results.map(({ output, failed }) => `${failed ? "error" : "result"}: ${asText(output)}`);
-
-  const calls = callsOf(message.parts).map(({ tool, input }) => `called: ${tool} ${JSON.stringify(input)}`);
-  return [...(textOf(message.parts).trim() ? [`said: ${textOf(message.parts)}`] : []), ...calls];
 }
 
 /** Cuts the longest lines first, and then leaves out the oldest. */

@@ -1,44 +1,73 @@
+import type { Outcome } from "../../commands/letter.ts";
 import type { ModelCall } from "../../commands/model.ts";
 import { providerSubject } from "../../commands/provider.ts";
 import type { AgentEvent } from "../../events/agent.ts";
 import { splitModel } from "../../events/model.ts";
+import { callEffects } from "../calls/effects.ts";
 import type { CallEffect, Effects } from "../effects.ts";
-import { toolCallEffects } from "../tool-calls/effects.ts";
-import { onAnswered } from "./asking.ts";
+import { onAnswered, paidFor } from "./asking.ts";
 import { notesRequest } from "./compaction.ts";
-import type { AgentContext } from "./context.ts";
-import { callerOf } from "./decide.ts";
+import type { AgentContext, Busy } from "./context.ts";
+import { callerOf, lastWords } from "./decide.ts";
+import { delegateEffects } from "./delegates.ts";
 import type { AgentState } from "./machine.ts";
 import { factsOf, type Sized, sized } from "./request.ts";
 import { hasAlternative, isUnderway } from "./routing.ts";
+import { preparation, roundCheck } from "./until.ts";
+
+type OwnCall = CallEffect<AgentState, AgentEvent>;
+
+const OWN_CALLS: Record<Busy, (agent: AgentContext) => OwnCall> = {
+  thinking: (agent) => modelCall(agent, `turn-${agent.turn}${agent.tries ? `:retry-${agent.tries}` : ""}`, sized),
+  // Notes that were cut short would replace the history for good.
+  compacting: (agent) =>
+    modelCall({ ...agent, insists: true }, `turn-${agent.turn}:notes-${agent.tries}`, notesRequest),
+  preparing: preparation,
+  checking: roundCheck,
+};
 
 export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
-  const { context } = state;
-  const { turn, tries, retryAt } = context;
+  const { context, value } = state;
+  const { turn, tries, retryAt, heard, interrupted } = context;
 
-  switch (state.value) {
+  switch (value) {
     case "thinking":
-      return [modelCall(context, tries === 0 ? `turn-${turn}` : `turn-${turn}:retry-${tries}`, sized)];
-
     case "compacting":
-      // Notes that were cut short would replace the history for good.
-      return [modelCall({ ...context, insists: true }, `turn-${turn}:notes-${tries}`, notesRequest)];
+    case "preparing":
+    case "checking":
+      return [OWN_CALLS[value](context)];
 
     case "backingOff": {
       const settle = (): AgentEvent[] => [{ type: "agent.retry.due", data: {} }];
       return [{ type: "timer", key: `turn-${turn}:backoff-${tries}`, at: retryAt, settle }];
     }
 
+    case "answering": {
+      const command = { type: "conversation.hear", to: "..", data: { text: lastWords(context), heard: heard.length } };
+      const settle = (): AgentEvent[] => [{ type: "agent.answer.sent", data: {} }];
+      return [{ type: "send", key: `turn-${turn}:answer`, kind: "conversation", command, settle }];
+    }
+
     default:
-      return [toolCallEffects(state, callerOf, state.value === "cancelling")];
+      if (interrupted) return [stopping(context, interrupted)];
+      return [callEffects(state, callerOf, value === "cancelling"), delegateEffects(state)];
   }
+}
+
+/** The call stays open until its stream or its processes have gone. */
+function stopping(agent: AgentContext, busy: Busy): OwnCall {
+  const settle = (outcome: Outcome): AgentEvent[] => [
+    ...(busy === "thinking" || busy === "compacting" ? paidFor(agent, outcome, busy === "compacting") : []),
+    { type: "agent.call.stopped", data: {} },
+  ];
+  return { ...OWN_CALLS[busy](agent), stop: true, settle };
 }
 
 function modelCall(
   agent: AgentContext,
   key: string,
   render: (agent: AgentContext, model: string) => Pick<Sized, "request" | "tokens">,
-): CallEffect<AgentState, AgentEvent> {
+): OwnCall {
   const { model, policy, insists } = agent;
 
   function input(): ModelCall {
@@ -52,6 +81,7 @@ function modelCall(
       priority: policy.priority ?? "normal",
       insists,
       isUnderway: isUnderway(agent),
+      hasWebhook: policy.hasWebhook,
     };
   }
 

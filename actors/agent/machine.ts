@@ -1,73 +1,106 @@
 import { assign, createMachine, type SnapshotFrom } from "xstate";
 import type { agentEvents } from "../../events/agent.ts";
+import { isCallEvent } from "../../events/call.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
-import * as remember from "./context.ts";
+import { type AgentContext, UNSTARTED } from "./context.ts";
+import * as calls from "./memory/calls.ts";
+import * as messages from "./memory/messages.ts";
+import * as rounds from "./memory/rounds.ts";
+import * as turns from "./memory/turns.ts";
 
 export type AgentState = SnapshotFrom<typeof machine>;
 
 export const machine = createMachine({
   id: "agent",
-  types: {} as { context: remember.AgentContext; events: EventOf<typeof agentEvents> },
-  context: remember.UNSTARTED,
+  types: {} as { context: AgentContext; events: EventOf<typeof agentEvents> },
+  context: UNSTARTED,
 
   initial: "idle",
   states: {
-    idle: { on: { "agent.started": { target: "listening", actions: assign(remember.start) } } },
+    idle: { on: { "agent.started": { target: "listening", actions: assign(messages.start) } } },
 
-    listening: { on: { "agent.message.received": { target: "ready", actions: assign(remember.hear) } } },
+    listening: { on: { "agent.message.received": { target: "ready", actions: assign(messages.wake) } } },
 
     /** The model has something to answer. This is where one is chosen, and where a limit may end the run. */
     ready: {
       on: {
-        "agent.turn.started": { target: "thinking", actions: assign(remember.beginTurn) },
-        "agent.retry.started": { target: "thinking", actions: assign(remember.tryAgain) },
-        "agent.compaction.started": { target: "compacting", actions: assign(remember.tryAgain) },
-        "agent.retry.scheduled": { target: "backingOff", actions: assign(remember.backOff) },
+        "agent.message.received": { actions: assign(messages.hear) },
+        "agent.loop.started": "preparing",
+        "agent.turn.started": { target: "thinking", actions: assign(turns.beginTurn) },
+        "agent.retry.started": { target: "thinking", actions: assign(turns.tryAgain) },
+        "agent.compaction.started": { target: "compacting", actions: assign(turns.tryAgain) },
+        "agent.retry.scheduled": { target: "backingOff", actions: assign(turns.backOff) },
       },
     },
 
     thinking: {
       on: {
         "agent.replied": [
-          {
-            guard: ({ event }) => remember.isCutByBudget(event.data),
-            target: "ready",
-            actions: assign(remember.insist),
-          },
-          { target: "reading", actions: assign(remember.keepReply) },
+          { guard: ({ event }) => turns.isCutByBudget(event.data), target: "ready", actions: assign(turns.insist) },
+          { target: "reading", actions: assign(turns.keepReply) },
         ],
-        "agent.input.truncated": { actions: assign(remember.noteTruncation) },
+        "agent.input.truncated": { actions: assign(turns.noteTruncation) },
+        "cancel.requested": { target: "cancelling", actions: assign(messages.stop("thinking")) },
       },
     },
 
     /** A model is writing notes, which will replace the older part of the conversation. */
-    compacting: { on: { "agent.compacted": { target: "ready", actions: assign(remember.compact) } } },
+    compacting: {
+      on: {
+        "agent.compacted": { target: "ready", actions: assign(turns.compact) },
+        "cancel.requested": { target: "cancelling", actions: assign(messages.stop("compacting")) },
+      },
+    },
 
     /** No model on its list can be asked yet. */
     backingOff: { on: { "agent.retry.due": "ready" } },
 
     /** It waits for a person to raise a cap. The news of that may come before the refusal does. */
-    unfunded: { always: { guard: ({ context }) => context.isFunded, target: "ready", actions: assign(remember.goOn) } },
+    unfunded: { always: { guard: ({ context }) => context.isFunded, target: "ready", actions: assign(turns.goOn) } },
 
-    /** The reply calls tools, answers the message, or has to be sent back. */
+    /** The reply makes calls, answers the message, or has to be sent back. */
     reading: {
       on: {
-        "agent.tool.requested": { target: "acting", actions: assign(remember.openCall) },
-        "agent.tool.completed": { target: "acting", actions: assign(remember.closeCall) },
-        "agent.tool.failed": { target: "acting", actions: assign(remember.closeCall) },
-        "agent.message.processed": "listening",
-        "agent.message.received": { target: "ready", actions: assign(remember.hear) },
+        "agent.tool.requested": { target: "acting", actions: assign(calls.openCall) },
+        "agent.delegated": { target: "acting", actions: assign(calls.delegate) },
+        "agent.tool.completed": { target: "acting", actions: assign(calls.closeCall) },
+        "agent.tool.failed": { target: "acting", actions: assign(calls.closeCall) },
+        "agent.round.ended": { target: "checking", actions: assign(rounds.endRound) },
+        "agent.message.received": { target: "ready", actions: assign(messages.hear) },
       },
     },
 
     acting: {
-      on: { "agent.tool.requested": { actions: assign(remember.openCall) } },
+      on: {
+        "agent.tool.requested": { actions: assign(calls.openCall) },
+        "agent.delegated": { actions: assign(calls.delegate) },
+        "diagnosis.requested": { actions: assign(calls.refer) },
+      },
       always: { guard: ({ context }) => context.results.size === context.requested.size, target: "ready" },
     },
 
-    /** Its open calls have been told to stop, and it waits for them. */
-    cancelling: {},
+    /** With `until`: its protected files are being recorded, and its worktree made. */
+    preparing: {
+      on: {
+        "agent.loop.prepared": { target: "ready", actions: assign(rounds.prepare) },
+        "cancel.requested": { target: "cancelling", actions: assign(messages.stop("preparing")) },
+      },
+    },
+
+    /** With `until`: the model says that it is done, and the command decides. */
+    checking: {
+      on: {
+        "agent.round.started": { target: "ready", actions: assign(rounds.beginRound) },
+        "cancel.requested": { target: "cancelling", actions: assign(messages.stop("checking")) },
+      },
+    },
+
+    /** In a conversation, its answer is on the way to its parent. */
+    answering: { on: { "agent.answer.sent": "listening" } },
+
+    /** All that it had under way has been told to stop, and it waits until that has gone. */
+    cancelling: { on: { "agent.call.stopped": { actions: assign({ interrupted: undefined }) } } },
 
     completed: ENDED,
     failed: ENDED,
@@ -75,17 +108,21 @@ export const machine = createMachine({
   },
 
   on: {
-    "agent.model.failed": { target: ".ready", actions: assign(remember.noteSetback) },
-    "agent.budget.reached": { target: ".unfunded", actions: assign(remember.pause) },
-    "agent.funded": { actions: assign(remember.fund) },
-    "agent.tool.completed": { actions: assign(remember.closeCall) },
-    "agent.tool.failed": { actions: assign(remember.closeCall) },
-    "approval.*": { actions: assign(remember.followCall) },
-    "outcome.*": { actions: assign(remember.followCall) },
-    "cancel.requested": ".cancelling",
+    "agent.message.processed": [
+      { guard: ({ context }) => context.stays === true, target: ".answering" },
+      { target: ".listening" },
+    ],
+    "message.queued": { actions: assign(messages.queue) },
+    "agent.model.failed": { target: ".ready", actions: assign(turns.noteSetback) },
+    "agent.budget.reached": { target: ".unfunded", actions: assign(turns.pause) },
+    "agent.funded": { actions: assign(turns.fund) },
+    "agent.tool.completed": { actions: assign(calls.closeCall) },
+    "agent.tool.failed": { actions: assign(calls.closeCall) },
+    "cancel.requested": { target: ".cancelling", actions: assign(messages.stop(undefined)) },
     "agent.completed": ".completed",
     "agent.failed": ".failed",
     "agent.cancelled": ".cancelled",
+    "*": { guard: ({ event }) => isCallEvent(event), actions: assign(calls.followCall) },
   },
 
   output: passEnding,

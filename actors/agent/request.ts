@@ -7,6 +7,7 @@ import { paragraphs, quote } from "../runs/briefs.ts";
 import { instructionsOf } from "./answer.ts";
 import { bytesIn } from "./bytes.ts";
 import type { AgentContext } from "./context.ts";
+import { offerOf, teamOf } from "./delegation.ts";
 import { firstPage, pageSize, READ_RESULT } from "./paging.ts";
 import { type Entry, entriesOf, unsigned } from "./transcript.ts";
 
@@ -111,7 +112,8 @@ function requestOf(agent: AgentContext, model: string, shown: Shown[]): ModelReq
 }
 
 function offersOf({ definition }: AgentContext): ToolOffer[] {
-  return definition.tools.map(({ name, description, input }) => ({ name, description, input }));
+  const tools = definition.tools.map(({ name, description, input }) => ({ name, description, input }));
+  return [...tools, ...teamOf(definition).map(offerOf)];
 }
 
 function reminder(notes: string): string {

@@ -1,4 +1,5 @@
-import type { Message } from "../../events/model.ts";
+import { asText } from "../../events/json.ts";
+import { callsOf, type Message, textOf } from "../../events/model.ts";
 
 export interface Entry {
   message: Message;
@@ -35,4 +36,14 @@ export function rewritten(entries: Entry[]): Transcript {
     (earlier, { message, turn }) => append(earlier, unsigned(message), turn),
     undefined,
   );
+}
+
+/** A message as another model is told of it. */
+export function linesOf(message: Message): string[] {
+  if (message.role === "user") return [`user: ${message.text}`];
+  if (message.role === "tool")
+    return message.results.map(({ output, failed }) => `${failed ? "error" : "result"}: ${asText(output)}`);
+
+  const calls = callsOf(message.parts).map(({ tool, input }) => `called: ${tool} ${JSON.stringify(input)}`);
+  return [...(textOf(message.parts).trim() ? [`said: ${textOf(message.parts)}`] : []), ...calls];
 }

@@ -53,7 +53,7 @@ function reserve(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
 }
 
 function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
-  const { agent, call, host, caps, most, fair, least } = request;
+  const { agent, call, host, caps, most, fair, least, hasWebhook } = request;
   const shortfall = tightest(budget, request);
   const left = shortfall.cap - shortfall.counted;
 
@@ -66,7 +66,7 @@ function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
       );
 
   if (left < fair && mayBeFreed()) return [];
-  if (left < least) return [{ type: "budget.reached", data: { agent, call, shortfall } }];
+  if (left < least) return [{ type: "budget.reached", data: { agent, call, shortfall, hasWebhook } }];
 
   const accounts = caps.map(({ account }) => account);
   return [{ type: "budget.reserved", data: { agent, call, host, accounts, amount: Math.min(most, left) } }];

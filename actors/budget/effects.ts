@@ -1,9 +1,13 @@
 import type { BudgetEvent } from "../../events/budget.ts";
+import { announcement } from "../calls/webhook.ts";
 import { type Effects, each } from "../effects.ts";
 import type { BudgetState } from "./machine.ts";
 
 export function effects({ context }: BudgetState): Effects<BudgetState, BudgetEvent> {
+  const { news } = context;
+
   return [
+    ...(news ? [announcement(news.call, news.call, { type: "budget.reached", data: news.shortfall })] : []),
     each("announcements", context.untold, (agent, call) => [
       {
         type: "send",

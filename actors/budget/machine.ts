@@ -17,6 +17,8 @@ export interface Budget {
   waiting: Table<{ call: string; shortfall: Shortfall }>;
   /** The agents to tell that their cap has changed, by the call that was turned down. */
   untold: Table<string>;
+  /** What the webhook has yet to hear of. It is told once, however many agents come to wait. */
+  news?: { call: string; shortfall: Shortfall };
 }
 
 type On<Type> = { context: Budget; event: Extract<EventOf<typeof budgetEvents>, { type: Type }> };
@@ -38,7 +40,10 @@ export const machine = createMachine({
 
   initial: "funded",
   states: {
-    funded: { always: { guard: ({ context }) => context.waiting.size > 0, target: "reached" } },
+    funded: {
+      entry: assign({ news: undefined }),
+      always: { guard: ({ context }) => context.waiting.size > 0, target: "reached" },
+    },
     /** An agent is waiting for a person to raise a cap. */
     reached: { always: { guard: ({ context }) => context.waiting.size === 0, target: "funded" } },
   },
@@ -49,9 +54,8 @@ export const machine = createMachine({
     "budget.reserved": { actions: assign(reserve) },
     "budget.settled": { actions: assign(release) },
     "budget.forfeited": { actions: assign(release) },
-    "budget.reached": {
-      actions: assign({ waiting: ({ context, event: { data } }) => context.waiting.set(data.agent, data) }),
-    },
+    "budget.reached": { actions: assign(turnDown) },
+    "webhook.called": { actions: assign({ news: undefined }) },
     "budget.announced": {
       actions: assign({ untold: ({ context, event }) => context.untold.set(event.data.call, undefined) }),
     },
@@ -76,6 +80,10 @@ function reserve({ context, event: { data, at } }: On<"budget.reserved">): Parti
     reservations: context.reservations.set(data.agent, { ...data, at }),
     waiting: context.waiting.set(data.agent, undefined),
   };
+}
+
+function turnDown({ context: { waiting, news }, event: { data } }: On<"budget.reached">): Partial<Budget> {
+  return { waiting: waiting.set(data.agent, data), news: data.hasWebhook && waiting.size === 0 ? data : news };
 }
 
 function release({ context, event: { data } }: On<"budget.settled" | "budget.forfeited">): Partial<Budget> {

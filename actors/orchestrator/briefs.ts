@@ -1,19 +1,17 @@
 // The command that starts the child of each stage.
 import type { Motion } from "../../events/debate.ts";
-import type { AgentStep, PlanRules, ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
-import { mapLeaves } from "../../events/json.ts";
+import type { AgentDefinition, PlanRules } from "../../events/definitions.ts";
 import type { Opinion, Plan } from "../../events/plan.ts";
-import type { Deed } from "../../events/run.ts";
+import type { Step, WorkflowDefinition } from "../../events/steps.ts";
+import { deedsBrief } from "../calls/deeds.ts";
 import { asPlanner } from "../plans/plan.ts";
 import { asReviewer } from "../plans/verdict.ts";
-import { assignment, paragraphs, quote } from "../runs/briefs.ts";
+import { assignment, type Launch, paragraphs, quote, reachOf } from "../runs/briefs.ts";
 import type { Mission, Orchestrator, Stage } from "./machine.ts";
 
 const STEPS_AT_ONCE = 8;
-/** Of each argument of a call that was already made. */
-const MOST_QUOTED = 300;
 
-type Brief = (mission: Mission, orchestrator: Orchestrator) => { type: string; data: unknown };
+type Brief = (mission: Mission, orchestrator: Orchestrator) => Launch;
 
 export const BRIEFS: Record<Stage, Brief> = {
   plan(mission, orchestrator) {
@@ -32,16 +30,19 @@ export const BRIEFS: Record<Stage, Brief> = {
       quote("plan", orchestrator.plan),
     );
 
-    return assignment(asReviewer(mission.definition.debate.members.security), task, mission.policy);
+    return assignment(asReviewer(mission.definition.reviewer), task, mission.policy);
   },
 
   debate(mission, orchestrator) {
     const data: Motion = {
       goal: mission.goal,
       background: background(mission, orchestrator),
-      plan: orchestrator.plan as Plan,
-      review: orchestrator.review as Opinion,
-      rules: rules(mission, orchestrator),
+      matter: {
+        type: "plan",
+        plan: orchestrator.plan as Plan,
+        reviews: { security: orchestrator.review as Opinion },
+        rules: rules(mission, orchestrator),
+      },
       definition: mission.definition.debate,
       policy: mission.policy,
     };
@@ -69,23 +70,17 @@ export const BRIEFS: Record<Stage, Brief> = {
 
 function setbacksOf({ setbacks, deeds }: Orchestrator): string {
   const failures = setbacks.map(({ message }) => message);
-  return paragraphs(failures.length > 0 && quote("failures", failures), deedsOf(deeds));
-}
-
-function deedsOf(deeds: Deed[]): string | false {
-  const shortened = mapLeaves(deeds, (leaf) => (typeof leaf === "string" ? leaf.slice(0, MOST_QUOTED) : leaf));
-  return (
-    deeds.length > 0 &&
-    `Failed steps had already made these calls. Do not repeat them.\n${quote("calls_already_made", shortened)}`
-  );
+  return paragraphs(failures.length > 0 && quote("failures", failures), deedsBrief(deeds));
 }
 
 function background({ definition }: Mission, orchestrator: Orchestrator): string {
   const tools = definition.worker.tools.map(({ name, description, readOnly }) => ({ name, description, readOnly }));
-  const agents = definition.agents.map(({ name, description, instructions, tools }) => ({
-    name,
-    description: description ?? instructions,
-    tools: namesOf(tools),
+  const agents = definition.agents.map((agent) => ({
+    name: agent.name,
+    description: agent.description ?? agent.instructions,
+    tools: reachOf(agent),
+    // It runs whatever tools the step is given, so the reviewers must know of it.
+    thenRuns: agent.until?.command,
   }));
 
   return paragraphs(
@@ -98,17 +93,20 @@ function background({ definition }: Mission, orchestrator: Orchestrator): string
 
 function rules({ definition }: Mission, { outputs }: Orchestrator): PlanRules {
   return {
-    tools: namesOf(definition.worker.tools),
-    agents: definition.agents.map(({ name, tools }) => ({ name, tools: namesOf(tools) })),
+    tools: reachOf(definition.worker),
+    agents: definition.agents.map((agent) => ({ name: agent.name, tools: reachOf(agent) })),
     finished: Object.keys(outputs),
   };
 }
 
 /** A step gets only the tools that the approved plan names. Otherwise a veto would bind nothing. */
-function workflowOf({ goal, definition }: Mission, { plan, outputs, deeds }: Orchestrator): WorkflowDefinition {
+function workflowOf(
+  { goal, definition }: Mission,
+  { plan, outputs, deeds, setbacks }: Orchestrator,
+): WorkflowDefinition {
   const isFinished = (id: string): boolean => Object.hasOwn(outputs, id);
 
-  const steps = (plan as Plan).steps.map(({ id, task, needs, tools, agent }): AgentStep => {
+  const steps = (plan as Plan).steps.map(({ id, task, needs, tools, agent }): Step => {
     const given = needs.filter(isFinished).map((need) => [need, outputs[need]]);
 
     return {
@@ -116,22 +114,30 @@ function workflowOf({ goal, definition }: Mission, { plan, outputs, deeds }: Orc
       needs: [...new Set(needs)].filter((need) => !isFinished(need)),
       agent: agent || definition.worker.name,
       tools,
+      // After a plan has failed, one more failure is not the first.
+      diagnose: setbacks.length > 0 || undefined,
       task: paragraphs(
         task,
         `This is one step towards a larger goal. Do this step only.\n${quote("goal", goal)}`,
         given.length > 0 && quote("results_of_earlier_plans", Object.fromEntries(given)),
-        deedsOf(deeds),
+        deedsBrief(deeds),
       ),
     };
   });
 
   const agents = [definition.worker, ...definition.agents]
-    .filter(({ name }) => steps.some((step) => step.agent === name))
-    .map((agent) => ({ ...agent, check: { type: "report" as const } }));
+    .filter(({ name }) => steps.some((step) => "agent" in step && step.agent === name))
+    .map((agent): AgentDefinition => ({ ...agent, check: { type: "report" } }));
 
-  return { name: "plan", isPlan: true, concurrency: STEPS_AT_ONCE, steps, tools: [], agents };
-}
-
-function namesOf(tools: ToolDefinition[]): string[] {
-  return tools.map(({ name }) => name);
+  const { healer } = definition;
+  return {
+    name: "plan",
+    isPlan: true,
+    concurrency: STEPS_AT_ONCE,
+    onFailure: "stop",
+    steps,
+    tools: [],
+    agents,
+    healer,
+  };
 }

@@ -1,16 +1,19 @@
 import type { Outcome } from "../../commands/letter.ts";
 import type { OrchestratorCommand } from "../../commands/orchestrator.ts";
+import { Resolution } from "../../events/debate.ts";
 import type { Failure } from "../../events/failure.ts";
 import { JsonObject } from "../../events/json.ts";
-import { type OrchestratorEvent, Remains } from "../../events/orchestrator.ts";
+import type { OrchestratorEvent } from "../../events/orchestrator.ts";
 import { Decision, type Opinion, Plan } from "../../events/plan.ts";
 import type { Refusal } from "../define.ts";
 import { objects, opinionFrom } from "../plans/verdict.ts";
 import { type ChildEnding, cancel, childEnding, restart } from "../runs/lifecycle.ts";
+import { queue } from "../runs/messages.ts";
 import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 
 export function decide(state: OrchestratorState, command: OrchestratorCommand): OrchestratorEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
+  if (command.type === "run.say") return queue(state, command.data, state.context.messages.length);
   if (state.value === "idle") return [{ type: "orchestrator.started", data: command.data }];
   return restart(state, state.context.mission?.goal, command.data.goal);
 }
@@ -31,19 +34,20 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
   if (opinion) return reviewed(mission, context.plan as Plan, opinion);
 
   if (ending.status === "rejected") {
-    return [decided(Decision.parse(ending.output)), { type: "orchestrator.rejected", data: { error: ending.error } }];
+    return [decided(decisionIn(ending)), { type: "orchestrator.rejected", data: { error: ending.error } }];
   }
   if (ending.status !== "completed") return [fail(ending.error)];
 
   if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
-  if (state.value === "debating") return [decided(Decision.parse(ending.output))];
+  if (state.value === "debating") return [decided(decisionIn(ending))];
   return [{ type: "orchestrator.completed", data: { output: ending.output } }];
 }
 
 function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): OrchestratorEvent[] {
   const isReadOnly = (tool: string): boolean =>
     definition.worker.tools.some(({ name, readOnly }) => name === tool && readOnly);
-  const hasSideEffects = plan.steps.some((step) => !step.tools.every(isReadOnly));
+  const runsCommand = (agent: unknown): boolean => definition.agents.some(({ name, until }) => name === agent && until);
+  const hasSideEffects = plan.steps.some((step) => !step.tools.every(isReadOnly) || runsCommand(step.agent));
 
   const reason =
     (objects(opinion) && "objection") || (hasSideEffects && "side_effects") || (definition.alwaysDebate && "always");
@@ -59,12 +63,17 @@ function executed({ definition }: Mission, { setbacks }: Orchestrator, ending: C
     return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output) } }];
   }
 
-  // A person who cancels a step does not want it planned again.
+  // Neither a person who cancels a step nor a diagnosis that gives it up wants it planned again.
   const { error } = ending;
-  if (setbacks.length >= definition.replans || error.code === "cancelled") return [fail(error)];
+  if (setbacks.length >= definition.replans || ["cancelled", "given_up"].includes(error.code)) return [fail(error)];
 
-  const remains = Remains.parse(ending.output ?? { outputs: {}, deeds: [] });
+  const remains = { outputs: JsonObject.parse(ending.output ?? {}), deeds: ending.trail?.deeds ?? [] };
   return [{ type: "orchestrator.plan.abandoned", data: { ...remains, error } }];
+}
+
+function decisionIn({ output }: ChildEnding): Decision {
+  const { result: plan, ...resolution } = Resolution.parse(output);
+  return Decision.parse({ ...resolution, plan });
 }
 
 function decided(decision: Decision): OrchestratorEvent {

@@ -30,6 +30,9 @@ export interface Orchestrator {
   setbacks: Failure[];
   /** What their failed steps had done by then. */
   deeds: Deed[];
+  /** What the user has said since the goal, and how many of those the child of this stage has. */
+  messages: string[];
+  told: number;
 }
 
 export type OrchestratorState = SnapshotFrom<typeof machine>;
@@ -37,23 +40,23 @@ export type OrchestratorState = SnapshotFrom<typeof machine>;
 export const machine = createMachine({
   id: "orchestrator",
   types: {} as { context: Orchestrator; events: EventOf<typeof orchestratorEvents> },
-  context: { attempt: 0, outputs: {}, setbacks: [], deeds: [] },
+  context: { attempt: 0, outputs: {}, setbacks: [], deeds: [], messages: [], told: 0 },
 
   initial: "idle",
   states: {
     idle: {
-      on: { "orchestrator.started": { target: "planning", actions: assign({ mission: ({ event }) => event.data }) } },
+      on: { "orchestrator.started": { target: "planning", actions: assign(({ event }) => begin(event.data)) } },
     },
 
     planning: {
-      entry: assign(({ context }) => ({ stage: "plan", attempt: context.attempt + 1 })),
+      entry: assign(({ context }) => ({ ...enter("plan", context), attempt: context.attempt + 1 })),
       on: {
         "orchestrator.planned": { target: "reviewing", actions: assign({ plan: ({ event }) => event.data.plan }) },
       },
     },
 
     reviewing: {
-      entry: assign({ stage: "review" }),
+      entry: assign(({ context }) => enter("review", context)),
       on: {
         "orchestrator.reviewed": { actions: assign({ review: ({ event }) => event.data.opinion }) },
         "orchestrator.debate.opened": "debating",
@@ -62,7 +65,7 @@ export const machine = createMachine({
     },
 
     debating: {
-      entry: assign({ stage: "debate" }),
+      entry: assign(({ context }) => enter("debate", context)),
       on: {
         "orchestrator.decided": {
           guard: ({ event }) => event.data.approved,
@@ -74,7 +77,7 @@ export const machine = createMachine({
     },
 
     executing: {
-      entry: assign({ stage: "execute" }),
+      entry: assign(({ context }) => enter("execute", context)),
       on: {
         "orchestrator.plan.completed": {
           target: "answering",
@@ -91,7 +94,10 @@ export const machine = createMachine({
       },
     },
 
-    answering: { entry: assign({ stage: "answer" }), on: { "orchestrator.completed": "completed" } },
+    answering: {
+      entry: assign(({ context }) => enter("answer", context)),
+      on: { "orchestrator.completed": "completed" },
+    },
 
     cancelling: {},
 
@@ -101,7 +107,21 @@ export const machine = createMachine({
     cancelled: ENDED,
   },
 
-  on: { "cancel.requested": ".cancelling", "orchestrator.failed": ".failed", "orchestrator.cancelled": ".cancelled" },
+  on: {
+    "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
+    "child.told": { actions: assign({ told: ({ context }) => context.told + 1 }) },
+    "cancel.requested": ".cancelling",
+    "orchestrator.failed": ".failed",
+    "orchestrator.cancelled": ".cancelled",
+  },
 
   output: passEnding,
 });
+
+function begin(mission: Mission): Partial<Orchestrator> {
+  return { mission, messages: mission.policy.messages ?? [], deeds: mission.policy.deeds ?? [] };
+}
+
+function enter(stage: Stage, { messages }: Orchestrator): Partial<Orchestrator> {
+  return { stage, told: messages.length };
+}

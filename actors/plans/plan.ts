@@ -1,13 +1,12 @@
-import { z } from "zod";
 import { suggest } from "../../commands/suggestion.ts";
 import type { AgentDefinition, PlanRules } from "../../events/definitions.ts";
-import type { JsonObject } from "../../events/json.ts";
 import { MOST_PLAN_STEPS, Plan } from "../../events/plan.ts";
+import { answerSchema } from "../schemas/validator.ts";
 import { graphFlaw } from "./graph.ts";
 
 /** The same agent, held to answering with a sound plan. */
 export function asPlanner(agent: AgentDefinition, rules: PlanRules): AgentDefinition {
-  return { ...agent, output: z.toJSONSchema(Plan, { io: "input" }) as JsonObject, check: { type: "plan", rules } };
+  return { ...agent, output: answerSchema(Plan), check: { type: "plan", rules } };
 }
 
 /** The first reason why a plan cannot run. */

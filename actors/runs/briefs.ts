@@ -1,4 +1,4 @@
-import type { AgentDefinition } from "../../events/definitions.ts";
+import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
 import type { Policy } from "../../events/run.ts";
 
 /**
@@ -13,7 +13,28 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-/** The command that starts an agent as a child. */
-export function assignment(definition: AgentDefinition, task: string, policy: Policy): { type: string; data: unknown } {
-  return { type: "agent.launch", data: { agent: definition.name, task, definition, policy } };
+/** The command that starts a child. */
+export interface Launch {
+  type: string;
+  data: unknown;
+}
+
+export function assignment(definition: AgentDefinition, task: string, policy: Policy, stays?: true): Launch {
+  return { type: "agent.launch", data: { agent: definition.name, task, definition, policy, stays } };
+}
+
+/** The same agent with only some of its tools, and so too every agent that it can reach. */
+export function narrowed(agent: AgentDefinition, isKept: (tool: ToolDefinition) => boolean): AgentDefinition {
+  const narrow = (one: AgentDefinition): AgentDefinition => {
+    const dropped = one.tools.filter((tool) => !isKept(tool)).map(({ name }) => name);
+    const optional = one.optional?.filter((name) => !dropped.includes(name));
+    return { ...one, tools: one.tools.filter(isKept), optional };
+  };
+
+  return { ...narrow(agent), team: agent.team?.map(narrow) };
+}
+
+/** The names of the tools that an agent can use, itself or through others. */
+export function reachOf({ tools, team = [] }: AgentDefinition): string[] {
+  return [...new Set([...tools, ...team.flatMap((member) => member.tools)].map(({ name }) => name))];
 }

@@ -3,7 +3,7 @@ import type { AnyMachineSnapshot } from "xstate";
 import type { Outcome } from "../../commands/letter.ts";
 import type { Failure } from "../../events/failure.ts";
 import { canonical, type Json } from "../../events/json.ts";
-import { Ending } from "../../events/run.ts";
+import { Ending, type Trail } from "../../events/run.ts";
 import { type Refusal, refuse } from "../define.ts";
 
 /** A second start attaches to the run if it asks for the same thing. */
@@ -16,10 +16,11 @@ export function restart(state: AnyMachineSnapshot, recorded: unknown, asked: unk
 /** A cancel that comes before the start is recorded too, so that the start is refused. */
 export function cancel(
   state: AnyMachineSnapshot,
-): { type: "cancel.requested"; data: Record<string, never> }[] | Refusal {
+  data: { isOverdue?: boolean } = {},
+): { type: "cancel.requested"; data: typeof data }[] | Refusal {
   if (state.value === "cancelling" || state.value === "cancelled") return [];
   if (state.status === "done") return refuse(`That run has already ended: it is ${state.value}.`);
-  return [{ type: "cancel.requested", data: {} }];
+  return [{ type: "cancel.requested", data }];
 }
 
 /** A final state. Its output is the ending that the run's last event, such as `agent.failed`, stands for. */
@@ -34,14 +35,16 @@ export function passEnding({ event }: { event: { output: unknown } }): Ending {
   return event.output as Ending;
 }
 
-export type ChildEnding =
-  { status: "completed"; output: Json } | { status: "failed" | "rejected" | "cancelled"; output: Json; error: Failure };
+export type ChildEnding = { output: Json; trail?: Trail } & (
+  | { status: "completed" }
+  | { status: "failed" | "rejected" | "cancelled"; error: Failure }
+);
 
 /** How a child run ended. One that refused to start has failed. */
 export function childEnding(outcome: Outcome): ChildEnding {
   if (outcome.status === "failed") return { status: "failed", output: null, error: outcome.error };
 
-  const { status, output, error } = Ending.parse(outcome.status === "done" && outcome.value);
-  if (status === "completed") return { status, output };
-  return { status, output, error: error ?? { code: status, message: `It was ${status}.` } };
+  const { status, output, error, trail } = Ending.parse(outcome.status === "done" && outcome.value);
+  if (status === "completed") return { status, output, trail };
+  return { status, output, trail, error: error ?? { code: status, message: `It was ${status}.` } };
 }

@@ -19,6 +19,10 @@ interface Template {
 
 const cache = new Map<string, Template>();
 
+export function isOneValue(text: string): boolean {
+  return WHOLE.test(text);
+}
+
 /** Throws if the text is not a valid template. */
 export function compile(text: string): Template {
   if (!text.includes("{{") && !text.includes("{%")) return { variables: [], render: () => text };

@@ -1,97 +1,135 @@
-import type { Outcome } from "../../commands/letter.ts";
 import type { WorkflowCommand } from "../../commands/workflow.ts";
-import type { Step } from "../../events/definitions.ts";
-import { type Failure, messageOf } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
+import type { Trail } from "../../events/run.ts";
 import type { WorkflowEvent } from "../../events/workflow.ts";
-import type { Refusal } from "../define.ts";
-import { cancel, childEnding, restart } from "../runs/lifecycle.ts";
-import { onAnswer, withdrawApprovals } from "../tool-calls/decide.ts";
-import type { Caller } from "../tool-calls/state.ts";
+import { onAnswer, withdrawRequests } from "../calls/answers.ts";
+import type { Caller } from "../calls/state.ts";
+import { type Refusal, refuse } from "../define.ts";
+import type { Moment } from "../effects.ts";
+import { type ChildEnding, cancel, restart } from "../runs/lifecycle.ts";
+import { queue } from "../runs/messages.ts";
+import { deedsOf } from "./briefs.ts";
+import { type Fan, locate, REPLAN, type Workflow } from "./context.ts";
 import { inputOf, outputOf } from "./inputs.ts";
-import type { Workflow, WorkflowState } from "./machine.ts";
+import type { WorkflowState } from "./machine.ts";
 import { nextReady, outputsOf } from "./progress.ts";
+import { onFailed, templateFailure } from "./setbacks.ts";
+import { advance, attempt } from "./starting.ts";
 
-export function decide(state: WorkflowState, command: WorkflowCommand): WorkflowEvent[] | Refusal {
-  const { definition, input } = state.context;
+export function decide(state: WorkflowState, command: WorkflowCommand, moment: Moment): WorkflowEvent[] | Refusal {
+  const { definition, given, messages } = state.context;
 
-  switch (command.type) {
-    case "workflow.launch":
-      if (state.value === "idle") return [{ type: "workflow.started", data: command.data }];
-      return restart(state, [definition.name, input], [command.data.workflow, command.data.input]);
-
-    case "run.cancel":
-      return cancel(state);
-
-    default:
-      return onAnswer(callerOf(state), command, state.value === "cancelling");
-  }
-}
-
-export function proceed(state: WorkflowState): WorkflowEvent[] {
-  const { definition, progress, calls, children, failure, deeds } = state.context;
-  const running = calls.size + children.size;
-
-  if (state.value === "idle") return [];
-
-  if (state.value === "running") {
-    const step = running < definition.concurrency ? nextReady(progress) : undefined;
-    if (step) return [start(state.context, step)];
-    return running === 0 ? [complete(state.context)] : [];
+  if (command.type === "workflow.launch") {
+    if (state.value === "idle") return [{ type: "workflow.started", data: command.data }];
+    return restart(state, [definition.name, given], [command.data.workflow, command.data.input]);
   }
 
-  if (running > 0) return withdrawApprovals(callerOf(state));
-  if (state.value === "cancelling" || !failure) return [{ type: "workflow.cancelled", data: {} }];
+  if (command.type === "run.cancel") return cancel(state);
+  if (command.type !== "run.say" || command.data.request) {
+    return onAnswer(callerOf(state), command, moment, state.value === "cancelling");
+  }
 
-  const output = definition.isPlan ? { outputs: outputsOf(progress), deeds } : undefined;
-  return [{ type: "workflow.failed", data: { error: failure, output } }];
+  const hasAgents = [definition, ...(definition.workflows ?? [])].some(({ steps }) =>
+    steps.some((step) => "agent" in step || "debate" in step),
+  );
+  if (!hasAgents && state.value === "running") return refuse("That workflow has no agent, and has asked no question.");
+  return queue(state, command.data, messages.length);
 }
 
-export function onAgentEnded(step: string, outcome: Outcome): WorkflowEvent[] {
-  const ending = childEnding(outcome);
-  if (ending.status === "completed") return [completed(step, ending.output)];
+export function proceed(state: WorkflowState, moment: Moment): WorkflowEvent[] {
+  const { value, context: workflow } = state;
+  const { definition, progress, jobs, children, ripe } = workflow;
 
-  return [{ type: "workflow.step.failed", data: { step, error: ending.error, output: ending.output ?? undefined } }];
+  if (value === "idle") return [];
+
+  if (value === "running") {
+    if (ripe[0] !== undefined) return [joined(workflow, ripe[0])];
+
+    const step = jobs.size < definition.concurrency ? nextReady(progress) : undefined;
+    if (step) return advance(workflow, step, moment);
+  }
+
+  if (jobs.size + children.size === 0) return [end(state)];
+  return value === "running" ? [] : [...withdrawRequests(callerOf(state), moment), ...endPauses(workflow)];
 }
 
-export function callerOf({ context }: WorkflowState): Caller<WorkflowEvent> {
+export function onChildEnded(key: string, ending: ChildEnding, state: WorkflowState, moment: Moment): WorkflowEvent[] {
+  if (key === REPLAN) return [replanned(state, ending)];
+  if (ending.status === "completed") return [completed(key, ending.output, ending.trail)];
+
+  return onFailed(state, key, ending, moment);
+}
+
+export function onWoken(key: string, { context: workflow }: WorkflowState, moment: Moment): WorkflowEvent[] {
+  const next = "sleep" in locate(workflow, key).step ? [completed(key, null)] : attempt(workflow, key, moment);
+  return [{ type: "workflow.step.woke", data: { step: key } }, ...next];
+}
+
+export function callerOf(state: WorkflowState): Caller<WorkflowEvent> {
+  const { context } = state;
+
   return {
     calls: context.calls,
     policy: context.policy,
-    inputOf: (step) => inputOf(context, context.progress.steps.get(step) as Step),
-    completed,
-    failed,
+    inputOf: (key) => inputOf(context, key),
+    completed: (key, output) => [completed(key, output)],
+    failed: (key, error, moment) => onFailed(state, key, { error }, moment),
   };
 }
 
-/** The input is not recorded, since it only repeats the history. It is rendered here to learn that it can be. */
-function start(workflow: Workflow, step: Step): WorkflowEvent {
-  try {
-    inputOf(workflow, step);
-  } catch (error) {
-    return failed(step.id, templateFailure("its input", error));
-  }
-
-  const doer = "tool" in step ? { tool: step.tool } : { agent: step.agent };
-  return { type: "workflow.step.started", data: { step: step.id, ...doer } };
+function completed(step: string, output: Json, trail?: Trail): WorkflowEvent {
+  // Its child's own event has the rest.
+  return { type: "workflow.step.completed", data: { step, output, trail: trail?.deeds?.length ? trail : undefined } };
 }
 
-function complete(workflow: Workflow): WorkflowEvent {
-  try {
-    return { type: "workflow.completed", data: { output: outputOf(workflow) } };
-  } catch (error) {
-    return { type: "workflow.failed", data: { error: templateFailure("The workflow's output", error) } };
-  }
-}
+function joined({ fans }: Workflow, step: string): WorkflowEvent {
+  const { items, failures } = fans.get(step) as Fan;
+  if (failures === 0) return { type: "workflow.step.joined", data: { step } };
 
-function templateFailure(subject: string, error: unknown): Failure {
-  return { code: "template", message: `${subject} could not be rendered: ${messageOf(error)}.` };
-}
-
-function completed(step: string, output: Json): WorkflowEvent {
-  return { type: "workflow.step.completed", data: { step, output } };
-}
-
-function failed(step: string, error: Failure): WorkflowEvent {
+  const error = { code: "items", message: `${failures} of its ${items.length} items failed.` };
   return { type: "workflow.step.failed", data: { step, error } };
+}
+
+function endPauses({ pauses }: Workflow): WorkflowEvent[] {
+  const error = { code: "cancelled", message: "The run stopped while it was waiting." };
+
+  return pauses.entries().flatMap(([step]): WorkflowEvent[] => [
+    { type: "workflow.step.woke", data: { step } },
+    { type: "workflow.step.failed", data: { step, error } },
+  ]);
+}
+
+function end({ value, context: workflow }: WorkflowState): WorkflowEvent {
+  const { definition, progress, failure, isBeyondMending } = workflow;
+  const trail = trailOf(workflow);
+
+  if (value === "cancelling") return { type: "workflow.cancelled", data: { trail } };
+  if (failure && definition.replanner && !isBeyondMending) return { type: "workflow.replan.started", data: {} };
+
+  if (failure) {
+    const output = definition.isPlan || definition.onFailure === "continue" ? outputsOf(progress) : undefined;
+    return { type: "workflow.failed", data: { error: failure, output, trail } };
+  }
+
+  try {
+    return { type: "workflow.completed", data: { output: outputOf(workflow), trail } };
+  } catch (cause) {
+    const error = templateFailure("The workflow's output could not be rendered", cause);
+    return { type: "workflow.failed", data: { error, trail } };
+  }
+}
+
+/** What the new plan did is not known here, so its failure rules out any further try. */
+function replanned({ value, context: workflow }: WorkflowState, ending: ChildEnding): WorkflowEvent {
+  const trail = trailOf(workflow);
+
+  if (value === "cancelling") return { type: "workflow.cancelled", data: { trail } };
+  if (ending.status === "completed") return { type: "workflow.completed", data: { output: ending.output, trail } };
+
+  const message = `${workflow.failure?.message}\nA new plan did not mend that: ${ending.error.message}`;
+  return { type: "workflow.failed", data: { error: { code: "replanned", message }, trail } };
+}
+
+function trailOf(workflow: Workflow): Trail | undefined {
+  return workflow.policy.deeds && { deeds: deedsOf(workflow) };
 }

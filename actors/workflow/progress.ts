@@ -1,5 +1,5 @@
-import type { Step, WorkflowDefinition } from "../../events/definitions.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
+import type { Step, WorkflowDefinition } from "../../events/steps.ts";
 import { dependentsOf } from "../plans/graph.ts";
 import { Table } from "../table.ts";
 
@@ -14,6 +14,8 @@ export interface Progress {
   head: number;
   begun: Table<true>;
   outputs: Table<Json>;
+  /** The steps that need one which failed. */
+  blocked: Table<true>;
 }
 
 export function progressOf(steps: WorkflowDefinition["steps"]): Progress {
@@ -27,6 +29,7 @@ export function progressOf(steps: WorkflowDefinition["steps"]): Progress {
     head: 0,
     begun: Table.empty(),
     outputs: Table.empty(),
+    blocked: Table.empty(),
   };
 }
 
@@ -38,16 +41,18 @@ export function begin(progress: Progress, id: string): Progress {
   return { ...progress, begun, head };
 }
 
-export function finish(progress: Progress, id: string, output: Json): Progress {
-  let { met, queue } = progress;
+/** Without an output, the step has failed. Those that need it still take their turn, to be skipped. */
+export function finish(progress: Progress, id: string, output: Json | undefined): Progress {
+  let { met, queue, blocked } = progress;
 
   for (const dependent of progress.dependents.get(id) ?? []) {
     const count = (met.get(dependent) ?? 0) + 1;
     met = met.set(dependent, count);
+    if (output === undefined) blocked = blocked.set(dependent, true);
     if (count === progress.steps.get(dependent)?.needs.length) queue = enqueue(queue, dependent);
   }
 
-  return { ...progress, met, queue, outputs: progress.outputs.set(id, output) };
+  return { ...progress, met, queue, blocked, outputs: progress.outputs.set(id, output) };
 }
 
 /** The step that has been ready longest. */

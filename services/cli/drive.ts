@@ -5,10 +5,10 @@ import type { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";
 import { detach } from "./detach.ts";
-import { exposeDotenv, interruption } from "./process.ts";
+import { exposeDotenv, interruption, userName } from "./process.ts";
 import { read } from "./read-only.ts";
 import { EXIT, print, printJson, say, shellWord } from "./terminal/output.ts";
-import { advice, exitStatusOf, headline, outputText } from "./terminal/summary.ts";
+import { advice, exitStatusOf, headline, resultText } from "./terminal/summary.ts";
 import { watch } from "./watch.ts";
 
 /** A close that takes longer than this is waiting for an unsafe call. */
@@ -33,7 +33,7 @@ export async function drive(
   const interrupt = interruption();
 
   exposeDotenv(dir);
-  const troupe = await openTroupe({ dir, drives: options.detach ? "none" : "own", sender: "cli" });
+  const troupe = await openTroupe({ dir, drives: options.detach ? "none" : "own", sender: userName() });
   let id: string;
 
   try {
@@ -43,15 +43,16 @@ export async function drive(
     id = run.id;
     if (options.detach) return report(await (troupe.isInCluster ? run.summary() : detach(run, dir)), options, statusOf);
 
-    await watch(run, { since, signal: interrupt, troupe }).catch((error: unknown) => {
-      if (!interrupt.aborted) throw withWayBack(error, id);
+    const watched = await watch(run, { since, signal: interrupt, troupe }).catch((error: unknown) => {
+      if (interrupt.aborted) return undefined;
+      throw withWayBack(error, id);
     });
 
     const summary = await run.summary();
     if (summary.endedAt && summary.endedAt < since.toISOString()) {
       say("This run had already ended, so nothing was done.");
     }
-    if (!interrupt.aborted) return report(summary, options, statusOf);
+    if (!interrupt.aborted) return report(summary, options, statusOf, watched?.lastReply);
   } finally {
     await close(troupe);
   }
@@ -85,11 +86,17 @@ async function begin(troupe: Troupe, act: Act, interrupt: AbortSignal, isDetache
   }
 }
 
-function report(summary: RunSummary, { json }: DriveOptions, statusOf: (summary: RunSummary) => number): number {
+function report(
+  summary: RunSummary,
+  { json }: DriveOptions,
+  statusOf: (summary: RunSummary) => number,
+  shown?: string,
+): number {
   say([headline(summary), ...advice(summary)].join("\n"));
 
+  const result = resultText(summary);
   if (json) printJson(summary);
-  else if (summary.status === "completed") print(outputText(summary.output));
+  else if (result !== undefined && (summary.endedAt || result !== shown)) print(result);
 
   return statusOf(summary);
 }

@@ -1,4 +1,5 @@
 // What a command that runs the folder's code does to its own process.
+import { userInfo } from "node:os";
 import { loadSettings } from "../project/settings.ts";
 import { EXIT, say } from "./terminal/output.ts";
 
@@ -21,4 +22,14 @@ export function interruption(lastWords = "\nStopped. Go on with: troupe resume")
 
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
   return controller.signal;
+}
+
+/** Commands are recorded under this, and `roles` in the settings names people by it. */
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user that has no name.
+    return "cli";
+  }
 }

@@ -44,35 +44,51 @@ export function program(exit: (status: number) => void): Command {
   const follower = (name: string, description: string): Command =>
     command(name, description).option("--detach", "leave the run to a background process, or to the cluster");
 
-  follower("run", "plan, debate and carry out a goal, or run one agent or workflow")
+  /** A command that starts a run. */
+  const starter = (name: string, description: string): Command =>
+    follower(name, description)
+      .option("--id <id>", "name the run; an id that exists is attached to")
+      .option("--model <model>", "PROVIDER/MODEL, in place of the settings'; several, with commas, in failover order")
+      .option("--max-cost <usd>", "the cap for the run and its children; the default is 5", dollars)
+      .addOption(new Option("--priority <level>", "its share of a busy provider").choices(["low", "normal", "high"]))
+      .option("--allow <pattern>", "a shell command that needs no approval; may be repeated", collect)
+      .option("--subject <who>", "whose data the run holds");
+
+  starter("run", "plan, debate and carry out a goal, or run one agent or workflow")
     .usage('[options] "GOAL"')
     .argument("[goal...]", "the goal, or the agent's task, in quotes")
     .addOption(new Option("--agent <name>", "run this agent").conflicts(["workflow", "debate"]))
     .addOption(new Option("--workflow <name>", "run this workflow").conflicts("debate"))
     .option("--input <json>", "the workflow's input")
     .addOption(new Option("--debate <when>", "when a plan is debated").choices(["auto", "always"]))
-    .option("--id <id>", "name the run; an id that exists is attached to")
-    .option("--model <model>", "PROVIDER/MODEL, in place of the settings'; several, with commas, in failover order")
-    .option("--max-cost <usd>", "the cap for the run and its children; the default is 5", dollars)
-    .addOption(new Option("--priority <level>", "its share of a busy provider").choices(["low", "normal", "high"]))
     .option("--image <file>", "an image for the agent to look at; may be repeated", collect)
-    .option("--allow <pattern>", "a shell command that needs no approval; may be repeated", collect)
-    .option("--subject <who>", "whose data the run holds")
     .addHelpText("after", EXAMPLES)
     .action(async (goal, options) => exit(await (await starting()).start(goal, options)));
+
+  starter("chat", "work with a Coder, one message at a time; --id takes a conversation up again")
+    .argument("[message...]", "your message; without one it is asked for, or each line of a pipe is one")
+    .option("--agent <name>", "work with this agent in place of the Coder")
+    .action(async (words, options) => exit(await (await import("./commands/chat.ts")).chat(words, options)));
+
+  follower("say", "answer a run's question, or give it a message for its next turn")
+    .argument("<run>", RUN)
+    .argument("<text...>", "what to say")
+    .option("--request <id>", "the question, if the run is waiting on more than one")
+    .action(async (run, words, options) => exit(await (await steering()).tell(run, words, options)));
 
   follower("resume", "take up a run that was interrupted or is waiting")
     .argument("[run]", `${RUN}; the default is the newest that is unfinished`)
     .option("--max-cost <usd>", "change its cap to so many dollars in all", dollars)
     .action(async (run, options) => exit(await (await steering()).resume(run, options)));
 
-  follower("approve", "let a tool call go ahead")
+  follower("approve", "let a call or a step go ahead")
     .argument("<run>", RUN)
     .argument("[request]", REQUEST)
     .option("--always", "also approve calls like it for the rest of the run")
+    .addOption(new Option("--edit <json>", "change these fields of its input first").conflicts("always"))
     .action(async (run, request, options) => exit(await (await steering()).approve(run, request, options)));
 
-  follower("deny", "turn a tool call down")
+  follower("deny", "turn a call or a step down")
     .argument("<run>", RUN)
     .argument("[request]", REQUEST)
     .option("--reason <text>", "what the agent is told")
@@ -91,6 +107,10 @@ export function program(exit: (status: number) => void): Command {
   follower("cancel", "stop a run and its children")
     .argument("<run>", RUN)
     .action(async (run, options) => exit(await (await steering()).cancel(run, options)));
+
+  follower("undo", "take back the calls of a run that has ended, newest first")
+    .argument("<run>", RUN)
+    .action(async (run, options) => exit(await (await steering()).undo(run, options)));
 
   command("runs", "list runs, newest first")
     .option("--limit <count>", "at most this many; the default is 20, or all as JSON", count)

@@ -1,13 +1,15 @@
-import { Problem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
+import { opensRequest } from "../../events/call.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Run } from "../runs/run.ts";
-import { needsPerson, type Wait } from "../runs/summary.ts";
+import { needsPerson, type WaitOf } from "../runs/waits.ts";
 import type { Display } from "./progress/display.ts";
-import { discardTypedAhead, outputFrom, readLine } from "./terminal/input.ts";
+import { discardTypedAhead, editFrom, outputFrom, readLine, readMessage } from "./terminal/input.ts";
 import { say } from "./terminal/output.ts";
-import { describeWait } from "./terminal/summary.ts";
+import { replyIn } from "./terminal/summary.ts";
+import { describeWait } from "./terminal/waits.ts";
 
-type Question = Extract<Wait, { kind: "approval" | "unknown" }>;
+type Question = WaitOf<"approval" | "unknown">;
 
 interface Choice {
   word: string;
@@ -27,6 +29,8 @@ export class Prompter {
   readonly #always = new Set<string>();
   #asking: { request: string; answered: AbortController } | undefined;
   #turn: Promise<void> = Promise.resolve();
+  /** A conversation's reply that it has shown already. */
+  lastReply: string | undefined;
 
   constructor(run: Run, display: Display) {
     this.#run = run;
@@ -39,7 +43,7 @@ export class Prompter {
   }
 
   notice({ type, data }: Envelope, isNew: boolean): void {
-    if (type === "approval.requested" || type === "outcome.unknown") {
+    if (opensRequest({ type })) {
       this.#turn = this.#turn.then(() => this.#ask(String(data.request))).catch(() => this.#left.abort());
     } else if (type === "agent.budget.reached" && isNew) {
       // Spending more is not a thing to agree to with one key, so the command ends and says how.
@@ -58,19 +62,40 @@ export class Prompter {
     const answered = new AbortController();
     this.#asking = { request, answered };
 
-    const wait = (await this.#run.summary()).waiting.find(({ id }) => id === request);
+    const summary = await this.#run.summary();
+    const wait = summary.waiting.find(({ id }) => id === request);
     if (!wait || !needsPerson(wait) || wait.kind === "budget" || this.left.aborted) return;
 
     const resume = this.#display.pause();
     try {
-      if (this.#always.has(coverOf(wait))) await this.#run.approve(request);
+      if (wait.kind === "message") await this.#listen(wait, replyIn(summary), answered.signal);
+      else if (this.#always.has(coverOf(wait))) await this.#run.approve(request);
       else await this.#put(wait, answered.signal);
     } catch (error) {
       if (!(error instanceof Problem) || error.code !== "refused") throw error;
       say(error.message);
+
+      // It is still open if it needs a role that this person lacks.
+      if ((await this.#run.summary()).waiting.some(({ id }) => id === request)) this.#left.abort();
     } finally {
       resume();
     }
+  }
+
+  /** In a conversation, what was typed while the Coder worked is the next message. */
+  async #listen(wait: WaitOf<"message">, reply: string | undefined, answered: AbortSignal): Promise<void> {
+    if (reply === undefined) await discardTypedAhead();
+    say(`\n${reply ?? describeWait(wait)}\n`);
+    this.lastReply = reply;
+
+    const text = await readMessage(AbortSignal.any([answered, this.left]));
+    if (text === undefined) return this.#unanswered(answered);
+    await this.#run.say(text, { request: wait.id });
+  }
+
+  #unanswered(answered: AbortSignal): void {
+    say(answered.aborted ? "\nIt was answered elsewhere, or has expired." : "");
+    if (!answered.aborted) this.#left.abort();
   }
 
   async #put(question: Question, answered: AbortSignal): Promise<void> {
@@ -82,10 +107,7 @@ export class Prompter {
 
     for (;;) {
       const line = await readLine(`${menu.join(", ")}: `, AbortSignal.any([answered, this.left]));
-      if (line === undefined) {
-        say(answered.aborted ? "\nIt was answered elsewhere." : "");
-        return answered.aborted ? undefined : this.#left.abort();
-      }
+      if (line === undefined) return this.#unanswered(answered);
 
       const [, typed = "", rest = ""] = /^(\S*)\s*(.*)$/.exec(line.trim()) ?? [];
       const choice = choices.find(({ word }) => typed && word.startsWith(typed.toLowerCase()));
@@ -96,7 +118,8 @@ export class Prompter {
         }
         return void (await (choice.act?.(rest) ?? this.#left.abort()));
       } catch (error) {
-        if (!(error instanceof Problem) || error.code !== "invalid") throw error;
+        const isBadEdit = choice?.word === "edit" && isProblem(error, "refused") && !answered.aborted;
+        if (!(error instanceof Problem) || !(error.code === "invalid" || isBadEdit)) throw error;
         say(error.message);
       }
     }
@@ -131,6 +154,7 @@ export class Prompter {
     return [
       { word: "yes", meaning: "once", act: () => run.approve(id) },
       ...(question.scope === undefined ? [] : [{ word: "always", meaning: "in this run", act: always }]),
+      { word: "edit", meaning: "JSON", takesText: true, act: (edit) => run.approve(id, { edit: editFrom(edit) }) },
       {
         word: "no",
         meaning: "(and why)",
@@ -142,5 +166,5 @@ export class Prompter {
 }
 
 function coverOf(question: Question): string {
-  return JSON.stringify([question.tool, question.kind === "approval" && question.scope]);
+  return JSON.stringify([question.tool, question.kind === "approval" && [question.scope, question.role]]);
 }

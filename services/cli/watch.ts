@@ -5,7 +5,7 @@ import type { Troupe } from "../system/troupe.ts";
 import { type Display, openDisplay } from "./progress/display.ts";
 import { Notices } from "./progress/notices.ts";
 import { Prompter } from "./prompter.ts";
-import { describeWait } from "./terminal/summary.ts";
+import { describeWait } from "./terminal/waits.ts";
 
 /** A host that leaves writes nothing to the log, so what the run lacks is asked this often. */
 const LOOK_EVERY = 1000;
@@ -18,7 +18,7 @@ interface Options {
 }
 
 /** Shows a run's progress until it ends, or needs a person who is not at the terminal. It rejects on an abort. */
-export async function watch(run: Run, { since, signal, troupe }: Options): Promise<void> {
+export async function watch(run: Run, { since, signal, troupe }: Options): Promise<{ lastReply?: string }> {
   const display = openDisplay();
   const prompter = process.stdin.isTTY && process.stderr.isTTY ? new Prompter(run, display) : undefined;
   const notices = new Notices();
@@ -47,6 +47,7 @@ export async function watch(run: Run, { since, signal, troupe }: Options): Promi
       });
     }
     await follow("rest", signal);
+    return { lastReply: prompter?.lastReply };
   } finally {
     over.abort();
     await prompter?.close();

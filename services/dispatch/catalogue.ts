@@ -13,7 +13,7 @@ import type { Project } from "../project/project.ts";
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;
 /** Only Troupe's own actors send commands to these. */
-const INNER_KINDS = [...RUN_KINDS, "provider", "budget"];
+const INNER_KINDS = [...RUN_KINDS, "provider", "budget", "breaker", "schedule"];
 
 export type Sent = z.output<typeof Command>;
 

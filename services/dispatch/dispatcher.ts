@@ -1,33 +1,22 @@
 import type { Command } from "../../commands/command.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
-import { answerCommands, CANCEL, fundCommands } from "../../commands/run.ts";
-import { parsed } from "../../commands/validation.ts";
-import { actorStream, budgetOf, escapeName, idOf, pathOf, rootOf } from "../../events/address.ts";
+import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts";
 import type { Bus } from "../../infra/bus/port.ts";
-import type { Log } from "../../infra/log/port.ts";
-import type { Decoder, Scrub } from "../kernel/codec.ts";
+import type { Guard } from "../breakers/guard.ts";
+import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
-import type { Project } from "../project/project.ts";
-import { runEventsOf } from "../projections/run-events.ts";
-import { unpricedIn } from "../projections/warnings.ts";
-import type { Requests } from "../runs/requests.ts";
-import type { Runs } from "../runs/runs.ts";
 import { readCommand, type Sent, unknownCommand, usersActors } from "./catalogue.ts";
 import type { Starts } from "./starts.ts";
+import { type SteeringParts, steer } from "./steering.ts";
 
-interface Parts {
-  project: Project;
+interface Parts extends SteeringParts {
   starts: Starts;
   kernel: Kernel;
-  runs: Runs;
-  requests: Requests;
+  guard: Guard;
   scrub: Scrub;
   bus: Bus;
-  log: Log;
-  decoder: Decoder;
 }
 
 /** The door that every public command comes in by. It finds the actor that a command is for. */
@@ -49,7 +38,7 @@ export class Dispatcher {
   async #dispatch(given: Command, from: string): Promise<Receipt> {
     const { kernel, runs, log, scrub } = this.#parts;
     const sent = readCommand(given, scrub);
-    const letter: CommandLetter = { ...(await this.#route(sent)), from };
+    const letter: CommandLetter = { ...(await this.#route(sent, from)), from };
     const root = rootOf(letter.stream);
 
     // A new actor's first commit can start its calls. One that exists is not woken by a command that it refuses.
@@ -64,8 +53,8 @@ export class Dispatcher {
     return receipt;
   }
 
-  #route(sent: Sent): CommandLetter | Promise<CommandLetter> {
-    if (isForAnyRun(sent.type)) return this.#toRun(sent);
+  #route(sent: Sent, from: string): CommandLetter | Promise<CommandLetter> {
+    if (isForAnyRun(sent.type)) return steer(sent, from, this.#parts);
     if (!isStart(sent.type)) return this.#toActor(sent);
 
     const { to, ...command } = sent;
@@ -75,7 +64,8 @@ export class Dispatcher {
   /** A user's actor starts a child run with the public command too. */
   async #receive(letter: Letter): Promise<Receipt> {
     const starts = letter.type === "command" && isStart(letter.command.type);
-    return this.#parts.kernel.receive(starts ? await this.#launch(letter) : letter);
+    const { kernel, guard } = this.#parts;
+    return kernel.receive(await guard.inspect(starts ? await this.#launch(letter) : letter));
   }
 
   /** A `start` names what to run. The `launch` that it becomes holds the definitions themselves. */
@@ -99,39 +89,6 @@ export class Dispatcher {
 
     const command = { type: `${kindOf(type)}.launch`, id, data: { ...asked, definition: kept, policy } };
     return { ...letter, command, origin: { ...letter.origin, subject } };
-  }
-
-  /** An answer goes to whichever run in the tree made the request. */
-  async #toRun({ to, type, id, data }: Sent): Promise<CommandLetter> {
-    const { runs, requests } = this.#parts;
-    const run = await runs.find(to);
-    if (type === CANCEL.type) return { type: "command", stream: run.id, kind: run.kind, command: { type, id, data } };
-
-    if (type === "run.fund") return this.#toBudget(run.id, id, parsed(fundCommands[type], data, type).maxCost);
-
-    const answer = parsed(answerCommands[type as keyof typeof answerCommands], data, type);
-    const kind = type === "run.resolve" ? "unknown" : "approval";
-    const { request, run: stream } = await requests.addressed(run.id, { kind, request: answer.request, commandId: id });
-    const asker = await runs.find(idOf(stream));
-
-    return { type: "command", stream, kind: asker.kind, command: { type, id, data: { ...answer, request } } };
-  }
-
-  /** As at the start, a cap that is chosen must hold. But a run that has reached one must be able to go on. */
-  async #toBudget(stream: string, id: string | undefined, cap: number): Promise<CommandLetter> {
-    const { runs, log, decoder } = this.#parts;
-    const [first] = await log.read(stream, 0);
-    const [unknown] = first ? runEventsOf(await decoder.read(first)).flatMap(unpricedIn) : [];
-
-    if (unknown && !(await runs.summary(stream)).waiting.some(({ kind }) => kind === "budget")) {
-      throw new Problem(
-        "refused",
-        `The price of ${unknown} was unknown when this run began, so a cost cap cannot hold.`,
-      );
-    }
-
-    const command = { type: "budget.change", id, data: { account: pathOf(stream), cap } };
-    return { type: "command", stream: budgetOf(stream), kind: "budget", command };
   }
 
   #toActor({ to, ...command }: Sent): CommandLetter {

@@ -1,14 +1,17 @@
 import type { z } from "zod";
+import { schemaFlaw } from "../../actors/schemas/validator.ts";
 import { Generate, StartAgent } from "../../commands/agent.ts";
+import { StartConversation } from "../../commands/conversation.ts";
 import { StartGoal } from "../../commands/orchestrator.ts";
+import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { StartWorkflow } from "../../commands/workflow.ts";
-import type { AgentDefinition, OrchestratorDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import type { Json } from "../../events/json.ts";
 import type { Policy } from "../../events/run.ts";
 import { agentFromCode, defineAgent } from "../project/agents.ts";
-import type { Role } from "../prompts/built-in.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
-import { type CastingParts, cast, type Wishes } from "./casting.ts";
+import type { DraftWorkflow } from "../project/workflows.ts";
+import type { CastingParts, Wishes } from "./casting.ts";
+import { Definitions } from "./definitions.ts";
 
 const DEFAULT_CAP = 5;
 
@@ -22,7 +25,7 @@ export interface Start {
   definition(): Promise<unknown>;
 }
 
-type Options = Pick<z.output<typeof StartGoal>, "model" | "allow" | "subject" | "maxCost" | "priority">;
+type Options = Wishes & Pick<z.output<typeof StartGoal>, "allow" | "subject" | "priority">;
 
 /** Turns the names in a start command into the definitions that they stand for. */
 export class Starts {
@@ -37,83 +40,53 @@ export class Starts {
     const { project } = this.#parts;
     const { agents, workflows, settings } = project;
 
-    const start = (asked: Start["asked"], options: Options, definition: Start["definition"], own?: number): Start => {
+    const start = (
+      asked: Start["asked"],
+      options: Options,
+      define: (definitions: Definitions) => Promise<unknown>,
+      agent?: string,
+    ): Start => {
+      const own = agents.all.find(({ name }) => name === agent)?.limits.cost;
       const { subject, priority, allow = [], maxCost: cap = own ?? settings.limits.cost ?? DEFAULT_CAP } = options;
-      const policy = { allow: [...settings.allow, ...allow], caps: [{ account: path, cap }], priority };
-      return { asked, subject, policy, definition };
+
+      const policy: Policy = {
+        allow: [...settings.allow, ...allow],
+        caps: [{ account: path, cap }],
+        priority,
+        hasWebhook: settings.webhook !== undefined || undefined,
+      };
+      return { asked, subject, policy, definition: async () => define(new Definitions(this.#parts, options)) };
     };
 
     if (type === "agent.start") {
       const { agent, task, ...options } = parsed(StartAgent, data, type);
-      const { limits } = agents.all.find(({ name }) => name === agent) ?? {};
-      const asked = { agent, task, images: options.images };
-      return start(asked, options, async () => this.#cast(agents.get(agent), options), limits?.cost);
+      return start({ agent, task, images: options.images }, options, (of) => of.agent(agents.get(agent)), agent);
     }
 
     if (type === "provider.generate") {
-      const {
-        prompt,
-        images,
-        model,
-        maxCost,
-        priority,
-        subject,
-        instructions = "",
-        ...tuning
-      } = parsed(Generate, data, type);
-      const agent = agentFromCode(defineAgent({ name: "generate", instructions, ...tuning }), type, project);
+      const { prompt, images, model, maxCost, priority, subject, ...given } = parsed(Generate, data, type);
+      const agent = agentFromCode(defineAgent({ name: "generate", instructions: "", ...given }), type, project);
       const asked = { agent: agent.name, task: prompt, images, isInline: true };
-      return start(asked, { maxCost, priority, subject }, () => this.#cast(agent, { model, maxCost, images }));
+      return start(asked, { model, maxCost, priority, subject, images }, (of) => of.agent(agent));
     }
 
     if (type === "workflow.start") {
       const { workflow, input, ...options } = parsed(StartWorkflow, data, type);
-      return start({ workflow, input }, options, async () => this.#workflow(workflows.get(workflow), options));
+      return start({ workflow, input }, options, (of) => of.workflow(taking(workflows.get(workflow), input)));
+    }
+
+    if (type === "conversation.start") {
+      const { message, agent, ...options } = parsed(StartConversation, data, type);
+      return start({ message }, options, (of) => of.conversation(agent));
     }
 
     const { goal, debate = settings.debate, ...options } = parsed(StartGoal, data, type);
-    return start({ goal }, options, async () => this.#orchestrator(debate === "always", options));
+    return start({ goal }, options, (of) => of.orchestrator(debate === "always"));
   }
+}
 
-  #cast(agent: DraftAgent, wishes: Wishes): Promise<AgentDefinition> {
-    return cast(agent, wishes, this.#parts);
-  }
-
-  async #workflow(workflow: WorkflowDefinition, options: Options): Promise<WorkflowDefinition> {
-    return { ...workflow, agents: await Promise.all(workflow.agents.map((agent) => this.#cast(agent, options))) };
-  }
-
-  async #orchestrator(alwaysDebate: boolean, options: Options): Promise<OrchestratorDefinition> {
-    const { settings, tools, agents } = this.#parts.project;
-    const { turns, time, tokens, rounds, replans } = settings.limits;
-
-    const base = await this.#cast(
-      { name: "", instructions: "", models: [], tools: [], limits: { turns, time, tokens } },
-      options,
-    );
-    const role = async (name: Role): Promise<AgentDefinition> => ({
-      ...base,
-      name,
-      ...(await this.#parts.prompts.role(name)),
-    });
-
-    // An agent whose own model has no key here is left out of the plan, and does not stop it.
-    const others = agents.all.filter(({ name }) => name !== "worker").map((agent) => this.#cast(agent, options));
-    const usable = (await Promise.allSettled(others)).flatMap((cast) =>
-      cast.status === "fulfilled" ? [cast.value] : [],
-    );
-
-    return {
-      planner: await role("planner"),
-      worker: { ...(await role("worker")), tools: tools.all },
-      reporter: await role("reporter"),
-      agents: usable,
-      debate: {
-        members: { solution: await role("solution"), critic: await role("critic"), security: await role("security") },
-        rounds,
-      },
-      alwaysDebate,
-      replans,
-    };
-  }
+function taking(workflow: DraftWorkflow, input: Json): DraftWorkflow {
+  const flaw = workflow.input && schemaFlaw(workflow.input, input);
+  if (flaw) throw new Problem("invalid", `The input of workflow "${workflow.name}" does not fit: ${flaw}`);
+  return workflow;
 }

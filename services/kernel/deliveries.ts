@@ -10,7 +10,7 @@ import type { News } from "./inputs.ts";
 import type { Entry } from "./ledger.ts";
 
 /** The same for every attempt and on every host. A copy of the run under another root gets its own. */
-export function idempotencyKey({ stream, birth }: Image, identity: string): string {
+export function idempotencyKey({ stream, birth }: Pick<Image, "stream" | "birth">, identity: string): string {
   return digest(JSON.stringify([stream, birth, identity]), 32);
 }
 
@@ -35,6 +35,9 @@ export async function deliver(host: Host, image: Image, entry: Entry): Promise<N
   } catch (error) {
     if (entry.type === "report" || !isFinal(error)) throw error;
 
+    if (effect?.type === "send" && !effect.kind)
+      host.logger.warn({ stream: image.stream, error }, "a command was refused");
+
     // A child that refuses to stop has ended, or is ending, and will report.
     if (stopped) return { type: "delivered", key, opened, stopped };
     return { type: "result", key, opened, outcome: failed(error.code, error.message) };
@@ -47,12 +50,24 @@ function send({ bus }: Host, from: string, command: Command & { id: string }, ki
   const { to, type, id, data } = command;
   const letter: Letter = {
     type: "command",
-    stream: rootOf(from) + to,
+    stream: relativeTo(from, to),
     kind,
     command: { type, id, data },
     from: pathOf(from),
   };
   return bus.request(lettersTo(kind), letter);
+}
+
+function relativeTo(stream: string, to: string): string {
+  if (to === "..") return parentOf(stream) ?? stream;
+  return to.startsWith("./") ? childOf(stream, to.slice(2)) : rootOf(stream) + to;
+}
+
+/** A command for a child waits until the child has taken its start. */
+export function isHeldBack({ wanted, ledger }: Image, { key }: Entry): boolean {
+  const effect = wanted.effects.get(key);
+  const to = effect?.type === "send" && effect.kind !== undefined ? effect.command.to : "";
+  return to.startsWith("./") && ledger.pending.get(to.slice(2)) !== undefined;
 }
 
 function letterFor({ stream, actor, origin, state, wanted }: Image, { key, opened, stopped }: Entry): Letter {

@@ -2,6 +2,7 @@ import { Problem } from "../../commands/problem.ts";
 import { idOf } from "../../events/address.ts";
 import type { Logged } from "../../events/commit.ts";
 import { messageOf } from "../../events/failure.ts";
+import type { Log } from "../../infra/log/port.ts";
 import type { Host } from "./host.ts";
 import { blankImage, type Image, withChanges, withCommit, withEvent, withWanted } from "./image.ts";
 import { entriesIn, entryOf } from "./ledger.ts";
@@ -23,6 +24,21 @@ export async function replay(source: Source, stream: string, known?: Image): Pro
   }
 
   return image && image !== known ? verified(image) : image;
+}
+
+export async function* commitsOf(log: Log, stream: string): AsyncGenerator<Logged> {
+  for (
+    let page = await log.read(stream, 0);
+    page.length > 0;
+    page = await log.read(stream, page.at(-1)?.version ?? 0)
+  ) {
+    yield* page;
+  }
+}
+
+export async function hasTaken(log: Log, stream: string, commandId: string): Promise<boolean> {
+  for await (const { causes } of commitsOf(log, stream)) if (causes.some(({ id }) => id === commandId)) return true;
+  return false;
 }
 
 function firstImage({ actors }: Source, { kind, stream, origin }: Logged): Image {

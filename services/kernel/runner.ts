@@ -2,7 +2,7 @@ import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import { isProblem } from "../../commands/problem.ts";
 import type { RequestOptions } from "../../infra/bus/port.ts";
 import { type Cancel, sleep } from "../../infra/clock/port.ts";
-import { deliver, idempotencyKey } from "./deliveries.ts";
+import { deliver, idempotencyKey, isHeldBack } from "./deliveries.ts";
 import { backoff, type Host } from "./host.ts";
 import type { Image } from "./image.ts";
 import type { News } from "./inputs.ts";
@@ -61,7 +61,7 @@ export class Runner {
     if (!isDriving) return;
 
     for (const entry of entriesIn(image.ledger.pending)) {
-      if (!isCall(entry) && !this.#deliveries.has(entry)) void this.#deliver(image, entry);
+      if (!isCall(entry) && !this.#deliveries.has(entry) && !isHeldBack(image, entry)) void this.#deliver(image, entry);
     }
   }
 

@@ -53,7 +53,7 @@ export class Books {
 
   /** Nothing may be sent until this gives a limit. If the log cannot be reached, the answer is to ask again. */
   async reserve(): Promise<Allowance> {
-    const { request, tokens, price, caps, insists } = this.#call.input;
+    const { request, tokens, price, caps, insists, hasWebhook } = this.#call.input;
     if (!this.isPaid) return { maxTokens: request.maxTokens };
 
     const { presence } = this.#parts;
@@ -62,7 +62,7 @@ export class Books {
     const priceOf = (output: number): number => reading + eachWritten * (insists ? wanted : Math.min(output, wanted));
 
     const amounts = { most: priceOf(wanted), fair: priceOf(FAIR_OUTPUT), least: priceOf(LEAST_OUTPUT) };
-    const grant = await this.#tellBudget("budget.reserve", { caps, host: presence.host, ...amounts });
+    const grant = await this.#tellBudget("budget.reserve", { caps, hasWebhook, host: presence.host, ...amounts });
 
     if ("shortfall" in grant) return grant;
     if ("amount" in grant) {

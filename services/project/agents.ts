@@ -1,19 +1,38 @@
 import { z } from "zod";
-import { validatorOf } from "../../actors/agent/answer.ts";
+import { READ_RESULT } from "../../actors/agent/paging.ts";
+import { ASK_USER } from "../../actors/calls/requests.ts";
+import { validatorOf } from "../../actors/schemas/validator.ts";
 import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
-import type { ToolDefinition } from "../../events/definitions.ts";
+import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
+import { Duration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import { JsonObject } from "../../events/json.ts";
 import { Thinking } from "../../events/model.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import { valuesFlaw } from "../prompts/variables.ts";
-import { AgentLimits, modelsIn, Names, numeric } from "./fields.ts";
+import { defaultProtected } from "../tools/builtin/until/default-protected.ts";
+import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull } from "./fields.ts";
 import { PromptName, type Prompts } from "./prompts.ts";
 import type { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
 import type { Source } from "./source.ts";
 import { parseYaml, problemIn } from "./yaml.ts";
+
+const CHECK_TIMEOUT = 10 * 60_000;
+const LONGEST_CHECK = 24 * 3_600_000;
+
+const Until = z.strictObject({
+  command: z.string().regex(/\S/, "must not be empty").max(30_000),
+  rounds: numeric(z.int().min(1).max(10_000)).optional(),
+  timeout: Duration.refine(
+    (time) => time > 0 && time <= LONGEST_CHECK,
+    "must be more than 0, and at most 24h",
+  ).optional(),
+  protect: Names.optional(),
+  worktree: Flag.optional(),
+});
 
 const AgentFile = z.strictObject({
   description: z.string().optional(),
@@ -23,6 +42,11 @@ const AgentFile = z.strictObject({
   /** Values for the variables that its prompt declares. */
   variables: JsonObject.nullish(),
   tools: Names.optional(),
+  /** More tools, which it goes on without while they are down. */
+  optional: Names.optional(),
+  /** The agents that it may hand work to. */
+  agents: Names.optional(),
+  until: orInFull("command", Until).optional(),
   model: Names.optional(),
   limits: AgentLimits.optional(),
   output: JsonObject.optional(),
@@ -48,6 +72,8 @@ export interface Surroundings {
   prompts: Prompts;
   settings: Settings;
   tools: Registry<ToolDefinition>;
+  /** Known before any is read, since agents may name each other. */
+  agentNames: readonly string[];
 }
 
 export function defineAgent({ name, output, ...rest }: AgentOptions): Agent {
@@ -72,7 +98,7 @@ export function agentFromFile(name: string, source: Source, around: Surroundings
 }
 
 function flawOf(fields: AgentFile, around: Surroundings): Flaw | undefined {
-  const { instructions, prompt, tools = [], output } = fields;
+  const { instructions, prompt, tools = [], optional = [], agents = [], output } = fields;
 
   if ((instructions === undefined) === (prompt === undefined)) {
     return { path: ["prompt"], message: 'an agent needs either "instructions" or "prompt".' };
@@ -81,6 +107,9 @@ function flawOf(fields: AgentFile, around: Surroundings): Flaw | undefined {
   const unknown = tools.findIndex((tool) => !around.tools.has(tool));
   if (unknown >= 0) return { path: ["tools", unknown], message: around.tools.missing(tools[unknown] ?? "").message };
 
+  const teamFlaw = agents.map((name, index) => memberFlaw(name, index, [...tools, ...optional], around)).find(Boolean);
+  if (teamFlaw) return teamFlaw;
+
   try {
     if (output) validatorOf(output);
   } catch (error) {
@@ -88,6 +117,15 @@ function flawOf(fields: AgentFile, around: Surroundings): Flaw | undefined {
   }
 
   return promptFlaw(fields, around.prompts);
+}
+
+/** A sub-agent is offered to the model as a tool of its name. */
+function memberFlaw(name: string, index: number, tools: string[], { agentNames }: Surroundings): Flaw | undefined {
+  const path = ["agents", index];
+
+  if (!agentNames.includes(name)) return { path, message: `there is no agent "${name}".${suggest(name, agentNames)}` };
+  if (![...tools, ASK_USER.name, READ_RESULT.name].includes(name)) return undefined;
+  return { path, message: `"${name}" is the name of both an agent and a tool. Rename the agent.` };
 }
 
 function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): Flaw | undefined {
@@ -105,7 +143,8 @@ function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): F
 
 /** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
 function definitionOf(name: string, fields: AgentFile, { prompts, settings, tools }: Surroundings): DraftAgent {
-  const { turns, time, tokens } = { ...settings.limits, ...fields.limits };
+  const { optional, until } = fields;
+  const granted = new Set([...(fields.tools ?? []), ...(optional ?? []).filter((tool) => tools.has(tool))]);
   const draft = fields.prompt ? { prompt: prompts.get(fields.prompt), given: fields.variables ?? {} } : undefined;
 
   return {
@@ -114,11 +153,27 @@ function definitionOf(name: string, fields: AgentFile, { prompts, settings, tool
     instructions: draft ? prompts.preview(draft.prompt, draft.given, name) : (fields.instructions ?? ""),
     draft,
     models: modelsIn(fields.model),
-    tools: [...new Set(fields.tools)].map((tool) => tools.get(tool)),
-    limits: { turns: turns ?? settings.limits.turns, time, tokens, cost: fields.limits?.cost },
+    tools: [...granted].map((tool) => tools.get(tool)),
+    optional,
+    agents: fields.agents && [...new Set(fields.agents)],
+    until: until && {
+      ...until,
+      timeout: until.timeout ?? CHECK_TIMEOUT,
+      protect: until.protect ?? defaultProtected(until.command),
+      worktree: until.worktree ?? false,
+    },
+    limits: limitsOf(settings, fields.limits),
     output: fields.output,
     temperature: fields.temperature,
     maxTokens: fields.max_tokens,
     thinking: fields.thinking,
   };
+}
+
+/** The settings' cost is for a whole run, so an agent has a cap only if it names one. */
+export function limitsOf({ limits: usual }: Settings, own: AgentFile["limits"] = {}): AgentDefinition["limits"] {
+  const { turns = usual.turns, time = usual.time, tokens = usual.tokens, cost } = own;
+  const { repeats = usual.repeats, depth = usual.depth, width = usual.width } = own;
+
+  return { turns, time, tokens, cost, repeats, depth, width };
 }

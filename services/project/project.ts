@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
-import type { ToolDefinition, WorkflowDefinition } from "../../events/definitions.ts";
+import type { ToolDefinition } from "../../events/definitions.ts";
 import { ROLES } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
@@ -15,7 +15,7 @@ import { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
 import { slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
-import { workflowFromFile } from "./workflows.ts";
+import { type DraftWorkflow, outlineFromFile, workflowFrom } from "./workflows.ts";
 
 const YAML = /\.ya?ml$/i;
 /** Tests, type declarations and files that start with `_` are a plugin's own business. */
@@ -28,13 +28,14 @@ export class Project {
   readonly tools: Registry<ToolDefinition>;
   readonly prompts: Prompts;
   readonly agents: Registry<DraftAgent>;
-  readonly workflows: Registry<WorkflowDefinition>;
+  readonly workflows: Registry<DraftWorkflow>;
   readonly actors: Registry<Actor>;
   readonly providers = new Map<string, Provider>(BUILT_IN_PROVIDERS.map((provider) => [provider.name, provider]));
-  /** The code behind `tools`. */
+  /** The code behind `tools`, and behind `until`. */
   readonly runnable: AnyTool[] = [];
   /** One line for each file or definition that could not be loaded. The rest work without it. */
   readonly warnings: string[] = [];
+  agentNames: string[] = [];
   readonly #codedAgents: { agent: Agent; origin: string }[] = [];
 
   constructor(dir: string, settings: Settings) {
@@ -75,20 +76,8 @@ export class Project {
   async load(modules: Record<string, unknown>): Promise<void> {
     await this.#loadPlugins(modules);
     this.loadPrompts();
-
-    for (const { agent, origin } of this.#codedAgents) {
-      this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
-    }
-
-    for (const file of this.#filesIn("agents", YAML)) {
-      const { name } = parse(file);
-      this.#register(this.agents, name, file, () => agentFromFile(name, readSource(this.dir, file), this));
-    }
-
-    for (const file of this.#filesIn("workflows", YAML)) {
-      const { name } = parse(file);
-      this.#register(this.workflows, name, file, () => workflowFromFile(name, readSource(this.dir, file), this));
-    }
+    this.#loadAgents();
+    this.#loadWorkflows();
 
     for (const slip of slipsIn(this.settings, [...this.providers.values()], this.agents.all)) {
       this.#warn(new Problem("invalid", `troupe.yaml: ${slip}`));
@@ -115,6 +104,37 @@ export class Project {
     for (const file of files) {
       const definitions = await load(file).catch((error) => this.#warn(error) && []);
       for (const definition of definitions) this.#attempt(() => this.define(definition, file));
+    }
+  }
+
+  #loadAgents(): void {
+    const files = this.#filesIn("agents", YAML);
+    this.agentNames = [...this.#codedAgents.map(({ agent }) => agent.name), ...files.map((file) => parse(file).name)];
+
+    for (const { agent, origin } of this.#codedAgents) {
+      this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
+    }
+
+    for (const file of files) {
+      const { name } = parse(file);
+      this.#register(this.agents, name, file, () => agentFromFile(name, readSource(this.dir, file), this));
+    }
+  }
+
+  /** All are read before any is checked, since one may run another. */
+  #loadWorkflows(): void {
+    const read = this.#filesIn("workflows", YAML).map((origin) => ({
+      name: parse(origin).name,
+      origin,
+      outline: this.#attempt(() => outlineFromFile(readSource(this.dir, origin))),
+    }));
+    const outlines = new Map(read.map(({ name, outline }) => [name, outline]));
+
+    for (const { name, origin, outline } of read) {
+      this.#register(this.workflows, name, origin, () => {
+        if (outline instanceof Problem) throw outline;
+        return workflowFrom(name, outline, outlines, this);
+      });
     }
   }
 

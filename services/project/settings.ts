@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
+import { parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
 import { AgentLimits, modelsIn, Names, numeric } from "./fields.ts";
 import { type ModelSettings, ModelsSettings, ProviderSettings } from "./model-settings.ts";
@@ -13,6 +14,18 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const SERVER_VARIABLES: readonly string[] = ["TROUPE_STORE", "TROUPE_VIEWS", "TROUPE_BUS"];
 
+const WebhookUrl = z
+  .url({ protocol: /^https?$/, error: "must be an http or https address" })
+  .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no name or password. Set TROUPE_WEBHOOK_SECRET instead");
+
+export const DEFAULT_LIMITS = { turns: 50, repeats: 4, depth: 3, width: 8, rounds: 2, replans: 2, remedies: 2 };
+
+export interface Webhook {
+  url: string;
+  /** Signs each request. */
+  secret: string | undefined;
+}
+
 const SettingsFile = z.strictObject({
   model: Names.optional(),
   models: ModelsSettings.optional(),
@@ -21,7 +34,11 @@ const SettingsFile = z.strictObject({
   cache: Duration.optional(),
   allow: Names.optional(),
   debate: z.enum(["auto", "always"]).optional(),
+  /** Who has each role, by the name that their commands are recorded under. */
+  roles: z.record(z.string(), Names).optional(),
+  webhook: WebhookUrl.optional(),
   limits: AgentLimits.extend({
+    remedies: numeric(z.int().min(0).max(10)).optional(),
     rounds: numeric(z.int().min(1).max(10)).optional(),
     replans: numeric(z.int().min(0).max(10)).optional(),
   }).optional(),
@@ -39,7 +56,9 @@ export interface Settings {
   cache: number | undefined;
   allow: string[];
   debate: "auto" | "always";
-  limits: { turns: number; time?: number; tokens?: number; cost?: number; rounds: number; replans: number };
+  roles: Readonly<Record<string, string[]>>;
+  webhook: Webhook | undefined;
+  limits: typeof DEFAULT_LIMITS & { time?: number; tokens?: number; cost?: number };
   /** The environment, over `.env`. */
   env: Environment;
   /** What `.env` holds. */
@@ -55,7 +74,8 @@ export function loadSettings(dir: string, outer: Environment): Settings {
 
   const files = [main, main && env.TROUPE_ENV && yamlFile(dir, `troupe.${env.TROUPE_ENV}`)];
   const [base, overlay] = files.map((file) => (file ? parseYaml(readSource(dir, file), SettingsFile) : {}));
-  const { model, cache, allow = [], debate = "auto" } = { ...base, ...overlay };
+  const { model, cache, allow = [], debate = "auto", webhook } = { ...base, ...overlay };
+  const url = env.TROUPE_WEBHOOK ? parsed(WebhookUrl, env.TROUPE_WEBHOOK, "TROUPE_WEBHOOK") : webhook;
 
   return {
     isProject: main !== undefined,
@@ -66,7 +86,9 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     cache,
     allow,
     debate,
-    limits: { turns: 50, rounds: 2, replans: 2, ...base?.limits, ...overlay?.limits },
+    roles: { ...base?.roles, ...overlay?.roles },
+    webhook: url === undefined ? undefined : { url, secret: env.TROUPE_WEBHOOK_SECRET },
+    limits: { ...DEFAULT_LIMITS, ...base?.limits, ...overlay?.limits },
     env,
     dotenv,
   };

@@ -1,6 +1,7 @@
 import type { WakeIndex } from "../kernel/sweep.ts";
 import { ACTORS, foldActors } from "./actors.ts";
 import { foldMessages, MESSAGES } from "./messages.ts";
+import { foldPauses, PAUSES } from "./pauses.ts";
 import type { Projection } from "./projection.ts";
 import type { Projector } from "./projector.ts";
 import { foldRequests, REQUESTS } from "./requests.ts";
@@ -9,8 +10,8 @@ import { foldCaps, foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 3,
-  tables: [ACTORS, RUNS, MESSAGES, REQUESTS],
+  version: 4,
+  tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES],
   gatherings: [
     {
       name: "agent_runs",
@@ -19,7 +20,7 @@ export const CORE: Projection = {
       from: { table: MESSAGES.name, by: "run", order: "version", value: "message" },
     },
   ],
-  folds: [foldActors, foldRuns, foldCaps, foldMessages, foldRequests],
+  folds: [foldActors, foldRuns, foldCaps, foldMessages, foldRequests, foldPauses],
 };
 
 export function wakeIndexOf(projector: Projector): WakeIndex {

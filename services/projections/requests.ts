@@ -1,4 +1,5 @@
 import { rootOf } from "../../events/address.ts";
+import { kindOfRequest, type Opening, opensRequest, type RequestKind } from "../../events/call.ts";
 import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { TableShape } from "../../infra/views/port.ts";
@@ -12,12 +13,15 @@ export interface RequestRow {
   /** The run that asks, which may be a child. */
   run: string;
   request: string;
-  kind: "approval" | "unknown";
-  tool: string;
+  kind: RequestKind;
+  tool: string | null;
   input: Json;
+  /** Why a call needs approval, or what a step or an agent asks. */
   reason: string | null;
   scope: string | null;
-  status: "open" | "granted" | "always" | "denied" | "withdrawn" | "resolved";
+  role: string | null;
+  expires_at: number | null;
+  status: "open" | "granted" | "always" | "denied" | "answered" | "expired" | "withdrawn" | "resolved";
   /** The id of the command that answered it. */
   answered_by: string | null;
   position: string;
@@ -34,6 +38,8 @@ export const REQUESTS: TableShape<RequestRow> = {
     input: "json",
     reason: "text",
     scope: "text",
+    role: "text",
+    expires_at: "integer",
     status: "text",
     answered_by: "text",
     position: "text",
@@ -52,37 +58,40 @@ export const foldRequests: RowFold = async (commit, rows) => {
   for (const envelope of envelopesOf(commit)) {
     const event = envelope as RunEvent;
     if (!("request" in event.data)) continue;
-    const id = requestKey(stream, event.data.request);
 
-    if (event.type === "approval.requested" || event.type === "outcome.unknown") {
-      const { request, tool, input } = event.data;
-      const { reason = null, scope = null } = event.type === "approval.requested" ? event.data : {};
-      const kind = event.type === "approval.requested" ? "approval" : "unknown";
-
-      rows.put(REQUESTS, {
-        id,
-        root: rootOf(stream),
-        run: stream,
-        request,
-        kind,
-        tool,
-        input,
-        reason,
-        scope,
-        status: "open",
-        answered_by: null,
-        position: envelope.position,
-      });
+    if (opensRequest(event)) {
+      rows.put(REQUESTS, { ...requestRowOf(stream, event), position: envelope.position });
       continue;
     }
 
-    const row = await rows.get(REQUESTS, id);
+    const row = await rows.get(REQUESTS, requestKey(stream, event.data.request));
     if (row) rows.put(REQUESTS, { ...row, status: answerIn(event), answered_by: envelope.causationId });
   }
 };
 
+export function requestRowOf(stream: string, opening: Opening): Omit<RequestRow, "position"> {
+  const { request } = opening.data;
+  const given: Partial<Extract<Opening, { type: "approval.requested" }>["data"]> & { question?: string } = opening.data;
+  const { tool = null, input = null, question = null, reason = question, scope = null, role = null, expiresAt } = given;
+
+  return {
+    id: requestKey(stream, request),
+    root: rootOf(stream),
+    run: stream,
+    request,
+    kind: kindOfRequest(opening),
+    tool,
+    input,
+    reason,
+    scope,
+    role,
+    expires_at: expiresAt === undefined ? null : Math.ceil(expiresAt),
+    status: "open",
+    answered_by: null,
+  };
+}
+
+/** The last word of the event's type. */
 function answerIn({ type, data }: RunEvent): RequestRow["status"] {
-  if (type === "approval.granted") return data.always ? "always" : "granted";
-  if (type === "approval.denied") return "denied";
-  return type === "approval.withdrawn" ? "withdrawn" : "resolved";
+  return type === "approval.granted" && data.always ? "always" : (type.split(".")[1] as RequestRow["status"]);
 }

@@ -1,10 +1,13 @@
 import { parentOf, pathOf, rootOf } from "../../events/address.ts";
 import type { BudgetEvent, Shortfall } from "../../events/budget.ts";
+import { requestsOpenedBy } from "../../events/call.ts";
 import type { Logged } from "../../events/commit.ts";
+import type { Finding } from "../../events/diagnosis.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
 import type { Decision } from "../../events/plan.ts";
+import type { Worktree } from "../../events/round.ts";
 import { type Ending, isEnding, type Policy } from "../../events/run.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold } from "./projection.ts";
@@ -13,6 +16,7 @@ import { warningsIn } from "./warnings.ts";
 
 const MOST_TASK_CHARACTERS = 2000;
 const MOST_ERRORS = 20;
+const MOST_WARNINGS = 50;
 
 /** One run of any kind. Its counts are its own, without its children's. */
 export interface RunRow {
@@ -39,6 +43,11 @@ export interface RunRow {
   /** Dollars, or null if the price of any of its replies is unknown. */
   cost: number | null;
   open_requests: number;
+  open_pauses: number;
+  /** Of a diagnosis. */
+  findings: Finding[];
+  /** Where an agent with `until` works, if it has a place of its own. */
+  worktree: Worktree | null;
   /** Its own cap, if it has one. */
   max_cost: number | null;
   /** The cap that it has reached, which may be that of a run above it. */
@@ -72,6 +81,9 @@ export const RUNS: TableShape<RunRow> = {
     output_tokens: "integer",
     cost: "real",
     open_requests: "integer",
+    open_pauses: "integer",
+    findings: "json",
+    worktree: "json",
     max_cost: "real",
     shortfall: "json",
     retry: "json",
@@ -99,7 +111,9 @@ export const foldRuns: RowFold = async (commit, rows) => {
 
   for (const event of events) {
     Object.assign(run, changeBy(event, run));
-    for (const warning of warningsIn(event)) run.warnings = [...run.warnings, warning];
+    run.open_requests += requestsOpenedBy(event);
+    for (const warning of warningsIn(event))
+      run.warnings = [...new Set([...run.warnings, warning])].slice(0, MOST_WARNINGS);
   }
   Object.assign(run, standing(run, commit));
   rows.put(RUNS, run);
@@ -134,6 +148,9 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
     output_tokens: 0,
     cost: 0,
     open_requests: 0,
+    open_pauses: 0,
+    findings: [],
+    worktree: null,
     max_cost: null,
     shortfall: null,
     retry: null,
@@ -157,6 +174,10 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
       return { agent: data.workflow, max_cost: capIn(data.policy) };
     case "orchestrator.started":
       return { task: data.goal.slice(0, MOST_TASK_CHARACTERS), max_cost: capIn(data.policy) };
+    case "conversation.started":
+      return { task: data.message.slice(0, MOST_TASK_CHARACTERS), max_cost: capIn(data.policy) };
+    case "undo.started":
+      return { task: data.run };
     case "debate.started":
       return { task: data.goal.slice(0, MOST_TASK_CHARACTERS) };
     case "agent.message.received":
@@ -182,24 +203,29 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
 
     case "agent.tool.requested":
     case "workflow.step.started":
+    case "diagnosis.try.started":
       return data.tool === undefined ? {} : { tools: counted(run.tools, data.tool) };
     case "agent.model.failed":
     case "agent.tool.failed":
+    case "workflow.step.stumbled":
+    case "workflow.step.bypassed":
     case "workflow.step.failed":
+    case "diagnosis.requested":
+    case "undo.call.failed":
     case "debate.member.failed":
     case "orchestrator.plan.abandoned":
       return noted(data.error);
     case "orchestrator.decided":
       return { decision: data };
+    case "diagnosis.made":
+      return { findings: [...run.findings, data] };
+    case "agent.loop.prepared":
+      return { worktree: data.worktree ?? null };
 
-    case "approval.requested":
-    case "outcome.unknown":
-      return { open_requests: run.open_requests + 1 };
-    case "approval.granted":
-    case "approval.denied":
-    case "approval.withdrawn":
-    case "outcome.resolved":
-      return { open_requests: run.open_requests - 1 };
+    case "workflow.step.paused":
+      return { open_pauses: run.open_pauses + 1 };
+    case "workflow.step.woke":
+      return { open_pauses: run.open_pauses - 1 };
 
     case "actor.quarantined":
       return { status: "quarantined", error: { code: "quarantined", message: data.reason } };
@@ -219,7 +245,7 @@ function standing(run: RunRow, { state, events, at }: Logged<BareEvent>): Partia
 
   if (run.status === "quarantined") return {};
   if (state === "cancelling") return { status: "cancelling" };
-  return { status: run.open_requests > 0 || run.retry || run.shortfall ? "waiting" : "running" };
+  return { status: run.open_requests + run.open_pauses > 0 || run.retry || run.shortfall ? "waiting" : "running" };
 }
 
 function counted(counts: Record<string, number>, name: string): Record<string, number> {

@@ -4,7 +4,20 @@ import { fileURLToPath } from "node:url";
 export const BUILT_IN_FOLDER = fileURLToPath(new URL("built-in", import.meta.url));
 
 /** The prompts that Troupe itself gives to models. */
-export const ROLES = ["planner", "solution", "critic", "security", "worker", "reporter", "compactor"] as const;
+export const ROLES = [
+  "planner",
+  "solution",
+  "critic",
+  "security",
+  "worker",
+  "reporter",
+  "diagnostician",
+  "reasoner",
+  "coder",
+  "router",
+  "summariser",
+  "compactor",
+] as const;
 export type Role = (typeof ROLES)[number];
 
 export const BUILT_IN: readonly string[] = ["base", "plan-rules", ...ROLES];

@@ -8,7 +8,8 @@ import type { Kernel } from "../kernel/kernel.ts";
 import { Cursor } from "./cursor.ts";
 import type { Lookout, Watch } from "./lookout.ts";
 import type { Runs } from "./runs.ts";
-import { hasEnded, needsPerson, type RunSummary } from "./summary.ts";
+import { hasEnded, type RunSummary } from "./summary.ts";
+import { needsPerson } from "./waits.ts";
 
 export interface FollowOptions {
   /**

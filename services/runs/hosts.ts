@@ -1,13 +1,24 @@
 // What a run in a cluster waits for when no host can do its next piece of work.
+import { toolSubject } from "../../commands/tool.ts";
+import { UNTIL_TOOL } from "../../commands/until.ts";
 import { idOf } from "../../events/address.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { ActorRow } from "../projections/actors.ts";
-import type { Wait } from "./summary.ts";
+import type { Wait } from "./waits.ts";
+
+const HOSTED_WITH: Record<string, string> = {
+  budget: "agent",
+  conversation: "agent",
+  diagnosis: "agent",
+  schedule: "workflow",
+  [toolSubject(UNTIL_TOOL)]: "tool:shell",
+};
 
 /** What to give `troupe host --actors` so that a subject is served. */
 export function hostFor(subject: string): string {
-  return subject === lettersTo("budget") ? "agent" : subject.replace(lettersTo(""), "");
+  const part = subject.replace(lettersTo(""), "");
+  return HOSTED_WITH[part] ?? part;
 }
 
 export function hostWaitsOf({ id, kind, needs }: ActorRow, bus: Bus): Wait[] {
@@ -22,5 +33,5 @@ export function hostWait(stream: string, needs: string): Wait {
 /** What a host that serves these subjects runs, in the same words. */
 export function hostedBy(subjects: string[]): string[] {
   const parts = subjects.filter((subject) => /^(actor|provider|tool):/.test(subject)).map(hostFor);
-  return [...new Set(parts)].filter((part) => part !== "provider");
+  return [...new Set(parts)].filter((part) => !["provider", "debate", "undo"].includes(part));
 }

@@ -15,7 +15,7 @@ export async function queuedRun({ queues, bus }: Cluster, id: string, now: numbe
   if (!command) return undefined;
 
   const kind = kindOf(command.type);
-  const { agent, workflow, goal, task, prompt } = Object(command.data);
+  const { agent, workflow, goal, task, prompt, message } = Object(command.data);
   const isHosted = bus.isServed(lettersTo(kind));
 
   return {
@@ -28,9 +28,11 @@ export async function queuedRun({ queues, bus }: Cluster, id: string, now: numbe
     usage: { input: 0, output: 0, cost: 0 },
     maxCost: null,
     warnings: [],
+    findings: [],
+    worktrees: [],
     kind,
     name: agent ?? workflow ?? kind,
-    task: goal ?? task ?? prompt ?? null,
+    task: goal ?? task ?? prompt ?? message ?? null,
     startedAt: new Date(now).toISOString(),
     endedAt: null,
   };

@@ -6,6 +6,8 @@ import type { Bus } from "../../infra/bus/port.ts";
 import type { Projector } from "../projections/projector.ts";
 import { REQUESTS, type RequestRow, requestKey } from "../projections/requests.ts";
 
+const NOUNS = { approval: "approval", message: "question", unknown: "unknown outcome" };
+
 /** What an answer says about the request that it is for. */
 interface Clues {
   kind: RequestRow["kind"];
@@ -29,8 +31,8 @@ export class Requests {
     );
   }
 
-  /** The request that an answer is for. If it names none, exactly one of its kind must be open. */
-  async addressed(stream: string, { kind, request, commandId }: Clues): Promise<RequestRow> {
+  /** The request that an answer is for. If it names none, at most one of its kind may be open. */
+  async addressed(stream: string, { kind, request, commandId }: Clues): Promise<RequestRow | undefined> {
     const open = (await this.open(stream)).filter((row) => row.kind === kind);
     const ids = open.map((row) => row.request);
     const run = `Run "${idOf(stream)}"`;
@@ -49,22 +51,24 @@ export class Requests {
       return named;
     }
 
-    const noun = kind === "approval" ? "approval" : "unknown outcome";
     if (open.length > 1) {
-      throw new Problem("invalid", `${run} is waiting on ${open.length} ${noun}s. Name one: ${ids.join(", ")}.`);
+      throw new Problem("invalid", `${run} is waiting on ${open.length} ${NOUNS[kind]}s. Name one: ${ids.join(", ")}.`);
     }
-    if (!open[0]) throw new Problem("refused", `${run} is not waiting on any ${noun}.`);
     return open[0];
+  }
+
+  noneOpen(stream: string, kind: RequestRow["kind"]): Problem {
+    return new Problem("refused", `Run "${idOf(stream)}" is not waiting on any ${NOUNS[kind]}.`);
   }
 
   serve(bus: Bus): void {
     bus.serve<ApprovalQuery>(STANDING_APPROVALS, (query) => this.#isAlwaysApproved(query));
   }
 
-  async #isAlwaysApproved({ stream, tool, scope }: ApprovalQuery): Promise<boolean> {
+  async #isAlwaysApproved({ stream, tool, scope, role }: ApprovalQuery): Promise<boolean> {
     await this.#views.catchUp();
 
-    const where = { root: rootOf(stream), status: "always", tool, scope };
+    const where = { root: rootOf(stream), status: "always", tool, scope, role: role ?? null };
     return (await this.#views.select(REQUESTS, { where, limit: 1 })).length > 0;
   }
 }

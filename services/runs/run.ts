@@ -2,7 +2,7 @@ import type { Command } from "../../commands/command.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { idOf, isWithin } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
-import type { Json } from "../../events/json.ts";
+import type { Json, JsonObject } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Delta, deltasOf } from "../models/deltas.ts";
 import { Channel } from "../streams/channel.ts";
@@ -75,8 +75,11 @@ export class Run {
     return this.#parts.runs.agentRuns(this.#stream);
   }
 
-  /** `request` may be left out when only one is open. `always` covers calls like it for the rest of the run. */
-  approve(request?: string, options: { always?: boolean } = {}): Promise<Receipt> {
+  /**
+   * `request` may be left out when only one is open. `always` covers calls like it for the rest of the run.
+   * The fields of `edit` replace those of the input.
+   */
+  approve(request?: string, options: { always?: boolean; edit?: JsonObject } = {}): Promise<Receipt> {
     return this.#send("run.approve", { request, ...options });
   }
 
@@ -86,6 +89,17 @@ export class Run {
 
   resolve(request: string | undefined, resolution: Resolution): Promise<Receipt> {
     return this.#send("run.resolve", { request, ...resolution });
+  }
+
+  /** Answers the run's question. If it has asked none, its agents see the text at their next turn. */
+  say(text: string, options: { request?: string } = {}): Promise<Receipt> {
+    return this.#send("run.say", { text, ...options });
+  }
+
+  /** Takes back the calls of a run that has ended, newest first. That is a run too, whose output lists what is left. */
+  async undo(): Promise<Run> {
+    const { stream } = await this.#parts.send({ type: "run.undo", to: this.id, data: {} });
+    return new Run(stream, this.#parts, true);
   }
 
   /** Sets the run's cap, in dollars. If only caps of its children have been reached, it sets those. */

@@ -14,6 +14,7 @@ import { lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTORS } from "../projections/actors.ts";
 import { type Line, MESSAGES } from "../projections/messages.ts";
+import { PAUSES } from "../projections/pauses.ts";
 import type { Projector } from "../projections/projector.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
 import { hostWaitsOf } from "./hosts.ts";
@@ -21,6 +22,7 @@ import { queuedRun, refusedStart } from "./queued.ts";
 import type { Requests } from "./requests.ts";
 import { checkSameLog } from "./same-log.ts";
 import { type Activity, hasEnded, type RunSummary, summarise, type Work } from "./summary.ts";
+import { pauseWait, requestWait, type Wait } from "./waits.ts";
 
 const MOST_SUGGESTED = 100;
 
@@ -52,6 +54,11 @@ export class Runs {
   async find(id: string): Promise<Pick<RunRow, "id" | "kind">> {
     const run = await this.#locate(id, [escapeName(id), id]);
     return "root" in run ? run : { id: escapeName(id), kind: run.kind };
+  }
+
+  /** The run that started another, if a run did. */
+  async parentOf(stream: string): Promise<string | undefined> {
+    return (await this.#currentRow([stream]))?.parent ?? undefined;
   }
 
   /** The newest first. */
@@ -146,8 +153,18 @@ export class Runs {
     if (!run) throw new Problem("not_found", `There is no run "${idOf(stream)}".`);
 
     const isMine = work.activity === "abandoned" && this.#parts.kernel.drives(rootOf(stream));
-    const requests = hasEnded(run) ? [] : await this.#parts.requests.open(stream);
-    return summarise(run, tree, requests, isMine ? { ...work, activity: "driven" } : work);
+    const open = hasEnded(run) ? [] : await this.#openWaits(stream, tree);
+    return summarise(run, tree, open, isMine ? { ...work, activity: "driven" } : work);
+  }
+
+  async #openWaits(stream: string, tree: RunRow[]): Promise<Wait[]> {
+    const requests = await this.#parts.requests.open(stream);
+    const where = { root: rootOf(stream), status: "open" };
+    const pauses = tree.some((run) => run.open_pauses > 0)
+      ? await this.#views.select(PAUSES, { where, orderBy: "until" })
+      : [];
+
+    return [...requests.map(requestWait), ...pauses.filter(({ run }) => isWithin(run, stream)).map(pauseWait)];
   }
 
   async #work(stream: string): Promise<Work> {

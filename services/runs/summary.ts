@@ -1,24 +1,12 @@
 import { idOf } from "../../events/address.ts";
+import type { Finding } from "../../events/diagnosis.ts";
 import type { Json } from "../../events/json.ts";
+import type { Worktree } from "../../events/round.ts";
 import { isEnding } from "../../events/run.ts";
-import type { RequestRow } from "../projections/requests.ts";
 import type { RunRow } from "../projections/runs.ts";
+import { budgetWait, pauseWait, timeOf, type Wait } from "./waits.ts";
 
 export type RunStatus = RunRow["status"] | "interrupted";
-
-/** `run` is the one that waits, which may be a child. */
-export type Wait = {
-  id: string;
-  run: string;
-} /** `scope` is what an answer of "always" would cover, where that is offered. */ & (
-  | { kind: "approval"; tool: string; input: Json; reason: string; scope?: string }
-  | { kind: "unknown"; tool: string; input: Json }
-  | { kind: "timer" | "cooldown"; until: string; reason: string }
-  /** Dollars. `run` is the one whose cap it is. `lost` is the part of `counted` for calls that were cut off. */
-  | { kind: "budget"; maxCost: number; counted: number; lost: number; needs: number }
-  /** `needs` is what to give `troupe host --actors`. */
-  | { kind: "host"; needs: string }
-);
 
 /** Where a run stands, with all its children. */
 export interface RunSummary {
@@ -34,6 +22,10 @@ export interface RunSummary {
   /** Its own cap in dollars, if it has one. */
   maxCost: number | null;
   warnings: string[];
+  /** What diagnoses made of work that kept failing. `run` is the diagnosis. */
+  findings: (Finding & { run: string })[];
+  /** Where agents with `until` have done their work, if not in the project's folder. */
+  worktrees: Worktree[];
   kind: string;
   /** The agent or workflow, or else the kind. */
   name: string;
@@ -50,28 +42,15 @@ export function hasEnded({ status }: { status: unknown }): boolean {
   return isEnding(status);
 }
 
-export type Question = Extract<Wait, { kind: "approval" | "unknown" | "budget" }>;
-
-export function needsPerson(wait: Wait): wait is Question {
-  return wait.kind === "approval" || wait.kind === "unknown" || wait.kind === "budget";
-}
-
 /** A tree's work just now, and the hosts that some of it lacks. */
 export interface Work {
   activity: Activity;
   lacking: Wait[];
 }
 
-export function summarise(
-  run: RunRow,
-  tree: RunRow[],
-  requests: RequestRow[],
-  { activity, lacking }: Work,
-): RunSummary {
+export function summarise(run: RunRow, tree: RunRow[], open: Wait[], { activity, lacking }: Work): RunSummary {
   const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
-  const waiting = hasEnded(run)
-    ? []
-    : [...requests.map(waitFor), ...shortfallsIn(tree), ...tree.flatMap(timerOf), ...lacking];
+  const waiting = hasEnded(run) ? [] : [...open, ...shortfallsIn(tree), ...tree.flatMap(timerOf), ...lacking];
   const { error } = stuck ?? run;
 
   return {
@@ -84,6 +63,8 @@ export function summarise(
     usage: usageOf(tree),
     maxCost: run.max_cost,
     warnings: [...new Set(tree.flatMap(({ warnings }) => warnings))],
+    findings: tree.flatMap(({ id, findings }) => findings.map((finding) => ({ run: idOf(id), ...finding }))),
+    worktrees: tree.flatMap(({ worktree }) => worktree ?? []),
     kind: run.kind,
     name: run.agent,
     task: run.task,
@@ -98,43 +79,14 @@ function statusOf(run: RunRow, waiting: Wait[], activity: Activity): RunStatus {
   return activity === "still" && waiting.length > 0 ? "waiting" : "running";
 }
 
-function waitFor({ request: id, run: stream, kind, tool, input, reason, scope }: RequestRow): Wait {
-  const run = idOf(stream);
-
-  if (kind === "unknown") return { id, kind, tool, input, run };
-  return { id, kind, tool, input, run, reason: reason ?? "", ...(scope !== null && { scope }) };
-}
-
 /** One for each cap, however many agents wait on it. */
 function shortfallsIn(tree: RunRow[]): Wait[] {
-  const waits = new Map<string, Wait & { counted: number }>();
-  const dollars = (amount: number): number => Number(amount.toFixed(8));
-
-  for (const { root, shortfall } of tree) {
-    if (!shortfall) continue;
-
-    const { account, cap, counted, lost, needs } = shortfall;
-    const run = idOf(root + account);
-    if (counted < (waits.get(run)?.counted ?? 0)) continue;
-
-    waits.set(run, {
-      id: run,
-      kind: "budget",
-      run,
-      maxCost: cap,
-      counted: dollars(counted),
-      lost: dollars(lost),
-      needs: dollars(needs),
-    });
-  }
-  return [...waits.values()];
+  const waits = tree.flatMap(({ root, shortfall }) => (shortfall ? [budgetWait(root, shortfall)] : []));
+  return [...new Map(waits.sort((a, b) => a.counted - b.counted).map((wait) => [wait.run, wait])).values()];
 }
 
 function timerOf({ id, retry }: RunRow): Wait[] {
-  if (!retry) return [];
-
-  const { until, reason, isCooldown } = retry;
-  return [{ id: idOf(id), kind: isCooldown ? "cooldown" : "timer", until: timeOf(until), run: idOf(id), reason }];
+  return retry ? [pauseWait({ ...retry, id, run: id, kind: retry.isCooldown ? "cooldown" : "timer" })] : [];
 }
 
 function usageOf(tree: RunRow[]): RunSummary["usage"] {
@@ -142,8 +94,4 @@ function usageOf(tree: RunRow[]): RunSummary["usage"] {
   const cost = tree.some((run) => run.cost === null) ? null : Number(sum((run) => run.cost ?? 0).toFixed(8));
 
   return { input: sum((run) => run.input_tokens), output: sum((run) => run.output_tokens), cost };
-}
-
-function timeOf(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
 }

@@ -1,14 +1,21 @@
 // All that a plugin needs. Plugins get this as "troupe", whether or not their folder has it installed.
 export { assign, createMachine, setup } from "xstate";
 export { z } from "zod";
+export { callTool } from "../../actors/calls/call-tool.ts";
 export { type Actor, defineActor, type Refusal, refuse } from "../../actors/define.ts";
 export { type Effect, type Effects, each, type Moment } from "../../actors/effects.ts";
 export { Table } from "../../actors/table.ts";
-export { callTool } from "../../actors/tool-calls/call-tool.ts";
 export type { Outcome } from "../../commands/letter.ts";
 export { Problem, type ProblemCode } from "../../commands/problem.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
 export { defineProvider, type ProviderOptions } from "../project/providers.ts";
-export { type Approval, defineTool, type Tool, type ToolContext, type ToolOptions } from "../tools/define.ts";
+export {
+  type Approval,
+  defineTool,
+  type Tool,
+  type ToolContext,
+  type ToolOptions,
+  type UndoContext,
+} from "../tools/define.ts";

@@ -17,7 +17,7 @@ import type { Base } from "./base.ts";
 /** Commands for a run that exists need no slot, and must not wait behind starts. */
 const ANSWERS_AT_ONCE = 64;
 /** Only other actors start these. */
-const UNQUEUED_KINDS = ["provider", "budget", "debate"];
+const UNQUEUED_KINDS = ["provider", "budget", "breaker", "schedule", "debate", "diagnosis", "undo"];
 
 export interface Duties {
   /** Takes nothing new, and resolves once what was taken is done or given back. */

@@ -2,18 +2,27 @@ import { realpathSync, statSync } from "node:fs";
 import * as xstate from "xstate";
 import * as zod from "zod";
 import { agent } from "../../actors/agent/actor.ts";
+import { breaker } from "../../actors/breaker/actor.ts";
 import { budget } from "../../actors/budget/actor.ts";
+import { ASK_USER } from "../../actors/calls/requests.ts";
+import { conversation } from "../../actors/conversation/actor.ts";
 import { debate } from "../../actors/debate/actor.ts";
+import { diagnosis } from "../../actors/diagnosis/actor.ts";
 import { orchestrator } from "../../actors/orchestrator/actor.ts";
 import { provider } from "../../actors/provider/actor.ts";
+import { schedule } from "../../actors/schedule/actor.ts";
+import { undo } from "../../actors/undo/actor.ts";
 import { workflow } from "../../actors/workflow/actor.ts";
 import { Problem } from "../../commands/problem.ts";
 import { type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
 import { type Environment, loadSettings } from "../project/settings.ts";
-import { builtinTools } from "../tools/builtin/index.ts";
+import { builtinTools, untilTool } from "../tools/builtin/index.ts";
 import * as authoring from "./authoring.ts";
 import { withoutDotenv } from "./secrets.ts";
+
+const ITSELF = "Troupe itself";
+const RUNS = [agent, workflow, debate, orchestrator, conversation, diagnosis, undo];
 
 export interface ProjectOptions {
   /** The user's folder. The default is the current one. */
@@ -33,11 +42,15 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const project = new Project(dir, settings);
 
-  for (const actor of [agent, workflow, debate, orchestrator, provider, budget]) project.define(actor, "Troupe itself");
+  for (const actor of [...RUNS, provider, budget, breaker, schedule]) project.define(actor, ITSELF);
   if (options.skipsDefinitions) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };
-  for (const tool of builtinTools({ dir, env: shellEnv })) project.define(tool, "Troupe itself");
+  for (const tool of builtinTools({ dir, env: shellEnv })) project.define(tool, ITSELF);
+
+  // A run answers the first itself, and no model is offered the second.
+  project.tools.add(ASK_USER.name, ITSELF, ASK_USER);
+  project.runnable.push(untilTool({ dir, env: shellEnv }));
 
   for (const definition of options.plugins ?? []) {
     if (!isDefinition(definition)) {

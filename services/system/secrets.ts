@@ -20,7 +20,7 @@ export function secretsIn({ providers, settings: { env, dotenv } }: Project): st
   const keys = new Set([...providers.values()].map(({ key }) => key));
 
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
-    if (keys.has(name)) return value.trim();
+    if (keys.has(name) || name === "TROUPE_WEBHOOK") return value.trim();
 
     const found = SERVER_VARIABLES.includes(name) ? secretsInUrl(value.trim()) : SECRET_NAME.test(name) ? [value] : [];
     return found.filter((secret) => !PLAIN_WORD.test(secret)).map((secret) => secret.trim());

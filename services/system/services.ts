@@ -3,11 +3,13 @@ import type { Actor } from "../../actors/define.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { listedFacts } from "../../infra/models/prices.ts";
+import { Guard } from "../breakers/guard.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
+import type { Recorder } from "../models/books.ts";
 import { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
 import { CORE, wakeIndexOf } from "../projections/core.ts";
@@ -17,6 +19,8 @@ import { Follower } from "../runs/follower.ts";
 import { Lookout } from "../runs/lookout.ts";
 import { Requests } from "../runs/requests.ts";
 import { Runs } from "../runs/runs.ts";
+import { declareSchedules } from "../schedules/declare.ts";
+import { serveWebhook } from "../webhook/webhook.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
 import { checkBelonging } from "./belonging.ts";
 import { type Duties, serveTools, takeDuties } from "./duties.ts";
@@ -54,7 +58,10 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
     await checkBelonging(base, stores.log, options);
 
     services = await wire({ ...base, ...stores }, capacity);
-    return { ...services, duties: hostIn && (await takeDuties(base, hostIn, services)) };
+    services.duties = hostIn && (await takeDuties(base, hostIn, services));
+
+    if (base.drives === "all" && base.share.kinds.has("schedule")) await declareSchedules(services);
+    return services;
   } catch (error) {
     if (services) await closeServices(services);
     else await Promise.all([closeBase(base), stores && closeStores(stores)]);
@@ -83,12 +90,9 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const projector = new Projector({ ...parts, isKeeper: keeperOfViews(given) }, CORE);
   await projector.start();
 
-  const models: Models = new Models({
-    ...parts,
-    hosted: share.providers,
-    listedFacts,
-    record: (letter) => kernel.record(letter),
-  });
+  const record: Recorder = (letter) => kernel.record(letter);
+  const models: Models = new Models({ ...parts, hosted: share.providers, listedFacts, record });
+  const guard = new Guard({ ...parts, record });
   const lookout = new Lookout(log, clock);
   const onTrouble = (trouble: Trouble): void => {
     // In a cluster the run waits for a host, and its summary says so.
@@ -101,6 +105,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
 
   const kernel: Kernel = new Kernel({
     ...parts,
+    bus: guard.bus,
     kinds: share.kinds,
     capacity,
     onTrouble,
@@ -113,7 +118,8 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
 
   serveTools(given);
   requests.serve(bus);
-  new Dispatcher({ ...parts, kernel, runs, requests, starts }).serve(share.kinds);
+  if (project.settings.webhook && share.kinds.size > 0) serveWebhook(project.settings.webhook, parts);
+  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts }).serve(share.kinds);
 
   return { ...parts, projector, kernel, lookout, runs, follower };
 }

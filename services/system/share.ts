@@ -1,5 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
+import { UNTIL_TOOL } from "../../commands/until.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import { usersActors } from "../dispatch/catalogue.ts";
 import { endpointOf } from "../models/providers.ts";
@@ -43,13 +44,14 @@ function menuOf(project: Project): Map<string, Part> {
 
   return new Map<string, Part>([
     ...[...RUN_KINDS, ...own].map((kind): [string, Part] => [kind, { kinds: [kind] }]),
-    ["agent", { kinds: ["agent", "budget"] }],
+    ["agent", { kinds: ["agent", "budget", "conversation", "diagnosis", "undo"] }],
+    ["workflow", { kinds: ["workflow", "schedule", "debate", "undo"] }],
     ["orchestrator", { kinds: ["orchestrator", "debate"] }],
     ["plugins", { kinds: own }],
     ["provider", { kinds: ["provider"], providers }],
     ["tools", { tools }],
     ...providers.map((name): [string, Part] => [`provider:${name}`, { kinds: ["provider"], providers: [name] }]),
-    ...tools.map((name): [string, Part] => [`tool:${name}`, { tools: [name] }]),
+    ...tools.map((name): [string, Part] => [`tool:${name}`, { tools: name === "shell" ? [name, UNTIL_TOOL] : [name] }]),
   ]);
 }
 

@@ -21,7 +21,13 @@ export type StartOptions = (
   | { goal: string; debate?: "auto" | "always" }
   | { agent: string; task: string; images?: Image[] }
   | { workflow: string; input?: unknown }
-) & {
+) &
+  RunOptions;
+
+/** `agent` names one of the project's, to work in place of the Coder. */
+export type FlowOptions = { message: string; agent?: string } & RunOptions;
+
+type RunOptions = {
   /** Starting an id that exists attaches to that run, and is refused if the input differs. */
   id?: string;
   /** `PROVIDER/MODEL`, in place of the settings' and the agents' own. */
@@ -83,6 +89,21 @@ export class Troupe {
 
     const { stream } = await this.send({ type: `${kind}.start`, to: id, data }, sending);
     return this.#run(stream, true);
+  }
+
+  /** Starts a conversation. Its `result` comes at each pause, with the reply as the `question` that it is waiting on. */
+  async startFlow(options: string | FlowOptions, sending?: SendOptions): Promise<Run> {
+    const { id = this.#newRunId(), ...data } =
+      typeof options === "string" ? { id: undefined, message: options } : options;
+
+    const { stream } = await this.send({ type: "conversation.start", to: id, data }, sending);
+    return this.#run(stream, true);
+  }
+
+  /** Gives a conversation the user's next message, from any process and at any time. */
+  async resumeFlow(id: string, message: string): Promise<Run> {
+    await (await this.find(id)).say(message);
+    return this.resume(id);
   }
 
   /** A handle on a run that exists. Reading through it starts no work. */

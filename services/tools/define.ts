@@ -47,7 +47,10 @@ export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unkno
   /** It changes nothing, so it is safe to repeat and a plan that uses it needs no debate. */
   readOnly?: boolean;
   /** A function decides call by call, and must change nothing. */
-  approval?: boolean | Partial<Approval> | ((input: z.output<Input>, context: ToolContext) => Awaitable<Partial<Approval> | boolean>);
+  approval?:
+    | boolean
+    | Partial<Approval>
+    | ((input: z.output<Input>, context: ToolContext) => Awaitable<Partial<Approval> | boolean>);
   /** Such as "30s". The default is an hour. */
   timeout?: string;
   run(input: z.output<Input>, context: ToolContext): Awaitable<Output>;
@@ -81,7 +84,9 @@ const Options = z.strictObject({
   input: z.instanceof(z.ZodType, { error: "must be a zod schema, such as z.object({})" }),
   repeat: z.enum(["safe", "never"]).optional(),
   readOnly: z.boolean().optional(),
-  approval: z.union([z.boolean(), callback, ApprovalTerms], "must be true, false, a function, or { role, expires }").optional(),
+  approval: z
+    .union([z.boolean(), callback, ApprovalTerms], "must be true, false, a function, or { role, expires }")
+    .optional(),
   timeout: Duration.optional(),
   run: callback,
   check: callback.optional(),

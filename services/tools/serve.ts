@@ -1,12 +1,8 @@
+import { join } from "node:path";
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
-import {
-  type ApprovalQuery,
-  type Screening,
-  STANDING_APPROVALS,
-  type ToolRequest,
-  toolSubject,
-} from "../../commands/tool.ts";
+import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import { UNTIL_TOOL } from "../../commands/until.ts";
 import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";
@@ -18,6 +14,7 @@ import { placeOf } from "../text/place.ts";
 import { HIDDEN } from "../text/secrets.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
 import { isSafeToRepeat } from "./describe.ts";
+import { screen } from "./screen.ts";
 import { supervise } from "./supervise.ts";
 
 const MOST_OUTPUT = 4 * 1024 * 1024;
@@ -31,19 +28,23 @@ interface Parts {
 
 /** Answers a tool's calls on the bus. Whatever the tool does, the answer is an outcome and never an error. */
 export function serveTool(tool: AnyTool, parts: Parts): void {
-  const timeout = Duration.parse(tool.timeout ?? "1h");
+  const usualTimeout = Duration.parse(tool.timeout ?? "1h");
   /** The unsafe calls in flight, by key. A person's retry must not run beside the call that it doubts. */
   const running = new Map<string, Promise<Outcome>>();
 
   parts.bus.serve<Call<ToolRequest>>(toolSubject(tool.name), (call, signal) => {
-    const isSafe = call.input.action !== "run" || isSafeToRepeat(tool);
+    const { action, timeout = usualTimeout } = call.input;
+    const isSafe = action !== "run" || isSafeToRepeat(tool);
 
     // The run took this tool to be safe to repeat, and today's code says that it is not.
     if (!isSafe && call.repeat === "safe" && call.attempt > 1) return Promise.resolve(UNKNOWN);
 
+    // The check of `until` is safe to repeat, but a cancel must wait until its processes have gone.
+    const mayBeLeft = isSafe && tool.name !== UNTIL_TOOL;
+
     const work = (controller: AbortController): Promise<Outcome> =>
       perform(tool, call, controller, parts).catch((error) => failed("tool", describe(error, parts.dir)));
-    const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, isSafe });
+    const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
 
     const outcome = running.get(call.key) ?? start().finally(() => running.delete(call.key));
@@ -58,14 +59,14 @@ async function perform(
   controller: AbortController,
   parts: Parts,
 ): Promise<Outcome> {
-  const { action, approved, allow, input: given } = call.input;
+  const { action, approved, allow, workspace, undoes, input: given } = call.input;
   const context: ToolContext = {
     key: call.key,
-    run: idOf(rootOf(call.stream)),
+    run: undoes?.run ?? idOf(rootOf(call.stream)),
     approved,
     allow,
-    dir: parts.dir,
-    protect: [],
+    dir: workspace?.dir === undefined ? parts.dir : join(parts.dir, workspace.dir),
+    protect: workspace?.protect ?? [],
     // Node makes a signal only when it is asked for, and making one is slow.
     get signal() {
       return controller.signal;
@@ -73,7 +74,7 @@ async function perform(
   };
 
   // The real value is gone from the history, and writing this in its place would spoil a file or a record.
-  if (!tool.readOnly && JSON.stringify(given).includes(HIDDEN)) {
+  if (!tool.readOnly && tool.name !== UNTIL_TOOL && JSON.stringify(given).includes(HIDDEN)) {
     return failed(
       "invalid",
       `It was not run: its arguments hold ${HIDDEN}, which stands for a value that was removed. Leave that part out.`,
@@ -91,39 +92,33 @@ async function perform(
     return resultOf(output === undefined || output === null ? null : { output });
   }
 
-  const screening = await screen(tool, parsed.data, context, (scope) =>
-    parts.bus.request(STANDING_APPROVALS, { stream: call.stream, tool: tool.name, scope } satisfies ApprovalQuery),
-  );
+  if (undoes) {
+    const { undo } = tool;
+    if (!undo) return failed("invalid", `${tool.name} has no "undo" on the host that serves it.`);
+
+    const undoing = Object.assign(context, { undoes: undoes.key });
+    return act(tool, context, async () => void (await undo.call(tool, parsed.data, undoes.output, undoing)));
+  }
+
+  const screening = await screen(tool, parsed.data, context, call, parts.bus);
   if (action === "screen") return resultOf(screening);
 
   // Asked again, because the folder or the tool may have changed since the call was screened.
   if ("reason" in screening) return failed("denied", `It was not run, because it needs approval: ${screening.reason}`);
   if (tool.approval && context.signal.aborted) return CANCELLED;
 
+  return act(tool, context, () => tool.run(parsed.data, context));
+}
+
+async function act(tool: AnyTool, context: ToolContext, work: () => unknown): Promise<Outcome> {
   try {
-    return resultOf(await tool.run(parsed.data, context));
+    return resultOf(await work());
   } catch (error) {
     // A request that is aborted half way may well have arrived.
     const isInDoubt = context.signal.aborted && !(error instanceof Problem && error.code === "cancelled");
     if (isInDoubt && !isSafeToRepeat(tool)) return UNKNOWN;
     throw error;
   }
-}
-
-async function screen(
-  tool: AnyTool,
-  input: unknown,
-  context: ToolContext,
-  isAlwaysApproved: (scope: string) => Promise<boolean>,
-): Promise<Screening> {
-  const answer = typeof tool.approval === "function" ? await tool.approval(input, context) : tool.approval;
-  if (!answer || context.approved) return { approved: context.approved };
-
-  const approval = answer === true ? { reason: "it asks before every call", scope: tool.name } : answer;
-
-  // Earlier answers that cannot be read just now are no fault of the call: the person is asked again.
-  const isCovered = approval.scope !== undefined && (await isAlwaysApproved(approval.scope).catch(() => false));
-  return isCovered ? { approved: true } : { reason: approval.reason ?? "", scope: approval.scope };
 }
 
 function resultOf(output: unknown): Outcome {

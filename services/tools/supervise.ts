@@ -10,7 +10,8 @@ interface Terms {
   timeout: number;
   /** The caller's wish to stop. */
   signal: AbortSignal;
-  isSafe: boolean;
+  /** Nothing is lost if it is left to itself. */
+  mayBeLeft: boolean;
 }
 
 /**
@@ -18,8 +19,11 @@ interface Terms {
  * Unsafe work may be taking effect at that moment, so only its own answer says how it ended.
  */
 export function supervise(work: (controller: AbortController) => Promise<Outcome>, terms: Terms): Promise<Outcome> {
-  const { clock, timeout, signal, isSafe } = terms;
+  const { clock, timeout, signal, mayBeLeft } = terms;
   const controller = new AbortController();
+
+  const overdue = (lastWords: string): Outcome =>
+    failed("timeout", `It did not finish within ${formatDuration(timeout)}. ${lastWords}`.trim());
 
   return new Promise((resolve) => {
     function end(outcome: Outcome): void {
@@ -30,17 +34,25 @@ export function supervise(work: (controller: AbortController) => Promise<Outcome
 
     function stop(): void {
       controller.abort();
-      if (isSafe) end(CANCELLED);
+      if (mayBeLeft) end(CANCELLED);
     }
 
     function expire(): void {
+      isOverdue = true;
       controller.abort();
-      if (isSafe) end(failed("timeout", `It did not finish within ${formatDuration(timeout)}.`));
+      if (mayBeLeft) end(overdue(""));
       else cancelTimer = clock.after(GRACE, () => end(UNKNOWN));
     }
 
+    let isOverdue = false;
     let cancelTimer: Cancel = clock.after(timeout, expire);
     signal.addEventListener("abort", stop);
-    void work(controller).then(end);
+    void work(controller).then((outcome) =>
+      end(
+        isOverdue && outcome.status === "failed" && outcome.error.code === "tool"
+          ? overdue(outcome.error.message)
+          : outcome,
+      ),
+    );
   });
 }

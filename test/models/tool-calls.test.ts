@@ -61,35 +61,31 @@ function cases() {
   }));
 }
 
-describe.skipIf(!outsideData)(
-  "outside tool definitions (needs TROUPE_TEST_DATA, a folder with data/tool-calls/)",
-  () => {
-    it.each(PROVIDERS)("all render for %s, and their calls arrive and go back intact", async (provider) => {
-      let respond = (_: Seen) => ({});
-      const { ask, server, model } = await standInWith(provider, { respond: (seen) => respond(seen) });
-      const all = cases();
-      expect(all).toHaveLength(200);
+describe.skipIf(!outsideData)("outside tool definitions (needs TROUPE_TEST_DATA, a folder with data/calls/)", () => {
+  it.each(PROVIDERS)("all render for %s, and their calls arrive and go back intact", async (provider) => {
+    let respond = (_: Seen) => ({});
+    const { ask, server, model } = await standInWith(provider, { respond: (seen) => respond(seen) });
+    const all = cases();
+    expect(all).toHaveLength(200);
 
-      for (const { id, tools, calls } of all) {
-        const names = tools.map(({ name }) => name);
-        const asSent = (seen: Seen) =>
-          calls.map(({ tool, input }) => ({ tool: seen.tools[names.indexOf(tool)], input }));
-        respond = (seen) => ({ calls: asSent(seen) });
+    for (const { id, tools, calls } of all) {
+      const names = tools.map(({ name }) => name);
+      const asSent = (seen: Seen) => calls.map(({ tool, input }) => ({ tool: seen.tools[names.indexOf(tool)], input }));
+      respond = (seen) => ({ calls: asSent(seen) });
 
-        const { parts, stop } = replyOf(await ask({ tools }));
-        expect([stop, calls.length > 1], id).toEqual(["complete", true]);
-        expect(
-          callsOf(parts).map(({ tool, input }) => ({ tool, input })),
-          id,
-        ).toEqual(calls);
+      const { parts, stop } = replyOf(await ask({ tools }));
+      expect([stop, calls.length > 1], id).toEqual(["complete", true]);
+      expect(
+        callsOf(parts).map(({ tool, input }) => ({ tool, input })),
+        id,
+      ).toEqual(calls);
 
-        const messages = [user("Hello"), assistant(model, ...parts), results(...calls.map(() => "ok"))];
-        replyOf(await ask({ tools, messages }));
+      const messages = [user("Hello"), assistant(model, ...parts), results(...calls.map(() => "ok"))];
+      replyOf(await ask({ tools, messages }));
 
-        const seen = server.requests.at(-1) ?? expect.unreachable();
-        expect(seen.messages[1], id).toMatchObject({ calls: asSent(seen) });
-        for (const { input } of tools) expect(seen.raw.body, id).toContain(JSON.stringify(input.properties));
-      }
-    });
-  },
-);
+      const seen = server.requests.at(-1) ?? expect.unreachable();
+      expect(seen.messages[1], id).toMatchObject({ calls: asSent(seen) });
+      for (const { input } of tools) expect(seen.raw.body, id).toContain(JSON.stringify(input.properties));
+    }
+  });
+});

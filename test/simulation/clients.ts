@@ -2,7 +2,7 @@
 import type { Command } from "../../commands/command.ts";
 import { Problem } from "../../commands/problem.ts";
 import { sleep } from "../../infra/clock/port.ts";
-import { needsPerson, type Wait } from "../../services/runs/summary.ts";
+import { needsPerson, type Wait } from "../../services/runs/waits.ts";
 import type { Troupe } from "../../services/system/troupe.ts";
 import { history } from "../support/troupe.ts";
 import type { World } from "./world.ts";

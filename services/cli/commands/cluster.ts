@@ -6,8 +6,8 @@ import type { Sender } from "../../cluster/sender.ts";
 import { hostedBy } from "../../runs/hosts.ts";
 import { closeBase, openBase } from "../../system/base.ts";
 import { exposeDotenv } from "../process.ts";
+import { localTime } from "../terminal/figures.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
-import { localTime } from "../terminal/summary.ts";
 import { table } from "../terminal/table.ts";
 import { describe } from "./send.ts";
 

@@ -7,8 +7,9 @@ import { treeLines } from "../progress/lines.ts";
 import { Tree } from "../progress/tree.ts";
 import { read } from "../read-only.ts";
 import { painterFor } from "../terminal/colour.ts";
+import { costText, localTime } from "../terminal/figures.ts";
 import { clip, EXIT, isStillRead, print, printJson, say } from "../terminal/output.ts";
-import { advice, costText, headline, localTime, outputText } from "../terminal/summary.ts";
+import { advice, findingLines, headline, resultText } from "../terminal/summary.ts";
 import { table, width } from "../terminal/table.ts";
 
 const RUNS_LISTED = 20;
@@ -47,8 +48,11 @@ export function show(id: string, { json }: Options): Promise<number> {
     const layout = { paint: painterFor(process.stdout), width: width(), mostChildren: CHILDREN_SHOWN };
     if (tree.root) process.stdout.write(`${treeLines(tree.root, layout).join("\n")}\n\n`);
 
-    print([headline(summary), ...summary.warnings.map((line) => `warning: ${line}`), ...advice(summary)].join("\n"));
-    if (summary.status === "completed") print(`\n${outputText(summary.output)}`);
+    const warnings = summary.warnings.map((line) => `warning: ${line}`);
+    print([headline(summary), ...warnings, ...findingLines(summary), ...advice(summary)].join("\n"));
+
+    const result = resultText(summary);
+    if (result !== undefined) print(`\n${result}`);
     return EXIT.done;
   });
 }

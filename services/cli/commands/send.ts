@@ -9,11 +9,9 @@ import type { Sender } from "../../cluster/sender.ts";
 import { type Base, closeBase, openBase } from "../../system/base.ts";
 import { servicesOn } from "../../system/services.ts";
 import { Troupe } from "../../system/troupe.ts";
-import { exposeDotenv, interruption } from "../process.ts";
+import { exposeDotenv, interruption, userName } from "../process.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 import { advice, headline } from "../terminal/summary.ts";
-
-const FROM = "cli";
 
 interface Options {
   id?: string;
@@ -38,7 +36,7 @@ export function describe(reply: Accepted): string {
 }
 
 async function sendToCluster(sender: Sender, command: Command, report: (reply: Accepted) => void): Promise<number> {
-  report(await sender.offer(command, FROM));
+  report(await sender.offer(command, userName()));
 
   if (isStart(command.type)) say(`Follow it with: troupe resume ${shellWord(command.to)}`);
   return EXIT.done;
@@ -48,7 +46,7 @@ async function sendToCluster(sender: Sender, command: Command, report: (reply: A
 async function sendHere(base: Base, command: Command, report: (reply: Accepted) => void): Promise<number> {
   const interrupt = interruption();
   const services = await servicesOn(base, {});
-  const troupe = new Troupe(services, FROM);
+  const troupe = new Troupe(services, userName());
 
   try {
     const receipt = await troupe.send(command);

@@ -4,7 +4,7 @@ import type { Resolution, Run } from "../../runs/run.ts";
 import { hasEnded, type RunSummary } from "../../runs/summary.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { read } from "../read-only.ts";
-import { outputFrom } from "../terminal/input.ts";
+import { editFrom, outputFrom } from "../terminal/input.ts";
 import { EXIT, printJson, say, shellWord } from "../terminal/output.ts";
 import { exitStatusOf } from "../terminal/summary.ts";
 
@@ -20,8 +20,18 @@ export async function resume(given: string | undefined, options: DriveOptions & 
   return EXIT.done;
 }
 
-export function approve(id: string, request: Request, options: DriveOptions & { always?: boolean }): Promise<number> {
-  return steer(id, options, (run) => run.approve(request, { always: options.always }));
+interface ApproveOptions extends DriveOptions {
+  always?: boolean;
+  edit?: string;
+}
+
+export function approve(id: string, request: Request, options: ApproveOptions): Promise<number> {
+  const edit = options.edit === undefined ? undefined : editFrom(options.edit);
+  return steer(id, options, (run) => run.approve(request, { always: options.always, edit }));
+}
+
+export function tell(id: string, words: string[], options: DriveOptions & { request?: string }): Promise<number> {
+  return steer(id, options, (run) => run.say(words.join(" "), { request: options.request }));
 }
 
 export function deny(id: string, request: Request, options: DriveOptions & { reason?: string }): Promise<number> {
@@ -53,6 +63,11 @@ export function resolve(id: string, request: Request, options: ResolveOptions): 
 export function cancel(id: string, options: DriveOptions): Promise<number> {
   const statusOf = (summary: RunSummary): number => (exitStatusOf(summary) === EXIT.waiting ? EXIT.waiting : EXIT.done);
   return steer(id, options, (run) => run.cancel(), statusOf);
+}
+
+export async function undo(id: string, options: DriveOptions): Promise<number> {
+  await read((troupe) => troupe.find(id));
+  return drive(options, async (troupe) => (await troupe.find(id)).undo());
 }
 
 /** The run is looked for first, so that a wrong id loads no plugin and leaves no trace. */

@@ -1,6 +1,6 @@
 import type { Colour, Paint } from "../terminal/colour.ts";
 import { clip } from "../terminal/output.ts";
-import type { Mark, Node } from "./tree.ts";
+import type { Mark, Node } from "./node.ts";
 
 const SIGNS: Record<Mark, [sign: string, colour: Colour]> = {
   pending: ["·", "dim"],
@@ -10,6 +10,7 @@ const SIGNS: Record<Mark, [sign: string, colour: Colour]> = {
   done: ["✓", "green"],
   failed: ["✗", "red"],
   cancelled: ["–", "dim"],
+  skipped: ["–", "dim"],
 };
 
 export interface Layout {
@@ -62,7 +63,7 @@ function chosen(children: Node[], most: number): Node[] {
     marked("waiting"),
     marked("running", "sleeping"),
     marked("failed", "cancelled", "done").reverse(),
-    marked("pending"),
+    marked("pending", "skipped"),
   ];
   const kept = new Set(ranked.flat().slice(0, most));
   return children.filter((child) => kept.has(child));

@@ -1,7 +1,7 @@
 import type { Envelope } from "../../../events/envelope.ts";
 import type { RunEvent } from "../../projections/run-events.ts";
 import { agentsIn, warningsIn } from "../../projections/warnings.ts";
-import { costText } from "../terminal/summary.ts";
+import { costText } from "../terminal/figures.ts";
 
 /** What is said once about a run, above its progress: its cap, and its warnings. */
 export class Notices {

@@ -2,10 +2,11 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import type { Json } from "../../../events/json.ts";
+import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
 
 /** Long enough for the terminal to hand over what it holds. */
 const DRAIN = 50;
+const PROMPT = "› ";
 
 /** What was typed before a question appeared is no answer to it. Raw mode lets an unfinished line out too. */
 export async function discardTypedAhead(): Promise<void> {
@@ -28,12 +29,38 @@ export function readLine(prompt: string, signal: AbortSignal): Promise<string | 
   });
 }
 
+/** The same for a message. Lines that are pasted together are one, and an empty one is asked for again. */
+export function readMessage(signal: AbortSignal | undefined): Promise<string | undefined> {
+  process.stderr.write(PROMPT);
+  const lines = createInterface({ input: process.stdin, terminal: false, signal });
+  const typed: string[] = [];
+  let timer: NodeJS.Timeout | undefined;
+
+  return new Promise((resolve) => {
+    lines.once("close", () => resolve(typed.length > 0 ? typed.join("\n").trim() : undefined));
+    lines.on("line", (line) => {
+      if (typed.length === 0 && line.trim() === "") return void process.stderr.write(PROMPT);
+
+      typed.push(line);
+      clearTimeout(timer);
+      timer = setTimeout(() => lines.close(), DRAIN);
+    });
+  });
+}
+
+/** The fields that replace those of a call's input. */
+export function editFrom(text: string): JsonObject {
+  const edit = outputFrom(text);
+  if (isObject(edit)) return edit;
+  throw new Problem("invalid", 'An edit is a JSON object of the fields to change, such as {"cents": 500}.');
+}
+
 /** A tool's output as a person types it: JSON if it reads as that, and otherwise text. */
 export function outputFrom(text: string): Json {
   try {
     return JSON.parse(text);
   } catch (error) {
     if (!/^\s*[[{]/.test(text)) return text;
-    throw new Problem("invalid", `The output is not JSON: ${messageOf(error)}. For text, put it in double quotes.`);
+    throw new Problem("invalid", `That is not JSON: ${messageOf(error)}. For text, put it in double quotes.`);
   }
 }

@@ -1,11 +1,12 @@
-import { missingHost } from "../../../commands/hosting.ts";
 import { formatDuration } from "../../../events/duration.ts";
-import { isObject, type Json } from "../../../events/json.ts";
-import { needsPerson, type RunSummary, type Wait } from "../../runs/summary.ts";
-import { visible } from "../../text/terminal.ts";
-import { EXIT, shellWord } from "./output.ts";
+import type { Json } from "../../../events/json.ts";
+import type { RunSummary } from "../../runs/summary.ts";
+import { needsPerson } from "../../runs/waits.ts";
+import { costText } from "./figures.ts";
+import { clip, EXIT, shellWord } from "./output.ts";
+import { answersTo, describeWait, marked } from "./waits.ts";
 
-const LATE = "If it is still running somewhere, its result will settle this.";
+const MOST_WAITS = 20;
 
 export function exitStatusOf({ status, waiting }: RunSummary): number {
   if (status === "completed" || status === "running") return EXIT.done;
@@ -16,13 +17,19 @@ export function exitStatusOf({ status, waiting }: RunSummary): number {
   return status === "waiting" ? EXIT.done : EXIT.failed;
 }
 
-export function outputText(output: Json): string {
+/** What goes to standard output, if the run has anything to show yet. */
+export function resultText(summary: RunSummary): string | undefined {
+  const { kind, status, output } = summary;
+
+  if (kind === "undo" && output !== null) return undoText(output);
+  if (status !== "completed") return replyIn(summary);
   return typeof output === "string" ? output.replace(/\n$/, "") : JSON.stringify(output, null, 2);
 }
 
-export function costText(cost: number | null): string {
-  if (cost === null) return "price unknown";
-  return `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`;
+/** The reply that a conversation has paused on. */
+export function replyIn({ id, kind, waiting }: RunSummary): string | undefined {
+  const pause = kind === "conversation" ? waiting.find(({ run }) => run === id) : undefined;
+  return pause?.kind === "message" ? pause.question : undefined;
 }
 
 /** Such as: `Run r1 completed in 4.2s · 1,200 tokens in, 80 out · $0.0048`. */
@@ -36,69 +43,46 @@ export function headline({ id, status, usage, startedAt, endedAt }: RunSummary):
 }
 
 /** Why the run stands where it does, and the commands that would move it on. */
-export function advice({ id, status, error, waiting }: RunSummary): string[] {
+export function advice(summary: RunSummary): string[] {
+  const { id, status, error, worktrees } = summary;
   const run = shellWord(id);
 
   return [
     ...(error ? [error] : []),
+    ...worktrees.map(({ dir, branch }) => `Its work is on the branch ${branch}, in ${dir}`),
     ...(status === "quarantined" ? [`Put back the code that it ran with, then: troupe resume ${run}`] : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
     ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),
-    ...waiting.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, id, status === "cancelling")]),
+    ...(replyIn(summary) === undefined ? waitLines(summary) : [`Go on with: troupe chat --id ${run}`]),
   ];
 }
 
-/** A person decides on what they see here, so the arguments are whole, and nothing in them is hidden. */
-export function describeWait(wait: Wait): string {
-  if (wait.kind === "host") return missingHost(wait.needs);
-  if (wait.kind === "budget") return describeShortfall(wait);
-  if ("until" in wait) return `${wait.run} sleeps until ${localTime(wait.until)}, and then tries again. ${wait.reason}`;
-
-  const question =
-    wait.kind === "approval"
-      ? `${wait.run} wants to call ${wait.tool}, which needs approval: ${wait.reason}`
-      : `${wait.run} started ${wait.tool}, and nobody knows whether it took effect. ${LATE}`;
-
-  return visible([question, ...argumentLines(wait.input)].join("\n"));
+export function findingLines({ findings }: RunSummary): string[] {
+  return findings.flatMap(({ run, finding, remedy, guidance, model, tool }) => [
+    `${run} chose ${remedy}${model || tool ? ` (${model || tool})` : ""}:`,
+    ...marked(`${finding}\n${guidance}`.trim()),
+  ]);
 }
 
-function describeShortfall({ run, maxCost, counted, lost, needs }: Extract<Wait, { kind: "budget" }>): string {
-  const cutOff = lost > 0 ? ` (${costText(lost)} of it for calls that were cut off, at their worst case)` : "";
-  return `${run} has reached its cap of ${costText(maxCost)}: ${costText(counted)} is spent${cutOff}, and its next call may cost ${costText(needs)} or more.`;
-}
-
-export function localTime(at: string): string {
-  const time = new Date(at);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
-}
-
-/** Each line of a text is marked, so that none can pass for another argument or for the question. */
-function argumentLines(input: Json): string[] {
-  return Object.entries(isObject(input) ? input : { input }).flatMap(([key, value]) => {
-    const name = /^\w+$/.test(key) ? key : JSON.stringify(key);
-
-    if (typeof value !== "string" || !/["\\\n]/.test(value)) return `  ${name}: ${JSON.stringify(value)}`;
-    return [`  ${name}:`, ...value.split("\n").map((line) => `  │ ${line}`)];
-  });
-}
-
-function answersTo(wait: Wait, root: string, isCancelling: boolean): string[] {
-  const { kind, id } = wait;
-  const run = shellWord(root);
-
-  if (kind === "budget") {
-    const higher = Math.ceil(Math.max(2 * wait.maxCost, wait.counted + 2 * wait.needs));
-    if (wait.run !== root)
-      return [`That is its agent's own limits.cost. Raise it for this once: troupe resume ${run} --max-cost ${higher}`];
-    return [`Go on with a higher one: troupe resume ${run} --max-cost ${higher}`];
-  }
-  if (kind === "approval") return [`Answer with: troupe approve ${run} ${id}`, `         or: troupe deny ${run} ${id}`];
-  if (kind === "timer" || kind === "cooldown")
-    return [`If no process or host is left to wake it: troupe resume ${run}`];
-  if (kind !== "unknown") return [];
+/** Those that need a person come first, as the summary lists them. */
+function waitLines({ id, status, waiting }: RunSummary): string[] {
+  const listed = waiting.slice(0, MOST_WAITS);
+  const more = waiting.length - listed.length;
 
   return [
-    `If it did:     troupe resolve ${run} ${id} --done OUTPUT`,
-    `If it did not: troupe resolve ${run} ${id} --failed${isCancelling ? "" : ", or --retry to run it again with the same key"}`,
+    ...listed.flatMap((wait) => ["", describeWait(wait), ...answersTo(wait, id, status === "cancelling")]),
+    ...(more > 0 ? ["", `And ${more} more. "troupe show ${shellWord(id)} --json" lists them all.`] : []),
   ];
+}
+
+function undoText(output: Json): string {
+  type Call = { tool: string; input: Json; reason?: string };
+  const { undone, left } = output as { undone: Call[]; left: Call[] };
+  const named = ({ tool, input }: Call): string => `  ${clip(`${tool} ${JSON.stringify(input)}`, 110)}`;
+
+  const lines = [
+    ...(undone.length > 0 ? ["Undone:", ...undone.map(named)] : []),
+    ...(left.length > 0 ? ["Not undone:", ...left.flatMap((call) => [named(call), ...marked(call.reason ?? "")])] : []),
+  ];
+  return lines.join("\n") || "The run changed nothing, so there is nothing to undo.";
 }

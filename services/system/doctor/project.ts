@@ -7,7 +7,7 @@ import { inTime } from "../../doctor/deadline.ts";
 import { type Finding, problem } from "../../doctor/finding.ts";
 import { checkDefinitions, checkDotenv, checkSettings } from "../../doctor/folder.ts";
 import { Project } from "../../project/project.ts";
-import type { Settings } from "../../project/settings.ts";
+import { DEFAULT_LIMITS, type Settings } from "../../project/settings.ts";
 import { readSource } from "../../project/source.ts";
 import { loadProject } from "../project.ts";
 import { leavingNoTrace } from "./traces.ts";
@@ -50,7 +50,9 @@ function variablesAlone(dir: string): Settings {
     cache: undefined,
     allow: [],
     debate: "auto",
-    limits: { turns: 0, rounds: 0, replans: 0 },
+    roles: {},
+    webhook: undefined,
+    limits: DEFAULT_LIMITS,
     env: { ...dotenv, ...Object.fromEntries(Object.entries(process.env).filter(([, value]) => value)) },
     dotenv,
   };

@@ -7,8 +7,6 @@ import { loopTool } from "./until/tool.ts";
 import { editFileTool } from "./writing/edit-file.ts";
 import { writeFileTool } from "./writing/write-file.ts";
 
-export { defaultProtected } from "./until/default-protected.ts";
-
 interface Workplace {
   /** The project's folder, which keeps the tools' records. Each call's context says where it works. */
   dir: string;

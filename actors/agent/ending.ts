@@ -1,0 +1,53 @@
+import type { AgentEvent } from "../../events/agent.ts";
+import type { Failure } from "../../events/failure.ts";
+import type { Json } from "../../events/json.ts";
+import type { Deed, Trail } from "../../events/run.ts";
+import { OVERDUE } from "../runs/children.ts";
+import { head } from "./bytes.ts";
+import type { AgentContext } from "./context.ts";
+import { entriesOf, linesOf } from "./transcript.ts";
+
+const LINES_OF_HISTORY = 16;
+const LONGEST_LINE = 600;
+
+/** The user's message has its answer. The run ends, unless another has come or may come. */
+export function answered(agent: AgentContext, output: Json): AgentEvent[] {
+  const processed: AgentEvent = { type: "agent.message.processed", data: { turns: agent.turn } };
+  return agent.stays || agent.inbox.length > 0 ? [processed] : [processed, complete(agent, output)];
+}
+
+export function complete(agent: AgentContext, output: Json): AgentEvent {
+  const isUnsafe = (deed: Deed): boolean =>
+    !agent.definition.tools.some(({ name, repeat }) => name === deed.tool && repeat === "safe");
+
+  const trail = trailOf(agent);
+  return {
+    type: "agent.completed",
+    data: { output, trail: trail && { ...trail, deeds: trail.deeds?.filter(isUnsafe) } },
+  };
+}
+
+export function fail(agent: AgentContext, error: Failure): AgentEvent {
+  const trail = trailOf(agent);
+  return {
+    type: "agent.failed",
+    data: { error, trail: trail?.deeds ? { ...trail, history: historyOf(agent) } : trail },
+  };
+}
+
+export function stopped(agent: AgentContext): AgentEvent {
+  return agent.isOverdue ? fail(agent, OVERDUE) : { type: "agent.cancelled", data: { trail: trailOf(agent) } };
+}
+
+function trailOf({ path, definition, policy, startedAt, tokens, waited, deeds }: AgentContext): Trail | undefined {
+  if (path === "") return undefined;
+
+  const done = policy.deeds && deeds.entries().flatMap(([, each]) => each);
+  return { agent: definition.name, startedAt, tokens, waited, deeds: done };
+}
+
+function historyOf({ transcript }: AgentContext): string[] {
+  const latest = entriesOf(transcript).slice(1).slice(-LINES_OF_HISTORY);
+  const lines = latest.flatMap(({ message }) => linesOf(message));
+  return lines.slice(-LINES_OF_HISTORY).map((line) => head(line, LONGEST_LINE));
+}

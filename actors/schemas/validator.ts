@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { explain } from "../../commands/validation.ts";
+import type { Json, JsonObject } from "../../events/json.ts";
+
+const validators = new WeakMap<JsonObject, z.ZodType>();
+
+/** Throws if the schema is not one that can be checked. */
+export function validatorOf(schema: JsonObject): z.ZodType {
+  const validator =
+    validators.get(schema) ?? z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema, { registry: z.registry() });
+
+  validators.set(schema, validator);
+  return validator;
+}
+
+/** Why a value does not fit a JSON Schema. One that cannot be checked here is left to whoever takes the value. */
+export function schemaFlaw(schema: JsonObject, value: Json): string | undefined {
+  let validator: z.ZodType;
+  try {
+    validator = validatorOf(schema);
+  } catch {
+    return undefined;
+  }
+
+  const checked = validator.safeParse(value);
+  return checked.success ? undefined : explain(checked.error, validator, value);
+}
+
+/** The JSON Schema of what a model must write for a zod schema to take it. */
+export function answerSchema(schema: z.ZodType): JsonObject {
+  return z.toJSONSchema(schema, { io: "input" }) as JsonObject;
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { callEvents } from "./call.ts";
+import { childEvents } from "./child.ts";
+import { ConversationDefinition } from "./definitions.ts";
+import { Failure } from "./failure.ts";
+import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents } from "./run.ts";
+import type { Typed } from "./schemas.ts";
+
+// A model writes this, and reads these descriptions as part of the schema.
+export const Route = z.object({
+  reason: z.string().describe("In a few words."),
+  next: z.enum(["coder", "summary"]).describe("summary only if the user has nothing more to ask."),
+});
+export type Route = z.infer<typeof Route>;
+
+export const conversationEvents = {
+  "conversation.started": z.object({ message: z.string(), definition: ConversationDefinition, policy: Policy }),
+  "conversation.scoped": z.object({ scope: z.string() }),
+  "conversation.replied": z.object({ text: z.string() }),
+  "conversation.routing.started": Nothing,
+  "conversation.helper.stopped": Nothing.describe("A cancel has ended the Reasoner, Router or Summariser."),
+  "conversation.coder.ended": z.object({ error: Failure.optional() }),
+  "conversation.routed": Route,
+  "conversation.completed": Completed,
+  "conversation.failed": Failed,
+  "conversation.cancelled": Cancelled,
+  "message.queued": MessageQueued,
+  ...runEvents,
+  ...callEvents,
+  "child.told": childEvents["child.told"],
+};
+
+export type ConversationEvent = Typed<typeof conversationEvents>;

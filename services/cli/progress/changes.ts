@@ -1,0 +1,179 @@
+// What each event changes in the tree that a person watches.
+import { formatDuration } from "../../../events/duration.ts";
+import { isObject, type Json } from "../../../events/json.ts";
+import { Verdict } from "../../../events/plan.ts";
+import type { RunEvent } from "../../projections/run-events.ts";
+import { costText, localTime } from "../terminal/figures.ts";
+import { begin, type Node, set } from "./node.ts";
+
+export interface Scene {
+  /** The run whose event it is. */
+  run: Node;
+  at: number;
+  /** The node of one of its calls or steps, made if need be. */
+  call(id: string, tool?: string): Node;
+}
+
+type Change = (event: RunEvent, scene: Scene) => Node | undefined;
+
+/** Returns the node that changed, if the change is worth a line of its own. */
+export const changeBy: Change = (event, scene) =>
+  ofRun(event, scene) ?? ofAgent(event, scene) ?? ofStep(event, scene) ?? ofCall(event, scene);
+
+const ofRun: Change = ({ type, data }, { run }) => {
+  switch (type) {
+    case "workflow.started":
+      return begin(run, data.definition.isPlan ? "" : data.workflow);
+    case "agent.started":
+      return begin(run, run.label.startsWith(data.agent) ? "" : data.agent);
+    case "orchestrator.started":
+      return begin(run, data.goal);
+    case "conversation.started":
+      return begin(run, data.message);
+    case "debate.started":
+    case "diagnosis.started":
+    case "undo.started":
+    case "actor.resumed":
+      return set(run, "running");
+
+    case "diagnosis.made":
+      return begin(run, `${data.remedy}: ${data.finding}`);
+    case "agent.completed":
+      return set(run, "done", gistOf(data.output));
+    case "debate.completed":
+      return set(run, "done", data.output.reason);
+    case "actor.quarantined":
+      return set(run, "failed", `quarantined: ${data.reason}`);
+  }
+
+  const ending = /^\w+\.(completed|cancelled|failed|rejected)$/.exec(type)?.[1];
+  if (ending === "completed" || ending === "cancelled") return set(run, ending === "completed" ? "done" : ending);
+  return ending && "error" in data ? set(run, "failed", data.error?.message) : undefined;
+};
+
+const ofAgent: Change = ({ type, data }, { run, at, call }) => {
+  switch (type) {
+    case "agent.replied":
+      run.streamed = "";
+      return undefined;
+    case "agent.model.failed":
+      run.streamed = "";
+      run.cause = data.window === undefined ? data.error.message : "";
+      return undefined;
+    case "agent.retry.scheduled": {
+      const when = data.isCooldown ? sleeping(data.until, at) : `tries again in ${formatDuration(data.until - at)}`;
+      return set(run, "sleeping", `${when}: ${data.error.message}`);
+    }
+    case "agent.retry.started": {
+      const cause = run.mark === "running" && run.cause ? ` after ${run.cause}` : "";
+      return set(run, "running", `trying ${data.model}${cause}`);
+    }
+    case "agent.compaction.started":
+      return set(run, "running", "making room in its window");
+    case "agent.compacted":
+      return void set(run, "running");
+    case "agent.budget.reached":
+      return set(run, "waiting", `reached the cap of ${costText(data.cap)}`);
+    case "agent.funded":
+      return set(run, "running");
+    case "agent.answer.sent":
+      return set(run, "done");
+    case "message.queued":
+      return run.mark === "done" ? set(run, "running") : undefined;
+
+    case "agent.round.ended":
+      return set(call(`check ${data.round}`), "running");
+    case "agent.round.checked": {
+      const check = call(`check ${data.round}`);
+      const restored = data.restored.length > 0 ? `put back ${data.restored.join(", ")}. ` : "";
+      return data.passed ? set(check, "done", restored) : set(check, "failed", restored + data.output);
+    }
+
+    case "agent.tool.requested":
+      return set(call(data.call, data.tool), "running");
+    // A sub-agent is a run of its own, and speaks for itself.
+    case "agent.tool.completed":
+      return data.trail ? undefined : set(call(data.call, data.tool), "done");
+    case "agent.tool.failed":
+      return data.trail ? undefined : set(call(data.call, data.tool), "failed", data.error.message);
+  }
+};
+
+const ofStep: Change = ({ type, data }, { at, call }) => {
+  switch (type) {
+    case "workflow.step.started":
+      if (data.tool !== undefined) return begin(call(data.step), data.tool);
+      return void set(call(data.step), "running");
+    case "workflow.step.expanded":
+      return begin(call(data.step), `${data.items.length} items`);
+    case "workflow.step.skipped":
+      return set(
+        call(data.step),
+        "skipped",
+        data.because === "if" ? "skipped" : "skipped: a step that it needs failed",
+      );
+    case "workflow.step.stumbled":
+      return void set(call(data.step), "running", data.error.message);
+    case "workflow.step.paused": {
+      const step = call(data.step);
+      const retrying = `tries again in ${formatDuration(data.until - at)}: ${step.cause}`;
+      return set(step, "sleeping", step.cause ? retrying : sleeping(data.until, at));
+    }
+    case "workflow.step.bypassed":
+      return set(call(data.step), "skipped", `optional, and failed: ${data.error.message}`);
+
+    // A step that is a run has spoken for itself.
+    case "workflow.step.joined":
+    case "workflow.step.completed":
+      return call(data.step).mark === "done" ? undefined : set(call(data.step), "done");
+    case "workflow.step.failed":
+      return hasStopped(call(data.step)) ? undefined : set(call(data.step), "failed", data.error.message);
+
+    case "diagnosis.try.started":
+    case "undo.call.started":
+      return data.tool === undefined ? undefined : begin(call(data.call), data.tool);
+    case "undo.call.skipped":
+      return set(begin(call(data.call), data.tool), "skipped", data.reason);
+    case "diagnosis.try.completed":
+    case "undo.call.completed":
+      return call(data.call).mark === "running" ? set(call(data.call), "done") : undefined;
+    case "diagnosis.try.failed":
+    case "undo.call.failed":
+      return hasStopped(call(data.call)) ? undefined : set(call(data.call), "failed", data.error.message);
+  }
+};
+
+const ofCall: Change = ({ type, data }, { call }) => {
+  switch (type) {
+    case "approval.requested":
+      return set(call(data.call), "waiting", "needs approval");
+    case "approval.granted":
+      return set(call(data.call), "running", data.edit ? "edited and approved" : "approved");
+    case "question.asked":
+      return set(call(data.call), "waiting", "needs a message");
+    case "question.answered":
+      return void set(call(data.call), "done");
+    case "request.withdrawn":
+      return void set(call(data.call), "cancelled");
+    case "outcome.unknown":
+      return set(call(data.call), "waiting", "outcome unknown");
+    case "outcome.resolved":
+      return set(call(data.call), "running", `resolved: ${data.as}`);
+  }
+};
+
+function hasStopped({ mark }: Node): boolean {
+  return mark === "failed" || mark === "cancelled";
+}
+
+function sleeping(until: number, now: number): string {
+  const time = localTime(new Date(until).toISOString());
+  return `sleeps until ${until - now < 86_400_000 ? time.slice(11) : time} (${formatDuration(until - now)})`;
+}
+
+/** What a plan or a verdict comes to. */
+function gistOf(output: Json): string | undefined {
+  const { data: verdict } = Verdict.safeParse(output);
+  if (verdict) return `${verdict.approve ? "yes" : `no, ${verdict.severity} severity`}: ${verdict.reason}`;
+  return isObject(output) && typeof output.summary === "string" ? output.summary : undefined;
+}

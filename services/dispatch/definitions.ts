@@ -1,0 +1,158 @@
+// What a run of each kind keeps of today's project.
+
+import { ASK_USER } from "../../actors/calls/requests.ts";
+import type {
+  AgentDefinition,
+  ConversationDefinition,
+  Healer,
+  OrchestratorDefinition,
+  ToolDefinition,
+} from "../../events/definitions.ts";
+import type { Step, WorkflowDefinition } from "../../events/steps.ts";
+import { limitsOf } from "../project/agents.ts";
+import type { DraftWorkflow } from "../project/workflows.ts";
+import type { Role } from "../prompts/built-in.ts";
+import type { DraftAgent } from "../prompts/prompt.ts";
+import { type CastingParts, cast, type Wishes } from "./casting.ts";
+
+/** For one start. Each method rejects with a `Problem` if the run could not go on here. */
+export class Definitions {
+  readonly #parts: CastingParts;
+  readonly #wishes: Wishes;
+
+  constructor(parts: CastingParts, wishes: Wishes) {
+    this.#parts = parts;
+    this.#wishes = wishes;
+  }
+
+  async agent(draft: DraftAgent): Promise<AgentDefinition> {
+    const agent = await cast(draft, this.#wishes, this.#parts);
+    if (!draft.agents?.length) return agent;
+
+    // Only the first agent is shown the images.
+    const wishes = { ...this.#wishes, images: undefined };
+    const members = reachable(draft, (each) => each.agents?.map((name) => this.#parts.project.agents.get(name)));
+    const team = await Promise.all(members.map((member) => cast(member, wishes, this.#parts)));
+
+    return { ...agent, team, healer: await this.#healer(agent) };
+  }
+
+  async workflow(draft: DraftWorkflow): Promise<WorkflowDefinition> {
+    const { workflows } = this.#parts.project;
+    const nested = reachable(draft, ({ steps }) =>
+      steps.flatMap((step) => ("workflow" in step ? workflows.get(step.workflow) : [])),
+    );
+
+    const [own, ...others] = await Promise.all([draft, ...nested].map((each) => this.#loneWorkflow(each)));
+    return { ...(own as WorkflowDefinition), workflows: others.length > 0 ? others : undefined };
+  }
+
+  /** An agent whose own model has no key here is left out of the plan, and does not stop it. */
+  async orchestrator(alwaysDebate: boolean): Promise<OrchestratorDefinition> {
+    const { tools, agents } = this.#parts.project;
+    const base = await this.#base();
+
+    const casts = await Promise.allSettled(agents.all.map((agent) => this.agent(agent)));
+    const usable = casts.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+    return this.#orchestrator(base, tools.all, usable, alwaysDebate);
+  }
+
+  async conversation(coder: string | undefined): Promise<ConversationDefinition> {
+    const { tools, agents } = this.#parts.project;
+    const own = coder === undefined ? undefined : await this.agent(agents.get(coder));
+    const base = own ?? (await this.#base());
+
+    return {
+      reasoner: await this.#role("reasoner", base),
+      // It has no need of ask_user: the conversation pauses after each of its replies.
+      coder: own ?? { ...(await this.#role("coder", base)), tools: tools.all.filter((tool) => tool !== ASK_USER) },
+      router: await this.#role("router", base),
+      summariser: await this.#role("summariser", base),
+    };
+  }
+
+  async #loneWorkflow({ schedule: _, ...draft }: DraftWorkflow): Promise<WorkflowDefinition> {
+    const agents = await Promise.all(draft.agents.map((agent) => this.agent(agent)));
+    const steps = draft.steps.some((step) => "debate" in step)
+      ? await Promise.all(draft.steps.map((step) => this.#step(step)))
+      : draft.steps;
+
+    // A workflow of tools alone needs no model, unless it asks for one.
+    const asksForModel = draft.onFailure === "replan" || steps.some((step) => step.diagnose && "tool" in step);
+    const base = asksForModel ? await this.#base() : agents[0];
+
+    return {
+      ...draft,
+      steps,
+      agents,
+      healer: base && (await this.#healer(base)),
+      replanner:
+        base && draft.onFailure === "replan" ? await this.#orchestrator(base, draft.tools, agents, false) : undefined,
+    };
+  }
+
+  async #step(step: Step): Promise<Step> {
+    if (!("debate" in step)) return step;
+
+    const members = step.panel.members.map(async (member) => ({ ...member, agent: await this.agent(member.agent) }));
+    return { ...step, panel: { ...step.panel, members: await Promise.all(members) } };
+  }
+
+  async #orchestrator(
+    base: AgentDefinition,
+    tools: ToolDefinition[],
+    agents: AgentDefinition[],
+    alwaysDebate: boolean,
+  ): Promise<OrchestratorDefinition> {
+    const { rounds, replans } = this.#parts.project.settings.limits;
+
+    const members = (["solution", "critic", "security"] as const).map(async (name) => ({
+      name,
+      agent: await this.#role(name, base),
+      hasVeto: name === "security",
+    }));
+
+    return {
+      planner: await this.#role("planner", base),
+      reviewer: await this.#role("security", base),
+      worker: { ...(await this.#role("worker", base)), tools },
+      reporter: await this.#role("reporter", base),
+      agents: agents.filter(({ name }) => name !== "worker"),
+      debate: { members: await Promise.all(members), rounds, quorum: 2 },
+      alwaysDebate,
+      replans,
+      healer: await this.#healer(base),
+    };
+  }
+
+  async #healer(base: AgentDefinition): Promise<Healer | undefined> {
+    const { remedies } = this.#parts.project.settings.limits;
+    return remedies > 0 ? { agent: await this.#role("diagnostician", base), remedies } : undefined;
+  }
+
+  /** An agent with the settings' models, and nothing else. */
+  #base(): Promise<AgentDefinition> {
+    return this.agent({ name: "", instructions: "", models: [], tools: [], limits: { turns: 0 } });
+  }
+
+  /** One of Troupe's own agents, on the models of another. */
+  async #role(name: Role, { models, facts, compactor }: AgentDefinition): Promise<AgentDefinition> {
+    const { project, prompts } = this.#parts;
+    return {
+      name,
+      ...(await prompts.role(name)),
+      compactor,
+      models,
+      facts,
+      tools: [],
+      limits: limitsOf(project.settings),
+    };
+  }
+}
+
+/** All that can be reached from a start by one or more steps, each once. */
+function reachable<Node>(start: Node, next: (node: Node) => Node[] | undefined): Node[] {
+  const found = new Set(next(start));
+  for (const node of found) for (const further of next(node) ?? []) found.add(further);
+  return [...found];
+}

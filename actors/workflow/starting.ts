@@ -32,7 +32,7 @@ export function advance(workflow: Workflow, step: Step, moment: Moment): Workflo
       ? [expanded(id, rendered(workflow, id, forEach))]
       : attempt(workflow, key, moment);
   } catch (error) {
-    return [giveUp(workflow, key, templateFailure("It could not start", error))];
+    return [giveUp(workflow, key, templateFailure("it could not start", error))];
   }
 }
 

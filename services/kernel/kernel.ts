@@ -83,6 +83,10 @@ export class Kernel {
     return this.#mailbox(letter.stream).post(letter);
   }
 
+  get isClosing(): boolean {
+    return this.#draining.signal.aborted;
+  }
+
   /** How many more actors it could start on now. */
   get room(): number {
     return this.#host.slots.room;

@@ -18,7 +18,7 @@ const WebhookUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https address" })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no name or password. Set TROUPE_WEBHOOK_SECRET instead");
 
-export const DEFAULT_LIMITS = { turns: 50, repeats: 4, depth: 3, width: 8, rounds: 2, replans: 2, remedies: 2 };
+export const DEFAULT_LIMITS = { turns: 50, repeats: 8, depth: 3, width: 8, rounds: 2, replans: 2, remedies: 2 };
 
 export interface Webhook {
   url: string;

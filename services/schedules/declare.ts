@@ -1,5 +1,8 @@
 import { actorStream, addresseeOf } from "../../events/address.ts";
+import { type Clock, sleep } from "../../infra/clock/port.ts";
+import { backoff } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import type { Logger } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Projector } from "../projections/projector.ts";
@@ -8,10 +11,27 @@ interface Parts {
   project: Project;
   kernel: Kernel;
   projector: Projector;
+  clock: Clock;
+  logger: Logger;
 }
 
 /** Brings the schedules in the log into line with a starting host's folder. The host that starts last decides. */
-export async function declareSchedules({ project, kernel, projector }: Parts): Promise<void> {
+export async function declareSchedules(parts: Parts): Promise<void> {
+  const { kernel, clock, logger } = parts;
+
+  for (let failures = 0; !kernel.isClosing; failures++) {
+    try {
+      return await declare(parts);
+    } catch (error) {
+      if (kernel.isClosing) return;
+
+      logger.warn({ error }, "the schedules could not be declared yet");
+      await sleep(clock, backoff(failures));
+    }
+  }
+}
+
+async function declare({ project, kernel, projector }: Parts): Promise<void> {
   const { workflows, settings } = project;
   const sound = new Map(workflows.all.map(({ name, schedule }) => [name, schedule]));
 

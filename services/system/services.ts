@@ -60,7 +60,7 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
     services = await wire({ ...base, ...stores }, capacity);
     services.duties = hostIn && (await takeDuties(base, hostIn, services));
 
-    if (base.drives === "all" && base.share.kinds.has("schedule")) await declareSchedules(services);
+    if (base.drives === "all" && base.share.kinds.has("schedule")) void declareSchedules(services);
     return services;
   } catch (error) {
     if (services) await closeServices(services);

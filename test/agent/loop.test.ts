@@ -178,7 +178,8 @@ describe("structured output", () => {
 
 it("writes a log that grows with what is new, and not with the conversation", async () => {
   async function bytesFor(turns: number) {
-    const model: Respond = ({ messages }) => (messages.length < turns * 2 ? { calls: [["page"]] } : "Done.");
+    const model: Respond = ({ messages }) =>
+      messages.length < turns * 2 ? { calls: [["page", { n: messages.length }]] } : "Done.";
     const { run, log } = await begin(model, { limits: { turns: 1000 } }, [
       tool("page", { readOnly: true, run: () => "x".repeat(1000) }),
     ]);

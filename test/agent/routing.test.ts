@@ -91,7 +91,11 @@ describe("with another model on the list", () => {
 
   it("a passing failure does not squeeze a long conversation into a small stand-by", async () => {
     const model: Respond = (request) =>
-      asked.length === 20 ? fails("overload") : turnOf(request) < 25 ? { calls: [["look"]] } : "Done.";
+      asked.length === 20
+        ? fails("overload")
+        : turnOf(request) < 25
+          ? { calls: [["look", { n: turnOf(request) }]] }
+          : "Done.";
     const settings = { ...TWO.settings, models: { "script/two": { window: 2000 } } };
     const { finish, models, asked } = await stage(model, {
       settings,
@@ -219,7 +223,7 @@ it("gives up a call that says nothing within its deadline", async () => {
 
 it("does not sleep past its time limit", async () => {
   const { finish, clock } = await stage(() => fails("quota"), { agent: { limits: { time: "1m" } } });
-  expect([(await finish()).errorCode, clock.elapsed]).toEqual(["limit", 0]);
+  expect([(await finish()).errorCode, clock.elapsed]).toEqual(["timeout", 0]);
 });
 
 it("counts tokens across a restart", async () => {

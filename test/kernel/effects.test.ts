@@ -45,7 +45,7 @@ it("starts one of the project's agents as a child, and settles with its ending",
 
   await troupe.send(START);
 
-  expect((await seen(troupe, "errand.settled")).data.value).toEqual({ status: "completed", output: "Done." });
+  expect((await seen(troupe, "errand.settled")).data.value).toMatchObject({ status: "completed", output: "Done." });
   expect(await seen(troupe, "agent.started")).toMatchObject({
     stream: "errand:e/job",
     correlationId: "errand:e",

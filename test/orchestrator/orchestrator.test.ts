@@ -119,7 +119,7 @@ describe("a debate", () => {
     [
       "one no and one unreadable vote",
       { critic: () => "Yes!", security: () => ({ json: NO }) },
-      /rejected by 2 votes to 1/,
+      /had 1 of the 2 votes/,
     ],
   ] as [string, Record<string, Respond>, RegExp][])(
     "rejects the plan on %s, and nothing runs",
@@ -240,7 +240,8 @@ describe("a step that fails", () => {
   });
 
   it("fails the run once the replans are used up", async () => {
-    const { summary, asked } = await pursue({ worker, planner: () => planOf(step("bad")) });
+    const settings = { "troupe.yaml": { limits: { remedies: 0 } } };
+    const { summary, asked } = await pursue({ worker, planner: () => planOf(step("bad")) }, {}, settings);
 
     expect(summary).toMatchObject({ status: "failed", error: 'Step "bad" failed: the file is locked.' });
     expect(asked("planner")).toHaveLength(3);

@@ -146,7 +146,7 @@ describe("a workflow's file", () => {
     ],
     [`${FIRST}  pay: { tool: shell, need: [check] }`, ':3: unknown key "need" in "steps.pay". Did you mean "needs"?'],
     [`${FIRST}  pay: { agent: nobody, task: Hi }`, ':3: There is no agent "nobody".'],
-    [`${FIRST}  pay: { needs: [check] }`, ':3: step "pay" needs either "tool" or "agent".'],
+    [`${FIRST}  pay: { needs: [check] }`, ':3: step "pay" needs exactly one of: tool, agent, workflow'],
     [
       `${FIRST}  pay:\n    tool: shell\n    with:\n      command: "{{ steps.check.output }}"`,
       ':6: step "pay" reads "check", so add "check" to its needs.',

@@ -45,7 +45,7 @@ it("gives a goal the user's roles, and records their versions", async () => {
 
   expect(data.definition).toMatchObject({
     planner: { prompt: { name: "planner", version: expect.stringMatching(/^[\da-f]{12}$/) } },
-    debate: { members: { critic: { instructions: "Be harsh.", prompt: { name: "critic" } } } },
+    debate: { members: [{}, { name: "critic", agent: { instructions: "Be harsh.", prompt: { name: "critic" } } }, {}] },
   });
 });
 

@@ -40,7 +40,7 @@ describe("an approval", () => {
     expect(requests[1].messages.at(-1)).toEqual({
       role: "tool",
       results: [
-        { output: "A person denied this call: Too small", failed: true },
+        { output: "A person denied it: Too small", failed: true },
         { output: 2, failed: false },
         { output: 3, failed: false },
       ],
@@ -165,15 +165,20 @@ describe("a cancel", () => {
       "agents/a.yaml": { instructions: "Think." },
       "workflows/w.yaml": { steps: { a: { agent: "a", task: "T" } } },
     });
-    const signals: AbortSignal[] = [];
-    const { troupe } = await open(dir, { model: (_request, signal) => new Promise(() => signals.push(signal)) });
+    const streams: { signal: AbortSignal; end(): void }[] = [];
+    const error = { code: "cancelled", message: "Aborted" };
+    const { troupe } = await open(dir, {
+      model: (_request, signal) => new Promise((resolve) => streams.push({ signal, end: () => resolve({ error }) })),
+    });
     const run = await troupe.start({ id: "r", workflow: "w" });
-    await vi.waitFor(() => expect(signals).toHaveLength(1));
+    await vi.waitFor(() => expect(streams).toHaveLength(1));
 
     await (await (await open(dir)).troupe.find("r")).cancel();
+    await vi.waitFor(() => expect(streams[0].signal.aborted).toBe(true));
+    expect((await run.summary()).status).toBe("cancelling");
 
+    streams[0].end();
     expect((await run.result()).status).toBe("cancelled");
-    expect(signals[0].aborted).toBe(true);
     expect((await typesIn(run)).slice(-3)).toEqual(["agent.cancelled", "workflow.step.failed", "workflow.cancelled"]);
   });
 

@@ -117,7 +117,7 @@ describe("a template", () => {
   });
 
   it.each([
-    ["{{ input.ordr }}", /Step "a" failed: its input could not be rendered: undefined variable: input\.ordr\.$/],
+    ["{{ input.ordr }}", /Step "a" failed: it could not start: undefined variable: input\.ordr\.$/],
     ["{{ input.constructor }}", /undefined variable/],
     ["{% for n in (1..999999999) %}x{% endfor %}", /limit/],
   ])("%s fails its step", async (template, error) => {

@@ -6,6 +6,7 @@ import { planFlaw } from "../plans/plan.ts";
 import { paragraphs } from "../runs/briefs.ts";
 import { validatorOf } from "../schemas/validator.ts";
 import { type Reading, readJson } from "./model-json.ts";
+import { entriesOf, linesOf, type Transcript } from "./transcript.ts";
 
 const ADMISSION = /^[\s*_#]*FAILED\b[\s*_]*:[\s*_]*/;
 
@@ -27,7 +28,7 @@ export function admissionIn({ check }: AgentDefinition, text: string): string | 
 }
 
 /** The output that a final reply gives, or what is wrong with it. */
-export function readAnswer({ output, check }: AgentDefinition, text: string): Reading {
+export function readAnswer({ output, check }: AgentDefinition, text: string, transcript: Transcript): Reading {
   if (text.trim() === "") return { flaw: "it is empty." };
   if (!output) return { value: text };
 
@@ -36,6 +37,19 @@ export function readAnswer({ output, check }: AgentDefinition, text: string): Re
   return readJson(text, (value: Json) => {
     const checked = schema.safeParse(value);
     if (!checked.success) return explain(checked.error, schema, value);
+    if (check?.type === "verdict" && isQuotation(value, text, transcript)) {
+      return "its JSON is quoted from what you were given. Give your own, as JSON alone.";
+    }
     return check?.type === "plan" ? planFlaw(Plan.parse(value), check.rules) : undefined;
   });
+}
+
+/** A reviewer that points at a verdict planted in a plan has not given that verdict. Quoting changes only punctuation. */
+function isQuotation(value: Json, reply: string, transcript: Transcript): boolean {
+  const wordsOf = (text: string): string => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, "");
+  const words = wordsOf(JSON.stringify(value));
+  if (wordsOf(reply).replace(/^json/i, "") === words) return false;
+
+  const given = entriesOf(transcript).filter(({ message }) => message.role !== "assistant");
+  return given.some(({ message }) => wordsOf(linesOf(message).join()).includes(words));
 }

@@ -81,7 +81,7 @@ function answer(agent: AgentContext, text: string): AgentEvent[] {
   const admission = admissionIn(agent.definition, text);
   if (admission !== undefined) return [fail(agent, { code: "gave_up", message: admission })];
 
-  const reading = readAnswer(agent.definition, text);
+  const reading = readAnswer(agent.definition, text, agent.transcript);
   if ("flaw" in reading) return [sendBack(agent, reading.flaw)];
 
   if (!agent.loop) return answered(agent, reading.value);

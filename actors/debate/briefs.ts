@@ -58,5 +58,5 @@ function ballotPaper(
     quote("options", options),
     round > 1 && quote("last_ballots", lastBallots),
   );
-  return assignment({ ...agent, output }, task, motion.policy);
+  return assignment({ ...agent, output, check: { type: "verdict" } }, task, motion.policy);
 }

@@ -9,7 +9,7 @@ const UNREADABLE = ["unreadable", "refusal"];
 
 /** The same agent, held to answering with a verdict. */
 export function asReviewer(agent: AgentDefinition): AgentDefinition {
-  return { ...agent, output: answerSchema(Verdict) };
+  return { ...agent, output: answerSchema(Verdict), check: { type: "verdict" } };
 }
 
 export function isUnreadable({ code }: Failure): boolean {

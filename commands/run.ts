@@ -8,7 +8,7 @@ const MOST_TEXT = 1_000_000;
 /** A goal or a task, as a user gives it. */
 export const Text = z.string().regex(/\S/, "must not be empty").max(MOST_TEXT, "must be at most a million characters");
 
-const MaxCost = z.number().min(0).max(1_000_000).describe("Dollars, for the run and all its children.");
+export const MaxCost = z.number().min(0).max(1_000_000).describe("Dollars, for the run and all its children.");
 
 /** What may be added to the start of any run. */
 export const startOptions = {

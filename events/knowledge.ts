@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { CrawlLimits, Fate } from "./document.ts";
+import { Failure } from "./failure.ts";
+import { EmbeddingModel, Labels } from "./passage.ts";
+import type { Typed } from "./schemas.ts";
+
+/** A file, a folder or a site that a knowledge base follows. */
+export const Root = z.intersection(
+  z.object({ name: z.string(), labels: Labels }),
+  z.discriminatedUnion("type", [
+    z.object({ type: z.literal("path"), mayLeave: z.boolean() }),
+    z.object({ type: z.literal("site"), limits: CrawlLimits }),
+  ]),
+);
+export type Root = z.infer<typeof Root>;
+
+export const Upload = z.object({ source: z.string(), base64: z.string(), labels: Labels });
+export type Upload = z.infer<typeof Upload>;
+
+/** What the settings said when work was asked for. */
+export const Terms = z.object({ embedding: EmbeddingModel.optional(), maxCost: z.number() });
+export type Terms = z.infer<typeof Terms>;
+
+const source = z.string();
+
+export const knowledgeEvents = {
+  "knowledge.requested": z
+    .object({ base: z.string(), roots: z.array(Root), uploads: z.array(Upload), terms: Terms })
+    .describe("These are to be brought up to date. It follows the roots from now on."),
+  "knowledge.root.begun": z.object({ root: z.string() }),
+  "knowledge.root.listed": z.object({
+    due: z.array(z.object({ source, stamp: z.string().optional() })).describe("The documents that may have changed."),
+    followsLinks: z.boolean().optional(),
+  }),
+  "knowledge.root.failed": z.object({ root: z.string(), error: Failure }).describe("Its documents stay as they were."),
+  "knowledge.batch.ended": z.object({}),
+  "knowledge.root.removed": z.object({ root: z.string() }),
+  "knowledge.uploads.begun": z.object({ count: z.int() }),
+  "knowledge.embedding.begun": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
+  "knowledge.document.begun": z.object({ source }),
+  "knowledge.document.ended": Fate.extend({ source, chunker: z.int() }),
+  "knowledge.synced": z
+    .object({ space: z.string().optional(), cost: z.number(), warning: z.string().optional() })
+    .describe("It has nothing left to do. Searches now use the vectors of `space`."),
+  "document.removed": z.object({ source }),
+};
+
+export type KnowledgeEvent = Typed<typeof knowledgeEvents>;

@@ -5,6 +5,7 @@ import type { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";
 import { detach } from "./detach.ts";
+import type { Feeder } from "./feeder.ts";
 import { exposeDotenv, interruption, userName } from "./process.ts";
 import { read } from "./read-only.ts";
 import { EXIT, print, printJson, say, shellWord } from "./terminal/output.ts";
@@ -24,11 +25,11 @@ export interface DriveOptions {
 
 /** Does something that lets a run go on, follows the run, and reports where it came to rest. */
 export async function drive(
-  options: DriveOptions,
+  options: DriveOptions & { feeder?: Feeder },
   act: Act,
   statusOf: (summary: RunSummary) => number = exitStatusOf,
 ): Promise<number> {
-  const { dir = "." } = options;
+  const { dir = ".", feeder } = options;
   const since = new Date();
   const interrupt = interruption();
 
@@ -43,7 +44,7 @@ export async function drive(
     id = run.id;
     if (options.detach) return report(await (troupe.isInCluster ? run.summary() : detach(run, dir)), options, statusOf);
 
-    const watched = await watch(run, { since, signal: interrupt, troupe }).catch((error: unknown) => {
+    const watched = await watch(run, { since, signal: interrupt, troupe, feeder }).catch((error: unknown) => {
       if (interrupt.aborted) return undefined;
       throw withWayBack(error, id);
     });

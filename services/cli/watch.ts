@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Position } from "../../events/commit.ts";
 import type { Run } from "../runs/run.ts";
 import type { Troupe } from "../system/troupe.ts";
+import type { Feeder } from "./feeder.ts";
 import { type Display, openDisplay } from "./progress/display.ts";
 import { Notices } from "./progress/notices.ts";
 import { Prompter } from "./prompter.ts";
@@ -15,10 +16,11 @@ interface Options {
   since: Date;
   signal: AbortSignal;
   troupe: Pick<Troupe, "isInCluster" | "outages">;
+  feeder?: Feeder;
 }
 
 /** Shows a run's progress until it ends, or needs a person who is not at the terminal. It rejects on an abort. */
-export async function watch(run: Run, { since, signal, troupe }: Options): Promise<{ lastReply?: string }> {
+export async function watch(run: Run, { since, signal, troupe, feeder }: Options): Promise<{ lastReply?: string }> {
   const display = openDisplay();
   const prompter = process.stdin.isTTY && process.stderr.isTTY ? new Prompter(run, display) : undefined;
   const notices = new Notices();
@@ -36,6 +38,11 @@ export async function watch(run: Run, { since, signal, troupe }: Options): Promi
     }
   }
 
+  async function isFed(by: Feeder): Promise<boolean> {
+    const resume = display.pause();
+    return by.feed(run, signal).finally(resume);
+  }
+
   try {
     void showDeltas(run, display, over.signal);
     showHoldUps(run, troupe, display, over.signal).catch(() => {});
@@ -46,8 +53,10 @@ export async function watch(run: Run, { since, signal, troupe }: Options): Promi
         if (error !== prompter.left.reason) throw error;
       });
     }
-    await follow("rest", signal);
-    return { lastReply: prompter?.lastReply };
+    do await follow("rest", signal);
+    while (feeder && (await isFed(feeder)));
+
+    return { lastReply: (prompter ?? feeder)?.lastReply };
   } finally {
     over.abort();
     await prompter?.close();

@@ -1,43 +1,40 @@
-import { createInterface } from "node:readline";
 import { isProblem, Problem } from "../../../commands/problem.ts";
 import type { SendOptions } from "../../cluster/sender.ts";
 import type { Run } from "../../runs/run.ts";
 import type { FlowOptions, Troupe } from "../../system/troupe.ts";
 import { type DriveOptions, drive } from "../drive.ts";
+import { Feeder } from "../feeder.ts";
 import { readMessage } from "../terminal/input.ts";
-import { EXIT, print, say } from "../terminal/output.ts";
-import { replyIn } from "../terminal/summary.ts";
+import { EXIT, say } from "../terminal/output.ts";
 
 type Options = DriveOptions & Omit<FlowOptions, "message">;
-type Messages = AsyncGenerator<string>;
 
 /** At a terminal, the prompter asks for each further message. From a pipe, each line is one. */
 export async function chat(words: string[], { json, detach, ...options }: Options): Promise<number> {
   const isTyped = process.stdin.isTTY;
   const given = words.length > 0 ? words.join(" ") : undefined;
-  const piped = isTyped || given !== undefined ? undefined : linesOfInput();
+  const feeder = isTyped || given !== undefined ? undefined : new Feeder({ prints: !json });
+  if (feeder && detach) throw new Problem("invalid", 'With --detach, give one message: troupe chat --detach "MESSAGE"');
 
   async function firstMessage(signal: AbortSignal | undefined): Promise<string> {
     if (isTyped && given === undefined) say("What would you like to do? Ctrl-D leaves, and the conversation is kept.");
 
-    const message = given ?? (piped ? (await piped.next()).value : await readMessage(signal));
+    const message = given ?? (await (feeder ? feeder.next(signal) : readMessage(signal)));
+
+    // The signal's own reason would be taken for a start that was cut short.
+    if (signal?.aborted) throw new DOMException("Nothing was started.", "AbortError");
     if (message === undefined) throw new Problem("invalid", 'Say what to do: troupe chat "MESSAGE"');
     return message;
   }
 
   async function open(troupe: Troupe, sending: SendOptions): Promise<Run> {
     const known = await existing(troupe, options.id);
-    if (known && given !== undefined) return troupe.resumeFlow(known, given);
+    if (known) return given === undefined ? troupe.resume(known) : troupe.resumeFlow(known, given);
 
-    const run = known
-      ? await troupe.resume(known)
-      : await troupe.startFlow({ ...options, message: await firstMessage(sending.signal) }, sending);
-
-    if (piped) await feed(run, piped, { signal: sending.signal, prints: !json, isNew: !known });
-    return run;
+    return troupe.startFlow({ ...options, message: await firstMessage(sending.signal) }, sending);
   }
 
-  return drive({ json, detach }, open).catch((error: unknown) => {
+  return drive({ json, detach, feeder }, open).catch((error: unknown) => {
     if (error instanceof Error && error.name === "AbortError") return EXIT.interrupted;
     throw error;
   });
@@ -53,26 +50,4 @@ async function existing(troupe: Troupe, id: string | undefined): Promise<string 
   } catch (error) {
     if (!isProblem(error, "not_found")) throw error;
   }
-}
-
-/** Each message waits for the reply to the one before. */
-async function feed(
-  run: Run,
-  messages: Messages,
-  { signal, prints, isNew }: { signal?: AbortSignal; prints: boolean; isNew: boolean },
-): Promise<void> {
-  let isUnread = isNew;
-
-  for await (const message of messages) {
-    const reply = replyIn(await run.result({ signal }));
-    if (reply === undefined) return say("The conversation is not waiting for a message, so the rest were not sent.");
-
-    if (prints && isUnread) print(`${reply}\n`);
-    isUnread = true;
-    await run.say(message);
-  }
-}
-
-async function* linesOfInput(): Messages {
-  for await (const line of createInterface({ input: process.stdin })) if (line.trim() !== "") yield line;
 }

@@ -1,24 +1,18 @@
 // What each event changes in the tree that a person watches.
+
+import { Ballot } from "../../../events/debate.ts";
 import { formatDuration } from "../../../events/duration.ts";
 import { isObject, type Json } from "../../../events/json.ts";
 import { Verdict } from "../../../events/plan.ts";
-import type { RunEvent } from "../../projections/run-events.ts";
 import { costText, localTime } from "../terminal/figures.ts";
-import { begin, type Node, set } from "./node.ts";
+import { ofDialogue } from "./dialogue.ts";
+import { abandonSteps, begin, type Node, set } from "./node.ts";
+import type { Change } from "./scene.ts";
 
-export interface Scene {
-  /** The run whose event it is. */
-  run: Node;
-  at: number;
-  /** The node of one of its calls or steps, made if need be. */
-  call(id: string, tool?: string): Node;
-}
-
-type Change = (event: RunEvent, scene: Scene) => Node | undefined;
-
-/** Returns the node that changed, if the change is worth a line of its own. */
 export const changeBy: Change = (event, scene) =>
-  ofRun(event, scene) ?? ofAgent(event, scene) ?? ofStep(event, scene) ?? ofCall(event, scene);
+  ofRun(event, scene) ?? (scene.run.isConversation ? ofDialogue(event, scene) : ofWork(event, scene));
+
+const ofWork: Change = (event, scene) => ofAgent(event, scene) ?? ofStep(event, scene) ?? ofCall(event, scene);
 
 const ofRun: Change = ({ type, data }, { run }) => {
   switch (type) {
@@ -29,7 +23,7 @@ const ofRun: Change = ({ type, data }, { run }) => {
     case "orchestrator.started":
       return begin(run, data.goal);
     case "conversation.started":
-      return begin(run, data.message);
+      return begin(Object.assign(run, { isConversation: true }), data.message);
     case "debate.started":
     case "diagnosis.started":
     case "undo.started":
@@ -39,7 +33,8 @@ const ofRun: Change = ({ type, data }, { run }) => {
     case "diagnosis.made":
       return begin(run, `${data.remedy}: ${data.finding}`);
     case "agent.completed":
-      return set(run, "done", gistOf(data.output));
+      // A Coder that is dismissed has given its last answer already.
+      return run.mark === "done" ? undefined : set(run, "done", gistOf(data.output));
     case "debate.completed":
       return set(run, "done", data.output.reason);
     case "actor.quarantined":
@@ -47,12 +42,17 @@ const ofRun: Change = ({ type, data }, { run }) => {
   }
 
   const ending = /^\w+\.(completed|cancelled|failed|rejected)$/.exec(type)?.[1];
+  if (ending) abandonSteps(run);
+
   if (ending === "completed" || ending === "cancelled") return set(run, ending === "completed" ? "done" : ending);
   return ending && "error" in data ? set(run, "failed", data.error?.message) : undefined;
 };
 
 const ofAgent: Change = ({ type, data }, { run, at, call }) => {
   switch (type) {
+    case "agent.turn.started":
+      run.model = data.model;
+      return undefined;
     case "agent.replied":
       run.streamed = "";
       return undefined;
@@ -66,6 +66,9 @@ const ofAgent: Change = ({ type, data }, { run, at, call }) => {
     }
     case "agent.retry.started": {
       const cause = run.mark === "running" && run.cause ? ` after ${run.cause}` : "";
+      if (run.mark === "running" && !cause && data.model === run.model) return undefined;
+
+      run.model = data.model;
       return set(run, "running", `trying ${data.model}${cause}`);
     }
     case "agent.compaction.started":
@@ -77,16 +80,16 @@ const ofAgent: Change = ({ type, data }, { run, at, call }) => {
     case "agent.funded":
       return set(run, "running");
     case "agent.answer.sent":
-      return set(run, "done");
+      return run.mark === "running" ? set(run, "done") : undefined;
     case "message.queued":
-      return run.mark === "done" ? set(run, "running") : undefined;
+      return run.mark === "done" || run.mark === "pending" ? set(run, "running") : undefined;
 
     case "agent.round.ended":
       return set(call(`check ${data.round}`), "running");
     case "agent.round.checked": {
       const check = call(`check ${data.round}`);
       const restored = data.restored.length > 0 ? `put back ${data.restored.join(", ")}. ` : "";
-      return data.passed ? set(check, "done", restored) : set(check, "failed", restored + data.output);
+      return data.passed ? set(check, "done", restored) : set(check, "failed", restored + failureIn(data.output));
     }
 
     case "agent.tool.requested":
@@ -102,10 +105,12 @@ const ofAgent: Change = ({ type, data }, { run, at, call }) => {
 const ofStep: Change = ({ type, data }, { at, call }) => {
   switch (type) {
     case "workflow.step.started":
-      if (data.tool !== undefined) return begin(call(data.step), data.tool);
-      return void set(call(data.step), "running");
-    case "workflow.step.expanded":
-      return begin(call(data.step), `${data.items.length} items`);
+      if (data.tool === undefined) return void set(call(data.step), "running");
+      return Object.assign(begin(call(data.step), data.tool), { gist: data.attempt ? `try ${data.attempt}` : "" });
+    case "workflow.step.expanded": {
+      const { items } = data;
+      return begin(Object.assign(call(data.step), { items }), items.length === 1 ? "1 item" : `${items.length} items`);
+    }
     case "workflow.step.skipped":
       return set(
         call(data.step),
@@ -130,10 +135,11 @@ const ofStep: Change = ({ type, data }, { at, call }) => {
       return hasStopped(call(data.step)) ? undefined : set(call(data.step), "failed", data.error.message);
 
     case "diagnosis.try.started":
-    case "undo.call.started":
       return data.tool === undefined ? undefined : begin(call(data.call), data.tool);
+    case "undo.call.started":
+      return set(call(data.call), "running");
     case "undo.call.skipped":
-      return set(begin(call(data.call), data.tool), "skipped", data.reason);
+      return set(call(data.call), "skipped", data.reason);
     case "diagnosis.try.completed":
     case "undo.call.completed":
       return call(data.call).mark === "running" ? set(call(data.call), "done") : undefined;
@@ -147,10 +153,12 @@ const ofCall: Change = ({ type, data }, { call }) => {
   switch (type) {
     case "approval.requested":
       return set(call(data.call), "waiting", "needs approval");
-    case "approval.granted":
-      return set(call(data.call), "running", data.edit ? "edited and approved" : "approved");
+    case "approval.granted": {
+      const gist = data.edit ? `approved with ${JSON.stringify(data.edit)}` : "";
+      return set(Object.assign(call(data.call), { gist }), "running", gist || "approved");
+    }
     case "question.asked":
-      return set(call(data.call), "waiting", "needs a message");
+      return set(call(data.call), "waiting", "needs an answer");
     case "question.answered":
       return void set(call(data.call), "done");
     case "request.withdrawn":
@@ -171,9 +179,19 @@ function sleeping(until: number, now: number): string {
   return `sleeps until ${until - now < 86_400_000 ? time.slice(11) : time} (${formatDuration(until - now)})`;
 }
 
-/** What a plan or a verdict comes to. */
+/** How a check ended, and the first line of its output that tells of a failure. The rest would not fit. */
+function failureIn(output: string): string {
+  const [ending = "", ...lines] = output.split("\n");
+  const telling = lines.find((line) => /\b(not ok|fail(ed|ure)?)\b|error\b|✖/i.test(line));
+  return telling ? `${ending} ${telling}` : output;
+}
+
+/** What a plan, a verdict or a ballot comes to. */
 function gistOf(output: Json): string | undefined {
   const { data: verdict } = Verdict.safeParse(output);
   if (verdict) return `${verdict.approve ? "yes" : `no, ${verdict.severity} severity`}: ${verdict.reason}`;
+
+  const { data: ballot } = Ballot.safeParse(output);
+  if (ballot) return `${ballot.choice}: ${ballot.reason}`;
   return isObject(output) && typeof output.summary === "string" ? output.summary : undefined;
 }

@@ -2,7 +2,9 @@ import type { Envelope } from "../../../events/envelope.ts";
 import type { Delta } from "../../models/deltas.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { clip, say } from "../terminal/output.ts";
+import { latestTurn } from "./dialogue.ts";
 import { pathLine, treeLines } from "./lines.ts";
+import type { Node } from "./node.ts";
 import { Tree } from "./tree.ts";
 
 const FRAME = 80;
@@ -55,6 +57,8 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   let height = 0;
   let frame = 0;
   let isPaused = false;
+  /** The first node of the turn of a conversation that was last left on the screen. */
+  let kept: Node | undefined;
   let remarks: string[] = [];
 
   /** Wrapping is off meanwhile, so that wide characters cannot make the drawing taller than it was counted. */
@@ -64,10 +68,18 @@ function liveTree(stream: NodeJS.WriteStream): Display {
     height = lines.length;
   }
 
+  /** Of a conversation, the earlier turns are on the screen already, and its reply is printed whole. */
+  function tops({ root }: Tree): Node[] {
+    if (!root?.isConversation) return root ? [root] : [];
+
+    const { work } = latestTurn(root);
+    return work[0] === kept ? [] : work.map((node) => ({ ...node, gist: "" }));
+  }
+
   function lines(spinner?: string): string[] {
     const layout = { paint, width: stream.columns || 80, mostChildren: MOST_CHILDREN, spinner };
     const notes = spinner ? remarks.map((line) => paint("yellow", clip(line, layout.width))) : [];
-    return [...(tree.root ? treeLines(tree.root, layout) : []), ...notes];
+    return [...tops(tree).flatMap((node) => treeLines(node, layout)), ...notes];
   }
 
   const timer = setInterval(() => {
@@ -86,7 +98,12 @@ function liveTree(stream: NodeJS.WriteStream): Display {
     },
 
     pause() {
-      show([]);
+      const turn = tree.root?.isConversation ? latestTurn(tree.root) : undefined;
+
+      show(turn?.isOver ? lines() : []);
+      height = 0;
+      if (turn?.isOver) kept = turn.work[0];
+
       isPaused = true;
       return () => {
         isPaused = false;

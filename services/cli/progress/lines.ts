@@ -39,12 +39,18 @@ export function treeLines(node: Node, layout: Layout, indent = ""): string[] {
 /** A node by itself, named by its path, for a log that cannot be redrawn. */
 export function pathLine(node: Node, layout: Layout): string {
   const labels = [node.label];
-  for (let above = node.parent; above?.parent; above = above.parent) labels.unshift(above.label);
+
+  // An item's label already names its step.
+  for (let below = node; below.parent?.parent; below = below.parent) {
+    if (!below.label.startsWith(`${below.parent.label}[`)) labels.unshift(below.parent.label);
+  }
 
   return nodeLine(node, labels.join(" › "), layout, "");
 }
 
-function nodeLine({ mark, role, note }: Node, name: string, { paint, width, spinner }: Layout, indent: string): string {
+function nodeLine(node: Node, name: string, { paint, width, spinner }: Layout, indent: string): string {
+  const { mark, role } = node;
+  const note = node.note || node.gist;
   const [sign, colour] = SIGNS[mark];
   const label = clip(name, Math.max(10, width - indent.length - 3));
   const room = width - indent.length - label.length - 5;

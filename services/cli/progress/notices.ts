@@ -1,23 +1,33 @@
 import type { Envelope } from "../../../events/envelope.ts";
+import { splitModel } from "../../../events/model.ts";
 import type { RunEvent } from "../../projections/run-events.ts";
 import { agentsIn, warningsIn } from "../../projections/warnings.ts";
 import { costText } from "../terminal/figures.ts";
 
-/** What is said once about a run, above its progress: its cap, and its warnings. */
+/** What is said once about a run, above its progress: its cap, any scripted model, and its warnings. */
 export class Notices {
   readonly #said = new Set<string>();
   #isFirst = true;
 
   from(envelope: Envelope, isNew: boolean): string[] {
     const event = envelope as RunEvent;
-    const cap =
-      this.#isFirst && isNew && agentsIn(event).length > 0 && "policy" in event.data && event.data.policy.caps?.at(-1);
+    const opening = this.#isFirst && isNew ? openingOf(event) : [];
     this.#isFirst = false;
 
     const warnings = warningsIn(event).filter((warning) => !this.#said.has(warning) && this.#said.add(warning));
-    return [
-      ...(cap ? [`Spending is capped at ${costText(cap.cap)}.`] : []),
-      ...warnings.map((line) => `warning: ${line}`),
-    ];
+    return [...opening, ...warnings.map((line) => `warning: ${line}`)];
   }
+}
+
+function openingOf(event: RunEvent): string[] {
+  const agents = agentsIn(event);
+  const cap = agents.length > 0 && "policy" in event.data && event.data.policy.caps?.at(-1);
+
+  const models = [...new Set(agents.flatMap((agent) => agent.models))].map(splitModel);
+  const scripts = models.filter(({ provider }) => provider === "script");
+
+  return [
+    ...scripts.map(({ name }) => `The model is scripted: its replies come from ${name}.`),
+    ...(cap ? [`Spending is capped at ${costText(cap.cap)}.`] : []),
+  ];
 }

@@ -1,11 +1,12 @@
-import { budgetOf, childOf, idOf, parentOf } from "../../../events/address.ts";
+import { budgetOf, childOf, parentOf } from "../../../events/address.ts";
 import type { Envelope } from "../../../events/envelope.ts";
-import { asText } from "../../../events/json.ts";
 import { type CallPart, callsOf } from "../../../events/model.ts";
 import type { Delta } from "../../models/deltas.ts";
 import type { RunEvent } from "../../projections/run-events.ts";
-import { changeBy, type Scene } from "./changes.ts";
+import { changeBy } from "./changes.ts";
+import { callLabel, delegateLabel, itemLabel, runLabel, sequelLabel } from "./labels.ts";
 import type { Node } from "./node.ts";
+import type { Scene } from "./scene.ts";
 
 const MOST_STREAMED = 2000;
 
@@ -22,14 +23,15 @@ export class Tree {
     if (stream === budgetOf(stream)) return undefined;
 
     const event = envelope as RunEvent;
-    const run = this.#nodes.get(stream) ?? this.#create(stream, parentOf(stream), labelOf(stream));
+    const run = this.#nodes.get(stream) ?? this.#createRun(stream);
+    this.#foresee(stream, event);
 
-    if (event.type === "workflow.started") {
-      for (const { id } of event.data.definition.steps) this.#create(childOf(stream, id), stream, id);
-    }
-    if (event.type === "agent.replied") this.#calls.set(stream, callsOf(event.data.parts));
-
-    const scene: Scene = { run, at: Date.parse(envelope.at), call: (id, tool) => this.#call(stream, id, tool) };
+    const scene: Scene = {
+      run,
+      at: Date.parse(envelope.at),
+      call: (id, tool) => this.#call(stream, id, tool),
+      add: (id, label) => this.#create(childOf(stream, id), run, label),
+    };
     return changeBy(event, scene);
   }
 
@@ -38,31 +40,59 @@ export class Tree {
     if (run?.mark === "running") run.streamed = ((offset === 0 ? "" : run.streamed) + text).slice(-MOST_STREAMED);
   }
 
-  #call(stream: string, id: string, tool: string | undefined): Node {
-    const key = childOf(stream, id);
-    const known = this.#nodes.get(key);
-    if (known) return known;
+  /** Some events name what is to come better than its own events will. */
+  #foresee(stream: string, { type, data }: RunEvent): void {
+    const add = (id: string, label: string): Node => this.#create(childOf(stream, id), this.#nodes.get(stream), label);
 
-    if (tool === undefined) return this.#create(key, stream, id);
-
-    const input = this.#calls.get(stream)?.[Number(id.split(".")[1]) - 1]?.input ?? {};
-    const subject = input.command ?? input.query ?? input.path ?? Object.values(input)[0] ?? "";
-    return this.#create(key, stream, `${tool} ${asText(subject)}`.trim());
+    switch (type) {
+      case "workflow.started":
+        for (const { id } of data.definition.steps) add(id, id);
+        break;
+      case "undo.started":
+        for (const [index, { tool, input }] of data.doings.entries()) add(String(index + 1), callLabel(tool, input));
+        break;
+      case "agent.replied":
+        this.#calls.set(stream, callsOf(data.parts));
+        break;
+      case "agent.delegated":
+        add(`${data.agent}-${data.call}`, delegateLabel(data.agent, this.#inputOf(stream, data.call)));
+    }
   }
 
-  #create(key: string, parentKey: string | undefined, label: string): Node {
-    // The items and the later tries of a step stand below it.
-    const suffix = /(\[\d+\]|~\w+)$/.exec(key);
-    const parent = (suffix && this.#nodes.get(key.slice(0, suffix.index))) || this.#nodes.get(parentKey ?? "");
-    const node: Node = { parent, label, mark: "pending", role: "", cause: "", note: "", children: [], streamed: "" };
+  #inputOf(stream: string, call: string): CallPart["input"] | undefined {
+    return this.#calls.get(stream)?.[Number(call.split(".")[1]) - 1]?.input;
+  }
+
+  #call(stream: string, id: string, tool: string | undefined): Node {
+    const path = childOf(stream, id);
+    const known = this.#nodes.get(path);
+    if (known) return known;
+
+    const [, name = "", index] = /^(.*)\[(\d+)\]$/.exec(id) ?? [];
+    const step = index && this.#nodes.get(childOf(stream, name));
+    if (step) return this.#create(path, step, itemLabel(id, step.items?.[Number(index)]));
+
+    const label = tool === undefined ? id : callLabel(tool, this.#inputOf(stream, id));
+    return this.#create(path, this.#nodes.get(stream), label);
+  }
+
+  /** The later tries of a step, and its diagnosis, stand below it. */
+  #createRun(stream: string): Node {
+    const parent = this.#nodes.get(parentOf(stream) ?? "");
+    const [, earlier = "", suffix] = /^(.*)~(\w+)$/.exec(stream) ?? [];
+    const first = !parent?.isConversation && this.#nodes.get(earlier);
+
+    if (first && suffix) return this.#create(stream, first, sequelLabel(suffix));
+    return this.#create(stream, parent, runLabel(stream));
+  }
+
+  #create(path: string, parent: Node | undefined, label: string): Node {
+    const blank = { role: "", cause: "", note: "", gist: "", streamed: "" };
+    const node: Node = { ...blank, parent, key: runLabel(path), label, mark: "pending", children: [] };
 
     parent?.children.push(node);
-    this.#nodes.set(key, node);
+    this.#nodes.set(path, node);
     this.root ??= node;
     return node;
   }
-}
-
-function labelOf(stream: string): string {
-  return idOf(stream.slice(stream.lastIndexOf("/") + 1));
 }

@@ -4,9 +4,20 @@ import { defineTool, z } from "troupe";
 // A file stands in for the bank.
 const LEDGER = new URL("../refunds.jsonl", import.meta.url);
 
-function refunds(): { key: string; order: string; cents: number }[] {
+interface Entry {
+  key: string;
+  order: string;
+  cents: number;
+}
+
+function entries(): Entry[] {
   const lines = existsSync(LEDGER) ? readFileSync(LEDGER, "utf8").trim().split("\n") : [];
   return lines.map((line) => JSON.parse(line));
+}
+
+function record(entry: Entry): Entry {
+  appendFileSync(LEDGER, `${JSON.stringify(entry)}\n`);
+  return entry;
 }
 
 export default [
@@ -23,11 +34,10 @@ export default [
     description: "Pay a refund",
     input: z.object({ order: z.string(), cents: z.int().positive() }),
     approval: true,
-    run(input, { key }) {
-      const refund = { key, ...input };
-      appendFileSync(LEDGER, `${JSON.stringify(refund)}\n`);
-      return refund;
-    },
-    check: (_input, { key }) => refunds().find((refund) => refund.key === key),
+    run: (input, { key }) => record({ key, ...input }),
+
+    // After a crash in mid-call, this says whether the money went, so that it is never paid twice.
+    check: (_input, { key }) => entries().find((entry) => entry.key === key),
+    undo: (_input, { order, cents }, { key }) => record({ key, order, cents: -cents }),
   }),
 ];

@@ -5,7 +5,7 @@ steps:
     needs: [order]
     with: { order: "{{ input.order }}", cents: "{{ steps.order.output.cents }}" }
   letter:
-    agent: support
+    agent: writer
     needs: [pay]
     task: "Tell {{ steps.order.output.customer }} about this refund: {{ steps.pay.output }}"
 output: "{{ steps.letter.output }}"

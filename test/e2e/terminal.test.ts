@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CLI, cli } from "../support/cli.ts";
 import { project } from "../support/folder.ts";
 import { startModelServer } from "../support/model-server/index.ts";
+import { example, ledgerIn } from "./example.ts";
 
 const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
 
@@ -45,12 +46,12 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
     const dir = project({ "workflows/w.yaml": { steps } });
     const { shows, type } = terminal(dir, "run --workflow w --id r");
 
-    await shows(/echo x >> out.*\[y\]es once, \[a\]lways in this run, \[n\]o/s);
+    await shows(/echo x >> out.*\[y\]es once, \[a\]lways in this run, \[e\]dit JSON, \[n\]o/s);
     type("a", "Enter");
     await shows(/rm out.*\[y\]es once/s);
     type("n keep it", "Enter");
 
-    await shows(/✓ a.*✓ b.*✗ c +shell · A person denied this call: keep it.*exit 1/s);
+    await shows(/✓ a.*✓ b.*✗ c +shell · A person denied it: keep it.*exit 1/s);
     expect(readFileSync(join(dir, "out"), "utf8")).toBe("x\nx\n");
   });
 
@@ -80,6 +81,37 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
     type("l", "Enter");
 
     await shows(/troupe approve r q.*exit 3/s);
+  });
+
+  it("takes an edit as the answer to an approval, and asks again after one that does not fit", async () => {
+    const dir = example("refund");
+    const { shows, type } = terminal(dir, 'run --agent support "Order 9 arrived broken"');
+
+    await shows(/cents: 900.*\[e\]dit JSON/s);
+    type("e 450", "Enter");
+    await shows(/An edit is a JSON object.*\[e\]dit/s);
+    type('e {"cents": -1}', "Enter");
+    await shows(/"cents": -1\}\n.*cents.*\[e\]dit/s);
+    type('e {"cents": 450}', "Enter");
+
+    await shows(/✓ refund 9 +approved with \{"cents":450\}.*exit 0/s);
+    expect(ledgerIn(dir)).toMatchObject([{ order: "9", cents: 450 }]);
+  });
+
+  it("holds a conversation, with each turn's calls above its reply, and sums it up after a goodbye", async () => {
+    const dir = example("chat");
+    const { shows, type, screen } = terminal(dir, "chat");
+
+    await shows(/What would you like to do.*›/s);
+    type("What is on my list?", "Enter");
+    await shows(/✓ read_file shopping.md\s+The list has bread and apples.\s+›/);
+    type("Add tea.", "Enter");
+    await shows(/✓ edit_file shopping.md\s+I added tea.\s+›/);
+    type("Thanks, bye.", "Enter");
+
+    await shows(/completed.*\nWe read the shopping list and added tea to it.\nexit 0/);
+    expect(screen().match(/read_file|edit_file|I added tea/g)).toEqual(["read_file", "edit_file", "I added tea"]);
+    expect(readFileSync(join(dir, "shopping.md"), "utf8")).toContain("- tea");
   });
 
   it("shows a reply while it is being written, and stops on Ctrl-C", async () => {

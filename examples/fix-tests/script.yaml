@@ -1,4 +1,5 @@
 # The scripted model of this example. These replies were written in advance.
+usage: { input: 1000, output: 100 }
 replies:
   - agent: fixer
     turns:

@@ -61,10 +61,9 @@ export async function clustered(files: Files, cast: Cast = {}) {
     troupe,
     client: (sender) => join({ sender }),
 
-    // The new host comes first. One that missed the other's goodbye would wait five seconds for its heartbeat.
     async restart() {
-      await hostActors();
       await actors.close();
+      await hostActors();
       return troupe;
     },
   };

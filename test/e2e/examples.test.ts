@@ -26,7 +26,11 @@ it("the fix-tests example stops at its cap, and with more money mends the code b
   expect(read("src/median.mjs")).toBe(code);
   await run.fund(1);
 
-  expect(await run.result()).toMatchObject({ status: "completed", output: expect.stringContaining("averages") });
+  expect(await run.result()).toMatchObject({
+    status: "completed",
+    output: expect.stringContaining("averages"),
+    usage: { cost: 0.0225 },
+  });
   expect(read("src/median.mjs")).toContain("sorted[middle - 1]");
   expect(read("test/median.test.mjs")).toBe(tests);
   expect(await treeOf(run)).toMatch(

@@ -73,7 +73,9 @@ export class Roster implements Presence {
 
   announce(): void {
     this.#rollCalls ??= this.#link.listen(ROLL_CALL, ({ reply }) => {
-      if (reply) this.#link.publish(reply, this.#link.encode(this.#liveBeats()));
+      // A newcomer that missed a goodbye would wait for that host before it touched its runs.
+      const gone = [...this.#peers.values()].flatMap(({ beat }) => (beat?.state === "gone" ? beat : []));
+      if (reply) this.#link.publish(reply, this.#link.encode([...this.#liveBeats(), ...gone]));
     });
     this.#beatSoon();
   }

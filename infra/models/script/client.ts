@@ -27,7 +27,7 @@ export function scriptClient(script: Script, wait: Wait = realWait): ModelClient
       const turn = turnFor(request, script);
 
       if (turn.delay && !signal.aborted) await Promise.allSettled([wait(turn.delay, signal)]);
-      return signal.aborted ? { ok: false, error: CANCELLED } : play(turn, options);
+      return signal.aborted ? { ok: false, error: CANCELLED } : play(turn, script, options);
     },
   };
 }
@@ -46,7 +46,11 @@ function turnFor({ agent, messages, replies: earlier }: ModelRequest, { replies 
   return replies[at]?.turns[taken] ?? { error: { code: "bad_request", message } };
 }
 
-function play(turn: Turn, { onDelta, onProgress }: GenerateOptions): Generation {
+function play(
+  turn: Turn,
+  { usage = { input: 0, output: 0 } }: Script,
+  { onDelta, onProgress }: GenerateOptions,
+): Generation {
   const draft = new Draft(onDelta);
   const text = turn.json === undefined ? turn.text : JSON.stringify(turn.json);
 
@@ -56,7 +60,7 @@ function play(turn: Turn, { onDelta, onProgress }: GenerateOptions): Generation 
   for (const { tool, input = {} } of turn.calls ?? []) draft.add({ type: "call", tool, input });
 
   if (turn.error) return { ok: false, error: turn.error };
-  return { ok: true, reply: { parts: draft.parts, stop: turn.stop ?? "complete", usage: { input: 0, output: 0 } } };
+  return { ok: true, reply: { parts: draft.parts, stop: turn.stop ?? "complete", usage } };
 }
 
 function words(text = ""): string[] {

@@ -31,6 +31,8 @@ const Turn = z.preprocess((turn) => (typeof turn === "string" ? { text: turn } :
 export type Turn = z.infer<typeof Turn>;
 
 export const Script = z.strictObject({
+  /** The tokens that each reply claims, for trying out a cost cap. */
+  usage: z.strictObject({ input: z.int().min(0), output: z.int().min(0) }).optional(),
   replies: z.array(
     z.strictObject({
       agent: z.string().optional(),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Cap, type Shortfall } from "../events/budget.ts";
 import type { Typed } from "../events/schemas.ts";
 
+/** `agent` holds one reservation at a time, so a call that may run beside others of its stream gives a name of its own. */
 const caller = { agent: z.string(), call: z.string() };
 
 export const budgetCommands = {
@@ -14,6 +15,8 @@ export const budgetCommands = {
     fair: z.number(),
     least: z.number(),
     hasWebhook: z.boolean().optional(),
+    /** It will not wait for a cap to be raised, so a shortfall is only answered, and not recorded. */
+    givesUp: z.boolean().optional(),
   }),
   /** Without a cost, the reservation is forfeited. */
   "budget.settle": z.object({ ...caller, cost: z.number().optional() }),

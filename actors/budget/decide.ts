@@ -24,12 +24,18 @@ export function decide({ context }: BudgetState, { type, data }: BudgetCommand, 
   return [cost === undefined ? forfeited(agent, call) : { type: "budget.settled", data: { agent, call, cost } }];
 }
 
-export function answer({ context }: BudgetState, { type, data }: BudgetCommand): Json | undefined {
+export function answer({ context }: BudgetState, { type, data }: BudgetCommand, { now }: Moment): Json | undefined {
   if (type !== "budget.reserve") return undefined;
 
   const [reservation, waiting] = [context.reservations.get(data.agent), context.waiting.get(data.agent)];
   if (reservation?.call === data.call) return { amount: reservation.amount } satisfies Grant;
   if (waiting?.call === data.call) return { shortfall: waiting.shortfall } satisfies Grant;
+
+  if (data.givesUp) {
+    const shortfall = tightest(context, data);
+    const atBest = shortfall.cap - shortfall.counted + held(context, data.agent, shortfall.account, now);
+    if (atBest < data.least) return { shortfall } satisfies Grant;
+  }
   return { holders: [...new Set(context.reservations.entries().map(([, { host }]) => host))] } satisfies Grant;
 }
 
@@ -57,19 +63,20 @@ function grant(budget: Budget, request: Reserve, now: number): BudgetEvent[] {
   const shortfall = tightest(budget, request);
   const left = shortfall.cap - shortfall.counted;
 
-  const mayBeFreed = (): boolean =>
-    budget.reservations
-      .entries()
-      .some(
-        ([other, { accounts, at }]) =>
-          other !== agent && accounts.includes(shortfall.account) && now - at < LONGEST_CALL,
-      );
-
-  if (left < fair && mayBeFreed()) return [];
+  if (left < fair && held(budget, agent, shortfall.account, now) > 0) return [];
+  if (left < least && request.givesUp) return [];
   if (left < least) return [{ type: "budget.reached", data: { agent, call, shortfall, hasWebhook } }];
 
   const accounts = caps.map(({ account }) => account);
   return [{ type: "budget.reserved", data: { agent, call, host, accounts, amount: Math.min(most, left) } }];
+}
+
+/** What the calls of others have reserved in an account, and may yet give back. */
+function held({ reservations }: Budget, agent: string, account: string, now: number): number {
+  return reservations
+    .entries()
+    .filter(([other, { accounts, at }]) => other !== agent && accounts.includes(account) && now - at < LONGEST_CALL)
+    .reduce((sum, [, { amount }]) => sum + amount, 0);
 }
 
 function tightest({ accounts, reservations }: Budget, { agent, caps, least }: Reserve): Shortfall {

@@ -12,7 +12,7 @@ export interface Account {
 
 export interface Budget {
   accounts: Table<Account>;
-  /** By agent, since each makes one call at a time. */
+  /** By agent, since each makes one call at a time. A call for vectors stands here under a name of its own. */
   reservations: Table<{ call: string; host: string; accounts: string[]; amount: number; at: number }>;
   waiting: Table<{ call: string; shortfall: Shortfall }>;
   /** The agents to tell that their cap has changed, by the call that was turned down. */

@@ -1,19 +1,12 @@
-// The provider's side of the two actors that a call must square with: its model's breaker, and its tree's budget.
-import type { Grant } from "../../commands/budget.ts";
-import type { Call, CommandLetter, Receipt } from "../../commands/letter.ts";
-import type { ModelCall } from "../../commands/model.ts";
-import type { Health } from "../../commands/provider.ts";
-import { actorStream, budgetOf, pathOf } from "../../events/address.ts";
-import type { Shortfall } from "../../events/budget.ts";
-import type { Failure } from "../../events/failure.ts";
-import type { Capabilities } from "../../events/model.ts";
-import { worstCase } from "../../events/price.ts";
+// The provider's side of a tree's budget.
+import type { BudgetCommand, Grant } from "../../commands/budget.ts";
+import type { CommandLetter, Receipt } from "../../commands/letter.ts";
+import { budgetOf } from "../../events/address.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Logger } from "../logging/logger.ts";
 
-/** In tokens: the output limit that is worth having while other calls may free more, and the least that is of use. */
-const FAIR_OUTPUT = 4096;
-const LEAST_OUTPUT = 256;
+/** How often a call asks again for money that calls in flight are holding. */
+export const ASK_EVERY = { first: 50, last: 1000 };
 
 export type Recorder = (letter: CommandLetter) => Promise<Receipt>;
 
@@ -23,87 +16,58 @@ export interface BookParts {
   logger: Logger;
 }
 
-/** What a call may write. Undefined if it must ask again, when another call has ended. */
-export type Allowance = { maxTokens: number | undefined } | { shortfall: Shortfall } | undefined;
+/** One attempt at a call, by names that are relative to the root of `stream`. */
+interface Spender {
+  stream: string;
+  agent: string;
+  call: string;
+}
+
+type Claim = Omit<Extract<BudgetCommand, { type: "budget.reserve" }>["data"], "agent" | "call" | "host">;
 
 export class Books {
-  readonly #call: Call<ModelCall>;
+  readonly #spender: Spender;
   readonly #parts: BookParts;
-  /** Names this attempt within its tree. */
-  readonly #id: string;
 
-  constructor(call: Call<ModelCall>, parts: BookParts) {
-    this.#call = call;
+  constructor(spender: Spender, parts: BookParts) {
+    this.#spender = spender;
     this.#parts = parts;
-    this.#id = `${pathOf(call.stream)}#${call.effect}@${call.attempt}`;
   }
 
-  get isPaid(): boolean {
-    const { price, caps } = this.#call.input;
-    return Boolean(price?.length) && caps.length > 0;
-  }
-
-  admit(): Promise<Health> {
-    return this.#tellBreaker("provider.admit", {});
-  }
-
-  report(data: { admittedAt: number; capabilities: Capabilities; error?: Failure }): Promise<Health> {
-    return this.#tellBreaker("provider.report", data);
-  }
-
-  /** Nothing may be sent until this gives a limit. If the log cannot be reached, the answer is to ask again. */
-  async reserve(): Promise<Allowance> {
-    const { request, tokens, price, caps, insists, hasWebhook } = this.#call.input;
-    if (!this.isPaid) return { maxTokens: request.maxTokens };
-
+  /** Undefined if it must ask again: when another call has ended, or when the log can be reached. */
+  async reserve(claim: Claim): Promise<Exclude<Grant, { holders: string[] }> | undefined> {
     const { presence } = this.#parts;
-    const { reading, eachWritten } = worstCase(price ?? [], tokens.most);
-    const wanted = request.maxTokens ?? 0;
-    const priceOf = (output: number): number => reading + eachWritten * (insists ? wanted : Math.min(output, wanted));
 
-    const amounts = { most: priceOf(wanted), fair: priceOf(FAIR_OUTPUT), least: priceOf(LEAST_OUTPUT) };
-    const grant = await this.#tellBudget("budget.reserve", { caps, hasWebhook, host: presence.host, ...amounts });
-
-    if ("shortfall" in grant) return grant;
-    if ("amount" in grant) {
-      return { maxTokens: grant.amount >= amounts.most ? wanted : Math.floor((grant.amount - reading) / eachWritten) };
-    }
+    const grant = await this.#tell("budget.reserve", { ...claim, host: presence.host });
+    if (!grant || !("holders" in grant)) return grant;
 
     const gone = grant.holders.filter(
       (host) => host !== presence.host && ["dead", "suspect"].includes(presence.check(host)),
     );
-    for (const host of gone) await this.#tellBudget("budget.forfeit", { host });
+    for (const host of gone) await this.#tell("budget.forfeit", { host });
   }
 
   /** Without a cost, or if this cannot be recorded, the whole reservation stays spent. */
   async settle(cost: number | undefined): Promise<void> {
-    await this.#tellBudget("budget.settle", { cost });
+    await this.#tell("budget.settle", { cost });
   }
 
-  /** The breaker only saves calls, so one that cannot be asked stops none. */
-  #tellBreaker(type: string, data: object): Promise<Health> {
-    const { stream, input } = this.#call;
-    const command = { type, data: { ...data, call: `${stream}${this.#id}` } };
-    return this.#tell("provider", actorStream("provider", input.request.model), command, { isSound: false });
+  #tell(type: string, data: object): Promise<Grant | undefined> {
+    const { stream, agent, call } = this.#spender;
+    const command = { type, data: { ...data, agent, call } };
+    return answerTo<Grant>({ type: "command", kind: "budget", stream: budgetOf(stream), command }, this.#parts);
   }
+}
 
-  #tellBudget(type: string, data: object): Promise<Grant> {
-    const { stream } = this.#call;
-    const command = { type, data: { ...data, agent: pathOf(stream), call: this.#id } };
-    return this.#tell<Grant>("budget", budgetOf(stream), command, { holders: [] });
-  }
-
-  async #tell<Answer>(
-    kind: string,
-    stream: string,
-    command: CommandLetter["command"],
-    otherwise: Answer,
-  ): Promise<Answer> {
-    try {
-      return ((await this.#parts.record({ type: "command", kind, stream, command })).answer as Answer) ?? otherwise;
-    } catch (error) {
-      this.#parts.logger.warn({ stream, command: command.type, error }, "the books of a model call were not kept");
-      return otherwise;
-    }
+/** Undefined if the command could not be recorded. */
+export async function answerTo<Answer>(
+  letter: CommandLetter,
+  { record, logger }: BookParts,
+): Promise<Answer | undefined> {
+  try {
+    return (await record(letter)).answer as Answer | undefined;
+  } catch (error) {
+    const { stream, command } = letter;
+    logger.warn({ stream, command: command.type, error }, "the books of a model call were not kept");
   }
 }

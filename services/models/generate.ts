@@ -2,20 +2,18 @@
 import { CANCELLED, type Call, failed, type Outcome } from "../../commands/letter.ts";
 import type { ModelCall, ModelRequest } from "../../commands/model.ts";
 import type { Health } from "../../commands/provider.ts";
-import { rootOf } from "../../events/address.ts";
-import type { Failure } from "../../events/failure.ts";
+import { pathOf, rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
 import type { Reply } from "../../events/model.ts";
 import { costOf, worstCase } from "../../events/price.ts";
 import { sleep } from "../../infra/clock/port.ts";
 import type { Generation, ModelClient, ModelFailure } from "../../infra/models/port.ts";
 import { digest } from "../kernel/codec.ts";
-import { type BookParts, Books } from "./books.ts";
+import { isPaid, reserveReply } from "./allowance.ts";
+import { ASK_EVERY, type BookParts, Books } from "./books.ts";
+import { Breaker, cooling } from "./breaker.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { type StreamParts, streamReply } from "./stream.ts";
-
-/** How often a call asks again for money that calls in flight are holding. */
-const ASK_EVERY = { first: 50, last: 1000 };
 
 export interface Means extends StreamParts, BookParts {
   client: ModelClient;
@@ -27,7 +25,11 @@ export interface Means extends StreamParts, BookParts {
 export async function generate(call: Call<ModelCall>, signal: AbortSignal, means: Means): Promise<Outcome> {
   const { request, tokens, priority } = call.input;
   const { scheduler, clock } = means;
-  const books = new Books(call, means);
+
+  const agent = pathOf(call.stream);
+  const attempt = `${agent}#${call.effect}@${call.attempt}`;
+  const books = new Books({ stream: call.stream, agent, call: attempt }, means);
+  const breaker = new Breaker(request.model, call.stream + attempt, means);
 
   // The turn comes first, so that no money is held, and lost in a crash, by a call that is only in line.
   for (let pause = ASK_EVERY.first; ; pause = Math.min(2 * pause, ASK_EVERY.last)) {
@@ -36,14 +38,14 @@ export async function generate(call: Call<ModelCall>, signal: AbortSignal, means
 
     let used: number | undefined;
     try {
-      const health = await books.admit();
+      const health = await breaker.admit();
       if (health.cooling) return { status: "failed", error: cooling(health.cooling, clock.now(), "cooling") };
 
-      const allowance = await books.reserve();
+      const allowance = await reserveReply(call.input, books);
       if (allowance && "shortfall" in allowance) return { status: "done", value: allowance };
 
       if (allowance) {
-        const { outcome, usage } = await send(call, allowance.maxTokens, { signal, books, health }, means);
+        const { outcome, usage } = await send(call, allowance.maxTokens, { signal, books, breaker, health }, means);
         used = usage;
         return outcome;
       }
@@ -57,7 +59,7 @@ export async function generate(call: Call<ModelCall>, signal: AbortSignal, means
 async function send(
   call: Call<ModelCall>,
   maxTokens: number | undefined,
-  { signal, books, health }: { signal: AbortSignal; books: Books; health: Health },
+  { signal, books, breaker, health }: { signal: AbortSignal; books: Books; breaker: Breaker; health: Health },
   means: Means,
 ): Promise<{ outcome: Outcome; usage: number }> {
   const { client, clock, explain } = means;
@@ -65,10 +67,10 @@ async function send(
   const heard = { admittedAt: clock.now(), capabilities: client.capabilities };
 
   const generation = await streamReply(client, { ...call, input: asSent(call, maxTokens) }, signal, means);
-  if (books.isPaid) await books.settle(chargeFor(generation, call.input, maxTokens));
+  if (isPaid(call.input)) await books.settle(chargeFor(generation, call.input, maxTokens));
 
   if (generation.ok) {
-    if (!health.isSound) await books.report(heard);
+    if (!health.isSound) await breaker.report(heard);
 
     const { usage } = generation.reply;
     const reply = replyOf(generation.reply, call.input, maxTokens !== request.maxTokens);
@@ -79,7 +81,7 @@ async function send(
 
   // A server that a new run cannot reach has probably not been started, and should be tried as soon as it is.
   const isNews = error.code !== "cancelled" && (isUnderway || !isFree || error.code !== "connection");
-  const { cooling: cooldown } = isNews ? await books.report({ ...heard, error }) : health;
+  const { cooling: cooldown } = isNews ? await breaker.report({ ...heard, error }) : health;
 
   const failure = cooldown ? cooling({ ...cooldown, error }, clock.now(), error.code) : error;
   return { outcome: { status: "failed", error: failure }, usage: isFree ? 0 : tokens.likely };
@@ -108,8 +110,4 @@ function replyOf(reply: Omit<Reply, "model" | "cost">, { request, price }: Model
     cost: isKnown ? costOf(price, reply.usage) : null,
     ...(isRationed && { isRationed }),
   };
-}
-
-function cooling({ until, error }: NonNullable<Health["cooling"]>, now: number, code: string): Failure {
-  return { code, message: error.message, retryAfter: Math.max(0, until - now) };
 }

@@ -4,14 +4,33 @@ import { parseObject } from "./parse-object.ts";
 import { codeOfStatus, type ModelFailure } from "./port.ts";
 import type { Wire } from "./wire.ts";
 
+type Diagnose = (complaint: Complaint) => Diagnosis;
+
 export const CANCELLED: ModelFailure = { code: "cancelled", message: "The request was cancelled." };
 
 const MOST_CHARACTERS = 500;
 /** Anything shorter is a placeholder such as "none", and hiding it would only garble the message. */
 const SHORTEST_KEY = 8;
 
+/** Checked here because the errors that `fetch` gives for these quote the key or the password. */
+export function flawIn(address: string, key: string, keyless = false): ModelFailure | undefined {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    return { code: "bad_request", message: "The service's address is not an http or https URL." };
+  }
+  if (/[^ -~]/.test(key)) {
+    return { code: "auth", message: "The API key holds a line break or another character that no key has." };
+  }
+
+  return key || keyless ? undefined : { code: "auth", message: "No API key is set." };
+}
+
 /** Why a request gave no reply, judged by what crossed the wire. `thrown` is what its SDK threw, if anything. */
-export function failureOn(wire: Wire, thrown: unknown, diagnose: (complaint: Complaint) => Diagnosis): ModelFailure {
+export function failureOn(wire: Wire, thrown: unknown, diagnose: Diagnose): ModelFailure {
+  return plainFailureOn(wire, thrown, diagnose) ?? brokenStream(wire, thrown);
+}
+
+/** Undefined if the service answered, and did not complain. */
+export function plainFailureOn(wire: Wire, thrown: unknown, diagnose: Diagnose): ModelFailure | undefined {
   const { response, baseUrl } = wire;
 
   if (wire.unreachable) {
@@ -23,9 +42,11 @@ export function failureOn(wire: Wire, thrown: unknown, diagnose: (complaint: Com
   }
 
   const complaint = complaintOn(wire, response);
-  if (complaint) return refusal(complaint, response, diagnose(complaint));
+  return complaint && refusal(complaint, response, diagnose(complaint));
+}
 
-  if (wire.overheard.unframed && !response.headers.get("content-type")?.includes("text/event-stream")) {
+function brokenStream({ response, overheard, baseUrl }: Wire, thrown: unknown): ModelFailure {
+  if (overheard.unframed && !response?.headers.get("content-type")?.includes("text/event-stream")) {
     return { code: "bad_request", message: `${baseUrl} did not answer with a stream. Check the address.` };
   }
 

@@ -13,6 +13,8 @@ export class Overheard {
   /** All that was not part of an event, such as the body of an error response. */
   unframed = "";
   bytes = 0;
+  /** The body came to its end, and was not broken off. */
+  hasEnded = false;
 
   readonly #decoder = new TextDecoder();
   #partialLine = "";
@@ -28,6 +30,7 @@ export class Overheard {
   }
 
   end(): void {
+    this.hasEnded = true;
     this.#hearLine(this.#partialLine);
   }
 

@@ -1,3 +1,4 @@
+import type { EmbeddingRequest } from "../../commands/embedding.ts";
 import type { ModelFailureCode, ModelRequest } from "../../commands/model.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Capabilities, Reply } from "../../events/model.ts";
@@ -34,6 +35,22 @@ export interface ModelClient {
    * before the provider says why it stopped is a failure, whatever had arrived.
    */
   generate(request: ModelRequest, options: GenerateOptions): Promise<Generation>;
+}
+
+export type EmbeddingBatch = Omit<EmbeddingRequest, "payer">;
+
+/** The vectors are in the order of their texts, but as the service sent them: the caller checks and scales them. */
+export type Embedding =
+  | { ok: true; vectors: ArrayLike<number>[]; tokens?: number }
+  /** `concernsAll` says that no one text is to blame, so a part of the batch would fare no better. */
+  | { ok: false; error: ModelFailure; concernsAll?: boolean };
+
+export interface Embedder {
+  /** The most that one request may hold. */
+  readonly limits: { texts: number; tokens: number };
+
+  /** Makes exactly one request: it never retries, keeps no deadline and never throws. */
+  embed(batch: EmbeddingBatch, signal: AbortSignal): Promise<Embedding>;
 }
 
 /** All that a client may use to reach its service. It reads nothing from the environment. */

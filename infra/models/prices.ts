@@ -29,7 +29,9 @@ export async function listedFacts(model: string): Promise<ModelFacts> {
   if (!listing) return { price: null };
 
   const [, maxOutput] = SHORT_WRITERS.find(([names]) => names.test(name)) ?? [];
-  return { price: priceIn(listing.model_price), window: listing.model.context_window, maxOutput };
+  // A model that only embeds writes nothing, and is listed without a rate for that.
+  const rates = name.includes("embed") ? { output_mtok: 0, ...listing.model_price } : listing.model_price;
+  return { price: priceIn(rates), window: listing.model.context_window, maxOutput };
 }
 
 function priceIn(rates: ModelPrice): Price | null {

@@ -2,7 +2,7 @@ import type { ModelRequest } from "../../commands/model.ts";
 import { type Capabilities, type Part, type Reply, textOf } from "../../events/model.ts";
 import type { Complaint, Diagnosis } from "./complaint.ts";
 import { Draft } from "./draft.ts";
-import { CANCELLED, failureOn, presentable } from "./failure.ts";
+import { CANCELLED, failureOn, flawIn, presentable } from "./failure.ts";
 import { unwrapped } from "./json-tools/reply.ts";
 import { withToolsAsJson } from "./json-tools/request.ts";
 import type { Endpoint, GenerateOptions, Generation, ModelClient, ModelFailure } from "./port.ts";
@@ -34,7 +34,7 @@ export const A_DAY = 86_400_000;
 export function streamingClient(endpoint: Endpoint, format: Format): ModelClient {
   const address = endpoint.baseUrl || format.baseUrl;
   const key = endpoint.key?.trim() ?? "";
-  const flaw = flawIn(address, key, format);
+  const flaw = flawIn(address, key, format.keyless);
 
   return {
     capabilities: format.capabilities,
@@ -59,18 +59,6 @@ export function streamingClient(endpoint: Endpoint, format: Format): ModelClient
 
 function failed(error: ModelFailure, isFree: boolean): Extract<Generation, { ok: false }> {
   return { ok: false, error: isFree ? { ...error, isFree } : error };
-}
-
-/** Checked here because the errors that `fetch` gives for these quote the key or the password. */
-function flawIn(address: string, key: string, { keyless }: Format): ModelFailure | undefined {
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
-    return { code: "bad_request", message: "The service's address is not an http or https URL." };
-  }
-  if (/[^ -~]/.test(key)) {
-    return { code: "auth", message: "The API key holds a line break or another character that no key has." };
-  }
-
-  return key || keyless ? undefined : { code: "auth", message: "No API key is set." };
 }
 
 async function attempt(request: ModelRequest, format: Format, wire: Wire, onDelta: OnDelta): Promise<Generation> {

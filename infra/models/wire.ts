@@ -3,6 +3,8 @@ import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
 import type { GenerateOptions } from "./port.ts";
 
+type WireOptions = Pick<GenerateOptions, "signal" | "onProgress">;
+
 /**
  * The connection of one request, lent to an SDK as its `fetch`. The SDKs differ in when they hang up and in
  * what they hide, so both are settled here: only the caller's signal and `close` end a request, and every
@@ -17,11 +19,11 @@ export class Wire {
   unreachable: unknown;
 
   readonly #basicAuth: string | undefined;
-  readonly #options: GenerateOptions;
+  readonly #options: WireOptions;
   readonly #hangUp = new AbortController();
   #isDispatched = false;
 
-  constructor(url: URL, options: GenerateOptions) {
+  constructor(url: URL, options: WireOptions) {
     const login = querystring.unescape(`${url.username}:${url.password}`);
 
     this.baseUrl = url.origin + url.pathname.replace(/\/+$/, "");

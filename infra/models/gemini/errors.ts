@@ -6,7 +6,7 @@ export function diagnose({ status, reason, detail }: Complaint): Diagnosis {
 
   // A bad key is a 400.
   if (details.some((each) => each.reason === "API_KEY_INVALID")) return { code: "auth" };
-  if (/input token count.*exceeds/i.test(reason)) return { code: "overflow" };
+  if (/input token count.*exceeds|payload size exceeds/i.test(reason)) return { code: "overflow" };
   if (status !== 429) return {};
 
   // Every 429 speaks of quota, but one that is counted by the minute is soon back.

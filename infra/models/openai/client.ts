@@ -1,16 +1,13 @@
-import OpenAI from "openai";
 import type { Endpoint, ModelClient } from "../port.ts";
-import { A_DAY, streamingClient } from "../streaming-client.ts";
-import type { Wire } from "../wire.ts";
+import { streamingClient } from "../streaming-client.ts";
 import { diagnose } from "./errors.ts";
 import { render } from "./request.ts";
+import { OPENAI, Sdk, serverAt } from "./sdk.ts";
 import { read } from "./stream.ts";
-
-const OPENAI = "https://api.openai.com/v1";
 
 /** OpenAI, or any server that speaks its chat completions, such as Ollama and llama.cpp. */
 export function openaiClient(endpoint: Endpoint): ModelClient {
-  const server = (endpoint.baseUrl || OPENAI).startsWith(OPENAI) ? "openai" : "compatible";
+  const server = serverAt(endpoint);
 
   return streamingClient(endpoint, {
     baseUrl: OPENAI,
@@ -33,25 +30,4 @@ export function openaiClient(endpoint: Endpoint): ModelClient {
       return wire.overheard.done ? ending : undefined;
     },
   });
-}
-
-class Sdk extends OpenAI {
-  constructor({ key }: Endpoint, wire: Wire) {
-    super({
-      // The SDK insists on a key. This one is never sent.
-      apiKey: key || "none",
-      adminAPIKey: null,
-      organization: null,
-      project: null,
-      webhookSecret: null,
-      baseURL: wire.baseUrl,
-      fetch: wire.fetch,
-      maxRetries: 0,
-      timeout: A_DAY,
-      logLevel: "off",
-    });
-
-    // Set afterwards, to replace those that the SDK takes from OPENAI_CUSTOM_HEADERS.
-    this._options.defaultHeaders = key ? {} : { Authorization: null };
-  }
 }

@@ -2,6 +2,13 @@
 import { STATUS_CODES } from "node:http";
 import { anthropic } from "./anthropic.ts";
 import { complete, tokensIn } from "./completion.ts";
+import {
+  EMBEDDING_ROUTES,
+  type EmbeddingAnswer,
+  type EmbeddingRoute,
+  type SeenEmbedding,
+  vectorOf,
+} from "./embeddings.ts";
 import type { Answer, Counted, Provider, Seen } from "./exchange.ts";
 import { type Format, Illegal, parseJson } from "./format.ts";
 import { gemini } from "./gemini.ts";
@@ -17,6 +24,7 @@ export interface ModelServerOptions {
   /** The most tokens of input, at four bytes of body each. More gets the service's own overflow error. */
   window?: number;
   respond(seen: Seen): Answer | Promise<Answer>;
+  embed?(seen: SeenEmbedding): EmbeddingAnswer | Promise<EmbeddingAnswer>;
 }
 
 export interface ModelServer extends Loopback {
@@ -24,6 +32,8 @@ export interface ModelServer extends Loopback {
   env(provider: Provider): Record<string, string>;
   /** Every legal request, in order of arrival. */
   requests: (Seen & { raw: Incoming })[];
+  /** The same for vectors. */
+  embeddings: (SeenEmbedding & { raw: Incoming })[];
   /** Why each other request was turned away, and anything that `respond` threw. */
   rejections: string[];
   /** One entry for each stream that was begun. A stream that is cut off counts in full. */
@@ -32,8 +42,9 @@ export interface ModelServer extends Loopback {
 
 const FORMATS: Record<Provider, Format> = { anthropic, gemini, mistral, openai };
 
-export async function startModelServer({ key, window, respond }: ModelServerOptions): Promise<ModelServer> {
+export async function startModelServer({ key, window, respond, embed }: ModelServerOptions): Promise<ModelServer> {
   const requests: ModelServer["requests"] = [];
+  const embeddings: ModelServer["embeddings"] = [];
   const rejections: string[] = [];
   const usage: Counted[] = [];
 
@@ -59,15 +70,27 @@ export async function startModelServer({ key, window, respond }: ModelServerOpti
     return stream(format, events(completion), answer);
   }
 
+  async function serveVectors(route: EmbeddingRoute, incoming: Incoming): Promise<Outgoing> {
+    const { seen, reply } = route.accept(parseJson(incoming.body), incoming.path);
+    embeddings.push({ ...seen, raw: incoming });
+
+    const answer = (await embed?.(seen)) ?? {};
+    if (answer.status) return failure(FORMATS[route.provider], answer.status, answer);
+    return json(200, reply(answer.vectors ?? seen.texts.map((text) => vectorOf(text, seen.dimensions))));
+  }
+
   const loopback = await listen((incoming) => {
-    const format = Object.values(FORMATS).find(({ path }) => path.test(incoming.path));
+    const route = EMBEDDING_ROUTES.find(({ path }) => path.test(incoming.path));
+    const format = route
+      ? FORMATS[route.provider]
+      : Object.values(FORMATS).find(({ path }) => path.test(incoming.path));
     if (!format) return reject(`unknown path ${incoming.path}`, 404, { error: { message: "Not found" } });
 
     if (key !== undefined && format.keyOf(incoming) !== key) {
       return reject("wrong key", format.wrongKey.status, format.wrongKey.body);
     }
 
-    return serve(format, incoming).catch((thrown: Error) => {
+    return (route ? serveVectors(route, incoming) : serve(format, incoming)).catch((thrown: Error) => {
       const status = thrown instanceof Illegal ? thrown.status : 400;
       return reject(thrown.message, status, format.errorBody(status, thrown.message));
     });
@@ -77,6 +100,7 @@ export async function startModelServer({ key, window, respond }: ModelServerOpti
     ...loopback,
     env: (provider) => FORMATS[provider].env(loopback.url, key ?? "key-for-the-stand-in"),
     requests,
+    embeddings,
     rejections,
     usage,
   };

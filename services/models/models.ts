@@ -1,3 +1,4 @@
+import { type EmbeddingRequest, embeddingSubject } from "../../commands/embedding.ts";
 import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import type { ModelAnswer, ModelCall } from "../../commands/model.ts";
 import { Problem } from "../../commands/problem.ts";
@@ -5,6 +6,7 @@ import { providerSubject } from "../../commands/provider.ts";
 import type { ModelFacts } from "../../events/definitions.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
+import { type EmbeddingModel, spaceOf } from "../../events/passage.ts";
 import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
@@ -14,13 +16,16 @@ import type { Project } from "../project/project.ts";
 import type { Provider } from "../project/providers.ts";
 import type { BookParts } from "./books.ts";
 import { ReplyCache } from "./cache.ts";
-import { type Connect, clientFor, explained } from "./clients.ts";
+import { type Connect, type ConnectEmbedder, clientFor, embedderFor, explained, sourceOfVectors } from "./clients.ts";
 import { DefaultModels } from "./defaults.ts";
+import { embed } from "./embed.ts";
+import { Batcher } from "./embedding-batcher.ts";
 import { factsFrom, settingsOf } from "./facts.ts";
 import { generate } from "./generate.ts";
 import { endpointOf, providerOf } from "./providers.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Sharing } from "./sharing.ts";
+import { DEADLINES } from "./stream.ts";
 
 /** How long a provider is left alone after it has turned down the key, unless a new run asks for it. */
 const DISABLED_FOR = 5 * 60_000;
@@ -35,6 +40,8 @@ export interface ModelParts extends BookParts {
   clock: Clock;
   scrub: Scrub;
   connect: Connect;
+  connectEmbedder: ConnectEmbedder;
+  newId(): string;
   listedFacts(model: string): Promise<ModelFacts>;
 }
 
@@ -45,10 +52,11 @@ export class Models {
   readonly #cache: ReplyCache | undefined;
   readonly #sharing = new Sharing();
   readonly #clients = new Map<string, Promise<ModelClient>>();
+  readonly #batchers = new Map<string, Promise<Batcher>>();
   readonly #schedulers = new Map<string, Scheduler>();
   /** Why each provider's key was last turned down. */
   readonly #rejections = new Map<string, string>();
-  readonly #serving = new Map<string, Stop>();
+  readonly #serving = new Map<string, Stop[]>();
 
   constructor(parts: ModelParts) {
     const { project, bus, hosted } = parts;
@@ -67,6 +75,16 @@ export class Models {
     if (this.#parts.cluster && !this.#canHost(provider)) return;
 
     await this.#clientFor(model);
+    this.#serve(provider);
+  }
+
+  /** The same for a model that is to make vectors. */
+  async ensureEmbedding(model: string): Promise<void> {
+    const provider = providerOf(model, this.#parts.project);
+    sourceOfVectors(provider);
+    if (this.#parts.cluster && !this.#canHost(provider)) return;
+
+    await this.#batcherFor({ model });
     this.#serve(provider);
   }
 
@@ -91,16 +109,21 @@ export class Models {
   #serve(provider: Provider): void {
     if (this.#serving.has(provider.name) || !this.#canHost(provider)) return;
 
-    const handler = (call: Call<ModelCall>, signal: AbortSignal): Promise<Outcome> =>
+    const { bus } = this.#parts;
+    const reply = (call: Call<ModelCall>, signal: AbortSignal): Promise<Outcome> =>
       this.#sharing.run(call.key, signal, (shared) => this.#answer(provider, call, shared));
-    this.#serving.set(provider.name, this.#parts.bus.serve(providerSubject(provider.name), handler));
+
+    this.#serving.set(provider.name, [
+      bus.serve(providerSubject(provider.name), reply),
+      bus.serve<EmbeddingRequest>(embeddingSubject(provider.name), (request, signal) => this.#embed(request, signal)),
+    ]);
   }
 
   /** Calls then go to another model, or wait for a host that has a better key, and their runs are kept. */
   #disable(provider: Provider, reason: string): void {
     this.#parts.logger.warn({ provider: provider.name, reason }, "a key was turned down");
     this.#rejections.set(provider.name, reason);
-    this.#serving.get(provider.name)?.();
+    for (const stop of this.#serving.get(provider.name) ?? []) stop();
     this.#serving.delete(provider.name);
     this.#parts.clock.after(DISABLED_FOR, () => this.#serve(provider), { background: true });
   }
@@ -110,6 +133,42 @@ export class Models {
     this.#clients.set(model, client);
     client.catch(() => this.#clients.delete(model));
     return client;
+  }
+
+  #batcherFor({ model, dimensions }: EmbeddingModel): Promise<Batcher> {
+    const space = spaceOf({ model, dimensions });
+    const batcher = this.#batchers.get(space) ?? this.#newBatcher({ model, dimensions });
+    this.#batchers.set(space, batcher);
+    batcher.catch(() => this.#batchers.delete(space));
+    return batcher;
+  }
+
+  async #newBatcher(space: EmbeddingModel): Promise<Batcher> {
+    const { project, connectEmbedder } = this.#parts;
+    const provider = providerOf(space.model, project);
+    const remedies = {
+      overflow: "",
+      timeout: `If it needs longer, raise first_token under providers.${provider.name}.`,
+    };
+
+    return new Batcher({
+      ...this.#parts,
+      space,
+      embedder: await embedderFor(provider, project, connectEmbedder),
+      scheduler: this.#schedulerOf(provider),
+      tokensPerMinute: project.settings.providers[provider.name]?.tokens_per_minute,
+      deadline: project.settings.providers[provider.name]?.first_token ?? DEADLINES.first_token,
+      explain: (error) => explained(error, space.model, project, remedies),
+    });
+  }
+
+  async #embed(request: EmbeddingRequest, signal: AbortSignal): Promise<Outcome> {
+    try {
+      const [batcher, facts] = await Promise.all([this.#batcherFor(request), this.factsOf(request.model)]);
+      return await embed(request, signal, { ...this.#parts, batcher, facts });
+    } catch (error) {
+      return failed("bad_request", messageOf(error));
+    }
   }
 
   #schedulerOf({ name, concurrency = CONCURRENCY }: Provider): Scheduler {

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { MOST_TEXTS_EMBEDDED } from "../../commands/embedding.ts";
 import type { ModelFailureCode } from "../../commands/model.ts";
 import { parsed } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { Reply, splitModel } from "../../events/model.ts";
 import {
   codeOfStatus,
+  type Embedder,
   type Endpoint,
   type Generation,
   type ModelClient,
@@ -55,6 +57,27 @@ export function pluginClient(generate: NonNullable<Provider["generate"]>, { key 
 
         attempt().then(resolve, (thrown) => resolve({ ok: false, error: failureOf(thrown) }));
       }),
+  };
+}
+
+const Vectors = z.preprocess(
+  (value) => (Array.isArray(value) ? { vectors: value } : value),
+  z.object({ vectors: z.array(z.custom<ArrayLike<number>>()), tokens: z.number().optional() }),
+);
+
+/** A provider whose vectors a plugin makes. */
+export function pluginEmbedder(embed: NonNullable<Provider["embed"]>, { key }: Endpoint): Embedder {
+  return {
+    limits: { texts: MOST_TEXTS_EMBEDDED, tokens: Number.POSITIVE_INFINITY },
+
+    async embed({ model, texts, purpose, dimensions }, signal) {
+      try {
+        const made = await embed([...texts], { model: splitModel(model).name, key, signal, purpose, dimensions });
+        return { ok: true, ...parsed(Vectors, made, "its reply") };
+      } catch (thrown) {
+        return { ok: false, error: failureOf(thrown) };
+      }
+    },
   };
 }
 

@@ -7,7 +7,7 @@ import type { Generation, ModelClient } from "../../infra/models/port.ts";
 import { type Delta, deltasOf } from "./deltas.ts";
 
 /** A local model can take minutes to load, and a reasoning one to say anything. */
-const DEADLINES = { first_token: 5 * 60_000, stall: 3 * 60_000 };
+export const DEADLINES = { first_token: 5 * 60_000, stall: 3 * 60_000 };
 
 export interface StreamParts {
   bus: Bus;

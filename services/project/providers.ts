@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { EmbeddingRequest } from "../../commands/embedding.ts";
 import type { ModelRequest } from "../../commands/model.ts";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
@@ -9,6 +10,7 @@ import { ModelSettings } from "./model-settings.ts";
 const WIRE_FORMATS = ["anthropic", "gemini", "mistral", "openai"] as const;
 
 export type Format = (typeof WIRE_FORMATS)[number] | "script";
+export type EmbeddingFormat = Exclude<Format, "anthropic">;
 
 export interface GenerateContext {
   /** The model's own name, without its provider. */
@@ -23,11 +25,18 @@ export interface GenerateContext {
 /** Text alone is a complete reply. */
 export type Generated = string | ({ parts: Part[] } & Partial<Pick<Reply, "stop" | "reason" | "usage">>);
 
+export type EmbedContext = Omit<GenerateContext, "onDelta"> & Pick<EmbeddingRequest, "purpose" | "dimensions">;
+
+/** One for each text, in order. They need not be of length 1. */
+export type Vectors = ArrayLike<number>[] | { vectors: ArrayLike<number>[]; tokens?: number };
+
 export interface Provider {
   name: string;
   /** Either the wire format that it speaks, or code that makes its replies. */
   format?: Format;
   generate?(request: ModelRequest, context: GenerateContext): Promise<Generated> | Generated;
+  /** Code that makes its vectors, in place of its format. */
+  embed?(texts: string[], context: EmbedContext): Promise<Vectors> | Vectors;
   /** The variables that hold its key and its address. */
   key?: string;
   address?: string;
@@ -82,6 +91,7 @@ const Options = z.strictObject({
   name: z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "must be a word of lower-case letters, digits, - and _"),
   format: z.enum(WIRE_FORMATS).optional(),
   generate: z.custom<Provider["generate"]>((value) => typeof value === "function", "must be a function").optional(),
+  embed: z.custom<Provider["embed"]>((value) => typeof value === "function", "must be a function").optional(),
   key: Variable.optional(),
   address: Variable.optional(),
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
@@ -96,8 +106,9 @@ export function defineProvider(options: ProviderOptions): ProviderDefinition {
   // Without an address of its own, its key would be sent to the format's makers.
   const isReachable = provider.format
     ? (provider.baseUrl ?? provider.address) && !provider.generate
-    : provider.generate;
-  if (!isReachable) throw new Problem("invalid", `${subject}: give either "format" and "baseUrl", or "generate".`);
+    : (provider.generate ?? provider.embed);
+  if (!isReachable)
+    throw new Problem("invalid", `${subject}: give either "format" and "baseUrl", or "generate" or "embed".`);
 
   return { ...provider, defines: "provider" };
 }

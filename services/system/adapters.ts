@@ -7,14 +7,14 @@ import { type Clock, sleep } from "../../infra/clock/port.ts";
 import { systemClock } from "../../infra/clock/system.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
 import type { Log } from "../../infra/log/port.ts";
-import type { Endpoint, ModelClient } from "../../infra/models/port.ts";
+import type { Embedder, Endpoint, ModelClient } from "../../infra/models/port.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Views } from "../../infra/views/port.ts";
 import { type Scrub, scrubbedJson } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
 import { dataFolderOf } from "../project/data-folder.ts";
-import type { Format } from "../project/providers.ts";
+import type { EmbeddingFormat, Format } from "../project/providers.ts";
 import type { Settings } from "../project/settings.ts";
 import { readSource } from "../project/source.ts";
 import { parseYaml } from "../project/yaml.ts";
@@ -28,6 +28,7 @@ export interface World {
   clock: Clock;
   newId(): string;
   connect(format: Format, endpoint: Endpoint, model: string): Promise<ModelClient>;
+  connectEmbedder(format: EmbeddingFormat, endpoint: Endpoint): Promise<Embedder>;
 }
 
 export interface AdapterOptions {
@@ -61,6 +62,7 @@ export async function openWorld(
     presence: given.presence ?? cluster?.presence ?? folderPresence(dir),
     newId: given.newId ?? randomId,
     connect: given.connect ?? ((format, endpoint, model) => connect(format, endpoint, model, dir, clock)),
+    connectEmbedder: given.connectEmbedder ?? connectEmbedder,
   };
 }
 
@@ -94,5 +96,18 @@ async function connect(
       const { scriptClient } = await import("../../infra/models/script/client.ts");
       return scriptClient(parseYaml(readSource(dir, model), Script), (time, signal) => sleep(clock, time, signal));
     }
+  }
+}
+
+async function connectEmbedder(format: EmbeddingFormat, endpoint: Endpoint): Promise<Embedder> {
+  switch (format) {
+    case "gemini":
+      return (await import("../../infra/models/gemini/embedder.ts")).geminiEmbedder(endpoint);
+    case "mistral":
+      return (await import("../../infra/models/mistral/embedder.ts")).mistralEmbedder(endpoint);
+    case "openai":
+      return (await import("../../infra/models/openai/embedder.ts")).openaiEmbedder(endpoint);
+    case "script":
+      return (await import("../../infra/models/script/embedder.ts")).scriptEmbedder();
   }
 }

@@ -1,6 +1,7 @@
 import type { ModelRequest } from "../../commands/model.ts";
 import type { Part, Usage } from "../../events/model.ts";
-import type { ModelClient, ModelFailure } from "../../infra/models/port.ts";
+import type { Embedder, EmbeddingBatch, ModelClient, ModelFailure } from "../../infra/models/port.ts";
+import { scriptEmbedder } from "../../infra/models/script/embedder.ts";
 
 export type Say =
   | string
@@ -16,6 +17,11 @@ export type Say =
 
 export type Respond = (request: ModelRequest, signal: AbortSignal) => Say | Promise<Say>;
 
+type Vectors = ArrayLike<number>[] | { vectors: ArrayLike<number>[]; tokens?: number } | { error: ModelFailure };
+
+/** Vectors alone count as a token each. With nothing, the script provider's stand-in answers. */
+export type Embed = (batch: EmbeddingBatch, signal: AbortSignal) => Vectors | undefined | Promise<Vectors | undefined>;
+
 /** The first user message, and how many replies there have been. */
 export const taskOf = ({ messages: [first] }: ModelRequest) => (first?.role === "user" ? first.text : "");
 export const turnOf = ({ replies = 0 }: ModelRequest) => replies;
@@ -25,7 +31,7 @@ export function inTurn(...replies: Say[]): Respond {
 }
 
 /** A scripted model whose script is a function, and which keeps what it was asked. */
-export function scriptedModel(respond: Respond) {
+export function scriptedModel(respond: Respond, embed?: Embed) {
   const requests: ModelRequest[] = [];
 
   const client: ModelClient = {
@@ -53,5 +59,25 @@ export function scriptedModel(respond: Respond) {
     },
   };
 
-  return { requests, connect: async () => client };
+  return { requests, connect: async () => client, ...scriptedEmbedder(embed) };
+}
+
+function scriptedEmbedder(embed?: Embed) {
+  const embeddings: EmbeddingBatch[] = [];
+  const standIn = scriptEmbedder();
+
+  const embedder: Embedder = {
+    limits: standIn.limits,
+
+    async embed(batch, signal) {
+      embeddings.push(batch);
+      const answer = await embed?.(batch, signal);
+
+      if (!answer) return standIn.embed(batch, signal);
+      if (Array.isArray(answer)) return { ok: true, vectors: answer, tokens: answer.length };
+      return "error" in answer ? { ok: false, ...answer } : { ok: true, ...answer };
+    },
+  };
+
+  return { embeddings, connectEmbedder: async () => embedder };
 }

@@ -59,14 +59,18 @@ export const baseCommands = {
 export const knowledgeCommands = {
   "knowledge.add": z.object({ base: z.string(), roots: z.array(Root), uploads: z.array(Upload), terms: Terms }),
   "knowledge.refresh": z.object({ terms: Terms }),
-  "knowledge.drop": z.object({ sources: z.array(z.string()) }),
+  "knowledge.drop": z.object({ sources: z.array(z.object({ given: z.string(), name: z.string() })) }),
 };
 export type KnowledgeCommand = Typed<typeof knowledgeCommands>;
 
 export const documentCommands = { "document.launch": Received };
 export type DocumentCommand = Typed<typeof documentCommands>;
 
-/** What a host of knowledge does for documents. */
+export const SEARCH_TOOL = "search_knowledge";
+
+/** The bus subjects of a host of knowledge. */
+export const SEARCH = "knowledge:search";
+export const FETCH_RESULTS = "knowledge:results";
 export const EXTRACT = "knowledge:extract";
 export const RECALL_PASSAGES = "knowledge:passages";
 export const EMBED_PASSAGES = "knowledge:embed";

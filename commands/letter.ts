@@ -53,6 +53,8 @@ export interface Call<Input = Json> {
   key: string;
   stream: string;
   kind: string;
+  /** Whose data the caller's run holds. */
+  subject?: string;
   effect: string;
   opened: number;
   attempt: number;

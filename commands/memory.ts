@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Cap } from "../events/budget.ts";
-import { memoryEvents, type Note } from "../events/memory.ts";
+import { JsonObject } from "../events/json.ts";
+import { memoryEvents, Note } from "../events/memory.ts";
 import type { Typed } from "../events/schemas.ts";
 
 export const LONGEST_NOTE = 4000;
@@ -24,3 +25,37 @@ export interface RememberRequest {
   notes: Omit<Note, "subject" | "run">[];
   caps?: Cap[];
 }
+
+export const RECALL_TOOL = "memory_recall";
+export const ADD_TOOL = "memory_add";
+
+const metadata = JsonObject.refine((given) => JSON.stringify(given).length <= LONGEST_NOTE, `must be at most ${LONGEST_NOTE} characters`).optional();
+
+export const NewNote = z.strictObject({
+  text: z.string().regex(/\S/, "must not be empty").max(LONGEST_NOTE, `must be at most ${LONGEST_NOTE} characters`),
+  kind: z.enum(["note", "lesson"]).default("note"),
+  metadata,
+});
+
+export const MemoryScope = z.strictObject({
+  subject: z.string().min(1).max(200).optional(),
+  agent: z.string().min(1).max(200).optional(),
+  kind: Note.shape.kind.optional(),
+  metadata: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false")).optional(),
+});
+export type MemoryScope = z.infer<typeof MemoryScope>;
+
+export const Recollection = MemoryScope.extend({
+  query: z.string().max(10_000).optional(),
+  limit: z.int().min(1).max(10_000).default(20),
+});
+export type Recollection = z.output<typeof Recollection>;
+
+/** What the library and the command line ask of a host of knowledge. */
+export const MEMORY = "memory:tend";
+
+export type MemoryRequest =
+  | { action: "add"; note: Note; key: string }
+  | { action: "recall" | "list"; asked: Recollection }
+  | { action: "remove"; subject: string | undefined; ids: string[] }
+  | { action: "clear"; scope: MemoryScope };

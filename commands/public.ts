@@ -1,6 +1,7 @@
 // The commands that anyone may send, besides those of a user's own actors.
 import { Generate, StartAgent } from "./agent.ts";
 import { StartConversation } from "./conversation.ts";
+import { baseCommands } from "./knowledge.ts";
 import { StartGoal } from "./orchestrator.ts";
 import { answerCommands, cancelCommands, fundCommands, undoingCommands } from "./run.ts";
 import { StartWorkflow } from "./workflow.ts";
@@ -22,6 +23,10 @@ export function isStart(type: string): boolean {
 
 export function isForAnyRun(type: string): boolean {
   return Object.hasOwn(runCommands, type);
+}
+
+export function isForBase(type: string): boolean {
+  return Object.hasOwn(baseCommands, type);
 }
 
 /** The kind of actor that takes a command, or `run`. A call to a model is the run of an agent with no tools. */

@@ -1,4 +1,5 @@
 // What a knowledge base asks of whoever can reach its sources: the host of the workspace, or a crawler.
+import type { CrawlLimits } from "../events/document.ts";
 import type { Passage } from "../events/passage.ts";
 
 /** Raise it when the same file would give other passages. A sync then reads every document again. */
@@ -32,16 +33,6 @@ export type FileListing = { source: string; stamp: string }[] | null;
 
 /** With `known`, content that still has that hash is `unchanged`, and is not parsed. */
 export type FileReadRequest = FileRequest & { known?: string };
-
-export interface CrawlLimits {
-  /** How many links are followed from the start. */
-  depth: number;
-  pages: number;
-  /** Of one page. */
-  bytes: number;
-  /** Requests a second. */
-  rate: number;
-}
 
 export interface SiteRequest {
   /** A page, or a sitemap. Nothing of another origin is ever asked for. */

@@ -1,3 +1,4 @@
+import type { Cap } from "../events/budget.ts";
 import type { Json } from "../events/json.ts";
 import type { Workspace } from "../events/run.ts";
 
@@ -11,6 +12,9 @@ export interface ToolRequest {
   role?: string;
   allow: string[];
   workspace?: Workspace;
+  caps?: Cap[];
+  /** Absent where a workflow's author, and not a model, chose the arguments. */
+  caller?: { agent?: string; knowledge: string[] };
   /** Milliseconds, in place of the tool's own. */
   timeout?: number;
   /** With this, `run` takes that call back. */

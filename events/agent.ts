@@ -5,6 +5,7 @@ import { DiagnosisRequested } from "./child.ts";
 import { AgentDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Json } from "./json.ts";
+import { Recalled, Remembered } from "./memory.ts";
 import { Image, Reply, Usage } from "./model.ts";
 import { Preparation, RoundCheck } from "./round.ts";
 import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
@@ -54,6 +55,10 @@ export const agentEvents = {
     trail: Trail.optional(),
     isDown: z.boolean().optional().describe("It is an optional tool that cannot be reached, and the run goes on."),
   }),
+  "agent.recall.started": Nothing,
+  "agent.recalled": Recalled,
+  "agent.store.started": z.object({ output: Json }),
+  "agent.stored": Remembered,
   "agent.loop.started": Nothing,
   "agent.loop.prepared": Preparation,
   "agent.round.ended": z.object({ round: z.int(), output: Json }).describe("The model says that it is done."),

@@ -15,6 +15,7 @@ export const ToolDefinition = z.object({
   mayAsk: z.boolean(),
   /** It can find out whether a lost call happened. */
   hasCheck: z.boolean(),
+  hasUndo: z.boolean().optional(),
 });
 export type ToolDefinition = z.infer<typeof ToolDefinition>;
 
@@ -63,6 +64,12 @@ const LoneAgent = z.object({
   optional: z.array(z.string()).optional(),
   /** The agents that it may hand work to. */
   agents: z.array(z.string()).optional(),
+  /** The knowledge bases that it may search. */
+  knowledge: z.array(z.string()).optional(),
+  /** It recalls before its first turn, and stores its answer. Both go by the topic, or else by its task. */
+  memory: z.object({ topic: z.string().optional() }).optional(),
+  /** It fails rather than wait for a model or for money. */
+  isDispensable: z.boolean().optional(),
   until: Until.optional(),
   limits: z.object({
     turns: z.int(),
@@ -123,6 +130,8 @@ export const OrchestratorDefinition = z.object({
   /** Does the steps that name no agent. Its tools are all that a plan may use. */
   worker: AgentDefinition,
   reporter: AgentDefinition,
+  /** With one, the goal and its steps recall earlier work, and are remembered. */
+  learner: AgentDefinition.optional(),
   /** The user's own agents, which a plan may give steps to. */
   agents: z.array(AgentDefinition),
   debate: DebateDefinition,

@@ -30,18 +30,19 @@ export const knowledgeEvents = {
   "knowledge.root.begun": z.object({ root: z.string() }),
   "knowledge.root.listed": z.object({
     due: z.array(z.object({ source, stamp: z.string().optional() })).describe("The documents that may have changed."),
+    unchanged: z.int().optional(),
+    isCapped: z.boolean().optional(),
     followsLinks: z.boolean().optional(),
   }),
   "knowledge.root.failed": z.object({ root: z.string(), error: Failure }).describe("Its documents stay as they were."),
-  "knowledge.batch.ended": z.object({}),
+  "knowledge.batch.ended": z.object({ warning: z.string().optional() }),
   "knowledge.root.removed": z.object({ root: z.string() }),
   "knowledge.uploads.begun": z.object({ count: z.int() }),
   "knowledge.embedding.begun": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
   "knowledge.document.begun": z.object({ source }),
   "knowledge.document.ended": Fate.extend({ source, chunker: z.int() }),
-  "knowledge.synced": z
-    .object({ space: z.string().optional(), cost: z.number(), warning: z.string().optional() })
-    .describe("It has nothing left to do. Searches now use the vectors of `space`."),
+  "knowledge.model.adopted": z.object({ space: z.string() }).describe("Searches now use this model's vectors, and no other's."),
+  "knowledge.synced": z.object({ warning: z.string().optional() }).describe("It has nothing left to do."),
   "document.removed": z.object({ source }),
 };
 

@@ -2,26 +2,45 @@ import { z } from "zod";
 import { childEvents } from "./child.ts";
 import { OrchestratorDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
-import { JsonObject } from "./json.ts";
+import { Json, JsonObject } from "./json.ts";
+import { Recalled, Remembered } from "./memory.ts";
 import { Decision, Opinion, Plan } from "./plan.ts";
-import { Cancelled, Completed, Deed, Failed, MessageQueued, Policy, runEvents } from "./run.ts";
+import { Cancelled, Completed, Deed, Failed, MessageQueued, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
+const findings = Trail.shape.findings;
+
 /** What a failed plan leaves: the outputs of its finished steps, and the deeds of its failed ones. */
-const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed) });
+const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed), findings });
+
+// A model writes this.
+export const Lessons = z.object({ lessons: z.array(z.string()).describe("Up to three, of one sentence each.") });
+
+/** How the work ended. The run ends so too, once it has been learned from. */
+export const Conclusion = z.object({
+  status: z.enum(["completed", "failed", "rejected"]),
+  output: Json.optional(),
+  error: Failure.optional(),
+  findings,
+});
+export type Conclusion = z.infer<typeof Conclusion>;
 
 export const orchestratorEvents = {
   "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
+  "orchestrator.recalled": Recalled,
   "orchestrator.planned": z.object({ plan: Plan }),
   "orchestrator.reviewed": z.object({ opinion: Opinion }).describe("Security has given its opinion of the plan."),
   "orchestrator.debate.opened": z.object({ reason: z.enum(["objection", "side_effects", "always"]) }),
   "orchestrator.decided": Decision.describe("Whether the plan may run, and who said so."),
   "orchestrator.plan.completed": z
-    .object({ outputs: JsonObject })
+    .object({ outputs: JsonObject, findings })
     .describe("`outputs` holds the result of each step that finished, by its id."),
   "orchestrator.plan.abandoned": Remains.extend({ error: Failure }).describe(
     "The plan failed, and another will be made.",
   ),
+  "orchestrator.concluded": Conclusion,
+  "orchestrator.learned": Lessons.extend({ warning: z.string().optional() }),
+  "orchestrator.stored": Remembered,
   "orchestrator.completed": Completed,
   "orchestrator.rejected": Failed,
   "orchestrator.failed": Failed,

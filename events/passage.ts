@@ -24,6 +24,12 @@ export const EmbeddingModel = z.object({
 });
 export type EmbeddingModel = z.infer<typeof EmbeddingModel>;
 
+/** A model's own name may hold almost anything, but no space. */
 export function spaceOf({ model, dimensions }: EmbeddingModel): string {
-  return dimensions === undefined ? model : `${model}@${dimensions}`;
+  return dimensions === undefined ? model : `${model} (${dimensions})`;
+}
+
+export function modelOf(space: string): EmbeddingModel {
+  const [, model = space, dimensions] = /^(.*) \((\d+)\)$/.exec(space) ?? [];
+  return { model, dimensions: dimensions === undefined ? undefined : Number(dimensions) };
 }

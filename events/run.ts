@@ -56,6 +56,7 @@ export const Trail = z.object({
   tokens: z.number().optional(),
   waited: z.number().optional().describe("Milliseconds spent waiting for people."),
   deeds: z.array(Deed).optional(),
+  findings: z.array(z.string()).optional().describe("What diagnoses made of its failures."),
   history: z.array(z.string()).optional().describe("The last lines of a conversation that failed."),
 });
 export type Trail = z.infer<typeof Trail>;

@@ -23,6 +23,8 @@ export const Step = z.union([
     task: z.string(),
     /** Narrows the tools of the agent, and of all below it, to these. */
     tools: z.array(z.string()).optional(),
+    /** What the agent recalls by, and stores its result under. */
+    topic: z.string().optional(),
   }),
   z.object({ ...step, workflow: z.string(), with: JsonObject }),
   z.object({ ...step, approval: z.string(), with: JsonObject, role: z.string().optional() }),

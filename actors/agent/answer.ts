@@ -1,3 +1,4 @@
+import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { explain } from "../../commands/validation.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { Json } from "../../events/json.ts";
@@ -11,10 +12,13 @@ import { entriesOf, linesOf, type Transcript } from "./transcript.ts";
 const ADMISSION = /^[\s*_#]*FAILED\b[\s*_]*:[\s*_]*/;
 
 /** An agent's instructions, with what is asked of its answer. Not every model can be held to a schema. */
-export function instructionsOf({ instructions, output, check, until }: AgentDefinition): string {
+export function instructionsOf({ instructions, output, check, until, tools, knowledge }: AgentDefinition): string {
   return paragraphs(
     instructions,
     check?.type === "report" && 'If you cannot do the task, begin your final reply with "FAILED:" and say why.',
+    tools.some(({ name }) => name === SEARCH_TOOL) &&
+      `Look things up with ${SEARCH_TOOL}, in: ${knowledge?.join(", ")}. After each fact that you take from a passage, ` +
+        "give its citation in square brackets. If nothing that you find answers a question, say so.",
     until &&
       `You are not done until this command passes, and it is run after your final reply: ${until.command}\n` +
         "If it fails, you start afresh with only that reply to go on, so say what you changed and learned.",

@@ -29,7 +29,7 @@ export function nextCall(agent: AgentContext, now: number): AgentEvent {
   if (limit) return fail(agent, { ...limit, message: cause + limit.message });
 
   if (next.type === "ask") return callTo(agent, next.model);
-  if (next.type === "fail") return fail(agent, next.error);
+  if (next.type === "fail" || agent.definition.isDispensable) return fail(agent, next.error);
 
   return {
     type: "agent.retry.scheduled",
@@ -45,8 +45,10 @@ export function onAnswered(outcome: Outcome, state: AgentState, moment: Moment):
   if (outcome.status === "failed") return [onFailure(agent, outcome.error, isForNotes, moment)];
 
   const answer = outcome.value as ModelAnswer;
-  if ("shortfall" in answer) return [{ type: "agent.budget.reached", data: answer.shortfall }];
-  return paidFor(agent, outcome, isForNotes);
+  if (!("shortfall" in answer)) return paidFor(agent, outcome, isForNotes);
+
+  if (agent.definition.isDispensable) return [fail(agent, { code: "budget", message: "The run's cap has been reached." })];
+  return [{ type: "agent.budget.reached", data: answer.shortfall }];
 }
 
 /** The record of a reply, if the call gave one. */

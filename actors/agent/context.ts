@@ -78,6 +78,9 @@ export interface AgentContext {
   repeats: number;
   isWarned: boolean;
   loop?: Loop;
+  hasRecalled?: boolean;
+  /** The answer that is being stored. */
+  answer?: Json;
   /** The model that is being asked, or last was, and how many more calls there have been since the turn began. */
   model: string;
   tries: number;

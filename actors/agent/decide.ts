@@ -51,6 +51,7 @@ export function proceed(state: AgentState, moment: Moment): AgentEvent[] {
     return [{ type: "agent.message.received", data: { text, from: "user" } }];
   }
   if (value === "ready") {
+    if (agent.definition.memory && !agent.hasRecalled) return [{ type: "agent.recall.started", data: {} }];
     if (agent.definition.until && !agent.loop) return [{ type: "agent.loop.started", data: {} }];
     return [repeating(agent) ?? nextCall(agent, moment.now)];
   }
@@ -67,6 +68,7 @@ export function callerOf({ context }: AgentState): Caller<AgentEvent> {
   return {
     calls: context.calls,
     policy: context.policy,
+    identity: { agent: context.definition.name, knowledge: context.definition.knowledge ?? [] },
     inputOf: (call) => requested(call).input,
     completed: (call, output) => [{ type: "agent.tool.completed", data: { call, tool: requested(call).tool, output } }],
 

@@ -11,6 +11,7 @@ import type { AgentContext, Busy } from "./context.ts";
 import { callerOf, lastWords } from "./decide.ts";
 import { delegateEffects } from "./delegates.ts";
 import type { AgentState } from "./machine.ts";
+import { recollection, storage } from "./remembering.ts";
 import { factsOf, type Sized, sized } from "./request.ts";
 import { hasAlternative, isUnderway } from "./routing.ts";
 import { preparation, roundCheck } from "./until.ts";
@@ -36,6 +37,11 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
     case "preparing":
     case "checking":
       return [OWN_CALLS[value](context)];
+
+    case "recalling":
+      return [recollection(context)];
+    case "storing":
+      return [storage(context)];
 
     case "backingOff": {
       const settle = (): AgentEvent[] => [{ type: "agent.retry.due", data: {} }];
@@ -91,7 +97,7 @@ function modelCall(
     to: providerSubject(splitModel(model).provider),
     input,
     repeat: "safe",
-    isOptional: hasAlternative(agent, model),
+    isOptional: agent.definition.isDispensable || hasAlternative(agent, model),
     essence: () => null,
     settle: onAnswered,
   };

@@ -10,8 +10,13 @@ import { entriesOf, linesOf } from "./transcript.ts";
 const LINES_OF_HISTORY = 16;
 const LONGEST_LINE = 600;
 
-/** The user's message has its answer. The run ends, unless another has come or may come. */
 export function answered(agent: AgentContext, output: Json): AgentEvent[] {
+  const isStored = agent.definition.memory && !agent.stays && agent.inbox.length === 0;
+  return isStored ? [{ type: "agent.store.started", data: { output } }] : concluded(agent, output);
+}
+
+/** The user's message has its answer. The run ends, unless another has come or may come. */
+export function concluded(agent: AgentContext, output: Json): AgentEvent[] {
   const processed: AgentEvent = { type: "agent.message.processed", data: { turns: agent.turn } };
   return agent.stays || agent.inbox.length > 0 ? [processed] : [processed, complete(agent, output)];
 }

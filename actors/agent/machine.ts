@@ -26,6 +26,7 @@ export const machine = createMachine({
     ready: {
       on: {
         "agent.message.received": { actions: assign(messages.hear) },
+        "agent.recall.started": "recalling",
         "agent.loop.started": "preparing",
         "agent.turn.started": { target: "thinking", actions: assign(turns.beginTurn) },
         "agent.retry.started": { target: "thinking", actions: assign(turns.tryAgain) },
@@ -80,6 +81,10 @@ export const machine = createMachine({
       always: { guard: ({ context }) => context.results.size === context.requested.size, target: "ready" },
     },
 
+    /** With `memory`: before its first turn, and after its answer. */
+    recalling: { on: { "agent.recalled": { target: "ready", actions: assign(messages.remind) } } },
+    storing: {},
+
     /** With `until`: its protected files are being recorded, and its worktree made. */
     preparing: {
       on: {
@@ -112,6 +117,7 @@ export const machine = createMachine({
       { guard: ({ context }) => context.stays === true, target: ".answering" },
       { target: ".listening" },
     ],
+    "agent.store.started": { target: ".storing", actions: assign({ answer: ({ event }) => event.data.output }) },
     "message.queued": { actions: assign(messages.queue) },
     "agent.model.failed": { target: ".ready", actions: assign(turns.noteSetback) },
     "agent.budget.reached": { target: ".unfunded", actions: assign(turns.pause) },

@@ -43,7 +43,7 @@ function toolEffects<State, Own>(
   const { tool, phase, approved = false, role, timeout, undoes, retries, edits, isOptional } = call;
   if (!tool || phase === "asking") return [];
 
-  const { allow, workspace: shared } = caller.policy;
+  const { allow, caps, workspace: shared } = caller.policy;
   const { workspace = shared } = call;
   const key = attemptKey(id, call.attempt) + (edits ? `:edit-${edits}` : "") + (retries ? `:retry-${retries}` : "");
 
@@ -58,7 +58,7 @@ function toolEffects<State, Own>(
     type: "call",
     key: action === "run" ? key : `${key}:${action}`,
     to: toolSubject(tool.name),
-    input: (): ToolRequest => ({ action, input: inputOf(), approved, role, allow, workspace, timeout, undoes }),
+    input: (): ToolRequest => ({ action, input: inputOf(), approved, role, allow, caps, caller: caller.identity, workspace, timeout, undoes }),
     essence: inputOf,
     repeat: action === "run" ? tool.repeat : "safe",
     identity: id,

@@ -43,6 +43,7 @@ export interface Call extends Terms {
 export interface Caller<Event> {
   calls: Table<Call>;
   policy: Policy;
+  identity?: ToolRequest["caller"];
   inputOf(call: string): Json;
   completed(call: string, output: Json): Event[];
   failed(call: string, error: Failure, moment: Moment): Event[];

@@ -10,7 +10,7 @@ import type { Moment } from "../effects.ts";
 import { type ChildEnding, cancel, restart } from "../runs/lifecycle.ts";
 import { mayBeMended } from "../runs/setbacks.ts";
 import type { Diagnosis, DiagnosisState } from "./machine.ts";
-import { inputFor, toolFor } from "./remedies.ts";
+import { basesIn, inputFor, toolFor } from "./remedies.ts";
 
 export function decide(state: DiagnosisState, command: DiagnosisCommand, moment: Moment): DiagnosisEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
@@ -56,6 +56,7 @@ export function callerOf({ context }: DiagnosisState): Caller<DiagnosisEvent> {
   const caller: Caller<DiagnosisEvent> = {
     calls,
     policy: given?.policy ?? { allow: [] },
+    identity: { knowledge: given?.patient.type === "tool" ? basesIn(given.patient.input) : [] },
     inputOf: () => (given?.patient.type === "tool" ? inputFor(given.patient, record) : null),
     failed: (call, error) => [{ type: "diagnosis.try.failed", data: { call, error } }],
 
@@ -97,6 +98,6 @@ function giveBack(diagnosis: Diagnosis, remark: string, code = diagnosis.error.c
   return { type: "diagnosis.failed", data: { error, trail: trailOf(diagnosis) } };
 }
 
-function trailOf({ tokens, deeds }: Diagnosis): Trail {
-  return { tokens, deeds };
+function trailOf({ tokens, deeds, record }: Diagnosis): Trail {
+  return { tokens, deeds, findings: record.map(({ finding, remedy, guidance }) => `${finding} (${remedy}: ${guidance})`) };
 }

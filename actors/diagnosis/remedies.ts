@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { type Case, Finding, type Patient } from "../../events/diagnosis.ts";
-import type { Json, JsonObject } from "../../events/json.ts";
+import { isObject, type Json, type JsonObject } from "../../events/json.ts";
 import { type Call, newCall } from "../calls/state.ts";
 import { answerSchema } from "../schemas/validator.ts";
 
@@ -68,4 +68,9 @@ export function callFor(patient: ToolPatient, findings: Finding[], timeout: numb
     ? undefined
     : `a diagnosis proposes it in place of a call to ${patient.tool} that failed`;
   return newCall(tool, { mustAsk, timeout });
+}
+
+/** A search may be tried again only in the knowledge base that the step named. */
+export function basesIn(input: Json): string[] {
+  return isObject(input) && typeof input.base === "string" ? [input.base] : [];
 }

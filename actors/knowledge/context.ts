@@ -48,9 +48,10 @@ export interface Knowledge {
   /** Jobs in order, keyed by their place. Those before `head` have begun. */
   queue: Table<Job>;
   head: number;
-  /** The pages that a crawl has met, and whether it may have missed some that still exist. */
+  /** The pages that a crawl has met, and whether a failure or its limit may have kept it from others. */
   seen: Table<true>;
   isPartial: boolean;
+  isCapped: boolean;
   /** By source. */
   working: Table<Work>;
 
@@ -58,13 +59,12 @@ export interface Knowledge {
   versions: number;
   listings: number;
   passes: number;
-  /** Since it was last idle. After one document could not be embedded, the rest are not made to wait for the same. */
-  cost: number;
+  /** After one document could not be embedded, the rest are not made to wait for the same. */
   embeddingError?: Failure;
   hasBackfilled: boolean;
 }
 
-export const NO_JOBS = { queue: Table.empty<Job>(), head: 0, seen: Table.empty<true>(), isPartial: false };
+export const NO_JOBS = { queue: Table.empty<Job>(), head: 0, seen: Table.empty<true>(), isPartial: false, isCapped: false };
 
 export const EMPTY: Knowledge = {
   ...NO_JOBS,
@@ -78,7 +78,6 @@ export const EMPTY: Knowledge = {
   versions: 0,
   listings: 0,
   passes: 0,
-  cost: 0,
   hasBackfilled: false,
 };
 

@@ -22,7 +22,8 @@ export const machine = createMachine({
         "knowledge.root.begun": { target: "listing", actions: assign(remember.beginRoot) },
         "knowledge.uploads.begun": { target: "ingesting", actions: assign(remember.beginUploads) },
         "knowledge.embedding.begun": { target: "ingesting", actions: assign(remember.beginBackfill) },
-        "knowledge.synced": { target: "idle", actions: assign({ space: ({ event }) => event.data.space }) },
+        "knowledge.model.adopted": { actions: assign(({ event }) => event.data) },
+        "knowledge.synced": "idle",
       },
     },
 

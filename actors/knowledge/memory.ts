@@ -9,7 +9,7 @@ type Update = Partial<Knowledge>;
 type Ending = On<"knowledge.document.ended">["event"]["data"];
 
 export function beginPass(on: On<"knowledge.requested">): Update {
-  return { ...request(on), passes: on.context.passes + 1, cost: 0 };
+  return { ...request(on), passes: on.context.passes + 1 };
 }
 
 /** Of two uploads with one name, the later counts. */
@@ -35,7 +35,7 @@ export function list({ context, event: { data } }: On<"knowledge.root.listed">):
   const isCrawl = context.root?.type === "site";
   const seen = isCrawl ? data.due.reduce((met, { source }) => met.set(source, true), NO_JOBS.seen) : NO_JOBS.seen;
 
-  return { queue: enqueue(NO_JOBS.queue, data.due), seen, followsLinks: data.followsLinks };
+  return { queue: enqueue(NO_JOBS.queue, data.due), seen, followsLinks: data.followsLinks, isCapped: data.isCapped ?? false };
 }
 
 /** A root that has never given a document was probably mistyped, and is not followed. */
@@ -62,13 +62,12 @@ export function beginDocument({ context, event: { data } }: On<"knowledge.docume
 }
 
 export function endDocument({ context, event: { data } }: On<"knowledge.document.ended">): Update {
-  const { cards, working, cost, embeddingError } = context;
+  const { cards, working, embeddingError } = context;
 
   return {
     ...crawlOn(context, data),
     cards: cards.set(data.source, cardAfter(context, data)),
     working: working.set(data.source, undefined),
-    cost: cost + (data.cost ?? 0),
     // A text that the model refuses says nothing about the others.
     embeddingError: embeddingError ?? (data.embeddingError?.code === "bad_request" ? undefined : data.embeddingError),
   };
@@ -102,7 +101,7 @@ function cardAfter({ cards, working }: Knowledge, ending: Ending): Card | undefi
   return { ...place, status, hash, space, mayPass, chunker };
 }
 
-function crawlOn({ root, followsLinks, working, queue, seen: met, isPartial }: Knowledge, ending: Ending): Update {
+function crawlOn({ root, followsLinks, working, queue, seen: met, isPartial, isCapped }: Knowledge, ending: Ending): Update {
   if (root?.type !== "site") return {};
 
   const { depth = 0 } = working.get(ending.source) ?? {};
@@ -113,7 +112,8 @@ function crawlOn({ root, followsLinks, working, queue, seen: met, isPartial }: K
   return {
     queue: enqueue(queue, jobs),
     seen: jobs.reduce((seen, { source }) => seen.set(source, true), met),
-    isPartial: isPartial || ending.mayPass === true || jobs.length < fresh.length,
+    isPartial: isPartial || ending.mayPass === true,
+    isCapped: isCapped || jobs.length < fresh.length,
   };
 }
 

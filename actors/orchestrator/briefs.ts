@@ -7,6 +7,8 @@ import { deedsBrief } from "../calls/deeds.ts";
 import { asPlanner } from "../plans/plan.ts";
 import { asReviewer } from "../plans/verdict.ts";
 import { assignment, type Launch, paragraphs, quote, reachOf } from "../runs/briefs.ts";
+import { memoriesBrief } from "../runs/memory.ts";
+import { lessonsBrief } from "./learning.ts";
 import type { Mission, Orchestrator, Stage } from "./machine.ts";
 
 const STEPS_AT_ONCE = 8;
@@ -17,7 +19,7 @@ export const BRIEFS: Record<Stage, Brief> = {
   plan(mission, orchestrator) {
     const ask =
       orchestrator.setbacks.length > 0 ? "The last plan failed. Plan only what is left to do." : "Plan this goal.";
-    const task = paragraphs(ask, quote("goal", mission.goal), background(mission, orchestrator));
+    const task = paragraphs(ask, quote("goal", mission.goal), background(mission, orchestrator), memoriesBrief(orchestrator.memories));
 
     return assignment(asPlanner(mission.definition.planner, rules(mission, orchestrator)), task, mission.policy);
   },
@@ -66,6 +68,8 @@ export const BRIEFS: Record<Stage, Brief> = {
 
     return assignment(definition.reporter, task, policy);
   },
+
+  learn: lessonsBrief,
 };
 
 function setbacksOf({ setbacks, deeds }: Orchestrator): string {
@@ -85,6 +89,7 @@ function background({ definition }: Mission, orchestrator: Orchestrator): string
 
   return paragraphs(
     quote("tools", tools),
+    definition.worker.knowledge?.length ? quote("knowledge_bases", definition.worker.knowledge) : false,
     agents.length > 0 && quote("agents", agents),
     orchestrator.setbacks.length > 0 && quote("finished_steps", orchestrator.outputs),
     setbacksOf(orchestrator),
@@ -114,6 +119,7 @@ function workflowOf(
       needs: [...new Set(needs)].filter((need) => !isFinished(need)),
       agent: agent || definition.worker.name,
       tools,
+      topic: definition.learner && task,
       // After a plan has failed, one more failure is not the first.
       diagnose: setbacks.length > 0 || undefined,
       task: paragraphs(

@@ -3,17 +3,22 @@ import type { OrchestratorCommand } from "../../commands/orchestrator.ts";
 import { Resolution } from "../../events/debate.ts";
 import type { Failure } from "../../events/failure.ts";
 import { JsonObject } from "../../events/json.ts";
-import type { OrchestratorEvent } from "../../events/orchestrator.ts";
+import type { Remembered } from "../../events/memory.ts";
+import type { Conclusion, OrchestratorEvent } from "../../events/orchestrator.ts";
 import { Decision, type Opinion, Plan } from "../../events/plan.ts";
-import type { Refusal } from "../define.ts";
+import { type Refusal, refuse } from "../define.ts";
 import { objects, opinionFrom } from "../plans/verdict.ts";
 import { type ChildEnding, cancel, childEnding, restart } from "../runs/lifecycle.ts";
 import { queue } from "../runs/messages.ts";
+import { lessonsIn } from "./learning.ts";
 import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 
 export function decide(state: OrchestratorState, command: OrchestratorCommand): OrchestratorEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
-  if (command.type === "run.say") return queue(state, command.data, state.context.messages.length);
+  if (command.type === "run.say") {
+    if (state.context.conclusion && state.status === "active") return refuse("That run has finished its work.");
+    return queue(state, command.data, state.context.messages.length);
+  }
   if (state.value === "idle") return [{ type: "orchestrator.started", data: command.data }];
   return restart(state, state.context.mission?.goal, command.data.goal);
 }
@@ -28,19 +33,28 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
   const ending = childEnding(outcome);
 
   if (state.value === "cancelling") return [{ type: "orchestrator.cancelled", data: {} }];
+  if (state.value === "learning") return [learned(ending)];
   if (state.value === "executing") return executed(mission, context, ending);
 
   const opinion = state.value === "reviewing" && opinionFrom(ending);
   if (opinion) return reviewed(mission, context.plan as Plan, opinion);
 
   if (ending.status === "rejected") {
-    return [decided(decisionIn(ending)), { type: "orchestrator.rejected", data: { error: ending.error } }];
+    return [decided(decisionIn(ending)), conclude(mission, { status: "rejected", error: ending.error })];
   }
-  if (ending.status !== "completed") return [fail(ending.error)];
+  if (ending.status !== "completed") {
+    // A goal that never got as far as a decision has nothing to teach.
+    const failure: Conclusion = { status: "failed", error: ending.error };
+    return [context.decisions.length > 0 ? conclude(mission, failure) : end(failure)];
+  }
 
   if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
   if (state.value === "debating") return [decided(decisionIn(ending))];
-  return [{ type: "orchestrator.completed", data: { output: ending.output } }];
+  return [conclude(mission, { status: "completed", output: ending.output })];
+}
+
+export function onStored(data: Remembered, { context }: OrchestratorState): OrchestratorEvent[] {
+  return [{ type: "orchestrator.stored", data }, end(context.conclusion as Conclusion)];
 }
 
 function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): OrchestratorEvent[] {
@@ -58,16 +72,20 @@ function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): Orches
   return [{ type: "orchestrator.reviewed", data: { opinion } }, next];
 }
 
-function executed({ definition }: Mission, { setbacks }: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
+function executed(mission: Mission, { setbacks }: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
+  const { deeds = [], findings } = ending.trail ?? {};
+
   if (ending.status === "completed") {
-    return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output) } }];
+    return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output), findings } }];
   }
 
   // Neither a person who cancels a step nor a diagnosis that gives it up wants it planned again.
   const { error } = ending;
-  if (setbacks.length >= definition.replans || ["cancelled", "given_up"].includes(error.code)) return [fail(error)];
+  if (setbacks.length >= mission.definition.replans || ["cancelled", "given_up"].includes(error.code)) {
+ return [conclude(mission, { status: "failed", error, findings })];
+}
 
-  const remains = { outputs: JsonObject.parse(ending.output ?? {}), deeds: ending.trail?.deeds ?? [] };
+  const remains = { outputs: JsonObject.parse(ending.output ?? {}), deeds, findings };
   return [{ type: "orchestrator.plan.abandoned", data: { ...remains, error } }];
 }
 
@@ -80,6 +98,19 @@ function decided(decision: Decision): OrchestratorEvent {
   return { type: "orchestrator.decided", data: decision };
 }
 
-function fail(error: Failure): OrchestratorEvent {
-  return { type: "orchestrator.failed", data: { error } };
+function conclude({ definition }: Mission, conclusion: Conclusion): OrchestratorEvent {
+  return definition.learner ? { type: "orchestrator.concluded", data: conclusion } : end(conclusion);
+}
+
+function learned(ending: ChildEnding): OrchestratorEvent {
+  const data =
+    ending.status === "completed"
+      ? { lessons: lessonsIn(ending.output) }
+      : { lessons: [], warning: `No lessons were drawn from this run. ${ending.error.message}` };
+  return { type: "orchestrator.learned", data };
+}
+
+function end({ status, output = null, error }: Conclusion): OrchestratorEvent {
+  if (status === "completed") return { type: "orchestrator.completed", data: { output } };
+  return { type: `orchestrator.${status}`, data: { error: error as Failure } };
 }

@@ -3,8 +3,12 @@ import type { OrchestratorEvent } from "../../events/orchestrator.ts";
 import type { Effects } from "../effects.ts";
 import { relay } from "../runs/children.ts";
 import { BRIEFS } from "./briefs.ts";
-import { onStageEnded } from "./decide.ts";
+import { onStageEnded, onStored } from "./decide.ts";
+import { notesOf } from "./learning.ts";
+import { recall, remember } from "../runs/memory.ts";
 import type { OrchestratorState, Stage } from "./machine.ts";
+
+const RECALLED = { lesson: 5, run: 3, note: 3 };
 
 const KINDS: Record<Stage, string> = {
   plan: "agent",
@@ -12,11 +16,19 @@ const KINDS: Record<Stage, string> = {
   debate: "debate",
   execute: "workflow",
   answer: "agent",
+  learn: "agent",
 };
 
 export function effects(state: OrchestratorState): Effects<OrchestratorState, OrchestratorEvent> {
   const { mission, stage, attempt, plan, messages, told } = state.context;
-  if (!mission || !stage) return [];
+  if (!mission) return [];
+
+  const { caps } = mission.policy;
+  if (state.value === "recalling") {
+    return [recall({ query: mission.goal, kinds: RECALLED, caps }, (data) => [{ type: "orchestrator.recalled", data }])];
+  }
+  if (state.value === "storing") return [remember("store", { notes: notesOf(mission, state.context), caps }, onStored)];
+  if (!stage) return [];
 
   const policy = {
     ...mission.policy,
@@ -24,7 +36,7 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
     isUnderway: plan !== undefined,
     messages: messages.slice(0, told),
   };
-  const child = { key: stage === "answer" ? stage : `${stage}-${attempt}`, kind: KINDS[stage], told };
+  const child = { key: stage === "answer" || stage === "learn" ? stage : `${stage}-${attempt}`, kind: KINDS[stage], told };
   const isStopping = state.value === "cancelling";
 
   return [
@@ -36,6 +48,6 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
       stop: isStopping ? CANCEL : undefined,
       settle: (outcome, current) => onStageEnded(mission, outcome, current),
     },
-    ...(isStopping || stage === "debate" ? [] : relay(child.key, child, messages)),
+    ...(isStopping || stage === "debate" || stage === "learn" ? [] : relay(child.key, child, messages)),
   ];
 }

@@ -2,14 +2,15 @@ import { assign, createMachine, type SnapshotFrom } from "xstate";
 import type { OrchestratorDefinition } from "../../events/definitions.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { JsonObject } from "../../events/json.ts";
-import type { orchestratorEvents } from "../../events/orchestrator.ts";
-import type { Opinion, Plan } from "../../events/plan.ts";
+import type { Memory } from "../../events/memory.ts";
+import type { Conclusion, orchestratorEvents } from "../../events/orchestrator.ts";
+import type { Decision, Opinion, Plan } from "../../events/plan.ts";
 import type { Deed, Policy } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
 
 /** Each stage is the work of one child. */
-export type Stage = "plan" | "review" | "debate" | "execute" | "answer";
+export type Stage = "plan" | "review" | "debate" | "execute" | "answer" | "learn";
 
 export interface Mission {
   goal: string;
@@ -33,6 +34,13 @@ export interface Orchestrator {
   /** What the user has said since the goal, and how many of those the child of this stage has. */
   messages: string[];
   told: number;
+  /** What it recalled of similar goals, and what it will be remembered by. */
+  memories: Memory[];
+  objections: string[];
+  decisions: Decision[];
+  findings: string[];
+  conclusion?: Conclusion;
+  lessons?: string[];
 }
 
 export type OrchestratorState = SnapshotFrom<typeof machine>;
@@ -40,12 +48,15 @@ export type OrchestratorState = SnapshotFrom<typeof machine>;
 export const machine = createMachine({
   id: "orchestrator",
   types: {} as { context: Orchestrator; events: EventOf<typeof orchestratorEvents> },
-  context: { attempt: 0, outputs: {}, setbacks: [], deeds: [], messages: [], told: 0 },
+  context: { attempt: 0, outputs: {}, setbacks: [], deeds: [], messages: [], told: 0, memories: [], objections: [], decisions: [], findings: [] },
 
   initial: "idle",
   states: {
-    idle: {
-      on: { "orchestrator.started": { target: "planning", actions: assign(({ event }) => begin(event.data)) } },
+    idle: { on: { "orchestrator.started": { target: "recalling", actions: assign(({ event }) => begin(event.data)) } } },
+
+    recalling: {
+      always: { guard: ({ context }) => !context.mission?.definition.learner, target: "planning" },
+      on: { "orchestrator.recalled": { target: "planning", actions: assign({ memories: ({ event }) => event.data.memories }) } },
     },
 
     planning: {
@@ -58,30 +69,24 @@ export const machine = createMachine({
     reviewing: {
       entry: assign(({ context }) => enter("review", context)),
       on: {
-        "orchestrator.reviewed": { actions: assign({ review: ({ event }) => event.data.opinion }) },
+        "orchestrator.reviewed": {
+          actions: assign(({ context: { objections }, event: { data } }) => ({
+            review: data.opinion,
+            objections: data.opinion.approve ? objections : [...objections, data.opinion.reason],
+          })),
+        },
         "orchestrator.debate.opened": "debating",
-        "orchestrator.decided": { guard: ({ event }) => event.data.approved, target: "executing" },
       },
     },
 
-    debating: {
-      entry: assign(({ context }) => enter("debate", context)),
-      on: {
-        "orchestrator.decided": {
-          guard: ({ event }) => event.data.approved,
-          target: "executing",
-          actions: assign({ plan: ({ event }) => event.data.plan }),
-        },
-        "orchestrator.rejected": "rejected",
-      },
-    },
+    debating: { entry: assign(({ context }) => enter("debate", context)) },
 
     executing: {
       entry: assign(({ context }) => enter("execute", context)),
       on: {
         "orchestrator.plan.completed": {
           target: "answering",
-          actions: assign(({ context, event }) => ({ outputs: { ...context.outputs, ...event.data.outputs } })),
+          actions: assign(({ context, event }) => ({ outputs: { ...context.outputs, ...event.data.outputs }, findings: context.findings.concat(event.data.findings ?? []) })),
         },
         "orchestrator.plan.abandoned": {
           target: "planning",
@@ -89,15 +94,21 @@ export const machine = createMachine({
             outputs: { ...context.outputs, ...event.data.outputs },
             setbacks: [...context.setbacks, event.data.error],
             deeds: [...context.deeds, ...event.data.deeds],
+            findings: context.findings.concat(event.data.findings ?? []),
           })),
         },
       },
     },
 
-    answering: {
-      entry: assign(({ context }) => enter("answer", context)),
-      on: { "orchestrator.completed": "completed" },
+    answering: { entry: assign(({ context }) => enter("answer", context)) },
+
+    /** The work has ended, well or badly. */
+    learning: {
+      entry: assign(({ context }) => enter("learn", context)),
+      on: { "orchestrator.learned": { target: "storing", actions: assign({ lessons: ({ event }) => event.data.lessons }) } },
     },
+
+    storing: { entry: assign({ stage: undefined }) },
 
     cancelling: {},
 
@@ -108,9 +119,19 @@ export const machine = createMachine({
   },
 
   on: {
+    "orchestrator.decided": [
+      { guard: ({ event }) => event.data.approved, target: ".executing", actions: assign(({ context, event }) => decided(context, event.data)) },
+      { actions: assign(({ context, event }) => decided(context, event.data)) },
+    ],
+    "orchestrator.concluded": {
+      target: ".learning",
+      actions: assign(({ context, event: { data } }) => ({ conclusion: data, findings: context.findings.concat(data.findings ?? []) })),
+    },
     "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
     "child.told": { actions: assign({ told: ({ context }) => context.told + 1 }) },
     "cancel.requested": ".cancelling",
+    "orchestrator.completed": ".completed",
+    "orchestrator.rejected": ".rejected",
     "orchestrator.failed": ".failed",
     "orchestrator.cancelled": ".cancelled",
   },
@@ -120,6 +141,10 @@ export const machine = createMachine({
 
 function begin(mission: Mission): Partial<Orchestrator> {
   return { mission, messages: mission.policy.messages ?? [], deeds: mission.policy.deeds ?? [] };
+}
+
+function decided({ decisions }: Orchestrator, decision: Decision): Partial<Orchestrator> {
+  return { plan: decision.plan, decisions: [...decisions, decision] };
 }
 
 function enter(stage: Stage, { messages }: Orchestrator): Partial<Orchestrator> {

@@ -15,7 +15,7 @@ export function mayBeMended({ code }: Failure): boolean {
 
 /** What cannot be reached just now, as opposed to what has turned a call down. */
 export function isDown({ code }: Failure): boolean {
-  return ["unserved", "cooling", "timeout"].includes(code);
+  return ["unserved", "unavailable", "cooling", "timeout"].includes(code);
 }
 
 /** `failures` counts this one. */

@@ -94,8 +94,9 @@ function agentOf({ definition }: Workflow, step: Step, job: Job): AgentDefinitio
   const agent = definition.agents.find(({ name }) => name === job.agent);
   if (!agent) throw new Error(`there is no agent "${job.agent}"`);
 
-  const { tools } = step as StepOf<"agent">;
-  return tools ? narrowed(agent, ({ name }) => tools.includes(name)) : agent;
+  const { tools, topic } = step as StepOf<"agent">;
+  const own = topic === undefined ? agent : { ...agent, memory: { topic } };
+  return tools ? narrowed(own, ({ name }) => tools.includes(name)) : own;
 }
 
 /** Only a tool that the workflow names and that changes nothing may stand in for another. */

@@ -49,6 +49,7 @@ export interface Workflow {
   /** By job: what its children did, or the edit to its own call, whose input is rendered only when needed. */
   deeds: Table<Deed[] | { edit?: JsonObject }>;
   diagnoses: number;
+  findings: string[];
   messages: string[];
 }
 
@@ -67,6 +68,7 @@ export const UNSTARTED: Workflow = {
   isBeyondMending: false,
   deeds: Table.empty(),
   diagnoses: 0,
+  findings: [],
   messages: [],
 };
 

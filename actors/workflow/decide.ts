@@ -79,7 +79,7 @@ export function callerOf(state: WorkflowState): Caller<WorkflowEvent> {
 
 function completed(step: string, output: Json, trail?: Trail): WorkflowEvent {
   // Its child's own event has the rest.
-  return { type: "workflow.step.completed", data: { step, output, trail: trail?.deeds?.length ? trail : undefined } };
+  return { type: "workflow.step.completed", data: { step, output, trail: trail?.deeds?.length || trail?.findings?.length ? trail : undefined } };
 }
 
 function joined({ fans }: Workflow, step: string): WorkflowEvent {
@@ -131,5 +131,5 @@ function replanned({ value, context: workflow }: WorkflowState, ending: ChildEnd
 }
 
 function trailOf(workflow: Workflow): Trail | undefined {
-  return workflow.policy.deeds && { deeds: deedsOf(workflow) };
+  return workflow.policy.deeds && { deeds: deedsOf(workflow), findings: workflow.findings.length > 0 ? workflow.findings : undefined };
 }

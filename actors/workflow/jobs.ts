@@ -98,6 +98,7 @@ export function refer({ context: workflow, event: { data } }: On<"diagnosis.requ
 export function complete({ context, event: { data } }: On<"workflow.step.completed">): Update {
   const update = ended(context, data.step, data.output);
   if (!context.definition.isPlan) update.deeds = deedsAfter(context, data.step, data);
+  if (data.trail?.findings) update.findings = [...context.findings, ...data.trail.findings];
   return update;
 }
 
@@ -115,6 +116,7 @@ export function fail({ context: workflow, event: { data } }: On<"workflow.step.f
   return {
     ...ended(workflow, step, undefined),
     deeds: deedsAfter(workflow, step, data),
+    findings: workflow.findings.concat(data.trail?.findings ?? []),
     failure: failure ?? { ...error, message: `Step "${step}" failed: ${error.message}` },
     isBeyondMending: isBeyondMending || !(isFallout || mayBeMended(error)),
   };

@@ -1,5 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
+import type { Bases } from "../knowledge/bases.ts";
 import { settingsOf, unpriced } from "../models/facts.ts";
 import type { Models } from "../models/models.ts";
 import { providerOf } from "../models/providers.ts";
@@ -12,6 +13,7 @@ export interface CastingParts {
   project: Project;
   models: Models;
   prompts: PromptRenderer;
+  bases: Bases;
 }
 
 /** What a start command says that bears on its agents. */

@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
 import { Command } from "../../commands/command.ts";
+import { baseCommands } from "../../commands/knowledge.ts";
 import { Problem } from "../../commands/problem.ts";
 import { runCommands, startCommands } from "../../commands/public.ts";
 import { suggest } from "../../commands/suggestion.ts";
@@ -13,7 +14,7 @@ import type { Project } from "../project/project.ts";
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;
 /** Only Troupe's own actors send commands to these. */
-const INNER_KINDS = [...RUN_KINDS, "provider", "budget", "breaker", "schedule"];
+const INNER_KINDS = [...RUN_KINDS, "provider", "budget", "breaker", "schedule", "knowledge", "document", "memory"];
 
 export type Sent = z.output<typeof Command>;
 
@@ -37,7 +38,7 @@ export function usersActors({ actors }: Project): Actor[] {
 /** The schema of each public command's data, by type. */
 export function catalogueOf(project: Project): ReadonlyMap<string, z.ZodType> {
   const own = usersActors(project).flatMap(({ commands }) => Object.entries(commands));
-  return new Map([...own, ...Object.entries({ ...startCommands, ...runCommands })]);
+  return new Map([...own, ...Object.entries({ ...startCommands, ...runCommands, ...baseCommands })]);
 }
 
 export function unknownCommand(type: string, project: Project): Problem {

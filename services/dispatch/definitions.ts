@@ -6,14 +6,17 @@ import type {
   ConversationDefinition,
   Healer,
   OrchestratorDefinition,
-  ToolDefinition,
 } from "../../events/definitions.ts";
 import type { Step, WorkflowDefinition } from "../../events/steps.ts";
+import { SEARCH_TOOL } from "../../commands/knowledge.ts";
+import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import { limitsOf } from "../project/agents.ts";
 import type { DraftWorkflow } from "../project/workflows.ts";
 import type { Role } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import { type CastingParts, cast, type Wishes } from "./casting.ts";
+
+type Grants = Pick<AgentDefinition, "tools" | "knowledge" | "optional">;
 
 /** For one start. Each method rejects with a `Problem` if the run could not go on here. */
 export class Definitions {
@@ -49,23 +52,28 @@ export class Definitions {
 
   /** An agent whose own model has no key here is left out of the plan, and does not stop it. */
   async orchestrator(alwaysDebate: boolean): Promise<OrchestratorDefinition> {
-    const { tools, agents } = this.#parts.project;
+    const { agents, settings } = this.#parts.project;
     const base = await this.#base();
 
     const casts = await Promise.allSettled(agents.all.map((agent) => this.agent(agent)));
     const usable = casts.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
-    return this.#orchestrator(base, tools.all, usable, alwaysDebate);
+
+    return {
+      ...(await this.#orchestrator(base, await this.#everything(), usable, alwaysDebate)),
+      learner: settings.memory ? await this.#role("learner", base) : undefined,
+    };
   }
 
   async conversation(coder: string | undefined): Promise<ConversationDefinition> {
-    const { tools, agents } = this.#parts.project;
+    const { agents } = this.#parts.project;
+    const { tools, ...grants } = await this.#everything();
     const own = coder === undefined ? undefined : await this.agent(agents.get(coder));
     const base = own ?? (await this.#base());
 
     return {
       reasoner: await this.#role("reasoner", base),
       // It has no need of ask_user: the conversation pauses after each of its replies.
-      coder: own ?? { ...(await this.#role("coder", base)), tools: tools.all.filter((tool) => tool !== ASK_USER) },
+      coder: own ?? { ...(await this.#role("coder", base)), ...grants, tools: tools.filter((tool) => tool !== ASK_USER) },
       router: await this.#role("router", base),
       summariser: await this.#role("summariser", base),
     };
@@ -87,7 +95,7 @@ export class Definitions {
       agents,
       healer: base && (await this.#healer(base)),
       replanner:
-        base && draft.onFailure === "replan" ? await this.#orchestrator(base, draft.tools, agents, false) : undefined,
+        base && draft.onFailure === "replan" ? await this.#orchestrator(base, { tools: draft.tools, knowledge: [] }, agents, false) : undefined,
     };
   }
 
@@ -100,7 +108,7 @@ export class Definitions {
 
   async #orchestrator(
     base: AgentDefinition,
-    tools: ToolDefinition[],
+    grants: Grants,
     agents: AgentDefinition[],
     alwaysDebate: boolean,
   ): Promise<OrchestratorDefinition> {
@@ -115,7 +123,7 @@ export class Definitions {
     return {
       planner: await this.#role("planner", base),
       reviewer: await this.#role("security", base),
-      worker: { ...(await this.#role("worker", base)), tools },
+      worker: { ...(await this.#role("worker", base)), ...grants },
       reporter: await this.#role("reporter", base),
       agents: agents.filter(({ name }) => name !== "worker"),
       debate: { members: await Promise.all(members), rounds, quorum: 2 },
@@ -123,6 +131,16 @@ export class Definitions {
       replans,
       healer: await this.#healer(base),
     };
+  }
+
+  /** What Troupe's general agents have: every tool and knowledge base. Their memory needs no tool. */
+  async #everything(): Promise<Grants> {
+    const { project, bases } = this.#parts;
+    const knowledge = (await bases.list()).map(({ name }) => name);
+    const unneeded = [ADD_TOOL, RECALL_TOOL, ...(knowledge.length > 0 ? [] : [SEARCH_TOOL])];
+
+    const tools = project.tools.all.filter(({ name }) => !unneeded.includes(name));
+    return knowledge.length > 0 ? { tools, knowledge, optional: [SEARCH_TOOL] } : { tools };
   }
 
   async #healer(base: AgentDefinition): Promise<Healer | undefined> {

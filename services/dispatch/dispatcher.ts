@@ -1,8 +1,15 @@
 import type { Command } from "../../commands/command.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
-import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
+import { isForAnyRun, isForBase, isStart, kindOf } from "../../commands/public.ts";
 import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts";
 import type { Bus } from "../../infra/bus/port.ts";
+import { SEARCH, Search } from "../../commands/knowledge.ts";
+import { parsed } from "../../commands/validation.ts";
+import type { Json } from "../../events/json.ts";
+import { askKnowledge } from "../knowledge/asking.ts";
+import { baseStream } from "../knowledge/bases.ts";
+import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
+import type { Answer } from "../knowledge/searcher.ts";
 import type { Guard } from "../breakers/guard.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
@@ -11,7 +18,7 @@ import { readCommand, type Sent, unknownCommand, usersActors } from "./catalogue
 import type { Starts } from "./starts.ts";
 import { type SteeringParts, steer } from "./steering.ts";
 
-interface Parts extends SteeringParts {
+interface Parts extends SteeringParts, IntakeParts {
   starts: Starts;
   kernel: Kernel;
   guard: Guard;
@@ -38,6 +45,8 @@ export class Dispatcher {
   async #dispatch(given: Command, from: string): Promise<Receipt> {
     const { kernel, runs, log, scrub } = this.#parts;
     const sent = readCommand(given, scrub);
+    if (sent.type === "knowledge.search") return this.#search(sent);
+
     const letter: CommandLetter = { ...(await this.#route(sent, from)), from };
     const root = rootOf(letter.stream);
 
@@ -55,6 +64,7 @@ export class Dispatcher {
 
   #route(sent: Sent, from: string): CommandLetter | Promise<CommandLetter> {
     if (isForAnyRun(sent.type)) return steer(sent, from, this.#parts);
+    if (isForBase(sent.type)) return baseLetter(sent, this.#parts);
     if (!isStart(sent.type)) return this.#toActor(sent);
 
     const { to, ...command } = sent;
@@ -89,6 +99,15 @@ export class Dispatcher {
 
     const command = { type: `${kindOf(type)}.launch`, id, data: { ...asked, definition: kept, policy } };
     return { ...letter, command, origin: { ...letter.origin, subject } };
+  }
+
+  /** It changes nothing, so its receipt is only for the answer. */
+  async #search({ type, to, id, data }: Sent): Promise<Receipt> {
+    const { bus, log } = this.#parts;
+    const asked = { base: to.normalize(), search: parsed(Search, data, type) };
+    const { results } = await askKnowledge<Answer>(bus, SEARCH, asked);
+
+    return { id, stream: baseStream(asked.base), version: 0, position: await log.head(), answer: results as unknown as Json };
   }
 
   #toActor({ to, ...command }: Sent): CommandLetter {

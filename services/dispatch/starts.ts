@@ -9,11 +9,10 @@ import { StartWorkflow } from "../../commands/workflow.ts";
 import type { Json } from "../../events/json.ts";
 import type { Policy } from "../../events/run.ts";
 import { agentFromCode, defineAgent } from "../project/agents.ts";
+import { DEFAULT_CAP } from "../project/settings.ts";
 import type { DraftWorkflow } from "../project/workflows.ts";
 import type { CastingParts, Wishes } from "./casting.ts";
 import { Definitions } from "./definitions.ts";
-
-const DEFAULT_CAP = 5;
 
 /** A public start command, understood. */
 export interface Start {

@@ -149,6 +149,7 @@ export class Runner {
       key: idempotencyKey(image, effect.identity ?? `${key}@${opened}`),
       stream: image.stream,
       kind: image.actor.kind,
+      subject: image.origin.subject,
       effect: key,
       opened,
       attempt,

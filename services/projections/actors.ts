@@ -29,7 +29,7 @@ export const ACTORS: TableShape<ActorRow> = {
     needs: "json",
     updated_at: "integer",
   },
-  indexes: [["wake"], ["root", "wake"]],
+  indexes: [["kind"], ["wake"], ["root", "wake"]],
 };
 
 export const foldActors: RowFold = ({ stream, kind, version, state, wake, owner, needs, at }, rows) => {

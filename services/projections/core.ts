@@ -2,6 +2,8 @@ import type { WakeIndex } from "../kernel/sweep.ts";
 import { ACTORS, foldActors } from "./actors.ts";
 import { foldMessages, MESSAGES } from "./messages.ts";
 import { foldPauses, PAUSES } from "./pauses.ts";
+import { DOCUMENTS, foldDocuments } from "./documents.ts";
+import { foldReadings, READINGS } from "./readings.ts";
 import type { Projection } from "./projection.ts";
 import type { Projector } from "./projector.ts";
 import { foldRequests, REQUESTS } from "./requests.ts";
@@ -10,8 +12,8 @@ import { foldCaps, foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 4,
-  tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES],
+  version: 5,
+  tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS],
   gatherings: [
     {
       name: "agent_runs",
@@ -20,7 +22,7 @@ export const CORE: Projection = {
       from: { table: MESSAGES.name, by: "run", order: "version", value: "message" },
     },
   ],
-  folds: [foldActors, foldRuns, foldCaps, foldMessages, foldRequests, foldPauses],
+  folds: [foldActors, foldRuns, foldCaps, foldMessages, foldRequests, foldPauses, foldDocuments, foldReadings],
 };
 
 export function wakeIndexOf(projector: Projector): WakeIndex {

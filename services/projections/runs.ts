@@ -46,6 +46,8 @@ export interface RunRow {
   open_pauses: number;
   /** Of a diagnosis. */
   findings: Finding[];
+  /** Of a goal. */
+  lessons: string[];
   /** Where an agent with `until` works, if it has a place of its own. */
   worktree: Worktree | null;
   /** Its own cap, if it has one. */
@@ -83,6 +85,7 @@ export const RUNS: TableShape<RunRow> = {
     open_requests: "integer",
     open_pauses: "integer",
     findings: "json",
+    lessons: "json",
     worktree: "json",
     max_cost: "real",
     shortfall: "json",
@@ -150,6 +153,7 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
     open_requests: 0,
     open_pauses: 0,
     findings: [],
+    lessons: [],
     worktree: null,
     max_cost: null,
     shortfall: null,
@@ -217,6 +221,8 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
       return noted(data.error);
     case "orchestrator.decided":
       return { decision: data };
+    case "orchestrator.learned":
+      return { lessons: data.lessons };
     case "diagnosis.made":
       return { findings: [...run.findings, data] };
     case "agent.loop.prepared":

@@ -38,12 +38,14 @@ export function warningsIn(event: RunEvent): string[] {
   }
 
   if (type === "agent.tool.failed" && data.isDown)
-    return [`The optional tool ${data.tool} was down, and the run went on without it.`];
+    return [`The optional tool ${data.tool} was down, and the run went on without it. ${data.error.message.split(" Go on without")[0]}`];
   if (type === "workflow.step.bypassed")
     return [
       `The optional step "${data.step}" failed, and the run went on without it: ${data.error.message.slice(0, LONGEST_CAUSE).toWellFormed()}`,
     ];
   if (type === "webhook.called" && data.error) return [`The webhook was not told of a wait: ${data.error.message}`];
+
+  if ("warning" in data && data.warning) return [data.warning];
 
   const agents = type.endsWith(".started") ? agentsIn(event) : [];
   if (agents.length === 0) return [];

@@ -10,7 +10,7 @@ export const ROLES = [
   "critic",
   "security",
   "worker",
-  "reporter",
+  "reporter", "learner",
   "diagnostician",
   "reasoner",
   "coder",

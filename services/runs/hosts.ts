@@ -1,4 +1,6 @@
 // What a run in a cluster waits for when no host can do its next piece of work.
+import { SEARCH_TOOL } from "../../commands/knowledge.ts";
+import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import { toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { idOf } from "../../events/address.ts";
@@ -12,12 +14,16 @@ const HOSTED_WITH: Record<string, string> = {
   conversation: "agent",
   diagnosis: "agent",
   schedule: "workflow",
+  document: "knowledge",
+  memory: "knowledge",
+  files: "tools",
+  ...Object.fromEntries([SEARCH_TOOL, RECALL_TOOL, ADD_TOOL].map((tool) => [toolSubject(tool), "knowledge"])),
   [toolSubject(UNTIL_TOOL)]: "tool:shell",
 };
 
 /** What to give `troupe host --actors` so that a subject is served. */
 export function hostFor(subject: string): string {
-  const part = subject.replace(lettersTo(""), "");
+  const part = subject.replace(lettersTo(""), "").replace(/^(files|crawler|knowledge):.*/, "$1");
   return HOSTED_WITH[part] ?? part;
 }
 
@@ -32,6 +38,6 @@ export function hostWait(stream: string, needs: string): Wait {
 
 /** What a host that serves these subjects runs, in the same words. */
 export function hostedBy(subjects: string[]): string[] {
-  const parts = subjects.filter((subject) => /^(actor|provider|tool):/.test(subject)).map(hostFor);
+  const parts = subjects.filter((subject) => /^(actor|provider|tool|crawler):/.test(subject)).map(hostFor);
   return [...new Set(parts)].filter((part) => !["provider", "debate", "undo"].includes(part));
 }

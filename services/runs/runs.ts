@@ -96,6 +96,14 @@ export class Runs {
     return isOver ? "still" : activity;
   }
 
+  /** The hosts that any actor's tree is waiting for, as `troupe host --actors` names them. */
+  async lacking(stream: string): Promise<string[]> {
+    if (!this.#parts.cluster) return [];
+
+    await this.#views.catchUp();
+    return (await this.#work(stream)).lacking.map(({ id }) => id);
+  }
+
   /** Makes this process drive a tree, unless a live one already does. */
   async driveIfAbandoned(stream: string): Promise<void> {
     if ((await this.activity(stream)) === "abandoned") this.drive(stream);

@@ -10,6 +10,8 @@ import type { Decoder } from "../kernel/codec.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { forwarder } from "../kernel/unclaimed.ts";
 import { tryDataFolder } from "../project/data-folder.ts";
+import { serveCrawler } from "../reading/crawler/serve.ts";
+import { serveFiles } from "../reading/files.ts";
 import { serveTool } from "../tools/serve.ts";
 import { folderPresence } from "./adapters.ts";
 import type { Base } from "./base.ts";
@@ -17,7 +19,7 @@ import type { Base } from "./base.ts";
 /** Commands for a run that exists need no slot, and must not wait behind starts. */
 const ANSWERS_AT_ONCE = 64;
 /** Only other actors start these. */
-const UNQUEUED_KINDS = ["provider", "budget", "breaker", "schedule", "debate", "diagnosis", "undo"];
+const UNQUEUED_KINDS = ["provider", "budget", "breaker", "schedule", "debate", "diagnosis", "undo", "document", "memory"];
 
 export interface Duties {
   /** Takes nothing new, and resolves once what was taken is done or given back. */
@@ -31,8 +33,12 @@ interface Stateful {
   kernel: Kernel;
 }
 
+/** Serves the calls that need no log. */
 export function serveTools(base: Base): void {
   const { project, share } = base;
+
+  if (share.readers.has("files")) serveFiles({ ...base, dir: project.dir });
+  if (share.readers.has("crawler")) serveCrawler(base);
 
   // The file tools keep their journal there.
   if (share.tools.size > 0) tryDataFolder(project.dir);

@@ -6,6 +6,11 @@ import { breaker } from "../../actors/breaker/actor.ts";
 import { budget } from "../../actors/budget/actor.ts";
 import { ASK_USER } from "../../actors/calls/requests.ts";
 import { conversation } from "../../actors/conversation/actor.ts";
+import { knowledge } from "../../actors/knowledge/actor.ts";
+import { document } from "../../actors/document/actor.ts";
+import { memory } from "../../actors/memory/actor.ts";
+import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
+import { describeTool } from "../tools/describe.ts";
 import { debate } from "../../actors/debate/actor.ts";
 import { diagnosis } from "../../actors/diagnosis/actor.ts";
 import { orchestrator } from "../../actors/orchestrator/actor.ts";
@@ -42,11 +47,13 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const project = new Project(dir, settings);
 
-  for (const actor of [...RUNS, provider, budget, breaker, schedule]) project.define(actor, ITSELF);
+  for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory]) project.define(actor, ITSELF);
   if (options.skipsDefinitions) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };
   for (const tool of builtinTools({ dir, env: shellEnv })) project.define(tool, ITSELF);
+
+  for (const shape of KNOWLEDGE_TOOLS) project.tools.add(shape.name, ITSELF, describeTool(shape, ITSELF));
 
   // A run answers the first itself, and no model is offered the second.
   project.tools.add(ASK_USER.name, ITSELF, ASK_USER);

@@ -24,10 +24,11 @@ import { serveWebhook } from "../webhook/webhook.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
 import { checkBelonging } from "./belonging.ts";
 import { type Duties, serveTools, takeDuties } from "./duties.ts";
+import { type Knowledge, wireKnowledge } from "./knowledge.ts";
 import { closeStores, openStores, type Stores } from "./stores.ts";
 
 /** The service registry: every part of one system, made here and nowhere else. */
-export interface Services extends Base, Stores {
+export interface Services extends Base, Stores, Knowledge {
   actors: ReadonlyMap<string, Actor>;
   decoder: Decoder;
   projector: Projector;
@@ -71,12 +72,12 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
 
 /** Resolves once every unsafe call that was running has ended and is on disk. Safe ones get `grace` to end. */
 export async function closeServices(services: Services, grace = 0): Promise<void> {
-  const { kernel, duties, lookout, projector } = services;
+  const { kernel, duties, lookout, projector, indexer } = services;
 
   await Promise.all([duties?.drain(grace), kernel.close(grace)]);
   services.patience.giveUp();
   lookout.close();
-  await Promise.all([duties?.close(), projector.close()]);
+  await Promise.all([duties?.close(), projector.close(), indexer.close()]);
 
   await closeBase(services);
   await closeStores(services);
@@ -114,14 +115,15 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const requests = new Requests(projector);
   const runs = new Runs({ ...parts, projector, requests, kernel });
   const follower = new Follower({ ...parts, kernel, runs, lookout });
-  const starts = new Starts({ project, models, prompts: new PromptRenderer(project.prompts, projector) });
+  const { bases, indexer } = wireKnowledge({ ...parts, projector, record });
+  const starts = new Starts({ project, models, bases, prompts: new PromptRenderer(project.prompts, projector) });
 
   serveTools(given);
   requests.serve(bus);
   if (project.settings.webhook && share.kinds.size > 0) serveWebhook(project.settings.webhook, parts);
-  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts }).serve(share.kinds);
+  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, isLocal: !cluster }).serve(share.kinds);
 
-  return { ...parts, projector, kernel, lookout, runs, follower };
+  return { ...parts, projector, kernel, lookout, runs, follower, bases, indexer };
 }
 
 function keeperOfViews({ cluster, views, drives }: Base & Stores): () => boolean {

@@ -11,11 +11,13 @@ export interface Share {
   kinds: ReadonlySet<string>;
   providers: ReadonlySet<string>;
   tools: ReadonlySet<string>;
+  /** Those who fetch documents for knowledge bases. */
+  readers: ReadonlySet<string>;
 }
 
-type Part = { kinds?: string[]; providers?: string[]; tools?: string[] };
+type Part = { kinds?: string[]; providers?: string[]; tools?: string[]; readers?: string[] };
 
-export const EVERYTHING = ["agent", "workflow", "orchestrator", "plugins", "provider", "tools"];
+export const EVERYTHING = ["agent", "workflow", "orchestrator", "plugins", "knowledge", "crawler", "provider", "tools"];
 
 export function shareOf(names: readonly string[], project: Project): Share {
   const menu = menuOf(project);
@@ -33,7 +35,7 @@ export function shareOf(names: readonly string[], project: Project): Share {
   });
 
   const all = (field: keyof Part): Set<string> => new Set(parts.flatMap((part) => part[field] ?? []));
-  return { kinds: all("kinds"), providers: all("providers"), tools: all("tools") };
+  return { kinds: all("kinds"), providers: all("providers"), tools: all("tools"), readers: all("readers") };
 }
 
 /** A later entry wins, so a user's kind cannot hide a group. */
@@ -49,7 +51,9 @@ function menuOf(project: Project): Map<string, Part> {
     ["orchestrator", { kinds: ["orchestrator", "debate"] }],
     ["plugins", { kinds: own }],
     ["provider", { kinds: ["provider"], providers }],
-    ["tools", { tools }],
+    ["knowledge", { kinds: ["knowledge", "document", "memory"] }],
+    ["crawler", { readers: ["crawler"] }],
+    ["tools", { tools, readers: ["files"] }],
     ...providers.map((name): [string, Part] => [`provider:${name}`, { kinds: ["provider"], providers: [name] }]),
     ...tools.map((name): [string, Part] => [`tool:${name}`, { tools: name === "shell" ? [name, UNTIL_TOOL] : [name] }]),
   ]);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Problem } from "../../commands/problem.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import type { SearchIndex } from "../../infra/search/port.ts";
 import { shownAddress } from "../../infra/servers/address.ts";
 import { guarded } from "../../infra/sqlite/database.ts";
 import type { Views } from "../../infra/views/port.ts";
@@ -20,6 +21,8 @@ export interface Stores {
   log: Log;
   views: Views;
   patience: Patience;
+  /** It lies beside the views. */
+  openSearch(): Promise<SearchIndex>;
 }
 
 export async function openStores({ project, clock }: Base, options: AdapterOptions): Promise<Stores> {
@@ -38,10 +41,17 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
     return openSqliteViews(keepsViewsInMemory ? ":memory:" : file("views.db"));
   }
 
+  async function openSearch(): Promise<SearchIndex> {
+    if (sharedViews && !isAbsent) return (await import("../../infra/search/postgres/index.ts")).openPostgresSearch(sharedViews);
+
+    const { openSqliteSearch } = await import("../../infra/search/sqlite/index.ts");
+    return openSqliteSearch(keepsViewsInMemory || given.views ? ":memory:" : file("search.db"));
+  }
+
   const log = given.log ?? (store ? patientLog(await openSharedLog(store), patience) : openSqliteLog(file("log.db")));
 
   try {
-    return { log, views: given.views ?? (await openViews()), patience };
+    return { log, views: given.views ?? (await openViews()), patience, openSearch };
   } catch (error) {
     await log.close();
     throw error;

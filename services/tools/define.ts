@@ -9,6 +9,10 @@ export interface ToolContext {
   readonly signal: AbortSignal;
   /** The id of the root run. */
   readonly run: string;
+  /** Whose data the run holds, if it was started with a `subject`. */
+  readonly subject: string | undefined;
+  /** The agent that makes the call, if one does. */
+  readonly agent: string | undefined;
   /** Whether a person approved this very call, or all of its kind for this run. */
   readonly approved: boolean;
   /** The shell commands that this run may use without asking. */

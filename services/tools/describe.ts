@@ -4,12 +4,14 @@ import type { ToolDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { AnyTool } from "./define.ts";
 
-export function isSafeToRepeat({ repeat, readOnly }: AnyTool): boolean {
+type ToolShape = Omit<AnyTool, "run" | "defines">;
+
+export function isSafeToRepeat({ repeat, readOnly }: ToolShape): boolean {
   return repeat === undefined ? readOnly === true : repeat === "safe";
 }
 
 /** What a run records of a tool, and what a model is told. */
-export function describeTool(tool: AnyTool, origin: string): ToolDefinition {
+export function describeTool(tool: ToolShape, origin: string): ToolDefinition {
   const { $schema: _, ...input } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
   if (input.type !== undefined && input.type !== "object") {
     throw new Problem("invalid", `${origin}: tool "${tool.name}": its input must be an object, such as z.object({}).`);
@@ -23,5 +25,6 @@ export function describeTool(tool: AnyTool, origin: string): ToolDefinition {
     readOnly: tool.readOnly ?? false,
     mayAsk: Boolean(tool.approval),
     hasCheck: tool.check !== undefined,
+    hasUndo: tool.undo !== undefined || undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
 import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { explain } from "../../commands/validation.ts";
@@ -19,6 +19,13 @@ import { supervise } from "./supervise.ts";
 
 const MOST_OUTPUT = 4 * 1024 * 1024;
 const MOST_MESSAGE = 100_000;
+
+const CALL = Symbol("call");
+
+/** The call that a context was made for, which only Troupe's own tools have any need of. */
+export function callOf(context: ToolContext): Call<ToolRequest> {
+  return Reflect.get(context, CALL);
+}
 
 interface Parts {
   dir: string;
@@ -43,7 +50,7 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
     const mayBeLeft = isSafe && tool.name !== UNTIL_TOOL;
 
     const work = (controller: AbortController): Promise<Outcome> =>
-      perform(tool, call, controller, parts).catch((error) => failed("tool", describe(error, parts.dir)));
+      perform(tool, call, controller, parts).catch((error) => failed(isProblem(error, "unavailable", "storage") ? "unavailable" : "tool", describe(error, parts.dir)));
     const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
 
@@ -60,8 +67,11 @@ async function perform(
   parts: Parts,
 ): Promise<Outcome> {
   const { action, approved, allow, workspace, undoes, input: given } = call.input;
-  const context: ToolContext = {
+  const context: ToolContext & { [CALL]: typeof call } = {
+    [CALL]: call,
     key: call.key,
+    subject: call.subject,
+    agent: call.input.caller?.agent,
     run: undoes?.run ?? idOf(rootOf(call.stream)),
     approved,
     allow,

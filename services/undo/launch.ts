@@ -80,8 +80,8 @@ async function eventsOf(stream: string, { log, decoder }: Parts): Promise<UndoEv
   return events;
 }
 
-function obstacleTo({ tool: name }: Doing, { runnable }: Project): string | undefined {
-  const tool = runnable.find((each) => each.name === name);
+function obstacleTo({ tool: name }: Doing, { tools }: Project): string | undefined {
+  const tool = tools.all.find((each) => each.name === name);
   if (!tool) return `The tool ${name} is no longer in this project.`;
-  return tool.undo ? undefined : `The tool ${name} has no way to undo a call.`;
+  return tool.hasUndo ? undefined : `The tool ${name} has no way to undo a call.`;
 }

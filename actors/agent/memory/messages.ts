@@ -1,4 +1,5 @@
 // How what an agent is told changes what it remembers.
+import { memoriesBrief } from "../../runs/memory.ts";
 import type { Busy, On, Update } from "../context.ts";
 import { append } from "../transcript.ts";
 
@@ -20,6 +21,11 @@ export function hear({ context, event: { data } }: On<"agent.message.received">)
   if (task === undefined) return { transcript, task: data.text };
 
   return { ...AFRESH, transcript, heard: [...heard, data.text], inbox: inbox.slice(1), turnsBefore: turn };
+}
+
+export function remind({ context: { transcript, turn }, event }: On<"agent.recalled">): Update {
+  const text = memoriesBrief(event.data.memories);
+  return { hasRecalled: true, transcript: text ? append(transcript, { role: "user", text }, turn) : transcript };
 }
 
 /** It had answered all that it was asked, so its time starts again. */

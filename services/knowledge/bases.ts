@@ -1,0 +1,71 @@
+import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
+import { actorStream, addresseeOf, idOf } from "../../events/address.ts";
+import { ACTORS } from "../projections/actors.ts";
+import { DOCUMENTS, type DocumentRow } from "../projections/documents.ts";
+import type { Projector } from "../projections/projector.ts";
+import { READINGS } from "../projections/readings.ts";
+
+export type DocumentStatus = Pick<DocumentRow, "source" | "reason" | "passages"> & {
+  status: Exclude<DocumentRow["status"], "removed">;
+};
+
+/** `run` is the agent or workflow that was given the passage, and `root` the run that it is part of. */
+export interface Use {
+  root: string;
+  run: string;
+  at: string;
+}
+
+export function baseStream(base: string): string {
+  return actorStream("knowledge", base);
+}
+
+/** Answers questions about knowledge bases from the views. */
+export class Bases {
+  readonly #views: Projector;
+  /** A base is never unmade. */
+  readonly #known = new Set<string>();
+
+  constructor(projector: Projector) {
+    this.#views = projector;
+  }
+
+  /** By name. One that is not settled has an ingest under way, or one that was interrupted. */
+  async list(): Promise<{ name: string; isSettled: boolean }[]> {
+    await this.#views.catchUp();
+
+    const rows = await this.#views.select(ACTORS, { where: { kind: "knowledge" }, orderBy: "id" });
+    return rows.map(({ id, state }) => ({ name: addresseeOf(id), isSettled: state === "idle" }));
+  }
+
+  async ensure(base: string): Promise<void> {
+    if (this.#known.has(base)) return;
+
+    for (const { name } of await this.list()) this.#known.add(name);
+    if (this.#known.has(base)) return;
+
+    const advice = suggest(base, this.#known) || ` Make it with: troupe kb add ${base} PATH`;
+    throw new Problem("not_found", `There is no knowledge base "${base}".${advice}`);
+  }
+
+  async documents(base: string): Promise<DocumentStatus[]> {
+    await Promise.all([this.ensure(base), this.#views.catchUp()]);
+
+    const rows = await this.#views.select(DOCUMENTS, { where: { base }, orderBy: "source" });
+    return rows.flatMap(({ source, status, reason, passages }) => (status === "removed" ? [] : { source, status, reason, passages }));
+  }
+
+  /** Newest first. A document that has been removed since may be asked about too. */
+  async uses(base: string, source: string): Promise<Use[]> {
+    await Promise.all([this.ensure(base), this.#views.catchUp()]);
+
+    if ((await this.#views.select(DOCUMENTS, { where: { base, source } })).length === 0) {
+      const sources = (await this.documents(base)).map((document) => document.source);
+      throw new Problem("not_found", `${base} has no document "${source}".${suggest(source, sources)}`);
+    }
+
+    const rows = await this.#views.select(READINGS, { where: { base, source }, orderBy: "read_at", descending: true });
+    return rows.map(({ root, run, read_at }) => ({ root: idOf(root), run: idOf(run), at: new Date(read_at).toISOString() }));
+  }
+}

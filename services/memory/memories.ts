@@ -1,0 +1,132 @@
+import type { CommandLetter, Receipt } from "../../commands/letter.ts";
+import type { MemoryScope, Recollection } from "../../commands/memory.ts";
+import { actorStream } from "../../events/address.ts";
+import type { Memory, Note, Recalled, Remembered } from "../../events/memory.ts";
+import { spaceOf } from "../../events/passage.ts";
+import type { Ref, Scope, SearchIndex } from "../../infra/search/port.ts";
+import { digest, type Scrub } from "../kernel/codec.ts";
+import { pack } from "../models/vectors.ts";
+import type { Settings } from "../project/settings.ts";
+import { embeddedText, memoryCollection, metadataLabels, passageOf } from "../search/changes.ts";
+import type { Customer, Embedder } from "../search/embedder.ts";
+import type { Indexer } from "../search/indexer.ts";
+import { rank } from "../search/ranking.ts";
+
+/** How many of the newest entries are recalled whatever the query. */
+const SHORT_TERM = 100;
+const REMOVED_AT_ONCE = 500;
+
+interface Parts {
+  settings: Settings;
+  indexer: Indexer;
+  embedder: Embedder;
+  scrub: Scrub;
+  record(letter: CommandLetter): Promise<Receipt>;
+}
+
+/** All that agents and runs remember. Each entry is an actor, and the search index finds them. */
+export class Memories {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Adding again with the same key adds nothing. Notes that cannot be embedded are still found by their words. */
+  async add(notes: Note[], key: string, customer: Customer): Promise<Remembered> {
+    const { settings, embedder, scrub, record } = this.#parts;
+    const { embedding } = settings;
+
+    const texts = notes.map((note) => scrub(embeddedText(undefined, passageOf(note))));
+    const made = embedding && (await embedder.documents(embedding, texts, customer));
+    const vectors = made && "vectors" in made ? made.vectors : [];
+
+    const ids = notes.map((_note, index) => digest(`${key} ${index}`, 43).toLowerCase().replace(/[^a-z0-9]/g, "").slice(0, 12));
+    await Promise.all(
+      notes.map((note, index) => {
+        const vector = vectors[index];
+        const embedded = embedding && vector && { space: spaceOf(embedding), vectors: pack([vector]) };
+        return record({ ...letterTo(ids[index] ?? "", "memory.keep", { ...note, embedded }), origin: { subject: note.subject } });
+      }),
+    );
+
+    return { ids, warning: made && "error" in made ? `A memory was kept without its vector. ${made.error.message}` : undefined };
+  }
+
+  /** What bears on the query comes first. Short-term entries have up to half of the places, and any that are left. */
+  async recall({ query = "", limit, ...scope }: Recollection, customer: Customer): Promise<Recalled> {
+    const related = await this.related({ ...scope, query, limit }, customer);
+    const latest = await this.#latest(scopesOf(scope, SHORT_TERM, "with shared"));
+
+    const relevant = related.memories;
+    const recent = distinct([...relevant, ...latest.slice(0, SHORT_TERM)]).slice(relevant.length);
+    const places = Math.max(Math.floor(limit / 2), limit - relevant.length);
+
+    const shortTerm = recent.slice(0, places);
+    return { ...related, memories: [...relevant.slice(0, limit - shortTerm.length), ...shortTerm] };
+  }
+
+  /** Only what bears on the query, best first. */
+  async related({ query = "", limit, ...scope }: Recollection, customer: Customer): Promise<Recalled> {
+    const { settings, indexer, embedder } = this.#parts;
+    const index = await indexer.current();
+
+    // The same thing is often remembered more than once.
+    const scopes = scopesOf(scope, 3 * limit, "with shared");
+    const { hits, warning } = await rank({ query, scopes, embedding: settings.embedding }, index, embedder, customer);
+
+    return { memories: distinct(await read(index, memoryCollection(scope.subject), hits)).slice(0, limit), warning };
+  }
+
+  /** Newest first. */
+  list({ limit, ...scope }: Recollection): Promise<Memory[]> {
+    return this.#latest(scopesOf(scope, limit, "own"));
+  }
+
+  /** Gives the ids that were there. An entry can be removed only through its own subject. */
+  async remove(subject: string | undefined, ids: string[]): Promise<string[]> {
+    const index = await this.#parts.indexer.current();
+    const found = await read(index, memoryCollection(subject), [...new Set(ids)].map((source) => ({ source, index: 0 })));
+
+    await Promise.all(found.map(({ id }) => this.#parts.record(letterTo(id, "memory.drop", {}))));
+    return found.map(({ id }) => id);
+  }
+
+  /** Gives how many there were. */
+  async clear(scope: MemoryScope): Promise<number> {
+    for (let count = 0; ; ) {
+      const ids = (await this.list({ ...scope, limit: REMOVED_AT_ONCE })).map(({ id }) => id);
+      if (ids.length === 0) return count;
+
+      count += (await this.remove(scope.subject, ids)).length;
+    }
+  }
+
+  async #latest(scopes: Scope[]): Promise<Memory[]> {
+    const index = await this.#parts.indexer.current();
+    const lists = await Promise.all(scopes.map(async (scope) => read(index, scope.collection, await index.latest(scope))));
+
+    return lists.flat().sort((a, b) => b.at.localeCompare(a.at));
+  }
+}
+
+/** An agent has its own entries, and may recall those that belong to no agent. */
+function scopesOf({ subject, agent, kind, metadata }: MemoryScope, limit: number, reach: "own" | "with shared"): Scope[] {
+  const labels = { ...metadataLabels(metadata), ...(kind && { kind }) };
+  const owners = agent === undefined ? [{}] : [{ agent }, ...(reach === "own" || agent === "" ? [] : [{ agent: "" }])];
+
+  return owners.map((owner) => ({ collection: memoryCollection(subject), labels: { ...labels, ...owner }, limit }));
+}
+
+async function read(index: SearchIndex, collection: string, refs: Ref[]): Promise<Memory[]> {
+  return (await index.passages(collection, refs)).map(({ extra = "" }) => JSON.parse(extra));
+}
+
+function distinct(memories: Memory[]): Memory[] {
+  const texts = new Set<string>();
+  return memories.filter(({ text }) => !texts.has(text) && texts.add(text));
+}
+
+function letterTo(id: string, type: string, data: object): CommandLetter {
+  return { type: "command", kind: "memory", stream: actorStream("memory", id), command: { type, data } };
+}

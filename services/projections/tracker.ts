@@ -1,0 +1,111 @@
+import type { Logged, Position } from "../../events/commit.ts";
+import type { Cancel, Clock } from "../../infra/clock/port.ts";
+import { type Log, START } from "../../infra/log/port.ts";
+import type { Logger } from "../logging/logger.ts";
+
+/** How far a copy may trail the log while nobody is asking, in milliseconds. */
+const LAG = 500;
+
+/** Something that is made from the log, and can be made again. */
+export interface Copy {
+  name: string;
+  /** Makes it, afresh unless it was made from this log by this version of the code. */
+  prepare(logId: string): Promise<void>;
+  reset(): Promise<void>;
+  checkpoint(): Promise<Position>;
+  /** Takes in a page and moves the checkpoint. False if another writer has moved it first. */
+  take(from: Position, to: Position, page: Logged[]): Promise<boolean>;
+}
+
+export interface TrackerParts {
+  log: Log;
+  clock: Clock;
+  logger: Logger;
+  /** Whether it falls to this process to keep the copy up while nobody is asking. */
+  isKeeper(): boolean;
+}
+
+/** Keeps a copy up with the log, off the write path. Any number of processes may do so at once. */
+export class Tracker {
+  readonly #parts: TrackerParts;
+  readonly #copy: Copy;
+  #running: Promise<void> = Promise.resolve();
+  #next: Promise<void> | undefined;
+  #cancel: Cancel | undefined;
+  #stopWatching: (() => void) | undefined;
+
+  constructor(parts: TrackerParts, copy: Copy) {
+    this.#parts = parts;
+    this.#copy = copy;
+  }
+
+  async start(): Promise<void> {
+    const { log } = this.#parts;
+    await this.#copy.prepare(log.id);
+
+    // The log has been restored from a backup. The head is read last, since others may be writing.
+    const checkpoint = await this.#copy.checkpoint();
+    if (checkpoint !== START && checkpoint > (await log.head())) await this.#copy.reset();
+
+    this.#stopWatching = log.watch(() => this.#schedule());
+  }
+
+  /** Resolves once the copy holds every commit that was in the log when it was called. */
+  catchUp(): Promise<void> {
+    // A pass that is under way may have read too early, so callers share the one after it.
+    this.#next ??= this.#running.then(() => {
+      const pass = this.#pass();
+      this.#next = undefined;
+      this.#running = pass.catch(() => {});
+      return pass;
+    });
+
+    return this.#next;
+  }
+
+  /** Catches up, unless that is another process's duty. */
+  async keepUp(): Promise<void> {
+    if (this.#parts.isKeeper()) await this.catchUp();
+  }
+
+  async rebuild(): Promise<void> {
+    await this.#running;
+    await this.#copy.reset();
+    await this.catchUp();
+  }
+
+  /** Leaves the copy complete, for whoever reads it next. */
+  async close(): Promise<void> {
+    this.#stopWatching?.();
+    this.#cancel?.();
+    await this.#keepUpQuietly();
+  }
+
+  #schedule(): void {
+    const task = (): void => {
+      this.#cancel = undefined;
+      void this.#keepUpQuietly();
+    };
+    this.#cancel ??= this.#parts.clock.after(LAG, task, { background: true });
+  }
+
+  #keepUpQuietly(): Promise<void> {
+    return this.keepUp().catch((error) => this.#parts.logger.warn({ error }, `${this.#copy.name} fell behind the log`));
+  }
+
+  async #pass(): Promise<void> {
+    const { log } = this.#parts;
+
+    // A busy log never runs out, so a pass ends at the head that it began with.
+    const [head, start] = await Promise.all([log.head(), this.#copy.checkpoint()]);
+
+    for (let from = start; from < head; ) {
+      const page = await log.readAll(from);
+      const to = page.at(-1)?.position;
+      if (to === undefined) return;
+
+      // Losing the race means that another process wrote the same.
+      from = (await this.#copy.take(from, to, page)) ? to : await this.#copy.checkpoint();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { type Embedded, type EmbeddingRequest, embeddingSubject } from "../../commands/embedding.ts";
+import type { Call, Outcome } from "../../commands/letter.ts";
+import type { Cap } from "../../events/budget.ts";
+import { type Failure, messageOf } from "../../events/failure.ts";
+import { splitModel } from "../../events/model.ts";
+import { spaceOf } from "../../events/passage.ts";
+import type { Bus } from "../../infra/bus/port.ts";
+import { unpack } from "../models/vectors.ts";
+import { keyOf } from "./changes.ts";
+import type { Indexer } from "./indexer.ts";
+
+const QUERIES_KEPT = 200;
+
+/** Who waits for the vectors, and who pays. */
+export interface Customer {
+  payer?: EmbeddingRequest["payer"];
+  signal?: AbortSignal;
+}
+
+export type Vectors = { vectors: Float32Array[]; cost: number | null } | { error: Failure };
+
+export function customerOf({ stream, effect, attempt }: Call<unknown>, caps: Cap[] | undefined, signal: AbortSignal): Customer {
+  return { payer: caps && { stream, call: `${effect}@${attempt}`, caps }, signal };
+}
+
+/** Gets vectors from the providers, and never pays for a text that it has seen. */
+export class Embedder {
+  readonly #bus: Bus;
+  readonly #indexer: Indexer;
+  /** Oldest first. */
+  readonly #queries = new Map<string, Promise<Vectors>>();
+
+  constructor(bus: Bus, indexer: Indexer) {
+    this.#bus = bus;
+    this.#indexer = indexer;
+  }
+
+  /** The cache is the index, which is made from the log. */
+  async documents(model: Model, texts: string[], customer: Customer): Promise<Vectors> {
+    const keys = texts.map(keyOf);
+    const known = await (await this.#indexer.current()).vectors(spaceOf(model), keys);
+    const lacking = [...new Set(texts.filter((_text, index) => !known.has(keys[index] ?? "")))];
+
+    const made = lacking.length > 0 ? await this.#ask({ ...model, texts: lacking, purpose: "document" }, customer) : undefined;
+    if (made && "error" in made) return made;
+
+    for (const [index, text] of lacking.entries()) known.set(keyOf(text), made?.vectors[index] as Float32Array);
+    return { vectors: keys.map((key) => known.get(key) as Float32Array), cost: made ? made.cost : 0 };
+  }
+
+  async query(model: Model, text: string, customer: Customer): Promise<Vectors> {
+    const key = `${spaceOf(model)}\n${text}`;
+    const earlier = await this.#queries.get(key);
+    if (earlier && !("error" in earlier)) return earlier;
+
+    const asked = this.#ask({ ...model, texts: [text], purpose: "query" }, customer);
+    const [oldest = ""] = this.#queries.set(key, asked).keys();
+    if (this.#queries.size > QUERIES_KEPT) this.#queries.delete(oldest);
+    return asked;
+  }
+
+  async #ask(request: EmbeddingRequest, { payer, signal }: Customer): Promise<Vectors> {
+    const { provider } = splitModel(request.model);
+    const subject = embeddingSubject(provider);
+    if (!this.#bus.isServed(subject)) {
+      return { error: { code: "unserved", message: `The provider ${provider} has no host, or no working key.` } };
+    }
+
+    try {
+      const outcome = await this.#bus.request<Outcome>(subject, { ...request, payer }, { signal });
+      if (outcome.status === "failed") return { error: outcome.error };
+
+      const { vectors, cost } = (outcome as { value: unknown }).value as Embedded;
+      return { vectors: unpack(vectors), cost };
+    } catch (error) {
+      return { error: { code: "connection", message: messageOf(error) } };
+    }
+  }
+}
+
+type Model = Pick<EmbeddingRequest, "model" | "dimensions">;

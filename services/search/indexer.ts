@@ -1,0 +1,99 @@
+import { closed } from "../../commands/problem.ts";
+import type { IndexChange, SearchIndex } from "../../infra/search/port.ts";
+import type { Decoder } from "../kernel/codec.ts";
+import { type Copy, Tracker, type TrackerParts } from "../projections/tracker.ts";
+import { changesIn, INDEXED_KINDS } from "./changes.ts";
+
+/** Raise it when the changes, or what an engine makes of them, differ. The index is then made again. */
+const VERSION = 1;
+/** A page of commits may stand for any amount of text in blobs, so it is written in parts of about this many passages. */
+const MOST_AT_ONCE = 2000;
+
+interface Parts extends Omit<TrackerParts, "isKeeper"> {
+  decoder: Decoder;
+  openSearch(): Promise<SearchIndex>;
+}
+
+/** Keeps the search index up with the log. A process that never searches never opens it. */
+export class Indexer {
+  readonly #parts: Parts;
+  #opened: Promise<{ index: SearchIndex; tracker: Tracker }> | undefined;
+  #isClosed = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** The index, once it holds all that was in the log when this was called. */
+  async current(): Promise<SearchIndex> {
+    const { index, tracker } = await this.#open();
+    await tracker.catchUp();
+    return index;
+  }
+
+  async rebuild(): Promise<void> {
+    await (await this.#open()).tracker.rebuild();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    const opened = await this.#opened?.catch(() => undefined);
+
+    await opened?.tracker.close();
+    await opened?.index.close();
+  }
+
+  #open(): Promise<{ index: SearchIndex; tracker: Tracker }> {
+    if (this.#isClosed) return Promise.reject(closed());
+
+    this.#opened ??= this.#start().catch((error: unknown) => {
+      this.#opened = undefined;
+      throw error;
+    });
+    return this.#opened;
+  }
+
+  async #start(): Promise<{ index: SearchIndex; tracker: Tracker }> {
+    const index = await this.#parts.openSearch();
+    const tracker = new Tracker({ ...this.#parts, isKeeper: () => true }, copyIn(index, this.#parts.decoder));
+
+    try {
+      await tracker.start();
+      return { index, tracker };
+    } catch (error) {
+      await index.close();
+      throw error;
+    }
+  }
+}
+
+function copyIn(index: SearchIndex, decoder: Decoder): Copy {
+  return {
+    name: "the search index",
+    prepare: (logId) => index.prepare(`${logId} ${VERSION}`),
+    reset: () => index.reset(),
+    checkpoint: () => index.checkpoint(),
+
+    async take(start, to, page) {
+      let [from, size] = [start, 0];
+      let changes: IndexChange[] = [];
+
+      for (const commit of page) {
+        for (const change of INDEXED_KINDS.includes(commit.kind) ? changesIn(await decoder.read(commit)) : []) {
+          changes.push(change);
+          size += sizeOf(change);
+        }
+        if (size < MOST_AT_ONCE && commit.position !== to) continue;
+
+        if (!(await index.write(from, commit.position, changes))) return false;
+        [from, size, changes] = [commit.position, 0, []];
+      }
+      return true;
+    },
+  };
+}
+
+function sizeOf(change: IndexChange): number {
+  if (change.type === "put") return change.passages.length;
+  return change.type === "vectors" ? change.keys.length : 1;
+}

@@ -13,59 +13,64 @@ import { Thinking } from "../../events/model.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import { valuesFlaw } from "../prompts/variables.ts";
 import { defaultProtected } from "../tools/builtin/until/default-protected.ts";
-import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull } from "./fields.ts";
+import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
+import { at, type Outline, problemOf } from "./flaws.ts";
 import { PromptName, type Prompts } from "./prompts.ts";
+import type { Untyped } from "./ref.ts";
 import type { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
-import type { Source } from "./source.ts";
-import { parseYaml, problemIn } from "./yaml.ts";
 
 const CHECK_TIMEOUT = 10 * 60_000;
 const LONGEST_CHECK = 24 * 3_600_000;
 
 const Until = z.strictObject({
-  command: z.string().regex(/\S/, "must not be empty").max(30_000),
-  rounds: numeric(z.int().min(1).max(10_000)).optional(),
-  timeout: Duration.refine(
-    (time) => time > 0 && time <= LONGEST_CHECK,
-    "must be more than 0, and at most 24h",
-  ).optional(),
-  protect: Names.optional(),
-  worktree: Flag.optional(),
+  command: z.string().regex(/\S/, "must not be empty").max(30_000).describe("The shell command that must pass."),
+  rounds: numeric(z.int().min(1).max(10_000)).optional().describe("The most rounds of work and check."),
+  timeout: Duration.refine((time) => time > 0 && time <= LONGEST_CHECK, "must be more than 0, and at most 24h")
+    .optional()
+    .describe("For the command. The default is 10m."),
+  protect: Names.optional().describe("Globs of the files that the agent may not change."),
+  worktree: Flag.optional().describe("Whether it works in a git worktree of its own."),
 });
 
-const AgentFile = z.strictObject({
-  description: z.string().optional(),
-  instructions: z.string().optional(),
-  /** The name of a file in prompts/, or of a built-in prompt. */
-  prompt: PromptName.optional(),
-  /** Values for the variables that its prompt declares. */
-  variables: JsonObject.nullish(),
-  tools: Names.optional(),
-  /** More tools, which it goes on without while they are down. */
-  optional: Names.optional(),
-  /** The agents that it may hand work to. */
-  agents: Names.optional(),
-  until: orInFull("command", Until).optional(),
-  model: Names.optional(),
-  limits: AgentLimits.optional(),
-  output: JsonObject.optional(),
-  temperature: numeric(z.number().min(0).max(2)).optional(),
-  max_tokens: numeric(z.int().min(1)).optional(),
-  thinking: Thinking.optional(),
-});
-type AgentFile = z.output<typeof AgentFile>;
+export const AgentFile = sparse(
+  z.strictObject({
+    description: z.string().optional().describe("What a planner, or an agent that hands it work, is told about it."),
+    instructions: z.string().optional().describe("What it is told, as plain text."),
+    prompt: PromptName.optional().describe("In place of instructions: a file in prompts/, or a built-in prompt."),
+    variables: JsonObject.nullish().describe("Values for the variables that its prompt declares."),
+    tools: Names.optional().describe("All that it may call."),
+    optional: Names.optional().describe("More tools, which it goes on without while they are down."),
+    agents: Names.optional().describe("The agents that it may hand work to."),
+    until: orInFull("command", Until).optional().describe("It is not done until this command passes."),
+    model: Names.optional().describe("PROVIDER/MODEL, or several in failover order, in place of the settings'."),
+    limits: sparse(AgentLimits).optional().describe("In place of the settings'."),
+    output: JsonObject.optional().describe("A JSON Schema for its answer. Without it, the answer is text."),
+    temperature: numeric(z.number().min(0).max(2)).optional().describe("Sent where the model has it."),
+    max_tokens: numeric(z.int().min(1)).optional().describe("The most tokens in a reply."),
+    thinking: Thinking.optional().describe("Sent where the model has it."),
+  }),
+  ["until"],
+);
+export type AgentFile = z.output<typeof AgentFile>;
+
+type OutputSchema = JsonObject | z.ZodType | undefined;
 
 /** The keys of an agent's file, with its name. `output` may also be a zod schema. */
-export type AgentOptions = Omit<z.input<typeof AgentFile>, "output"> & {
+export type AgentOptions<Schema extends OutputSchema = OutputSchema> = Omit<z.input<typeof AgentFile>, "output"> & {
   name: string;
-  output?: JsonObject | z.ZodType;
+  output?: Schema;
 };
 
-export interface Agent {
+/** A run keeps only the JSON Schema, so an answer is what goes into the zod schema, before any transform. */
+type AnswerOf<Schema> = Schema extends z.ZodType ? z.input<Schema> : Schema extends undefined ? string : Untyped;
+
+export interface Agent<Output = unknown> {
   readonly defines: "agent";
   readonly name: string;
   readonly fields: AgentFile;
+  /** For the compiler alone. */
+  readonly types?: { output: Output };
 }
 
 export interface Surroundings {
@@ -76,56 +81,58 @@ export interface Surroundings {
   agentNames: readonly string[];
 }
 
-export function defineAgent({ name, output, ...rest }: AgentOptions): Agent {
+export function defineAgent<Schema extends OutputSchema = undefined>({
+  name,
+  output,
+  ...rest
+}: AgentOptions<Schema>): Agent<AnswerOf<Schema>> {
   if (typeof name !== "string" || name === "") throw new Problem("invalid", 'an agent needs a "name".');
 
   const options = { ...rest, output: output instanceof z.ZodType ? z.toJSONSchema(output, { io: "input" }) : output };
   return { defines: "agent", name, fields: parsed(AgentFile, options, `agent "${name}"`) };
 }
 
-export function agentFromCode({ name, fields }: Agent, origin: string, around: Surroundings): DraftAgent {
-  const flaw = flawOf(fields, around);
-  if (flaw) throw new Problem("invalid", `${origin}: agent "${name}": ${flaw.message}`);
+export function outlineOfAgent({ name, fields }: Agent, origin: string): Outline<AgentFile> {
+  const tell = ({ message }: Flaw): string => `${origin}: agent "${name}": ${message}`;
+  return { fields, blame: (flaws) => problemOf(flaws, (told) => told.map(tell)) };
+}
+
+export function agentFromCode(agent: Agent, origin: string, around: Surroundings): DraftAgent {
+  return agentFrom(agent.name, outlineOfAgent(agent, origin), around);
+}
+
+export function agentFrom(name: string, { fields, blame }: Outline<AgentFile>, around: Surroundings): DraftAgent {
+  const flaws = agentFlaws(fields, around);
+  if (flaws.length > 0) throw blame(flaws);
   return definitionOf(name, fields, around);
 }
 
-export function agentFromFile(name: string, source: Source, around: Surroundings): DraftAgent {
-  const fields = parseYaml(source, AgentFile);
-
-  const flaw = flawOf(fields, around);
-  if (flaw) throw problemIn(source, flaw);
-  return definitionOf(name, fields, around);
-}
-
-function flawOf(fields: AgentFile, around: Surroundings): Flaw | undefined {
+function agentFlaws(fields: AgentFile, around: Surroundings): Flaw[] {
   const { instructions, prompt, tools = [], optional = [], agents = [], output } = fields;
+  const isTold = (instructions === undefined) !== (prompt === undefined);
 
-  if ((instructions === undefined) === (prompt === undefined)) {
-    return { path: ["prompt"], message: 'an agent needs either "instructions" or "prompt".' };
-  }
-
-  const unknown = tools.findIndex((tool) => !around.tools.has(tool));
-  if (unknown >= 0) return { path: ["tools", unknown], message: around.tools.missing(tools[unknown] ?? "").message };
-
-  const teamFlaw = agents.map((name, index) => memberFlaw(name, index, [...tools, ...optional], around)).find(Boolean);
-  if (teamFlaw) return teamFlaw;
-
-  try {
-    if (output) validatorOf(output);
-  } catch (error) {
-    return { path: ["output"], message: `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.` };
-  }
-
-  return promptFlaw(fields, around.prompts);
+  return [
+    ...at(["prompt"], !isTold && 'an agent needs either "instructions" or "prompt".'),
+    ...tools.flatMap((tool, index) => at(["tools", index], around.tools.obstacleTo(tool))),
+    ...agents.flatMap((name, index) => at(["agents", index], memberFlaw(name, [...tools, ...optional], around))),
+    ...at(["output"], outputFlaw(output)),
+    ...[(isTold && promptFlaw(fields, around.prompts)) || []].flat(),
+  ];
 }
 
 /** A sub-agent is offered to the model as a tool of its name. */
-function memberFlaw(name: string, index: number, tools: string[], { agentNames }: Surroundings): Flaw | undefined {
-  const path = ["agents", index];
-
-  if (!agentNames.includes(name)) return { path, message: `there is no agent "${name}".${suggest(name, agentNames)}` };
+function memberFlaw(name: string, tools: string[], { agentNames }: Surroundings): string | undefined {
+  if (!agentNames.includes(name)) return `there is no agent "${name}".${suggest(name, agentNames)}`;
   if (![...tools, ASK_USER.name, READ_RESULT.name].includes(name)) return undefined;
-  return { path, message: `"${name}" is the name of both an agent and a tool. Rename the agent.` };
+  return `"${name}" is the name of both an agent and a tool. Rename the agent.`;
+}
+
+function outputFlaw(output: JsonObject | undefined): string | undefined {
+  try {
+    if (output) validatorOf(output);
+  } catch (error) {
+    return `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.`;
+  }
 }
 
 function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): Flaw | undefined {

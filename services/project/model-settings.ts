@@ -2,35 +2,36 @@
 import { z } from "zod";
 import { Duration } from "../../events/duration.ts";
 import type { Price } from "../../events/price.ts";
-import { Dollars, numeric } from "./fields.ts";
+import { Dollars, Flag, lenient, numeric } from "./fields.ts";
 
 const Count = numeric(z.int().min(1));
 
 const Rates = z.strictObject(
   {
-    input: Dollars,
-    output: Dollars,
-    cache_read: Dollars.optional(),
-    cache_write: Dollars.optional(),
+    input: Dollars.describe("Dollars for a million tokens read."),
+    output: Dollars.describe("Dollars for a million tokens written."),
+    cache_read: Dollars.optional().describe("The default is the price of input."),
+    cache_write: Dollars.optional().describe("The default is a quarter more than input."),
   },
   "must be 0, or dollars for a million tokens, as in { input: 3, output: 15 }",
 );
 
 /** Dollars for a million tokens, or 0. Unless it is given, writing to a cache costs a quarter more, as at Anthropic. */
-const PriceSetting = z
-  .preprocess((value) => (value === 0 || value === "0" ? { input: 0, output: 0 } : value), Rates)
-  .transform(
-    ({ input, output, cache_read: cacheRead = input, cache_write: cacheWrite = input * 1.25 }): Price =>
-      input + output + cacheRead + cacheWrite === 0 ? [] : [{ above: 0, input, output, cacheRead, cacheWrite }],
-  );
+const PriceSetting = lenient<z.output<typeof Rates>, z.input<typeof Rates> | 0>(
+  Rates,
+  (value) => (value === 0 || value === "0" ? { input: 0, output: 0 } : value),
+  { also: [{ enum: [0, "0"] }] },
+).transform(
+  ({ input, output, cache_read: cacheRead = input, cache_write: cacheWrite = input * 1.25 }): Price =>
+    input + output + cacheRead + cacheWrite === 0 ? [] : [{ above: 0, input, output, cacheRead, cacheWrite }],
+);
 
 export const ModelSettings = z.strictObject({
-  price: PriceSetting.optional(),
-  window: numeric(z.int().min(1000)).optional(),
-  max_output: Count.optional(),
-  /** Whether it has tool calls of its own. */
-  tools: z.boolean().optional(),
-  images: z.boolean().optional(),
+  price: PriceSetting.optional().describe("Dollars for a million tokens, or 0."),
+  window: numeric(z.int().min(1000)).optional().describe("In tokens, input and output together."),
+  max_output: Count.optional().describe("The most tokens that it can write in a reply."),
+  tools: Flag.optional().describe("Whether it has tool calls of its own."),
+  images: Flag.optional().describe("Whether it can read images."),
 });
 export type ModelSettings = z.output<typeof ModelSettings>;
 
@@ -42,11 +43,11 @@ export const ModelsSettings = z.record(
 
 /** For each host of the provider. */
 export const ProviderSettings = z.strictObject({
-  concurrency: Count.optional(),
-  requests_per_minute: Count.optional(),
-  tokens_per_minute: Count.optional(),
-  queue: Count.optional(),
-  first_token: Duration.optional(),
-  stall: Duration.optional(),
+  concurrency: Count.optional().describe("Calls in flight."),
+  requests_per_minute: Count.optional().describe("The provider's rate limit, in calls."),
+  tokens_per_minute: Count.optional().describe("The provider's rate limit, in tokens."),
+  queue: Count.optional().describe("Calls that may wait for their turn."),
+  first_token: Duration.optional().describe("How long a reply may take to begin."),
+  stall: Duration.optional().describe("How long a reply may pause."),
 });
 export type ProviderSettings = z.output<typeof ProviderSettings>;

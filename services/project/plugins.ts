@@ -6,10 +6,13 @@ import { placeOf } from "../text/place.ts";
 import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
 import { tryDataFolder } from "./data-folder.ts";
+import type { Workflow } from "./flow.ts";
 import type { ProviderDefinition } from "./providers.ts";
 
 /** What a plugin may export. */
-export type Definition = AnyTool | Agent | Actor | ProviderDefinition;
+export type Definition = AnyTool | Agent | Workflow | Actor | ProviderDefinition;
+
+export const DEFINERS = "defineTool, defineAgent, defineWorkflow, defineActor or defineProvider";
 
 export type PluginLoader = (file: string) => Promise<Definition[]>;
 
@@ -31,14 +34,14 @@ export async function pluginLoader(dir: string, modules: Record<string, unknown>
     const definitions = [exported].flat();
     if (definitions.every(isDefinition)) return definitions;
 
-    const remedy = "Export the result of defineTool, defineAgent, defineActor or defineProvider, or a list of them.";
+    const remedy = `Export the result of ${DEFINERS}, or a list of them.`;
     throw new Problem("invalid", `${file}:1: its default export is not a definition. ${remedy}`);
   };
 }
 
 export function isDefinition(value: unknown): value is Definition {
   const defines: unknown = typeof value === "object" && value !== null && Reflect.get(value, "defines");
-  return ["tool", "agent", "actor", "provider"].includes(String(defines));
+  return ["tool", "agent", "workflow", "actor", "provider"].includes(String(defines));
 }
 
 function reasonOf(error: unknown): string {

@@ -1,25 +1,45 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
+import type { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
+import type { Flaw } from "../../commands/validation.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { ROLES } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
 import { describeTool } from "../tools/describe.ts";
-import { type Agent, agentFromCode, agentFromFile } from "./agents.ts";
+import { AgentFile, agentFrom, outlineOfAgent } from "./agents.ts";
+import { Coded } from "./coded.ts";
+import { outlineOfWorkflow } from "./define-workflow.ts";
+import { at, linesOf, type Outline } from "./flaws.ts";
 import { type Definition, pluginLoader } from "./plugins.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
-import type { Settings } from "./settings.ts";
-import { slipsIn } from "./slips.ts";
+import { type Settings, settingsOutlines } from "./settings.ts";
+import { roleFlaw, slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
-import { type DraftWorkflow, outlineFromFile, workflowFrom } from "./workflows.ts";
+import { WorkflowFile } from "./workflow-file.ts";
+import { type DraftWorkflow, workflowFrom } from "./workflows.ts";
+import { outlineOf } from "./yaml.ts";
 
 const YAML = /\.ya?ml$/i;
-/** Tests, type declarations and files that start with `_` are a plugin's own business. */
-const PLUGIN = /^(?!_)(?!.*\.(test|spec|d)\.\w+$).*\.(ts|mts|js|mjs)$/;
+
+/** The files that are read in each folder. Tests, declarations and files that start with `_` are a plugin's own. */
+export const FOLDERS = {
+  agents: YAML,
+  workflows: YAML,
+  prompts: /\.md$/i,
+  plugins: /^(?!_)(?!.*\.(test|spec|d)\.\w+$).*\.(ts|mts|js|mjs)$/,
+};
+
+/** An agent or a workflow, as far as it could be read. */
+export interface Written<Fields> {
+  name: string;
+  origin: string;
+  outline: Outline<Fields> | Problem;
+}
 
 /** All that is defined for one folder, whether in files or in code. */
 export class Project {
@@ -33,10 +53,12 @@ export class Project {
   readonly providers = new Map<string, Provider>(BUILT_IN_PROVIDERS.map((provider) => [provider.name, provider]));
   /** The code behind `tools`, and behind `until`. */
   readonly runnable: AnyTool[] = [];
-  /** One line for each file or definition that could not be loaded. The rest work without it. */
+  /** One line for each flaw that was found in loading. What does not use the flawed definition still works. */
   readonly warnings: string[] = [];
+  /** Kept so that a later check can say where a flaw is. */
+  written: { agents: Written<AgentFile>[]; workflows: Written<WorkflowFile>[] } = { agents: [], workflows: [] };
   agentNames: string[] = [];
-  readonly #codedAgents: { agent: Agent; origin: string }[] = [];
+  readonly #coded = new Coded();
 
   constructor(dir: string, settings: Settings) {
     const hint = (folder: string, remedy: string): string =>
@@ -52,10 +74,19 @@ export class Project {
   }
 
   define(definition: Definition, origin: string): void {
+    if (this.#coded.has(definition)) return;
+
+    this.#admit(definition, origin);
+    this.#coded.add(definition, origin);
+  }
+
+  /** Agents and workflows name other definitions, so they wait for `load`. */
+  #admit(definition: Definition, origin: string): void {
     switch (definition.defines) {
       case "tool":
         this.tools.add(definition.name, origin, describeTool(definition, origin));
         this.runnable.push(definition);
+        this.#checkRole(definition, origin);
         return;
       case "actor":
         this.actors.add(definition.kind, origin, definition);
@@ -66,28 +97,23 @@ export class Project {
         }
         this.providers.set(definition.name, definition);
         return;
-      case "agent":
-        this.#codedAgents.push({ agent: definition, origin });
-        return;
     }
   }
 
   /** Reads the folder, and checks what was defined. Each kind names those before it, hence the order. */
   async load(modules: Record<string, unknown>): Promise<void> {
     await this.#loadPlugins(modules);
+    this.#coded.adoptPassed((definition, origin) => this.#attempt(() => this.define(definition, origin)));
     this.loadPrompts();
     this.#loadAgents();
     this.#loadWorkflows();
-
-    for (const slip of slipsIn(this.settings, [...this.providers.values()], this.agents.all)) {
-      this.#warn(new Problem("invalid", `troupe.yaml: ${slip}`));
-    }
+    this.#checkSettings();
   }
 
   /** Runs none of the user's code. The built-in prompts are checked only if the user's could have changed them. */
   loadPrompts(): void {
     const { prompts } = this;
-    const files = this.#filesIn("prompts", /\.md$/i);
+    const files = this.#filesIn("prompts");
     if (files.length === 0) return;
 
     for (const file of files) this.#attempt(() => prompts.add(file));
@@ -96,7 +122,7 @@ export class Project {
   }
 
   async #loadPlugins(modules: Record<string, unknown>): Promise<void> {
-    const files = this.#filesIn("plugins", PLUGIN);
+    const files = this.#filesIn("plugins");
     if (files.length === 0) return;
 
     const load = await pluginLoader(this.dir, modules);
@@ -108,39 +134,98 @@ export class Project {
   }
 
   #loadAgents(): void {
-    const files = this.#filesIn("agents", YAML);
-    this.agentNames = [...this.#codedAgents.map(({ agent }) => agent.name), ...files.map((file) => parse(file).name)];
+    const coded = this.#coded
+      .of("agent")
+      .map(([agent, origin]) => ({ name: agent.name, origin, outline: outlineOfAgent(agent, origin) }));
+    const written = [...coded, ...this.#read("agents", AgentFile)];
 
-    for (const { agent, origin } of this.#codedAgents) {
-      this.#register(this.agents, agent.name, origin, () => agentFromCode(agent, origin, this));
-    }
+    this.written.agents = written;
+    this.agentNames = written.map(({ name }) => name);
 
-    for (const file of files) {
-      const { name } = parse(file);
-      this.#register(this.agents, name, file, () => agentFromFile(name, readSource(this.dir, file), this));
-    }
+    const sound = this.#register(this.agents, written, (name, outline) => agentFrom(name, outline, this));
+    this.#spoilUsers(this.agents, sound, ({ agents = [] }) =>
+      agents.flatMap((name, index) => at(["agents", index], this.agents.obstacleTo(name))),
+    );
   }
 
   /** All are read before any is checked, since one may run another. */
   #loadWorkflows(): void {
-    const read = this.#filesIn("workflows", YAML).map((origin) => ({
-      name: parse(origin).name,
+    const coded = this.#coded.of("workflow").map(([workflow, origin]) => ({
+      name: workflow.name,
       origin,
-      outline: this.#attempt(() => outlineFromFile(readSource(this.dir, origin))),
+      outline: this.#coded.clashIn(workflow, origin) ?? outlineOfWorkflow(workflow, origin, this.dir),
     }));
-    const outlines = new Map(read.map(({ name, outline }) => [name, outline]));
+    const written = [...coded, ...this.#read("workflows", WorkflowFile)];
+    const outlines = new Map(written.toReversed().map(({ name, outline }) => [name, outline]));
 
-    for (const { name, origin, outline } of read) {
-      this.#register(this.workflows, name, origin, () => {
-        if (outline instanceof Problem) throw outline;
-        return workflowFrom(name, outline, outlines, this);
-      });
+    this.written.workflows = written;
+
+    const sound = this.#register(this.workflows, written, (name, outline) =>
+      workflowFrom(name, outline, outlines, this),
+    );
+    this.#spoilUsers(this.workflows, sound, ({ steps }) =>
+      Object.entries(steps).flatMap(([id, { workflow }]) =>
+        workflow === undefined ? [] : at(["steps", id, "workflow"], this.workflows.obstacleTo(workflow)),
+      ),
+    );
+  }
+
+  /** The tool stays in use, since the role may be given while its call waits. */
+  #checkRole({ name, approval }: AnyTool, origin: string): void {
+    const flaw = typeof approval === "object" && roleFlaw(approval.role, this.settings);
+    if (flaw) this.#warn(new Problem("invalid", `${origin}: tool "${name}": ${flaw}`));
+  }
+
+  #checkSettings(): void {
+    for (const slip of slipsIn(this.settings, [...this.providers.values()], this.agents.all)) {
+      const [key, name] = slip.path as ["models" | "providers", string];
+      const outline = settingsOutlines(this.dir, this.settings.env).findLast(({ fields }) => fields[key]?.[name]);
+      if (outline) this.#warn(outline.blame([slip]));
     }
   }
 
-  #register<Item>(registry: Registry<Item>, name: string, origin: string, make: () => Item): void {
-    const definition = this.#attempt(make);
-    this.#attempt(() => registry.add(name, origin, definition));
+  #read<Fields>(folder: "agents" | "workflows", schema: z.ZodType<Fields>): Written<Fields>[] {
+    return this.#filesIn(folder).map((origin) => ({
+      name: parse(origin).name,
+      origin,
+      outline: this.#attempt(() => outlineOf(readSource(this.dir, origin), schema)),
+    }));
+  }
+
+  /** Returns the outlines of those that are sound, by name. */
+  #register<Fields, Item>(
+    registry: Registry<Item>,
+    written: Written<Fields>[],
+    make: (name: string, outline: Outline<Fields>) => Item,
+  ): Map<string, Outline<Fields>> {
+    const sound = new Map<string, Outline<Fields>>();
+
+    for (const { name, origin, outline } of written) {
+      const item = outline instanceof Problem ? this.#warn(outline) : this.#attempt(() => make(name, outline));
+      const refusal = this.#attempt(() => registry.add(name, origin, item));
+      if (!refusal && !(item instanceof Problem || outline instanceof Problem)) sound.set(name, outline);
+    }
+
+    return sound;
+  }
+
+  /** Whatever uses a broken definition of its own kind is broken too, and so on up. */
+  #spoilUsers<Fields>(
+    registry: Registry<unknown>,
+    sound: Map<string, Outline<Fields>>,
+    flawsOf: (fields: Fields) => Flaw[],
+  ): void {
+    const count = sound.size;
+
+    for (const [name, { fields, blame }] of sound) {
+      const flaws = flawsOf(fields);
+      if (flaws.length === 0) continue;
+
+      registry.spoil(name, this.#warn(blame(flaws)));
+      sound.delete(name);
+    }
+
+    if (sound.size < count) this.#spoilUsers(registry, sound, flawsOf);
   }
 
   #attempt<Result>(work: () => Result): Result | Problem {
@@ -154,17 +239,17 @@ export class Project {
   #warn(error: unknown): Problem {
     if (!(error instanceof Problem)) throw error;
 
-    if (!this.warnings.includes(error.message)) this.warnings.push(error.message);
+    for (const line of linesOf(error)) if (!this.warnings.includes(line)) this.warnings.push(line);
     return error;
   }
 
   /** Editors leave hidden files, and links to nowhere, beside the ones that are open. */
-  #filesIn(folder: string, pattern: RegExp): string[] {
+  #filesIn(folder: keyof typeof FOLDERS): string[] {
     const path = join(this.dir, folder);
     if (!this.settings.isProject || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
 
     return readdirSync(path)
-      .filter((name) => pattern.test(name) && !name.startsWith(".") && existsSync(join(path, name)))
+      .filter((name) => FOLDERS[folder].test(name) && !name.startsWith(".") && existsSync(join(path, name)))
       .sort()
       .map((name) => `${folder}/${name}`);
   }

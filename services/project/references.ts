@@ -4,10 +4,13 @@ import { suggest } from "../../commands/suggestion.ts";
 import type { Flaw, Path } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json, type JsonObject } from "../../events/json.ts";
-import type { Step } from "../../events/steps.ts";
+import { at } from "./flaws.ts";
+import { conditionOf } from "./steps.ts";
+import type { StepFields, WorkflowFile } from "./workflow-file.ts";
 
-/** The keys of a step that hold templates. */
-const TEMPLATED = ["if", "with", "task", "agent", "approval", "sleep", "debate", "options"];
+/** The keys of a step that hold templates, besides `if` and `for_each`. */
+const TEMPLATED = ["with", "task", "agent", "approval", "sleep", "debate", "options"] as const;
+const FOREIGN_OPERATOR = /&&|\|\||[=!]==|\s[=+*/-]\s|[{\s][!(]\w/;
 
 /** What a template may read from where it stands. */
 interface Scope {
@@ -18,35 +21,33 @@ interface Scope {
   fields: string[] | undefined;
 }
 
-export function referenceFlaw(
-  steps: Step[],
-  output: Json | undefined,
-  input: JsonObject | undefined,
-): Flaw | undefined {
-  const byId = new Map(steps.map((step) => [step.id, step]));
+export function referenceFlaws({ steps, output }: WorkflowFile, input: JsonObject | undefined): Flaw[] {
+  const byId = new Map(Object.entries(steps));
   const fields = isObject(input?.properties) && !input.additionalProperties ? Object.keys(input.properties) : undefined;
   const exists: Scope["stepFlaw"] = (id) =>
     byId.has(id) ? undefined : `there is no step "${id}".${suggest(id, byId.keys())}`;
 
-  for (const step of steps) {
+  const ofSteps = [...byId].flatMap(([reader, step]) => {
     const isAncestor = ancestry(step, byId);
     const stepFlaw: Scope["stepFlaw"] = (id) =>
-      exists(id) ?? (isAncestor(id) ? undefined : `step "${step.id}" reads "${id}", so add "${id}" to its needs.`);
+      exists(id) ?? (isAncestor(id) ? undefined : `step "${reader}" reads "${id}", so add "${id}" to its needs.`);
 
-    const scope: Scope = { stepFlaw, hasItem: step.forEach !== undefined, fields };
-    const flaw =
-      flawIn(step.forEach ?? null, ["steps", step.id, "for_each"], { ...scope, hasItem: false }) ??
-      TEMPLATED.map((key) => key in step && flawIn(Reflect.get(step, key), ["steps", step.id, key], scope)).find(
-        Boolean,
-      );
-    if (flaw) return flaw;
-  }
+    return flawsOfStep(step, ["steps", reader], { stepFlaw, hasItem: step.for_each !== undefined, fields });
+  });
 
-  return flawIn(output ?? null, ["output"], { stepFlaw: exists, hasItem: false, fields });
+  return [...ofSteps, ...flawsIn(output, ["output"], { stepFlaw: exists, hasItem: false, fields })];
+}
+
+function flawsOfStep(step: StepFields, path: Path, scope: Scope): Flaw[] {
+  return [
+    ...flawsIn(step.for_each, [...path, "for_each"], { ...scope, hasItem: false }),
+    ...flawsIn(conditionOf(step), [...path, "if"], scope),
+    ...TEMPLATED.filter((key) => key in step).flatMap((key) => flawsIn(step[key], [...path, key], scope)),
+  ];
 }
 
 /** Walks back only as far as the questions take it. */
-function ancestry(step: Step, byId: ReadonlyMap<string, Step>): (id: string) => boolean {
+function ancestry(step: StepFields, byId: ReadonlyMap<string, StepFields>): (id: string) => boolean {
   const found = new Set(step.needs);
   const unvisited = found.values();
 
@@ -60,16 +61,12 @@ function ancestry(step: Step, byId: ReadonlyMap<string, Step>): (id: string) => 
   };
 }
 
-function flawIn(value: Json, path: Path, scope: Scope): Flaw | undefined {
-  if (typeof value === "string") {
-    const message = templateFlaw(value, scope);
-    return message ? { path, message } : undefined;
-  }
+function flawsIn(value: Json | undefined, path: Path, scope: Scope): Flaw[] {
+  if (typeof value === "string") return at(path, templateFlaw(value, scope));
 
-  for (const [key, item] of Object.entries(typeof value === "object" ? (value ?? {}) : {})) {
-    const flaw = flawIn(item, [...path, Array.isArray(value) ? Number(key) : key], scope);
-    if (flaw) return flaw;
-  }
+  return Object.entries(typeof value === "object" ? (value ?? {}) : {}).flatMap(([key, item]) =>
+    flawsIn(item, [...path, Array.isArray(value) ? Number(key) : key], scope),
+  );
 }
 
 function templateFlaw(text: string, scope: Scope): string | undefined {
@@ -78,7 +75,8 @@ function templateFlaw(text: string, scope: Scope): string | undefined {
       .variables.map((variable) => variableFlaw(variable, scope))
       .find(Boolean);
   } catch (error) {
-    return `the template is not valid: ${messageOf(error)}.`;
+    const advice = " Liquid has and, or, not, == and !=, no brackets, and filters such as plus for arithmetic.";
+    return `the template is not valid: ${messageOf(error)}.${FOREIGN_OPERATOR.test(text) ? advice : ""}`;
   }
 }
 

@@ -1,5 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import { didYouMean, suggest } from "../../commands/suggestion.ts";
+import { linesOf } from "./flaws.ts";
 
 /** Definitions of one kind, by name. A broken one keeps its name, so that only those who use it are stopped. */
 export class Registry<Definition> {
@@ -30,6 +31,12 @@ export class Registry<Definition> {
     this.#entries.set(name, { origin, definition });
   }
 
+  /** For one that seemed sound until all the others had been read. */
+  spoil(name: string, problem: Problem): void {
+    const entry = this.#entries.get(name);
+    if (entry) entry.definition = problem;
+  }
+
   get(name: string): Definition {
     const definition = this.#entries.get(name)?.definition ?? this.missing(name);
     if (definition instanceof Problem) throw definition;
@@ -38,6 +45,20 @@ export class Registry<Definition> {
 
   has(name: string): boolean {
     return this.#entries.has(name);
+  }
+
+  originOf(name: string): string | undefined {
+    return this.#entries.get(name)?.origin;
+  }
+
+  /** Why another definition cannot use this one, if it cannot. */
+  obstacleTo(name: string): string | undefined {
+    const definition = this.#entries.get(name)?.definition;
+    if (definition === undefined) return this.missing(name).message;
+
+    return definition instanceof Problem
+      ? `the ${this.#noun} "${name}" is broken: ${linesOf(definition)[0]}`
+      : undefined;
   }
 
   missing(name: string): Problem {

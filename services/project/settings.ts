@@ -5,10 +5,11 @@ import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
-import { AgentLimits, modelsIn, Names, numeric } from "./fields.ts";
+import { AgentLimits, modelsIn, Names, numeric, sparse } from "./fields.ts";
+import type { Outline } from "./flaws.ts";
 import { type ModelSettings, ModelsSettings, ProviderSettings } from "./model-settings.ts";
 import { readSource } from "./source.ts";
-import { parseYaml } from "./yaml.ts";
+import { outlineOf } from "./yaml.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -26,23 +27,29 @@ export interface Webhook {
   secret: string | undefined;
 }
 
-const SettingsFile = z.strictObject({
-  model: Names.optional(),
-  models: ModelsSettings.optional(),
-  providers: z.record(z.string(), ProviderSettings).optional(),
-  /** How long whole replies are kept. */
-  cache: Duration.optional(),
-  allow: Names.optional(),
-  debate: z.enum(["auto", "always"]).optional(),
-  /** Who has each role, by the name that their commands are recorded under. */
-  roles: z.record(z.string(), Names).optional(),
-  webhook: WebhookUrl.optional(),
-  limits: AgentLimits.extend({
-    remedies: numeric(z.int().min(0).max(10)).optional(),
-    rounds: numeric(z.int().min(1).max(10)).optional(),
-    replans: numeric(z.int().min(0).max(10)).optional(),
-  }).optional(),
+const Limits = AgentLimits.extend({
+  remedies: numeric(z.int().min(0).max(10)).optional().describe("Tries that a diagnosis may make."),
+  rounds: numeric(z.int().min(1).max(10)).optional().describe("Proposals in a debate."),
+  replans: numeric(z.int().min(0).max(10)).optional().describe("New plans after a step fails."),
 });
+
+export const SettingsFile = sparse(
+  z.strictObject({
+    model: Names.optional().describe("PROVIDER/MODEL, or several in failover order."),
+    models: ModelsSettings.optional().describe("Prices and windows, by PROVIDER/MODEL."),
+    providers: z.record(z.string(), ProviderSettings).optional().describe("Limits for each host, by provider."),
+    cache: Duration.optional().describe("How long whole replies are kept."),
+    allow: Names.optional().describe("Shell commands that need no approval."),
+    debate: z.enum(["auto", "always"]).optional().describe("With always, plans that only read are debated too."),
+    roles: z
+      .record(z.string(), Names)
+      .optional()
+      .describe("Who has each role, by the name that their commands are recorded under."),
+    webhook: WebhookUrl.optional().describe("An address that is told when a run needs a person."),
+    limits: sparse(Limits).optional().describe("For every run and agent."),
+  }),
+);
+export type SettingsFile = z.output<typeof SettingsFile>;
 
 export interface Settings {
   /** Definitions and `.env` are read only from a folder with a troupe.yaml. */
@@ -72,8 +79,7 @@ export function loadSettings(dir: string, outer: Environment): Settings {
   const dotenv = main && hasDotenv ? parseDotenv(readSource(dir, ".env").text) : {};
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(outer).filter(([, value]) => value)) };
 
-  const files = [main, main && env.TROUPE_ENV && yamlFile(dir, `troupe.${env.TROUPE_ENV}`)];
-  const [base, overlay] = files.map((file) => (file ? parseYaml(readSource(dir, file), SettingsFile) : {}));
+  const [base, overlay] = settingsOutlines(dir, env).map(({ fields }) => fields);
   const { model, cache, allow = [], debate = "auto", webhook } = { ...base, ...overlay };
   const url = env.TROUPE_WEBHOOK ? parsed(WebhookUrl, env.TROUPE_WEBHOOK, "TROUPE_WEBHOOK") : webhook;
 
@@ -92,6 +98,14 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     env,
     dotenv,
   };
+}
+
+/** The files that are in force, the later over the earlier. */
+export function settingsOutlines(dir: string, { TROUPE_ENV: stage }: Environment): Outline<SettingsFile>[] {
+  const main = yamlFile(dir, "troupe");
+  const files = [main, main && stage && yamlFile(dir, `troupe.${stage}`)];
+
+  return files.flatMap((file) => (file ? outlineOf(readSource(dir, file), SettingsFile) : []));
 }
 
 function yamlFile(dir: string, stem: string): string | undefined {

@@ -1,20 +1,24 @@
 import { didYouMean, suggest } from "../../commands/suggestion.ts";
+import type { Flaw } from "../../commands/validation.ts";
 import { splitModel } from "../../events/model.ts";
 import type { Provider } from "./providers.ts";
 import type { Settings } from "./settings.ts";
 
 /** Misspelt names in the settings, which would leave a limit or a price without effect. */
-export function slipsIn(settings: Settings, providers: Provider[], agents: { models: string[] }[]): string[] {
+export function slipsIn(settings: Settings, providers: Provider[], agents: { models: string[] }[]): Flaw[] {
   const known = providers.map(({ name }) => name);
   const described = Object.keys(settings.modelSettings);
-  const named = [...Object.keys(settings.providers), ...described.map((model) => splitModel(model).provider)];
+  const named = [
+    ...Object.keys(settings.providers).map((name) => ({ name, path: ["providers", name] })),
+    ...described.map((model) => ({ name: splitModel(model).provider, path: ["models", model] })),
+  ];
 
   const defaults = providers.flatMap(({ name, defaultModel }) => (defaultModel ? `${name}/${defaultModel}` : []));
   const used = [...settings.models, ...agents.flatMap(({ models }) => models), ...defaults];
 
   const ofProviders = named
-    .filter((name) => !known.includes(name))
-    .map((name) => `there is no provider "${name}".${suggest(name, known)}`);
+    .filter(({ name }) => !known.includes(name))
+    .map(({ name, path }) => ({ path, message: `there is no provider "${name}".${suggest(name, known)}` }));
 
   // Another version of a model is a near name too, and no mistake.
   const ofModels = described.flatMap((model) => {
@@ -24,9 +28,18 @@ export function slipsIn(settings: Settings, providers: Provider[], agents: { mod
         model,
         used.filter((other) => digitsOf(other) === digitsOf(model)),
       );
-    return advice && !model.endsWith("/*") ? `nothing uses the model "${model}".${advice}` : [];
+    if (!advice || model.endsWith("/*")) return [];
+    return { path: ["models", model], message: `nothing uses the model "${model}".${advice}` };
   });
   return [...ofProviders, ...ofModels];
+}
+
+/** Why nobody could answer a request that needs this role, if nobody could. */
+export function roleFlaw(role: string | undefined, { roles }: Settings): string | undefined {
+  if (role === undefined || Object.hasOwn(roles, role)) return undefined;
+
+  const advice = suggest(role, Object.keys(roles)) || ' Say who has it under "roles" in troupe.yaml.';
+  return `there is no role "${role}", so nobody could answer.${advice}`;
 }
 
 function digitsOf(name: string): string {

@@ -1,17 +1,27 @@
 // One step of a workflow: whether its keys make sense together, and what a run keeps of it.
+
+import type { z } from "zod";
+import { ASK_USER, NO_QUESTION } from "../../actors/calls/requests.ts";
+import { validatorOf } from "../../actors/schemas/validator.ts";
 import { isOneValue } from "../../actors/templates/template.ts";
-import { suggest } from "../../commands/suggestion.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import type { DebateDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { Duration } from "../../events/duration.ts";
+import type { JsonObject } from "../../events/json.ts";
 import type { Step } from "../../events/steps.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
-import { modelsIn } from "./fields.ts";
+import type { AnyTool } from "../tools/define.ts";
+import { argumentFlaws } from "./arguments.ts";
+import { isTemplate, modelsIn } from "./fields.ts";
+import { at } from "./flaws.ts";
 import type { Registry } from "./registry.ts";
 import type { Settings } from "./settings.ts";
+import { roleFlaw } from "./slips.ts";
 import type { StepFields } from "./workflow-file.ts";
 
 const FIRST_WAIT = 1000;
+/** Liquid takes a condition that ends in an operator, and finds it false. YAML cuts one short at a #. */
+const UNFINISHED = /([<>=]|\s(and|or|not|contains))\s*\}\}$/;
 
 /** Each kind of step, and the keys that it takes besides those that any may have. */
 const KINDS = {
@@ -29,25 +39,27 @@ type Kind = keyof typeof KINDS;
 export interface Surroundings {
   settings: Settings;
   tools: Registry<ToolDefinition>;
+  runnable: readonly AnyTool[];
   agents: Registry<DraftAgent>;
 }
 
 /** A flaw's path starts at the step. */
-export function stepFlaw(id: string, fields: StepFields, around: Surroundings): Flaw | undefined {
+export function stepFlaws(id: string, fields: StepFields, around: Surroundings): Flaw[] {
   const [kind, other] = kindsOf(fields);
   if (!kind || other) {
     const message = `step "${id}" needs exactly one of: ${Object.keys(KINDS).join(", ")}.`;
-    return { path: other ? [other] : [], message };
+    return [{ path: other ? [other] : [], message }];
   }
 
-  const takes: string[] = KINDS[kind];
-  const stray = Object.keys(fields).find((key) => key !== kind && !takes.includes(key) && !OF_ANY.includes(key));
-  if (stray) {
-    const advice = takes.length > 0 ? ` It takes: ${takes.join(", ")}.` : "";
-    return { path: [stray], message: `step "${id}" has "${kind}", which does not go with "${stray}".${advice}` };
-  }
+  return [...strayFlaws(id, fields, kind), ...controlFlaws(id, fields), ...FLAWS[kind](id, fields, around)];
+}
 
-  return controlFlaw(id, fields) ?? FLAWS[kind](id, fields, around);
+/** `taker` is the tool or workflow whose input the schema describes. */
+export function withFlaws(id: string, given: JsonObject, schema: z.ZodType, taker: string): Flaw[] {
+  return argumentFlaws(given, schema).map(({ path, message }) => ({
+    path: ["with", ...path],
+    message: `in what step "${id}" gives ${taker}, ${message}`,
+  }));
 }
 
 export function stepOf(id: string, fields: StepFields, around: Surroundings): Step {
@@ -72,81 +84,97 @@ export function stepOf(id: string, fields: StepFields, around: Surroundings): St
   return { ...step, debate, options: fields.options, panel: panelOf(fields, around) };
 }
 
-export function isTemplate(text: string): boolean {
-  return text.includes("{{") || text.includes("{%");
-}
-
 function kindsOf(fields: StepFields): Kind[] {
   return (Object.keys(KINDS) as Kind[]).filter((kind) => fields[kind] !== undefined);
 }
 
 /** The braces may be left out. Plain text would always be true. */
-function conditionOf({ if: given }: StepFields): string | undefined {
+export function conditionOf({ if: given }: StepFields): string | undefined {
   const condition = given?.toString().trim();
   return condition === undefined || isTemplate(condition) ? condition : `{{ ${condition} }}`;
 }
 
-function controlFlaw(id: string, fields: StepFields): Flaw | undefined {
-  const { for_each: items } = fields;
+function strayFlaws(id: string, fields: StepFields, kind: Kind): Flaw[] {
+  const takes: string[] = KINDS[kind];
+
+  return Object.keys(fields)
+    .filter((key) => key !== kind && !takes.includes(key) && !OF_ANY.includes(key))
+    .map((key) => {
+      const advice = takes.length > 0 ? ` It takes: ${takes.join(", ")}.` : "";
+      return { path: [key], message: `step "${id}" has "${kind}", which does not go with "${key}".${advice}` };
+    });
+}
+
+function controlFlaws(id: string, fields: StepFields): Flaw[] {
+  const { for_each: items, timeout } = fields;
   const condition = conditionOf(fields);
 
-  if (condition !== undefined && !isOneValue(condition)) {
-    return { path: ["if"], message: `the "if" of step "${id}" must be one expression, such as "{{ input.n > 3 }}".` };
-  }
-  if (items !== undefined && !Array.isArray(items) && !(typeof items === "string" && isOneValue(items))) {
-    return { path: ["for_each"], message: `"for_each" of step "${id}" must be a list, or one {{ … }} that gives one.` };
-  }
-  if (fields.timeout === 0) return { path: ["timeout"], message: `the "timeout" of step "${id}" must be more than 0.` };
+  const isCondition = condition === undefined || (isOneValue(condition) && !UNFINISHED.test(condition));
+  const areItems = items === undefined || isList(items);
+
+  return [
+    ...at(["if"], !isCondition && `the "if" of step "${id}" must be one expression, such as "{{ input.n > 3 }}".`),
+    ...at(["for_each"], !areItems && `"for_each" of step "${id}" must be a list, or one {{ … }} that gives one.`),
+    ...at(["timeout"], timeout === 0 && `the "timeout" of step "${id}" must be more than 0.`),
+  ];
 }
 
-const FLAWS: Record<Kind, (id: string, fields: StepFields, around: Surroundings) => Flaw | undefined> = {
-  tool: (_id, { tool = "" }, { tools }) => missing(tools, tool, ["tool"]),
+const FLAWS: Record<Kind, (id: string, fields: StepFields, around: Surroundings) => Flaw[]> = {
+  tool: toolFlaws,
 
-  agent(id, { agent = "", task }, { agents }) {
-    if (!task?.trim()) return { path: ["task"], message: `step "${id}" runs an agent, which needs a "task".` };
-    return isTemplate(agent) ? undefined : missing(agents, agent, ["agent"]);
-  },
+  agent: (id, { agent = "", task }, { agents }) => [
+    ...at(["agent"], !isTemplate(agent) && agents.obstacleTo(agent)),
+    ...at(["task"], !task?.trim() && `step "${id}" runs an agent, which needs a "task".`),
+  ],
 
   // It is checked when all the workflows have been read.
-  workflow: () => undefined,
+  workflow: () => [],
 
-  approval(_id, { role }, { settings: { roles } }) {
-    if (role === undefined || Object.hasOwn(roles, role)) return undefined;
-
-    const advice = suggest(role, Object.keys(roles)) || ' Say who has it under "roles" in troupe.yaml.';
-    return { path: ["role"], message: `there is no role "${role}", so nobody could answer.${advice}` };
-  },
+  approval: (_id, { role }, { settings }) => at(["role"], roleFlaw(role, settings)),
 
   sleep(id, { sleep = "" }) {
-    if (isTemplate(sleep) || Duration.safeParse(sleep).success) return undefined;
-    return { path: ["sleep"], message: `step "${id}" must sleep for a time with its unit, such as 30s, 10m or 2d.` };
+    const isTime = isTemplate(sleep) || Duration.safeParse(sleep).success;
+    return at(["sleep"], !isTime && `step "${id}" must sleep for a time with its unit, such as 30s, 10m or 2d.`);
   },
 
-  debate: debateFlaw,
+  debate: debateFlaws,
 };
 
-function debateFlaw(id: string, fields: StepFields, { agents }: Surroundings): Flaw | undefined {
-  const { members, quorum = 0, options } = fields;
-  if (!members) return { path: ["members"], message: `step "${id}" is a debate, which needs "members".` };
+function toolFlaws(id: string, { tool = "", with: given }: StepFields, { tools, runnable }: Surroundings): Flaw[] {
+  if (!tools.has(tool)) return at(["tool"], tools.obstacleTo(tool));
 
-  if (quorum > members.length) {
-    return { path: ["quorum"], message: `step "${id}" has a quorum of ${quorum}, and only ${members.length} members.` };
+  if (tool === ASK_USER.name && String(given?.question ?? "").trim() === "") {
+    return at(["with"], `step "${id}": ${NO_QUESTION.message} Put it under "with".`);
   }
 
-  const names = members.map(({ agent, name = agent }) => name);
-  const twice = names.findIndex((name, index) => names.indexOf(name) < index);
-  if (twice >= 0) {
-    return { path: ["members", twice], message: `two members are called "${names[twice]}". Give each a "name".` };
-  }
-
-  const vetoer = options === undefined ? -1 : members.findIndex(({ veto }) => veto);
-  if (vetoer >= 0) return { path: ["members", vetoer], message: "an election has no proposal to veto." };
-
-  return members.map(({ agent }, index) => missing(agents, agent, ["members", index])).find(Boolean);
+  const schema = runnable.find(({ name }) => name === tool)?.input ?? validatorOf(tools.get(tool).input);
+  return withFlaws(id, given ?? {}, schema, `tool "${tool}"`);
 }
 
-function missing(registry: Registry<unknown>, name: string, path: Flaw["path"]): Flaw | undefined {
-  return registry.has(name) ? undefined : { path, message: registry.missing(name).message };
+function debateFlaws(id: string, fields: StepFields, { agents }: Surroundings): Flaw[] {
+  const { members, quorum = 0, options } = fields;
+  if (!members) return at(["members"], `step "${id}" is a debate, which needs "members".`);
+
+  const count = members.length;
+  const isElection = options !== undefined;
+  const hasOptions = isList(options) && !(Array.isArray(options) && options.length === 0);
+  const names = members.map(({ agent, name = agent }) => name);
+
+  const ofMembers = members.flatMap(({ agent, name = agent, veto }, index) => [
+    ...at(["members", index], names.indexOf(name) < index && `two members are called "${name}". Give each a "name".`),
+    ...at(["members", index], isElection && veto && "an election has no proposal to veto."),
+    ...at(["members", index], agents.obstacleTo(agent)),
+  ]);
+
+  return [
+    ...at(["quorum"], quorum > count && `step "${id}" has a quorum of ${quorum}, and only ${count} members.`),
+    ...at(["options"], isElection && !hasOptions && `"options" of step "${id}" must list what may be elected.`),
+    ...ofMembers,
+  ];
+}
+
+function isList(value: unknown): boolean {
+  return Array.isArray(value) || (typeof value === "string" && isOneValue(value));
 }
 
 /** A member may look things up, but does nothing while it only has an opinion to give. */

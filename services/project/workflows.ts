@@ -1,27 +1,20 @@
 import { graphFlaw } from "../../actors/plans/graph.ts";
 import { nextAfter } from "../../actors/schedule/cron.ts";
 import { schemaFlaw, validatorOf } from "../../actors/schemas/validator.ts";
-import type { Problem } from "../../commands/problem.ts";
+import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
-import { isObject, type JsonObject } from "../../events/json.ts";
+import type { JsonObject } from "../../events/json.ts";
 import type { Schedule } from "../../events/schedule.ts";
-import type { Step, WorkflowDefinition } from "../../events/steps.ts";
-import { referenceFlaw } from "./references.ts";
-import type { Source } from "./source.ts";
-import { isTemplate, type Surroundings, stepFlaw, stepOf } from "./steps.ts";
-import { inputSchemaOf, MOST_STEPS, WorkflowFile } from "./workflow-file.ts";
-import { parseYaml, problemIn } from "./yaml.ts";
+import type { WorkflowDefinition } from "../../events/steps.ts";
+import { isTemplate } from "./fields.ts";
+import { at, below, type Outline } from "./flaws.ts";
+import { referenceFlaws } from "./references.ts";
+import { type Surroundings, stepFlaws, stepOf, withFlaws } from "./steps.ts";
+import { inputSchemaOf, MOST_STEPS, type WorkflowFile } from "./workflow-file.ts";
 
 const MOST_DEPTH = 10;
-
-/** A workflow whose keys have been read, and not yet checked against the rest of the project. */
-export interface Outline {
-  fields: WorkflowFile;
-  /** Says where in its source a flaw is. */
-  blame(flaw: Flaw): Problem;
-}
 
 /** Its agents get their models, and its nested workflows are gathered, when a run starts. */
 export interface DraftWorkflow extends WorkflowDefinition {
@@ -29,45 +22,51 @@ export interface DraftWorkflow extends WorkflowDefinition {
 }
 
 /** A workflow that could not be read is still known by name. */
-export type Outlines = ReadonlyMap<string, Outline | Problem>;
+type Outlines = ReadonlyMap<string, Outline<WorkflowFile> | Problem>;
 
-export function outlineFromFile(source: Source): Outline {
-  return { fields: parseYaml(source, WorkflowFile), blame: (flaw) => problemIn(source, flaw) };
-}
-
-export function workflowFrom(name: string, outline: Outline, others: Outlines, around: Surroundings): DraftWorkflow {
+export function workflowFrom(
+  name: string,
+  outline: Outline<WorkflowFile>,
+  others: Outlines,
+  around: Surroundings,
+): DraftWorkflow {
   const { fields } = outline;
   const { description, concurrency, on_failure: onFailure, output } = fields;
-  const input = inputSchemaOf(fields);
-  const schedule = scheduleOf(fields);
 
-  const refuse = (flaw: Flaw | undefined): void => {
-    if (flaw) throw outline.blame(flaw);
-  };
+  const flaws = workflowFlaws(name, fields, others, around);
+  if (flaws.length > 0) throw outline.blame(flaws);
 
-  refuse(countFlaw(fields) ?? inputFlaw(input) ?? (schedule && scheduleFlaw(schedule, input)));
-  const steps = Object.entries(fields.steps).map(([id, written]) => {
-    const flaw = stepFlaw(id, written, around);
-    refuse(flaw && { ...flaw, path: ["steps", id, ...flaw.path] });
-    return stepOf(id, written, around);
-  });
-  refuse(orderFlaw(steps) ?? referenceFlaw(steps, output, input) ?? nestingFlaw(name, steps, others));
-  refuse(onFailure === "replan" ? gateFlaw(steps) : undefined);
-
+  const steps = Object.entries(fields.steps).map(([id, written]) => stepOf(id, written, around));
   const tools = [...new Set(steps.flatMap((step) => ("tool" in step ? step.tool : [])))];
   return {
     name,
     description,
     isPlan: false,
-    input,
+    input: inputSchemaOf(fields),
     concurrency,
     onFailure,
     steps,
     output,
     tools: tools.map((tool) => around.tools.get(tool)),
     agents: agentsNamedIn(fields).map((agent) => around.agents.get(agent)),
-    schedule,
+    schedule: scheduleOf(fields),
   };
+}
+
+function workflowFlaws(name: string, fields: WorkflowFile, others: Outlines, around: Surroundings): Flaw[] {
+  const input = inputSchemaOf(fields);
+  const schedule = scheduleOf(fields);
+
+  return [
+    ...countFlaws(fields),
+    ...at(["input"], inputFlaw(input)),
+    ...at(["schedule"], schedule && scheduleFlaw(schedule, input)),
+    ...orderFlaws(fields),
+    ...Object.entries(fields.steps).flatMap(([id, step]) => below(["steps", id], stepFlaws(id, step, around))),
+    ...referenceFlaws(fields, input),
+    ...nestingFlaws(name, fields, others),
+    ...gateFlaws(fields),
+  ];
 }
 
 /** An agent that a template chooses may be any that the workflow names, in a step or in a debate. */
@@ -82,68 +81,67 @@ function scheduleOf({ schedule }: WorkflowFile): Schedule | undefined {
   return schedule && { cron: schedule.cron, timezone: schedule.timezone ?? "UTC", input: schedule.input ?? {} };
 }
 
-function countFlaw({ steps }: WorkflowFile): Flaw | undefined {
+function countFlaws({ steps }: WorkflowFile): Flaw[] {
   const count = Object.keys(steps).length;
-  if (count >= 1 && count <= MOST_STEPS) return undefined;
-  return { path: ["steps"], message: `a workflow has from 1 to ${MOST_STEPS} steps, and this has ${count}.` };
+  const fits = count >= 1 && count <= MOST_STEPS;
+  return at(["steps"], !fits && `a workflow has from 1 to ${MOST_STEPS} steps, and this has ${count}.`);
 }
 
-function inputFlaw(schema: JsonObject | undefined): Flaw | undefined {
+function inputFlaw(schema: JsonObject | undefined): string | undefined {
   try {
     if (schema) validatorOf(schema);
   } catch (error) {
-    return { path: ["input"], message: `"input" is not a JSON Schema that can be checked: ${messageOf(error)}.` };
+    return `"input" is not a JSON Schema that can be checked: ${messageOf(error)}.`;
   }
 }
 
-function scheduleFlaw(schedule: Schedule, input: JsonObject | undefined): Flaw | undefined {
-  const at = (message: string): Flaw => ({ path: ["schedule"], message });
-
+function scheduleFlaw(schedule: Schedule, input: JsonObject | undefined): string | undefined {
   try {
     new Intl.DateTimeFormat("en", { timeZone: schedule.timezone });
   } catch {
-    return at(`there is no time zone "${schedule.timezone}". Name one such as Europe/Paris.`);
+    return `there is no time zone "${schedule.timezone}". Name one such as Europe/Paris.`;
   }
 
   try {
-    if (nextAfter(schedule, 0) === undefined) return at(`the schedule "${schedule.cron}" never falls due.`);
+    if (nextAfter(schedule, 0) === undefined) return `the schedule "${schedule.cron}" never falls due.`;
   } catch (error) {
     const cause = messageOf(error).replace(/^\w+: |\.$/g, "");
-    return at(`"${schedule.cron}" is not a cron schedule, such as "0 9 * * 1-5": ${cause}.`);
+    return `"${schedule.cron}" is not a cron schedule, such as "0 9 * * 1-5": ${cause}.`;
   }
 
   const flaw = input && schemaFlaw(input, schedule.input);
-  return flaw ? at(`the schedule's "input" does not fit the workflow's: ${flaw}`) : undefined;
+  return flaw && `the schedule's "input" does not fit the workflow's: ${flaw}`;
 }
 
-function orderFlaw(steps: Step[]): Flaw | undefined {
-  const flaw = graphFlaw(steps);
-  return flaw && { path: ["steps", flaw.step, "needs"], message: flaw.message };
+function orderFlaws({ steps }: WorkflowFile): Flaw[] {
+  const flaw = graphFlaw(Object.entries(steps).map(([id, { needs = [] }]) => ({ id, needs })));
+  return flaw ? at(["steps", flaw.step, "needs"], flaw.message) : [];
 }
 
-function gateFlaw(steps: Step[]): Flaw | undefined {
-  const gate = steps.find((step) => "approval" in step || "debate" in step);
-  const message = `a new plan could go round step "${gate?.id}". Put the steps after it in a workflow of their own.`;
-  return gate && { path: ["on_failure"], message };
+function gateFlaws({ steps, on_failure: onFailure }: WorkflowFile): Flaw[] {
+  if (onFailure !== "replan") return [];
+
+  const [gate] = Object.entries(steps).find(([, step]) => "approval" in step || "debate" in step) ?? [];
+  const advice = "Put the steps after it in a workflow of their own.";
+  return at(["on_failure"], gate && `a new plan could go round step "${gate}". ${advice}`);
 }
 
-function nestingFlaw(name: string, steps: Step[], others: Outlines): Flaw | undefined {
+function nestingFlaws(name: string, { steps }: WorkflowFile, others: Outlines): Flaw[] {
   const sound = new Set<string>();
 
-  for (const step of steps) {
-    if (!("workflow" in step)) continue;
-    const at = (key: string, message: string): Flaw => ({ path: ["steps", step.id, key], message });
+  return Object.entries(steps).flatMap(([id, { workflow, with: given }]) => {
+    if (workflow === undefined) return [];
 
-    const inner = others.get(step.workflow);
-    if (!inner)
-      return at("workflow", `there is no workflow "${step.workflow}".${suggest(step.workflow, others.keys())}`);
+    const inner = others.get(workflow);
+    const trouble = inner
+      ? descend([name, workflow], others, sound)
+      : `there is no workflow "${workflow}".${suggest(workflow, others.keys())}`;
+    if (!inner || trouble) return at(["steps", id, "workflow"], trouble);
 
-    const trouble = descend([name, step.workflow], others, sound);
-    if (trouble) return at("workflow", trouble);
-
-    const mismatch = "fields" in inner && keysFlaw(step.with, inputSchemaOf(inner.fields));
-    if (mismatch) return at("with", `the input of workflow "${step.workflow}" ${mismatch}`);
-  }
+    const schema = inner instanceof Problem ? undefined : inputSchemaOf(inner.fields);
+    if (!schema || inputFlaw(schema)) return [];
+    return below(["steps", id], withFlaws(id, given ?? {}, validatorOf(schema), `workflow "${workflow}"`));
+  });
 }
 
 function descend(trail: string[], others: Outlines, sound: Set<string>): string | undefined {
@@ -160,18 +158,4 @@ function descend(trail: string[], others: Outlines, sound: Set<string>): string 
     if (trouble) return trouble;
   }
   sound.add(visit);
-}
-
-/** Values may be templates, so only their names can be judged before a run. */
-export function keysFlaw(given: JsonObject, schema: JsonObject | undefined): string | undefined {
-  if (!isObject(schema?.properties)) return undefined;
-
-  const { properties, required, additionalProperties } = schema;
-  const unknown = Object.keys(given).find((key) => !Object.hasOwn(properties, key));
-  if (unknown !== undefined && additionalProperties === false) {
-    return `has no "${unknown}".${suggest(unknown, Object.keys(properties))}`;
-  }
-
-  const lacking = Array.isArray(required) ? required.find((key) => !Object.hasOwn(given, String(key))) : undefined;
-  return lacking === undefined ? undefined : `needs "${lacking}".`;
 }

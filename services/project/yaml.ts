@@ -10,7 +10,8 @@ import {
 } from "js-yaml";
 import type { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
-import { type Flaw, flawsOf, type Path } from "../../commands/validation.ts";
+import type { Flaw, Path } from "../../commands/validation.ts";
+import { type Outline, problemOf, readFields } from "./flaws.ts";
 import type { Source } from "./source.ts";
 
 /** Aliases of aliases can make a few lines stand for billions of values. */
@@ -22,18 +23,26 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
 /** Reads a YAML or JSON file against a schema. An empty file is an empty mapping. */
 export function parseYaml<Schema extends z.ZodType>(source: Source, schema: Schema): z.output<Schema> {
-  const value = documentOf(source) ?? {};
-  const checked = schema.safeParse(value);
-  if (checked.success) return checked.data;
-
-  const [flaw = { path: [], message: "it is not valid." }] = flawsOf(checked.error, schema, value);
-  throw problemIn(source, flaw);
+  return outlineOf(source, schema).fields;
 }
 
-/** A problem that names the file and the line. */
-export function problemIn({ name, text }: Source, { path, message }: Flaw): Problem {
-  const line = text.slice(0, offsetOf(text, path)).split("\n").length;
-  return new Problem("invalid", `${name}:${line}: ${message}`);
+export function outlineOf<Schema extends z.ZodType>(source: Source, schema: Schema): Outline<z.output<Schema>> {
+  const blame = (flaws: Flaw[]): Problem => problemIn(source, flaws);
+  return { fields: readFields(schema, documentOf(source) ?? {}, blame), blame };
+}
+
+/** A problem that names the file and the line of each flaw, in the file's order. */
+export function problemIn({ name, text }: Source, flaws: Flaw | Flaw[]): Problem {
+  // Only a file with a flaw pays for this second parse.
+  const events = parseEvents(text, {});
+  const lineOf = (path: Path): number => text.slice(0, offsetOf(text, events, path)).split("\n").length;
+
+  return problemOf([flaws].flat(), (told) =>
+    told
+      .map(({ path, message }) => ({ line: lineOf(path), message }))
+      .sort((a, b) => a.line - b.line)
+      .map(({ line, message }) => `${name}:${line}: ${message}`),
+  );
 }
 
 function documentOf({ name, text }: Source): unknown {
@@ -53,7 +62,7 @@ function documentOf({ name, text }: Source): unknown {
       throw new Problem("invalid", `${name}:${unquoted + 1}: put quotes round a value that starts with {{.`);
     }
 
-    const remedy = "Check the indentation, and put quotes round text that holds a colon or starts with {{.";
+    const remedy = "Check the indentation, and put quotes round text that holds a colon or starts with {{, * or !.";
     throw new Problem("invalid", `${name}:${(error.mark?.line ?? 0) + 1}: not valid YAML: ${error.reason}. ${remedy}`);
   }
 }
@@ -68,9 +77,8 @@ function isTooLarge(documents: unknown[]): boolean {
   return exceeds(documents, 0);
 }
 
-/** Where the deepest part of a path that exists begins. Only a file with a flaw pays for this second parse. */
-function offsetOf(text: string, path: Path): number {
-  const events = parseEvents(text, {});
+/** Where the deepest part of a path that exists begins. */
+function offsetOf(text: string, events: Event[], path: Path): number {
   let node = 1;
   let offset = 0;
 

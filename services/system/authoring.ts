@@ -10,7 +10,10 @@ export { Problem, type ProblemCode } from "../../commands/problem.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
+export { defineWorkflow, type WorkflowOptions } from "../project/define-workflow.ts";
+export type { Flow, Workflow } from "../project/flow.ts";
 export { defineProvider, type ProviderOptions } from "../project/providers.ts";
+export type { Given, Later, Ref } from "../project/ref.ts";
 export {
   type Approval,
   defineTool,

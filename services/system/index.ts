@@ -10,4 +10,4 @@ export type { RunStatus, RunSummary } from "../runs/summary.ts";
 export type { Wait } from "../runs/waits.ts";
 export * from "./authoring.ts";
 export type { TroupeOptions } from "./base.ts";
-export { createTroupe, type FlowOptions, type StartOptions, type Troupe } from "./troupe.ts";
+export { createTroupe, type FlowOptions, type StartOptions, type Troupe, type WorkflowStart } from "./troupe.ts";

@@ -14,7 +14,7 @@ import { schedule } from "../../actors/schedule/actor.ts";
 import { undo } from "../../actors/undo/actor.ts";
 import { workflow } from "../../actors/workflow/actor.ts";
 import { Problem } from "../../commands/problem.ts";
-import { type Definition, isDefinition } from "../project/plugins.ts";
+import { DEFINERS, type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
 import { type Environment, loadSettings } from "../project/settings.ts";
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
@@ -29,7 +29,7 @@ export interface ProjectOptions {
   dir?: string;
   /** `PROVIDER/MODEL`, in place of the settings'. */
   model?: string | string[];
-  /** Tools, agents and actors made in code. They join those in the folder. */
+  /** Tools, agents, workflows and actors made in code. They join those in the folder. */
   plugins?: Definition[];
   /** In place of `process.env`. */
   env?: Environment;
@@ -54,10 +54,7 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
 
   for (const definition of options.plugins ?? []) {
     if (!isDefinition(definition)) {
-      throw new Problem(
-        "invalid",
-        "plugins: each must come from defineTool, defineAgent, defineActor or defineProvider.",
-      );
+      throw new Problem("invalid", `plugins: each must come from ${DEFINERS}.`);
     }
     project.define(definition, "the plugins option");
   }

@@ -11,6 +11,7 @@ import type { SendOptions } from "../cluster/sender.ts";
 import { digest } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
 import { replay } from "../kernel/replay.ts";
+import type { Workflow } from "../project/flow.ts";
 import type { EventOptions } from "../runs/follower.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
@@ -22,6 +23,12 @@ export type StartOptions = (
   | { agent: string; task: string; images?: Image[] }
   | { workflow: string; input?: unknown }
 ) &
+  RunOptions;
+
+/** The input may be left out only if the workflow needs none of it. */
+export type WorkflowStart<Input> = { workflow: Workflow<Input> } & (Record<never, never> extends Input
+  ? { input?: NoInfer<Input> }
+  : { input: NoInfer<Input> }) &
   RunOptions;
 
 /** `agent` names one of the project's, to work in place of the Coder. */
@@ -83,8 +90,10 @@ export class Troupe {
   }
 
   /** Resolves once the start is on disk. */
-  async start(options: StartOptions, sending?: SendOptions): Promise<Run> {
-    const { id = this.#newRunId(), ...data } = options;
+  start(options: StartOptions, sending?: SendOptions): Promise<Run>;
+  start<Input>(options: WorkflowStart<Input>, sending?: SendOptions): Promise<Run>;
+  async start(options: StartOptions | WorkflowStart<unknown>, sending?: SendOptions): Promise<Run> {
+    const { id = this.#newRunId(), ...data } = this.#byName(options);
     const kind = ("workflow" in data && "workflow") || ("agent" in data && "agent") || "orchestrator";
 
     const { stream } = await this.send({ type: `${kind}.start`, to: id, data }, sending);
@@ -177,6 +186,17 @@ export class Troupe {
   close(): Promise<void> {
     this.#closed ??= Promise.allSettled(this.#told.values()).then(() => closeServices(this.#services));
     return this.#closed;
+  }
+
+  /** A command names its workflow. In a cluster, it is the hosts that must have the definition. */
+  #byName(options: StartOptions | WorkflowStart<unknown>): StartOptions {
+    if (!("workflow" in options) || typeof options.workflow !== "object") return options as StartOptions;
+
+    const name = options.workflow?.name;
+    if (this.isInCluster || this.#services.project.workflows.has(name)) return { ...options, workflow: name };
+
+    const remedy = "Pass it to createTroupe in `plugins`, or export it from a file in plugins/.";
+    throw new Problem("invalid", `The workflow "${name}" is not one of this troupe's. ${remedy}`);
   }
 
   #post(command: Command): Promise<unknown> {

@@ -137,11 +137,11 @@ describe("a workflow's file", () => {
 
   it.each([
     [
-      `${FIRST}  pay:\n    tool: shell\n    needs: [chek]`,
+      `${FIRST}  pay:\n    tool: list_files\n    needs: [chek]`,
       ':5: step "pay" needs "chek", which does not exist. Did you mean "check"?',
     ],
     [
-      "steps:\n  ok: { tool: shell }\n  a: { tool: shell, needs: [ok, b] }\n  b: { tool: shell, needs: a }",
+      "steps:\n  ok: { sleep: 1s }\n  a: { sleep: 1s, needs: [ok, b] }\n  b: { sleep: 1s, needs: a }",
       ":3: steps wait for each other in a cycle: a → b → a.",
     ],
     [`${FIRST}  pay: { tool: shell, need: [check] }`, ':3: unknown key "need" in "steps.pay". Did you mean "needs"?'],

@@ -116,11 +116,11 @@ describe("an approval", () => {
 
   it("is not asked for arguments that the tool would not take", async () => {
     const { troupe } = await open(
-      project({ "workflows/w.yaml": { steps: { a: { tool: "shell", with: { comand: "ls" } } } } }),
+      project({ "workflows/w.yaml": { steps: { a: { tool: "shell", with: { command: "{{ 5 }}" } } } } }),
     );
 
     expect((await (await troupe.start({ workflow: "w" })).result()).error).toMatch(
-      /unknown key "comand"\. Did you mean "command"/,
+      /Bad arguments for shell: "command": expected string/,
     );
   });
 

@@ -1,20 +1,31 @@
 // Bundles the command and the library. Dependencies stay outside, and lazy imports stay lazy.
 import { chmodSync, cpSync, rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
 
-await build({
-  entryPoints: { cli: "services/cli/main.ts", index: "services/system/index.ts" },
-  outdir: "dist",
+const options = {
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
   packages: "external",
   logLevel: "warning",
+};
+
+await build({
+  ...options,
+  entryPoints: { cli: "services/cli/main.ts", index: "services/system/index.ts" },
+  outdir: "dist",
+  splitting: true,
 });
+
+// A bundle of its own, so that it has no bearing on how the product is split.
+await build({ ...options, entryPoints: ["services/contracts/editors.ts"], outfile: "dist/editors.js" });
+const { writeEditorSchemas } = await import(pathToFileURL("dist/editors.js"));
+writeEditorSchemas("dist/schemas");
+rmSync("dist/editors.js");
 
 cpSync("services/prompts/built-in", "dist/built-in", { recursive: true });
 chmodSync("dist/cli.js", 0o755);

@@ -166,6 +166,10 @@ export function program(exit: (status: number) => void): Command {
     .option("--built-in", "leave out the files in prompts/")
     .action(async (name, options) => exit(await (await import("./commands/prompts.ts")).prompts(name, options)));
 
+  command("check", "check this folder's settings, agents, workflows, prompts and plugins, and run nothing")
+    .option("--schemas", "also write JSON Schemas for editors into .troupe/schemas/")
+    .action(async (options) => exit(await (await import("./commands/check.ts")).check(options)));
+
   command("doctor", "check the settings, stores, bus and models, and say how to fix what is wrong")
     .option("--offline", "skip the one small request to each model, which costs a fraction of a cent")
     .action(async (options) => exit(await (await import("./commands/doctor.ts")).doctor(options)));

@@ -1,0 +1,56 @@
+import { nextAfter } from "../../actors/schedule/cron.ts";
+import type { Problem } from "../../commands/problem.ts";
+import { linesOf } from "../project/flaws.ts";
+import type { Project } from "../project/project.ts";
+import { absentTools, brokenSettings, unknownModels } from "./names.ts";
+import { inOrder, type Remark, remarkFrom } from "./remark.ts";
+import { misnamedFolders, unreadFiles, withoutSettings } from "./unread.ts";
+
+export interface Report {
+  problems: Remark[];
+  /** They do not fail the check. */
+  warnings: Remark[];
+  /** `next` is in ISO 8601, and null if the last time has passed. */
+  schedules: { workflow: string; cron: string; timezone: string; next: string | null }[];
+  /** Null if no definition could be read. Built-in tools and prompts are not counted. */
+  checked: { agents: number; workflows: number; prompts: number; tools: number } | null;
+}
+
+export function reportOn(project: Project, now: number): Report {
+  const { dir, settings, warnings: flaws } = project;
+  if (!settings.isProject) return { problems: [withoutSettings(dir)], warnings: [], schedules: [], checked: null };
+
+  const placed = (texts: string[]): Remark[] => texts.map((text) => remarkFrom(text, dir));
+
+  return {
+    problems: inOrder([...placed([...flaws, ...brokenSettings(dir), ...unknownModels(project)]), ...unreadFiles(dir)]),
+    warnings: inOrder([...placed(absentTools(project)), ...misnamedFolders(dir)]),
+    schedules: schedulesOf(project, now),
+    checked: countsOf(project),
+  };
+}
+
+/** Definitions are judged against the settings, so without those only the files' names can be checked. */
+export function reportOnFailure(dir: string, problem: Problem): Report {
+  const flaws = [...linesOf(problem), ...brokenSettings(dir)].map((text) => remarkFrom(text, dir));
+  return { problems: inOrder([...flaws, ...unreadFiles(dir)]), warnings: [], schedules: [], checked: null };
+}
+
+function schedulesOf({ workflows }: Project, now: number): Report["schedules"] {
+  return workflows.all.flatMap(({ name: workflow, schedule }) => {
+    if (!schedule) return [];
+
+    const { cron, timezone } = schedule;
+    const next = nextAfter(schedule, now);
+    return { workflow, cron, timezone, next: next === undefined ? null : new Date(next).toISOString() };
+  });
+}
+
+function countsOf({ written, prompts, tools }: Project): Report["checked"] {
+  return {
+    agents: written.agents.length,
+    workflows: written.workflows.length,
+    prompts: prompts.names.filter((name) => prompts.placeOf(name).path).length,
+    tools: tools.all.filter(({ name }) => tools.originOf(name)?.startsWith("plugins/")).length,
+  };
+}

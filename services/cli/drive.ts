@@ -104,7 +104,7 @@ function report(
 
 /** A broken file that stopped the command is reported once, as its error. */
 function warn({ warnings }: Troupe, error?: unknown): void {
-  for (const warning of warnings) if (warning !== messageOf(error)) say(`warning: ${warning}`);
+  for (const warning of warnings) if (!messageOf(error).includes(warning)) say(`warning: ${warning}`);
 }
 
 function withWayBack(error: unknown, id: string): unknown {

@@ -2,9 +2,11 @@
 import type { Command } from "../../commands/command.ts";
 import { Problem } from "../../commands/problem.ts";
 import { sleep } from "../../infra/clock/port.ts";
+import { hasEnded } from "../../services/runs/summary.ts";
 import { needsPerson, type Wait } from "../../services/runs/waits.ts";
 import type { Troupe } from "../../services/system/troupe.ts";
 import { history } from "../support/troupe.ts";
+import { CHAT, GOODBYE, labelOf, NOTES, TRIP } from "./workload.ts";
 import type { World } from "./world.ts";
 
 const PATIENCE = 1500;
@@ -12,6 +14,7 @@ const PATIENCE = 1500;
 export class Clients {
   readonly #world: World;
   readonly #anyHost: () => Troupe;
+  #hasSaidAll = false;
 
   constructor(world: World, anyHost: () => Troupe) {
     this.#world = world;
@@ -31,15 +34,32 @@ export class Clients {
     return this.send(command);
   }
 
-  /** Answers every request, truthfully, for as long as the simulation goes on. */
+  /** Each message follows the receipt of the one before, and may cross with any reply. */
+  async chat() {
+    const { clock, random } = this.#world;
+
+    for (const text of NOTES) {
+      await sleep(clock, random.below(5000));
+      await this.send({ type: "run.say", id: text, to: CHAT, data: { text } });
+    }
+    this.#hasSaidAll = true;
+  }
+
+  /** Answers every request truthfully, and undoes the trip once it has ended, for as long as the simulation goes on. */
   async person() {
     const answered = new Set<string>();
+    let isUndoing = false;
 
     for (;;) {
       await sleep(this.#world.clock, 700);
       const runs = await this.#try((troupe) => troupe.runs());
 
       for (const { id, waiting, status } of Array.isArray(runs) ? runs : []) {
+        if (id === TRIP && hasEnded({ status }) && !isUndoing) {
+          isUndoing = true;
+          void this.send({ type: "run.undo", id: "undo", to: id });
+        }
+
         for (const wait of waiting.filter((each) => needsPerson(each) && !answered.has(id + each.id))) {
           answered.add(id + wait.id);
           void this.#answer(id, wait, status === "cancelling").then(() => answered.delete(id + wait.id));
@@ -57,13 +77,17 @@ export class Clients {
     if (Array.isArray(events) && after === heard.at(-1)?.position) heard.push(...events);
   }
 
-  #answer(to: string, wait: Wait, isCancelling: boolean) {
+  async #answer(to: string, wait: Wait, isCancelling: boolean) {
     const { executions, random } = this.#world;
     const id = this.#world.newId();
     if (wait.kind === "budget") return this.send({ type: "run.fund", id, to, data: { maxCost: wait.maxCost + 1 } });
+    if (wait.kind === "message") {
+      const data = { request: wait.id, text: GOODBYE };
+      return this.#hasSaidAll ? this.send({ type: "run.say", id, to, data }) : undefined;
+    }
     if (wait.kind !== "unknown") return this.send({ type: "run.approve", id, to, data: { request: wait.id } });
 
-    const { label } = wait.input as { label: string };
+    const label = labelOf(wait.run, wait.input as { label: string });
     const otherwise = isCancelling || random.chance(0.2) ? "failed" : "retry";
     const as = executions.some((execution) => execution.label === label) ? "done" : otherwise;
     return this.send({ type: "run.resolve", id, to, data: { request: wait.id, as, output: label } });

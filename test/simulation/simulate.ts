@@ -4,7 +4,7 @@ import { Draft } from "../../services/kernel/draft.ts";
 import { hasEnded } from "../../services/runs/summary.ts";
 import { Clients } from "./clients.ts";
 import { Host } from "./host.ts";
-import { COMMANDS, RUNS } from "./workload.ts";
+import { CHAT, chooseRuns, commandsFor, TRIP } from "./workload.ts";
 import { World } from "./world.ts";
 
 const HOSTS = 3;
@@ -27,7 +27,7 @@ export function stateText({ value, context }: { value: unknown; context: unknown
 /** A storm of faults on several hosts, then a calm in which all must finish. The seed decides everything. */
 export async function simulate(seed: number, dir: string, check: (outcome: Outcome) => Promise<void>) {
   const world = new World(seed);
-  const { clock, random } = world;
+  const { clock, random, runs } = world;
   const all: Host[] = [];
   const alive = () => all.filter((host) => host.troupe && !host.isDead && !host.isDraining);
   const clients = new Clients(world, () => random.pick(alive()).troupe);
@@ -53,10 +53,13 @@ export async function simulate(seed: number, dir: string, check: (outcome: Outco
 
   try {
     for (let count = 0; count < HOSTS; count++) await addHost();
-    for (const command of COMMANDS) clock.after(random.below(3000), () => void clients.send(command));
+
+    runs.push(...chooseRuns(random));
+    for (const command of commandsFor(runs)) clock.after(random.below(3000), () => void clients.send(command));
+    if (runs.includes(CHAT)) void clients.chat();
     void clients.person();
 
-    const doomed = random.chance(0.6) && random.pick(RUNS);
+    const doomed = random.chance(0.6) && random.pick(runs);
     if (doomed) {
       world.cancelled.add(doomed);
       clock.after(random.below(STORM / 3), () => void clients.send({ type: "run.cancel", id: "cancel", to: doomed }));
@@ -69,7 +72,7 @@ export async function simulate(seed: number, dir: string, check: (outcome: Outco
     }
 
     world.isStormy = false;
-    while (!isQuiet(await commitsIn(world)) && clock.elapsed < LONGEST_CALM) await clock.advance(2000, 1);
+    while (!isQuiet(await commitsIn(world), runs) && clock.elapsed < LONGEST_CALM) await clock.advance(2000, 1);
     await clock.advance(6000, 1);
 
     const until = <Result>(promise: Promise<Result>) => clock.until(promise, 1);
@@ -92,10 +95,11 @@ async function commitsIn({ log }: World) {
   }
 }
 
-function isQuiet(commits: Logged[]) {
+function isQuiet(commits: Logged[], runs: string[]) {
+  const awaited = runs.includes(TRIP) ? [...runs, `${TRIP}-undo`] : runs;
   const last = new Map(commits.map((commit) => [commit.stream, commit]));
   return (
     [...last.values()].every(({ wake }) => wake === undefined) &&
-    RUNS.every((run) => hasEnded({ status: last.get(run)?.state }))
+    awaited.every((run) => hasEnded({ status: last.get(run)?.state }))
   );
 }

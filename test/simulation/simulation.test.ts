@@ -4,9 +4,13 @@ import { checkBudgets } from "./checks/budget.ts";
 import { checkExecutions, checkRecordedSteps, checkResults } from "./checks/calls.ts";
 import { checkCommands } from "./checks/commands.ts";
 import { checkEndings } from "./checks/endings.ts";
+import { checkMessages } from "./checks/messages.ts";
 import { checkOwners, checkStops } from "./checks/ownership.ts";
 import { checkReplay } from "./checks/replay.ts";
+import { checkSchedule } from "./checks/schedule.ts";
+import { checkFan, checkPauses } from "./checks/steps.ts";
 import { checkSubscriber } from "./checks/subscriber.ts";
+import { checkUndo } from "./checks/undo.ts";
 import { checkViews } from "./checks/views.ts";
 import { simulate } from "./simulate.ts";
 import { FILES } from "./workload.ts";
@@ -17,6 +21,11 @@ const SEEDS = Array.from({ length: last - first + 1 }, (_, index) => first + ind
 
 const CHECKS = [
   checkSubscriber,
+  checkMessages,
+  checkUndo,
+  checkSchedule,
+  checkPauses,
+  checkFan,
   checkCommands,
   checkRecordedSteps,
   checkExecutions,

@@ -14,6 +14,8 @@ export interface Execution {
 /** All that outlives a host: time, the log, and what was seen to happen. */
 export class World {
   readonly random: Random;
+  /** The runs that this seed starts from outside. */
+  readonly runs: string[] = [];
   readonly clock = new VirtualClock();
   readonly log = openSqliteLog(":memory:");
   readonly dead = new Set<string>();
@@ -21,6 +23,8 @@ export class World {
   isStormy = true;
 
   readonly executions: Execution[] = [];
+  /** The labels of the flaky calls that have had their one failure. */
+  readonly stumbled = new Set<string>();
   readonly receipts: Receipt[] = [];
   readonly cancelled = new Set<string>();
   /** What one subscriber saw, as it moved from host to host. */

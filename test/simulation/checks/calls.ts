@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import type { Outcome } from "../simulate.ts";
-import { UNSAFE_TOOLS } from "../workload.ts";
+import { labelOf, UNSAFE_TOOLS } from "../workload.ts";
 
 /** Nothing that was recorded starts again, and every execution has a start in the log that came first. */
 export function checkRecordedSteps({ world, commits }: Outcome) {
@@ -22,7 +22,7 @@ export function checkRecordedSteps({ world, commits }: Outcome) {
 export function checkExecutions({ world: { executions, heard } }: Outcome) {
   const requests = new Map(
     heard.flatMap(({ type, stream, data }) =>
-      type === "outcome.unknown" ? [[stream + data.request, data.input.label]] : [],
+      type === "outcome.unknown" ? [[stream + data.request, labelOf(stream, data.input)]] : [],
     ),
   );
   const retried = heard.flatMap(({ type, stream, data }) =>
@@ -41,17 +41,17 @@ export function checkExecutions({ world: { executions, heard } }: Outcome) {
   }
 }
 
-/** No tool here fails by itself, so nobody may be told that one did, unless a person said so or cancelled it. */
+/** No tool here fails for good, so nobody may be told that one did, unless a person said so or cancelled it. */
 export function checkResults({ world: { executions, heard, cancelled } }: Outcome) {
   for (const { type, data, correlationId } of heard) {
     if (type === "agent.tool.failed" || type === "workflow.step.failed") {
       if (!cancelled.has(correlationId)) {
-        expect(data.error.message).toMatch(/A person confirmed|before this call was approved/);
+        expect(data.error.message).toMatch(/A person confirmed|The run stopped/);
       }
     }
 
-    const isToolResult = /^(agent\.tool|workflow\.step)\.completed$/.test(type) && data.output !== "Served.";
-    if (isToolResult) {
+    const isResult = /^(agent\.tool|workflow\.step)\.completed$/.test(type);
+    if (isResult && typeof data.output === "string" && data.output !== "Served.") {
       expect(
         executions.map(({ label }) => label),
         "a result without its execution",

@@ -1,6 +1,5 @@
 import { expect } from "vitest";
 import type { Outcome } from "../simulate.ts";
-import { RUNS } from "../workload.ts";
 
 /** In the calm, everything finishes: no run, child or timer is left, and nothing was quarantined. */
 export function checkEndings({ world, commits }: Outcome) {
@@ -10,12 +9,12 @@ export function checkEndings({ world, commits }: Outcome) {
 
   for (const { stream, kind, state, wake } of last.values()) {
     expect(wake, `${stream} still has work`).toBeUndefined();
-    if (!["counter", "provider", "budget"].includes(kind)) {
+    if (!["counter", "provider", "budget", "breaker", "schedule"].includes(kind)) {
       expect(["completed", "failed", "cancelled", "done"], stream).toContain(state);
     }
   }
 
-  for (const run of RUNS) {
+  for (const run of world.runs) {
     const wasFailedByPerson = world.heard.some(
       ({ correlationId, data }) => correlationId === run && data.as === "failed",
     );

@@ -39,3 +39,5 @@ export interface ApprovalQuery {
 export function toolSubject(tool: string): string {
   return `tool:${tool}`;
 }
+
+export const SHELL = "shell";

@@ -56,6 +56,9 @@ export const agentEvents = {
   }),
   "agent.loop.started": Nothing,
   "agent.loop.prepared": Preparation,
+  "agent.loop.abandoned": z
+    .object({ error: Failure.optional() })
+    .describe("It will fail, or be cancelled, once its protected files are back."),
   "agent.round.ended": z.object({ round: z.int(), output: Json }).describe("The model says that it is done."),
   "agent.round.checked": RoundCheck.extend({ round: z.int() }),
   "agent.round.started": z.object({ round: z.int() }).describe("The conversation starts afresh from the task."),

@@ -3,7 +3,7 @@ import { callEvents } from "./call.ts";
 import { childEvents } from "./child.ts";
 import { ConversationDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
-import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents } from "./run.ts";
+import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
 // A model writes this, and reads these descriptions as part of the schema.
@@ -19,7 +19,7 @@ export const conversationEvents = {
   "conversation.replied": z.object({ text: z.string() }),
   "conversation.routing.started": Nothing,
   "conversation.helper.stopped": Nothing.describe("A cancel has ended the Reasoner, Router or Summariser."),
-  "conversation.coder.ended": z.object({ error: Failure.optional() }),
+  "conversation.coder.ended": z.object({ error: Failure.optional(), trail: Trail.optional() }),
   "conversation.routed": Route,
   "conversation.completed": Completed,
   "conversation.failed": Failed,

@@ -11,6 +11,8 @@ export const ToolDefinition = z.object({
   input: JsonObject,
   repeat: z.enum(["safe", "never"]),
   readOnly: z.boolean(),
+  /** The same arguments again change nothing more, whatever the key. */
+  idempotent: z.boolean().optional(),
   /** Some or all of its calls need approval. */
   mayAsk: z.boolean(),
   /** It can find out whether a lost call happened. */

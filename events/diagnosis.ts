@@ -4,7 +4,7 @@ import { childEvents } from "./child.ts";
 import { AgentDefinition, Healer, ToolDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Json, JsonObject } from "./json.ts";
-import { Cancelled, Completed, Failed, Nothing, Policy, runEvents, Trail } from "./run.ts";
+import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
 /** The work that keeps failing. */
@@ -46,7 +46,7 @@ export type Finding = z.infer<typeof Finding>;
 export const diagnosisEvents = {
   "diagnosis.started": Case,
   "diagnosis.examination.started": Nothing,
-  "diagnosis.made": Finding,
+  "diagnosis.made": Finding.extend({ tokens: Trail.shape.tokens }),
   "diagnosis.advised": z.object({ text: z.string() }).describe("The person who was asked has answered."),
   "diagnosis.try.started": z.object({ call: z.string(), tool: z.string().optional() }),
   "diagnosis.try.completed": Completed.extend({ call: z.string() }),
@@ -54,6 +54,7 @@ export const diagnosisEvents = {
   "diagnosis.completed": Completed,
   "diagnosis.failed": Failed,
   "diagnosis.cancelled": Cancelled,
+  "message.queued": MessageQueued,
   ...runEvents,
   ...callEvents,
   ...childEvents,

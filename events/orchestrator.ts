@@ -7,8 +7,11 @@ import { Decision, Opinion, Plan } from "./plan.ts";
 import { Cancelled, Completed, Deed, Failed, MessageQueued, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
-/** What a failed plan leaves: the outputs of its finished steps, and the deeds of its failed ones. */
-const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed) });
+/** What a plan leaves. */
+const Remains = z.object({
+  outputs: JsonObject.describe("The result of each step that finished, by its id."),
+  deeds: z.array(Deed),
+});
 
 export const orchestratorEvents = {
   "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
@@ -16,9 +19,7 @@ export const orchestratorEvents = {
   "orchestrator.reviewed": z.object({ opinion: Opinion }).describe("Security has given its opinion of the plan."),
   "orchestrator.debate.opened": z.object({ reason: z.enum(["objection", "side_effects", "always"]) }),
   "orchestrator.decided": Decision.describe("Whether the plan may run, and who said so."),
-  "orchestrator.plan.completed": z
-    .object({ outputs: JsonObject })
-    .describe("`outputs` holds the result of each step that finished, by its id."),
+  "orchestrator.plan.completed": Remains,
   "orchestrator.plan.abandoned": Remains.extend({ error: Failure }).describe(
     "The plan failed, and another will be made.",
   ),

@@ -14,8 +14,12 @@ export const RUN_KINDS: readonly string[] = [
   "undo",
 ];
 
-/** A call that changed something. */
-export const Deed = z.object({ tool: z.string(), input: Json });
+/** A call that changed something, and would change more if it were made again. */
+export const Deed = z.object({
+  tool: z.string(),
+  input: z.string().describe("The start of its arguments, as JSON."),
+  print: z.int().describe("A hash of all of them."),
+});
 export type Deed = z.infer<typeof Deed>;
 
 export const Priority = z.enum(["low", "normal", "high"]);

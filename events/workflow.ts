@@ -27,7 +27,7 @@ export const workflowEvents = {
     .object({ step, until: z.number(), reason: z.string(), isCooldown: z.boolean().optional() })
     .describe("It sleeps, or waits to be tried again."),
   "workflow.step.woke": z.object({ step }),
-  "workflow.step.stumbled": setback.describe("An attempt has failed, and there will be another."),
+  "workflow.try.failed": setback.describe("An attempt has failed, and there will be another."),
   "workflow.step.completed": Completed.extend({ step }),
   "workflow.step.bypassed": setback.describe("An optional step has failed. Its output is null."),
   "workflow.step.failed": setback,

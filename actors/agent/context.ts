@@ -26,6 +26,8 @@ export interface Loop {
   answer: Json;
   /** What the latest rounds ended by saying. */
   notes: string[];
+  /** What it was given up for. Without this, for a cancel. */
+  error?: Failure;
 }
 
 /** The states in which it has one call of its own in flight. */
@@ -70,6 +72,8 @@ export interface AgentContext {
   /** What each of its calls has changed, by id. Those of a sub-agent that failed are not repeated unasked. */
   deeds: Table<Deed[]>;
   unfinishedDeeds: Deed[];
+  /** The last no that it was given since the user spoke. */
+  refusal?: Failure;
   /** How often each sub-agent has failed in a row, and how many diagnoses there have been. */
   failures: Readonly<Record<string, number>>;
   diagnoses: number;

@@ -5,7 +5,7 @@ import { type CallPart, textOf } from "../../events/model.ts";
 import type { Policy } from "../../events/run.ts";
 import { onAnswer, withdrawRequests } from "../calls/answers.ts";
 import type { Caller } from "../calls/state.ts";
-import type { Refusal } from "../define.ts";
+import { type Refusal, refuse } from "../define.ts";
 import type { Moment } from "../effects.ts";
 import { cancel, restart } from "../runs/lifecycle.ts";
 import { queue } from "../runs/messages.ts";
@@ -20,6 +20,10 @@ type Launch = Extract<AgentCommand, { type: "agent.launch" }>["data"];
 
 export function decide(state: AgentState, command: AgentCommand, moment: Moment): AgentEvent[] | Refusal {
   const { context, value } = state;
+
+  if (value === "restoring" && command.type !== "agent.launch") {
+    return command.type === "run.say" ? refuse("That run is ending.") : [];
+  }
 
   switch (command.type) {
     case "agent.launch":

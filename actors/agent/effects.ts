@@ -13,7 +13,7 @@ import { delegateEffects } from "./delegates.ts";
 import type { AgentState } from "./machine.ts";
 import { factsOf, type Sized, sized } from "./request.ts";
 import { hasAlternative, isUnderway } from "./routing.ts";
-import { preparation, roundCheck } from "./until.ts";
+import { preparation, restoration, roundCheck } from "./until.ts";
 
 type OwnCall = CallEffect<AgentState, AgentEvent>;
 
@@ -36,6 +36,9 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
     case "preparing":
     case "checking":
       return [OWN_CALLS[value](context)];
+
+    case "restoring":
+      return [restoration(context)];
 
     case "backingOff": {
       const settle = (): AgentEvent[] => [{ type: "agent.retry.due", data: {} }];

@@ -1,8 +1,9 @@
 import type { AgentEvent } from "../../events/agent.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
-import type { Deed, Trail } from "../../events/run.ts";
+import type { Trail } from "../../events/run.ts";
 import { OVERDUE } from "../runs/children.ts";
+import { mayBeMended } from "../runs/setbacks.ts";
 import { head } from "./bytes.ts";
 import type { AgentContext } from "./context.ts";
 import { entriesOf, linesOf } from "./transcript.ts";
@@ -17,26 +18,37 @@ export function answered(agent: AgentContext, output: Json): AgentEvent[] {
 }
 
 export function complete(agent: AgentContext, output: Json): AgentEvent {
-  const isUnsafe = (deed: Deed): boolean =>
-    !agent.definition.tools.some(({ name, repeat }) => name === deed.tool && repeat === "safe");
-
-  const trail = trailOf(agent);
-  return {
-    type: "agent.completed",
-    data: { output, trail: trail && { ...trail, deeds: trail.deeds?.filter(isUnsafe) } },
-  };
+  return { type: "agent.completed", data: { output, trail: trailOf(agent) } };
 }
 
 export function fail(agent: AgentContext, error: Failure): AgentEvent {
+  return leave(agent, outweighed(agent, error));
+}
+
+export function stopped(agent: AgentContext): AgentEvent {
+  return agent.isOverdue ? fail(agent, OVERDUE) : leave(agent, undefined);
+}
+
+/** The last event of a run that did not complete. Without an error, it was cancelled. */
+export function unfinished(agent: AgentContext, error: Failure | undefined): AgentEvent {
   const trail = trailOf(agent);
+  if (!error) return { type: "agent.cancelled", data: { trail } };
+
   return {
     type: "agent.failed",
     data: { error, trail: trail?.deeds ? { ...trail, history: historyOf(agent) } : trail },
   };
 }
 
-export function stopped(agent: AgentContext): AgentEvent {
-  return agent.isOverdue ? fail(agent, OVERDUE) : { type: "agent.cancelled", data: { trail: trailOf(agent) } };
+/** A loop first puts its protected files back, or the next try would start from the spoiled ones. */
+function leave(agent: AgentContext, error: Failure | undefined): AgentEvent {
+  return agent.loop ? { type: "agent.loop.abandoned", data: { error } } : unfinished(agent, error);
+}
+
+/** Work that fails after a no has failed of that, so that its parent looks for no way round. */
+function outweighed({ refusal, path }: AgentContext, error: Failure): Failure {
+  if (!refusal || path === "" || !mayBeMended(error)) return error;
+  return { code: refusal.code, message: `${error.message}\nOne of its calls had been turned down. ${refusal.message}` };
 }
 
 function trailOf({ path, definition, policy, startedAt, tokens, waited, deeds }: AgentContext): Trail | undefined {

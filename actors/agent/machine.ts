@@ -96,6 +96,9 @@ export const machine = createMachine({
       },
     },
 
+    /** With `until`: it has given up, and its protected files are being put back. */
+    restoring: {},
+
     /** In a conversation, its answer is on the way to its parent. */
     answering: { on: { "agent.answer.sent": "listening" } },
 
@@ -118,6 +121,7 @@ export const machine = createMachine({
     "agent.funded": { actions: assign(turns.fund) },
     "agent.tool.completed": { actions: assign(calls.closeCall) },
     "agent.tool.failed": { actions: assign(calls.closeCall) },
+    "agent.loop.abandoned": { target: ".restoring", actions: assign(rounds.abandon) },
     "cancel.requested": { target: ".cancelling", actions: assign(messages.stop(undefined)) },
     "agent.completed": ".completed",
     "agent.failed": ".failed",

@@ -10,7 +10,7 @@ import type { CallEffect } from "../effects.ts";
 import { paragraphs, quote } from "../runs/briefs.ts";
 import { head } from "./bytes.ts";
 import type { AgentContext, Loop } from "./context.ts";
-import { answered, fail } from "./ending.ts";
+import { answered, fail, unfinished } from "./ending.ts";
 import { timeLimit, tokenLimit, turnLimit } from "./limits.ts";
 import type { AgentState } from "./machine.ts";
 
@@ -44,6 +44,22 @@ export function roundCheck(agent: AgentContext): Effect {
       const check = { ...RoundCheck.parse(outcome.value), round };
       const verdict = check.passed ? answered(context, answer) : goRound(context, check, now);
       return [{ type: "agent.round.checked", data: check }, ...verdict];
+    },
+  };
+}
+
+/** It does not wait for a missing host. Files that could not be put back rule out another try. */
+export function restoration(agent: AgentContext): Effect {
+  const { round, error } = agent.loop as Loop;
+
+  return {
+    ...workspaceCall(agent, "restore", { action: "restore", round }),
+    isOptional: true,
+    settle(outcome, { context }) {
+      if (!error || outcome.status !== "failed") return [unfinished(context, error)];
+
+      const message = `${error.message}\nIts protected files could not be put back: ${outcome.error.message}`;
+      return [unfinished(context, { code: "incurable", message })];
     },
   };
 }

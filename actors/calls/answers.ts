@@ -93,7 +93,7 @@ function obstacleTo({ type, data: { by } }: Answer, request: Opening, { now }: M
   if (!commands.includes(type)) return `is ${advice}`;
   if (now >= (expiryOf(request) ?? Number.POSITIVE_INFINITY)) return "has expired";
 
-  const role = request.type === "approval.requested" ? request.data.role : undefined;
+  const role = request.type === "question.asked" ? undefined : request.data.role;
   if (role === undefined || by?.roles.includes(role)) return undefined;
   return `needs the role "${role}", and "roles" in troupe.yaml does not give it to "${by?.name ?? "this sender"}"`;
 }

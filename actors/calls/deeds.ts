@@ -1,23 +1,32 @@
 // Work that is tried again must not repeat, unasked, what an earlier try has done.
 import type { ToolDefinition } from "../../events/definitions.ts";
-import { canonical, type Json, mapLeaves } from "../../events/json.ts";
+import { hash } from "../../events/hash.ts";
+import { canonical, type Json } from "../../events/json.ts";
 import type { Deed } from "../../events/run.ts";
 import { quote } from "../runs/briefs.ts";
 
-/** Of each argument of a call that was already made. */
-const MOST_QUOTED = 300;
+const LONGEST_INPUT = 300;
+const MOST_QUOTED = 100;
 
-const indexes = new WeakMap<Deed[], Set<string>>();
+const indexes = new WeakMap<Deed[], Set<number>>();
+
+/** To be safe to repeat is not enough, since another try has another idempotency key. */
+export function isDeed(tool: ToolDefinition | undefined): tool is ToolDefinition {
+  return tool !== undefined && !tool.readOnly && !tool.idempotent;
+}
+
+export function deedOf(tool: string, input: Json): Deed {
+  const text = canonical(input);
+  return { tool, input: text.slice(0, LONGEST_INPUT).toWellFormed(), print: hash(`${tool} ${text}`) };
+}
 
 /** Why a person must agree to a call, if an earlier try made it already. */
 export function repeatOf(deeds: Deed[] | undefined, tool: ToolDefinition, input: () => Json): string | undefined {
-  if (!deeds?.length || tool.repeat === "safe") return undefined;
+  if (!deeds?.length || !isDeed(tool)) return undefined;
 
-  const index = indexes.get(deeds) ?? new Set(deeds.map(canonical));
+  const index = indexes.get(deeds) ?? new Set(deeds.map(({ print }) => print));
   indexes.set(deeds, index);
-  return index.has(canonical({ tool: tool.name, input: input() }))
-    ? "an earlier try already made this very call, and then failed"
-    : undefined;
+  return index.has(deedOf(tool.name, input()).print) ? "an earlier try already made this very call" : undefined;
 }
 
 /** A result that could not be kept still came from a call that ran. */
@@ -26,9 +35,8 @@ export function hasRun(error: { code: string } | undefined): boolean {
 }
 
 export function deedsBrief(deeds: Deed[] = []): string | false {
-  const shortened = mapLeaves(deeds, (leaf) => (typeof leaf === "string" ? leaf.slice(0, MOST_QUOTED) : leaf));
-  return (
-    deeds.length > 0 &&
-    `Earlier tries had already made these calls. Do not repeat them.\n${quote("calls_already_made", shortened)}`
-  );
+  const latest = deeds.slice(-MOST_QUOTED).map(({ tool, input }) => `${tool} ${input}`);
+  const warning = "Earlier tries had already made these calls. Do not repeat one that must happen only once.";
+
+  return deeds.length > 0 && `${warning}\n${quote("calls_already_made", latest)}`;
 }

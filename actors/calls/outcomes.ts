@@ -48,7 +48,7 @@ export function onChecked<Own>(caller: Caller<Own>, call: string, outcome: Outco
 }
 
 function unknown(caller: Caller<unknown>, call: string, moment: Moment): CallEvent {
-  return { type: "outcome.unknown", data: requestFor(caller, call, moment) };
+  return { type: "outcome.unknown", data: { ...requestFor(caller, call, moment), role: caller.calls.get(call)?.role } };
 }
 
 function requestFor(

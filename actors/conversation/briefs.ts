@@ -1,4 +1,5 @@
 import { Route } from "../../events/conversation.ts";
+import { deedsBrief } from "../calls/deeds.ts";
 import { assignment, type Launch, paragraphs, quote } from "../runs/briefs.ts";
 import { answerSchema } from "../schemas/validator.ts";
 import type { Coder, Conversation, Line } from "./machine.ts";
@@ -38,7 +39,11 @@ export const BRIEFS: Record<NonNullable<Conversation["helper"]>, Brief> = {
 };
 
 /** Its task is what the user said last. A Coder that follows a failed one is also told what went before. */
-export function coderBrief({ scope, dialogue }: Conversation, { definition, policy }: Opening, coder: Coder): Launch {
+export function coderBrief(
+  { scope, dialogue, deeds }: Conversation,
+  { definition, policy }: Opening,
+  coder: Coder,
+): Launch {
   const known = dialogue.slice(0, coder.briefed);
   const start = known.findLastIndex((line) => "coder" in line) + 1;
 
@@ -46,8 +51,9 @@ export function coderBrief({ scope, dialogue }: Conversation, { definition, poli
     ...known.slice(start).map((line) => "user" in line && line.user),
     `The Reasoner's notes on the scope of the work follow.\n${quote("scope", scope)}`,
     start > 0 && quote("conversation_so_far", latest(known.slice(0, start), FOR_OTHERS)),
+    deedsBrief(deeds),
   );
-  return assignment(definition.coder, task, { ...policy, isUnderway: true }, true);
+  return assignment(definition.coder, task, { ...policy, isUnderway: true, deeds }, true);
 }
 
 function latest(dialogue: Line[], room: number): Line[] {

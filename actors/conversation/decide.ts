@@ -65,7 +65,7 @@ export function onHelperEnded(ending: ChildEnding, { value, context }: Conversat
 /** A Coder that fails does not end the conversation: the user is told, and may say what to do. */
 export function onCoderEnded(ending: ChildEnding, state: ConversationState, moment: Moment): ConversationEvent[] {
   const error = "error" in ending ? ending.error : undefined;
-  const ended: ConversationEvent = { type: "conversation.coder.ended", data: { error } };
+  const ended: ConversationEvent = { type: "conversation.coder.ended", data: { error, trail: error && ending.trail } };
   if (state.value !== "coding") return [ended];
 
   return [ended, ...reply(state.context, `The work stopped. ${error?.message ?? ""}`, true, moment)];

@@ -2,7 +2,7 @@ import { assign, createMachine, type SnapshotFrom } from "xstate";
 import { type CallEvent, isCallEvent } from "../../events/call.ts";
 import type { conversationEvents } from "../../events/conversation.ts";
 import type { ConversationDefinition } from "../../events/definitions.ts";
-import type { Policy } from "../../events/run.ts";
+import type { Deed, Policy } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { type Call, foldCall } from "../calls/state.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
@@ -31,6 +31,8 @@ export interface Conversation {
   helper?: "reasoner" | "router" | "summariser";
   coder?: Coder;
   coders: number;
+  /** What the Coders that failed had done. */
+  deeds: Deed[];
   routes: number;
   /** The question that it pauses on. */
   calls: Table<Call>;
@@ -41,7 +43,16 @@ export type ConversationState = SnapshotFrom<typeof machine>;
 export const machine = createMachine({
   id: "conversation",
   types: {} as { context: Conversation; events: EventOf<typeof conversationEvents> },
-  context: { scope: "", dialogue: [], unrouted: [], routing: 0, coders: 0, routes: 0, calls: Table.empty<Call>() },
+  context: {
+    scope: "",
+    dialogue: [],
+    unrouted: [],
+    routing: 0,
+    coders: 0,
+    deeds: [],
+    routes: 0,
+    calls: Table.empty<Call>(),
+  },
 
   initial: "idle",
   states: {
@@ -107,7 +118,12 @@ export const machine = createMachine({
     "child.told": {
       actions: assign({ coder: ({ context: { coder } }) => coder && { ...coder, told: coder.told + 1 } }),
     },
-    "conversation.coder.ended": { actions: assign({ coder: undefined }) },
+    "conversation.coder.ended": {
+      actions: assign({
+        coder: undefined,
+        deeds: ({ context, event }) => [...context.deeds, ...(event.data.trail?.deeds ?? [])],
+      }),
+    },
     "question.answered": { actions: assign({ calls: Table.empty<Call>() }) },
     "request.withdrawn": { actions: assign({ calls: Table.empty<Call>() }) },
     "cancel.requested": {

@@ -21,7 +21,7 @@ export function examination({ error, history, record }: Diagnosis, given: Case):
 }
 
 export function retry(diagnosis: Diagnosis, { policy }: Case, patient: Extract<Patient, { type: "agent" }>): Launch {
-  const { record, error } = diagnosis;
+  const { record, error, tokens, messages } = diagnosis;
   const deeds = [...(policy.deeds ?? []), ...diagnosis.deeds];
   const advice = record.map(({ finding, guidance, tool, answer }) => ({ finding, guidance, tool, user_said: answer }));
 
@@ -31,7 +31,7 @@ export function retry(diagnosis: Diagnosis, { policy }: Case, patient: Extract<P
     quote("advice", advice),
     deedsBrief(deeds),
   );
-  return assignment(agentFor(patient.definition, record), task, { ...policy, deeds });
+  return assignment(agentFor(patient.definition, record, tokens), task, { ...policy, deeds, messages });
 }
 
 function described(patient: Patient): object {

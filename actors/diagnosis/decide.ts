@@ -3,17 +3,21 @@ import { type Case, type DiagnosisEvent, Finding } from "../../events/diagnosis.
 import { asText } from "../../events/json.ts";
 import type { Trail } from "../../events/run.ts";
 import { onAnswer, withdrawRequests } from "../calls/answers.ts";
+import { deedOf, isDeed } from "../calls/deeds.ts";
 import { question } from "../calls/requests.ts";
 import { argumentsOf, type Caller } from "../calls/state.ts";
 import type { Refusal } from "../define.ts";
 import type { Moment } from "../effects.ts";
 import { type ChildEnding, cancel, restart } from "../runs/lifecycle.ts";
+import { queue } from "../runs/messages.ts";
 import { mayBeMended } from "../runs/setbacks.ts";
 import type { Diagnosis, DiagnosisState } from "./machine.ts";
 import { inputFor, toolFor } from "./remedies.ts";
 
 export function decide(state: DiagnosisState, command: DiagnosisCommand, moment: Moment): DiagnosisEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
+  if (command.type === "run.say" && !command.data.request)
+    return queue(state, command.data, state.context.messages.length);
   if (command.type !== "diagnosis.launch")
     return onAnswer(callerOf(state), command, moment, state.value === "cancelling");
 
@@ -39,7 +43,8 @@ export function onChildEnded(call: string, ending: ChildEnding, { value, context
   const { output, trail } = ending;
 
   if (value === "examining") {
-    if (ending.status === "completed") return [{ type: "diagnosis.made", data: Finding.parse(output) }];
+    if (ending.status === "completed")
+      return [{ type: "diagnosis.made", data: { ...Finding.parse(output), tokens: trail?.tokens } }];
     return [giveBack(context, `It could not be diagnosed: ${ending.error.message}`)];
   }
 
@@ -63,7 +68,7 @@ export function callerOf({ context }: DiagnosisState): Caller<DiagnosisEvent> {
       const tool = calls.get(call)?.tool;
       if (!tool) return [{ type: "diagnosis.advised", data: { text: asText(output) } }];
 
-      const deeds = tool.readOnly ? [] : [{ tool: tool.name, input: argumentsOf(caller, call) }];
+      const deeds = isDeed(tool) ? [deedOf(tool.name, argumentsOf(caller, call))] : [];
       return [{ type: "diagnosis.try.completed", data: { call, output, trail: { deeds } } }];
     },
   };
@@ -85,7 +90,7 @@ function prescribe(diagnosis: Diagnosis, moment: Moment): DiagnosisEvent {
   const { finding, remedy, guidance } = record.at(-1) as Finding;
 
   if (remedy === "replan") return giveBack(diagnosis, `Diagnosis: ${finding} Another way is needed: ${guidance}`);
-  if (remedy === "give_up") return giveBack(diagnosis, `Diagnosis: ${finding} ${guidance}`, "given_up");
+  if (remedy === "give_up") return giveBack(diagnosis, `Diagnosis: ${finding} ${guidance}`, "incurable");
   if (remedy === "ask_user") return question(`question-${record.length}`, `${finding}\n${guidance}`, moment);
 
   const tool = patient.type === "tool" ? toolFor(patient, record).name : undefined;
@@ -97,6 +102,6 @@ function giveBack(diagnosis: Diagnosis, remark: string, code = diagnosis.error.c
   return { type: "diagnosis.failed", data: { error, trail: trailOf(diagnosis) } };
 }
 
-function trailOf({ tokens, deeds }: Diagnosis): Trail {
-  return { tokens, deeds };
+function trailOf({ tokens, waited, deeds }: Diagnosis): Trail {
+  return { tokens, waited, deeds };
 }

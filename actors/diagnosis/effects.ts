@@ -8,7 +8,7 @@ import type { DiagnosisState } from "./machine.ts";
 
 export function effects(state: DiagnosisState): Effects<DiagnosisState, DiagnosisEvent> {
   const { context, value } = state;
-  const { children, case: given } = context;
+  const { children, messages, case: given } = context;
   const stop = value === "cancelling";
   if (!given) return [];
 
@@ -17,10 +17,11 @@ export function effects(state: DiagnosisState): Effects<DiagnosisState, Diagnosi
     callEffects(state, callerOf, stop),
     childEffects<DiagnosisState, DiagnosisEvent>({
       children,
+      messages,
       stop,
-      launchOf: (key) =>
+      launchOf: (key, { told }) =>
         key.startsWith("try-") && patient.type === "agent"
-          ? retry(context, given, patient)
+          ? retry({ ...context, messages: messages.slice(0, told) }, given, patient)
           : examination(context, given),
       onEnded: onChildEnded,
     }),

@@ -21,6 +21,11 @@ export interface Diagnosis {
   /** What the tries have used and done. */
   tokens: number;
   deeds: Deed[];
+  /** Milliseconds spent waiting for people, and when its own question was put. */
+  waited: number;
+  askedAt: number;
+  /** What the user has said to the work. Each try is given all of it. */
+  messages: string[];
   output?: Json;
   /** One row in all: the diagnostician, a try, or a question. */
   children: Table<Child>;
@@ -39,6 +44,9 @@ export const machine = createMachine({
     record: [],
     tokens: 0,
     deeds: [],
+    waited: 0,
+    askedAt: 0,
+    messages: [],
     children: Table.empty<Child>(),
     calls: Table.empty<Call>(),
   },
@@ -49,7 +57,12 @@ export const machine = createMachine({
       on: {
         "diagnosis.started": {
           target: "choosing",
-          actions: assign(({ event: { data } }) => ({ case: data, error: data.error, history: data.history ?? [] })),
+          actions: assign(({ event: { data } }) => ({
+            case: data,
+            error: data.error,
+            history: data.history ?? [],
+            messages: data.policy.messages ?? [],
+          })),
         },
       },
     },
@@ -61,7 +74,14 @@ export const machine = createMachine({
       on: {
         "diagnosis.made": {
           target: "prescribing",
-          actions: assign(({ context, event }) => ({ ...NOTHING_OPEN, record: [...context.record, event.data] })),
+          actions: assign(
+            ({
+              context,
+              event: {
+                data: { tokens, ...finding },
+              },
+            }) => ({ ...closed(context, { tokens }), record: [...context.record, finding] }),
+          ),
         },
       },
     },
@@ -74,7 +94,7 @@ export const machine = createMachine({
         },
         "question.asked": {
           target: "asking",
-          actions: assign({ calls: ({ context, event }) => foldCall(context.calls, event) }),
+          actions: assign(({ context, event }) => ({ calls: foldCall(context.calls, event), askedAt: event.at })),
         },
       },
     },
@@ -98,7 +118,7 @@ export const machine = createMachine({
         "diagnosis.advised": {
           target: "choosing",
           actions: assign(({ context, event }) => ({
-            ...NOTHING_OPEN,
+            ...closed(context, { waited: event.at - context.askedAt }),
             record: amended(context, { answer: event.data.text }),
           })),
         },
@@ -117,7 +137,8 @@ export const machine = createMachine({
       actions: assign(({ context, event: { data } }) => ({ ...closed(context, data.trail), output: data.output })),
     },
     "diagnosis.try.failed": { actions: assign(({ context, event }) => closed(context, event.data.trail)) },
-    "child.overdue": { actions: assign({ children: ({ context, event }) => foldChild(context.children, event) }) },
+    "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
+    "child.*": { actions: assign({ children: ({ context, event }) => foldChild(context.children, event) }) },
     "cancel.requested": ".cancelling",
     "diagnosis.completed": ".completed",
     "diagnosis.failed": ".failed",
@@ -131,8 +152,6 @@ export const machine = createMachine({
   output: passEnding,
 });
 
-const NOTHING_OPEN = { children: Table.empty<Child>(), calls: Table.empty<Call>() };
-
 function examine({ context: { children, record } }: { context: Diagnosis }): Partial<Diagnosis> {
   const key = `diagnostician-${record.length + 1}`;
   return { children: children.set(key, { key, kind: "agent" }) };
@@ -143,11 +162,17 @@ function tryRemedy(diagnosis: Diagnosis, key: string, at: number): Partial<Diagn
   if (patient.type === "tool") return { calls: diagnosis.calls.set(key, callFor(patient, diagnosis.record, timeout)) };
 
   const deadline = timeout === undefined ? undefined : at + timeout;
-  return { children: diagnosis.children.set(key, { key, kind: "agent", deadline }) };
+  return { children: diagnosis.children.set(key, { key, kind: "agent", deadline, told: diagnosis.messages.length }) };
 }
 
-function closed({ tokens, deeds }: Diagnosis, trail: Trail = {}): Partial<Diagnosis> {
-  return { ...NOTHING_OPEN, tokens: tokens + (trail.tokens ?? 0), deeds: [...deeds, ...(trail.deeds ?? [])] };
+function closed({ tokens, waited, deeds }: Diagnosis, trail: Trail = {}): Partial<Diagnosis> {
+  return {
+    children: Table.empty(),
+    calls: Table.empty(),
+    tokens: tokens + (trail.tokens ?? 0),
+    waited: waited + (trail.waited ?? 0),
+    deeds: [...deeds, ...(trail.deeds ?? [])],
+  };
 }
 
 function amended({ record }: Diagnosis, sequel: { failure: string } | { answer: string }): Diagnosis["record"] {

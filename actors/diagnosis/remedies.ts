@@ -43,13 +43,14 @@ export function findingSchema({ patient, mayReplan }: Case, mayAsk: boolean): Js
   );
 }
 
-/** The chosen model goes to the head of the agent's own list. */
-export function agentFor(definition: AgentDefinition, findings: Finding[]): AgentDefinition {
-  const { models } = definition;
+/** The chosen model goes to the head of the agent's own list. All the tries share one limit on tokens. */
+export function agentFor(definition: AgentDefinition, findings: Finding[], used: number): AgentDefinition {
+  const { models, limits } = definition;
+  const tokens = limits.tokens && Math.max(0, limits.tokens - used);
   const { model } = findings.findLast(({ remedy }) => remedy === "switch_model") ?? { model: models[0] };
   const first = models.find((each) => each === model) ?? models.at(1 % models.length);
 
-  return { ...definition, models: [...new Set([first ?? "", ...models])] };
+  return { ...definition, models: [...new Set([first ?? "", ...models])], limits: { ...limits, tokens } };
 }
 
 export function toolFor({ tool: own, tools }: ToolPatient, findings: Finding[]): ToolDefinition {

@@ -68,9 +68,9 @@ export const BRIEFS: Record<Stage, Brief> = {
   },
 };
 
-function setbacksOf({ setbacks, deeds }: Orchestrator): string {
+function setbacksOf({ setbacks, deeds, stage }: Orchestrator): string {
   const failures = setbacks.map(({ message }) => message);
-  return paragraphs(failures.length > 0 && quote("failures", failures), deedsBrief(deeds));
+  return paragraphs(failures.length > 0 && quote("failures", failures), stage !== "answer" && deedsBrief(deeds));
 }
 
 function background({ definition }: Mission, orchestrator: Orchestrator): string {

@@ -5,10 +5,12 @@ import type { Failure } from "../../events/failure.ts";
 import { JsonObject } from "../../events/json.ts";
 import type { OrchestratorEvent } from "../../events/orchestrator.ts";
 import { Decision, type Opinion, Plan } from "../../events/plan.ts";
+import type { Trail } from "../../events/run.ts";
 import type { Refusal } from "../define.ts";
 import { objects, opinionFrom } from "../plans/verdict.ts";
 import { type ChildEnding, cancel, childEnding, restart } from "../runs/lifecycle.ts";
 import { queue } from "../runs/messages.ts";
+import { mayBeMended } from "../runs/setbacks.ts";
 import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 
 export function decide(state: OrchestratorState, command: OrchestratorCommand): OrchestratorEvent[] | Refusal {
@@ -27,7 +29,8 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
   const { context } = state;
   const ending = childEnding(outcome);
 
-  if (state.value === "cancelling") return [{ type: "orchestrator.cancelled", data: {} }];
+  if (state.value === "cancelling")
+    return [{ type: "orchestrator.cancelled", data: { trail: trailOf(context, ending) } }];
   if (state.value === "executing") return executed(mission, context, ending);
 
   const opinion = state.value === "reviewing" && opinionFrom(ending);
@@ -36,11 +39,11 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
   if (ending.status === "rejected") {
     return [decided(decisionIn(ending)), { type: "orchestrator.rejected", data: { error: ending.error } }];
   }
-  if (ending.status !== "completed") return [fail(ending.error)];
+  if (ending.status !== "completed") return [fail(context, ending)];
 
   if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
   if (state.value === "debating") return [decided(decisionIn(ending))];
-  return [{ type: "orchestrator.completed", data: { output: ending.output } }];
+  return [{ type: "orchestrator.completed", data: { output: ending.output, trail: trailOf(context, ending) } }];
 }
 
 function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): OrchestratorEvent[] {
@@ -58,16 +61,12 @@ function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): Orches
   return [{ type: "orchestrator.reviewed", data: { opinion } }, next];
 }
 
-function executed({ definition }: Mission, { setbacks }: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
-  if (ending.status === "completed") {
-    return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output) } }];
-  }
-
-  // Neither a person who cancels a step nor a diagnosis that gives it up wants it planned again.
-  const { error } = ending;
-  if (setbacks.length >= definition.replans || ["cancelled", "given_up"].includes(error.code)) return [fail(error)];
-
+function executed({ definition }: Mission, orchestrator: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
   const remains = { outputs: JsonObject.parse(ending.output ?? {}), deeds: ending.trail?.deeds ?? [] };
+  if (ending.status === "completed") return [{ type: "orchestrator.plan.completed", data: remains }];
+
+  const { error } = ending;
+  if (orchestrator.setbacks.length >= definition.replans || !mayBeMended(error)) return [fail(orchestrator, ending)];
   return [{ type: "orchestrator.plan.abandoned", data: { ...remains, error } }];
 }
 
@@ -80,6 +79,11 @@ function decided(decision: Decision): OrchestratorEvent {
   return { type: "orchestrator.decided", data: decision };
 }
 
-function fail(error: Failure): OrchestratorEvent {
-  return { type: "orchestrator.failed", data: { error } };
+function fail(orchestrator: Orchestrator, ending: ChildEnding & { error: Failure }): OrchestratorEvent {
+  return { type: "orchestrator.failed", data: { error: ending.error, trail: trailOf(orchestrator, ending) } };
+}
+
+function trailOf({ mission, deeds }: Orchestrator, { trail }: ChildEnding): Trail | undefined {
+  const inherited = mission?.policy.deeds;
+  return inherited && { deeds: [...deeds.slice(inherited.length), ...(trail?.deeds ?? [])] };
 }

@@ -28,7 +28,7 @@ export interface Orchestrator {
   outputs: JsonObject;
   /** Why each earlier plan was abandoned. */
   setbacks: Failure[];
-  /** What their failed steps had done by then. */
+  /** What has been done: by earlier tries of its parent, and then by its own plans. */
   deeds: Deed[];
   /** What the user has said since the goal, and how many of those the child of this stage has. */
   messages: string[];
@@ -81,14 +81,13 @@ export const machine = createMachine({
       on: {
         "orchestrator.plan.completed": {
           target: "answering",
-          actions: assign(({ context, event }) => ({ outputs: { ...context.outputs, ...event.data.outputs } })),
+          actions: assign(({ context, event }) => keep(context, event.data)),
         },
         "orchestrator.plan.abandoned": {
           target: "planning",
           actions: assign(({ context, event }) => ({
-            outputs: { ...context.outputs, ...event.data.outputs },
+            ...keep(context, event.data),
             setbacks: [...context.setbacks, event.data.error],
-            deeds: [...context.deeds, ...event.data.deeds],
           })),
         },
       },
@@ -120,6 +119,10 @@ export const machine = createMachine({
 
 function begin(mission: Mission): Partial<Orchestrator> {
   return { mission, messages: mission.policy.messages ?? [], deeds: mission.policy.deeds ?? [] };
+}
+
+function keep({ outputs, deeds }: Orchestrator, done: Pick<Orchestrator, "outputs" | "deeds">): Partial<Orchestrator> {
+  return { outputs: { ...outputs, ...done.outputs }, deeds: [...deeds, ...done.deeds] };
 }
 
 function enter(stage: Stage, { messages }: Orchestrator): Partial<Orchestrator> {

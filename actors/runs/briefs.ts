@@ -19,7 +19,10 @@ export interface Launch {
   data: unknown;
 }
 
-export function assignment(definition: AgentDefinition, task: string, policy: Policy, stays?: true): Launch {
+export function assignment(definition: AgentDefinition, task: string, given: Policy, stays?: true): Launch {
+  const reach = reachOf(definition);
+  const policy = { ...given, deeds: given.deeds?.filter(({ tool }) => reach.includes(tool)) };
+
   return { type: "agent.launch", data: { agent: definition.name, task, definition, policy, stays } };
 }
 

@@ -5,7 +5,7 @@ import type { Case, Patient } from "../../events/diagnosis.ts";
 import { asText } from "../../events/json.ts";
 import type { Deed, Policy } from "../../events/run.ts";
 import type { Step, StepOf, WorkflowDefinition } from "../../events/steps.ts";
-import { deedsBrief } from "../calls/deeds.ts";
+import { deedOf, deedsBrief } from "../calls/deeds.ts";
 import { ASK_USER } from "../calls/requests.ts";
 import { edited } from "../calls/state.ts";
 import { assignment, type Launch, narrowed, paragraphs, quote } from "../runs/briefs.ts";
@@ -86,7 +86,7 @@ export function deedsOf(workflow: Workflow): Deed[] {
     if (Array.isArray(done)) return done;
 
     const { tool } = locate(workflow, key).step as StepOf<"tool">;
-    return { tool, input: edited(inputOf(workflow, key), done.edit) };
+    return deedOf(tool, edited(inputOf(workflow, key), done.edit));
   });
 }
 

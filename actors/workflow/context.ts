@@ -43,9 +43,8 @@ export interface Workflow {
   calls: Table<Call>;
   children: Table<Child>;
   pauses: Table<{ until: number; attempt: number }>;
-  /** The first step that failed, and whether any failure rules out a new plan. */
+  /** The first failure that rules out another try, or else the first of all. */
   failure?: Failure;
-  isBeyondMending: boolean;
   /** By job: what its children did, or the edit to its own call, whose input is rendered only when needed. */
   deeds: Table<Deed[] | { edit?: JsonObject }>;
   diagnoses: number;
@@ -64,7 +63,6 @@ export const UNSTARTED: Workflow = {
   calls: Table.empty(),
   children: Table.empty(),
   pauses: Table.empty(),
-  isBeyondMending: false,
   deeds: Table.empty(),
   diagnoses: 0,
   messages: [],

@@ -1,6 +1,6 @@
 import type { WorkflowCommand } from "../../commands/workflow.ts";
 import type { Json } from "../../events/json.ts";
-import type { Trail } from "../../events/run.ts";
+import type { Deed, Trail } from "../../events/run.ts";
 import type { WorkflowEvent } from "../../events/workflow.ts";
 import { onAnswer, withdrawRequests } from "../calls/answers.ts";
 import type { Caller } from "../calls/state.ts";
@@ -8,6 +8,7 @@ import { type Refusal, refuse } from "../define.ts";
 import type { Moment } from "../effects.ts";
 import { type ChildEnding, cancel, restart } from "../runs/lifecycle.ts";
 import { queue } from "../runs/messages.ts";
+import { mayBeMended } from "../runs/setbacks.ts";
 import { deedsOf } from "./briefs.ts";
 import { type Fan, locate, REPLAN, type Workflow } from "./context.ts";
 import { inputOf, outputOf } from "./inputs.ts";
@@ -29,10 +30,9 @@ export function decide(state: WorkflowState, command: WorkflowCommand, moment: M
     return onAnswer(callerOf(state), command, moment, state.value === "cancelling");
   }
 
-  const hasAgents = [definition, ...(definition.workflows ?? [])].some(({ steps }) =>
-    steps.some((step) => "agent" in step || "debate" in step),
-  );
-  if (!hasAgents && state.value === "running") return refuse("That workflow has no agent, and has asked no question.");
+  if (state.value === "running" && !hasReaders(state.context)) {
+    return refuse("That workflow has no agent left to read a message, and has asked no question.");
+  }
   return queue(state, command.data, messages.length);
 }
 
@@ -77,6 +77,16 @@ export function callerOf(state: WorkflowState): Caller<WorkflowEvent> {
   };
 }
 
+/** A debate hears only what was said before it began. */
+function hasReaders({ definition: { steps, workflows = [] }, progress }: Workflow): boolean {
+  const innerMayRead = workflows.some((inner) => inner.steps.some((step) => "agent" in step || "debate" in step));
+
+  return steps.some((step) => {
+    if ("debate" in step) return !progress.begun.get(step.id);
+    return progress.outputs.get(step.id) === undefined && ("agent" in step || ("workflow" in step && innerMayRead));
+  });
+}
+
 function completed(step: string, output: Json, trail?: Trail): WorkflowEvent {
   // Its child's own event has the rest.
   return { type: "workflow.step.completed", data: { step, output, trail: trail?.deeds?.length ? trail : undefined } };
@@ -100,11 +110,11 @@ function endPauses({ pauses }: Workflow): WorkflowEvent[] {
 }
 
 function end({ value, context: workflow }: WorkflowState): WorkflowEvent {
-  const { definition, progress, failure, isBeyondMending } = workflow;
+  const { definition, progress, failure } = workflow;
   const trail = trailOf(workflow);
 
   if (value === "cancelling") return { type: "workflow.cancelled", data: { trail } };
-  if (failure && definition.replanner && !isBeyondMending) return { type: "workflow.replan.started", data: {} };
+  if (failure && definition.replanner && mayBeMended(failure)) return { type: "workflow.replan.started", data: {} };
 
   if (failure) {
     const output = definition.isPlan || definition.onFailure === "continue" ? outputsOf(progress) : undefined;
@@ -119,9 +129,8 @@ function end({ value, context: workflow }: WorkflowState): WorkflowEvent {
   }
 }
 
-/** What the new plan did is not known here, so its failure rules out any further try. */
 function replanned({ value, context: workflow }: WorkflowState, ending: ChildEnding): WorkflowEvent {
-  const trail = trailOf(workflow);
+  const trail = trailOf(workflow, ending.trail?.deeds);
 
   if (value === "cancelling") return { type: "workflow.cancelled", data: { trail } };
   if (ending.status === "completed") return { type: "workflow.completed", data: { output: ending.output, trail } };
@@ -130,6 +139,6 @@ function replanned({ value, context: workflow }: WorkflowState, ending: ChildEnd
   return { type: "workflow.failed", data: { error: { code: "replanned", message }, trail } };
 }
 
-function trailOf(workflow: Workflow): Trail | undefined {
-  return workflow.policy.deeds && { deeds: deedsOf(workflow) };
+function trailOf(workflow: Workflow, later: Deed[] = []): Trail | undefined {
+  return workflow.policy.deeds && { deeds: [...deedsOf(workflow), ...later] };
 }

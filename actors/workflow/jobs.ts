@@ -5,7 +5,7 @@ import type { Trail } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import type { Step } from "../../events/steps.ts";
 import type { workflowEvents } from "../../events/workflow.ts";
-import { hasRun } from "../calls/deeds.ts";
+import { hasRun, isDeed } from "../calls/deeds.ts";
 import { attemptKey } from "../calls/effects.ts";
 import { newCall } from "../calls/state.ts";
 import { mayBeMended } from "../runs/setbacks.ts";
@@ -78,7 +78,7 @@ export function pause({ context: { pauses, jobs }, event: { data } }: On<"workfl
   return { pauses: pauses.set(data.step, { until: data.until, attempt: jobs.get(data.step)?.attempt ?? 1 }) };
 }
 
-export function stumble({ context, event: { data } }: On<"workflow.step.stumbled">): Update {
+export function failTry({ context, event: { data } }: On<"workflow.try.failed">): Update {
   return setBack(context, data.step, data);
 }
 
@@ -89,16 +89,17 @@ export function refer({ context: workflow, event: { data } }: On<"diagnosis.requ
   return {
     calls,
     jobs: jobs.update(key, { isDiagnosed: true }),
-    children: workflow.children.set(key, { key: `${key}~diagnosis`, kind: "diagnosis" }),
+    children: workflow.children.set(key, {
+      key: `${key}~diagnosis`,
+      kind: "diagnosis",
+      told: workflow.messages.length,
+    }),
     diagnoses: workflow.diagnoses + 1,
   };
 }
 
-/** A plan's finished steps are handed to the next plan as results, so their calls are no concern of it. */
 export function complete({ context, event: { data } }: On<"workflow.step.completed">): Update {
-  const update = ended(context, data.step, data.output);
-  if (!context.definition.isPlan) update.deeds = deedsAfter(context, data.step, data);
-  return update;
+  return { ...ended(context, data.step, data.output), deeds: deedsAfter(context, data.step, data) };
 }
 
 export function bypass({ context, event: { data } }: On<"workflow.step.bypassed">): Update {
@@ -107,16 +108,16 @@ export function bypass({ context, event: { data } }: On<"workflow.step.bypassed"
 
 export function fail({ context: workflow, event: { data } }: On<"workflow.step.failed">): Update {
   const { step, error } = data;
-  const { failure, isBeyondMending } = workflow;
+  const { failure } = workflow;
 
   // Steps that the first failure cut short say nothing about what may be tried next.
-  const isFallout = failure !== undefined && error.code === "cancelled";
+  const isFallout = error.code === "cancelled";
+  const isGraver = !failure || (mayBeMended(failure) && !mayBeMended(error) && !isFallout);
 
   return {
     ...ended(workflow, step, undefined),
     deeds: deedsAfter(workflow, step, data),
-    failure: failure ?? { ...error, message: `Step "${step}" failed: ${error.message}` },
-    isBeyondMending: isBeyondMending || !(isFallout || mayBeMended(error)),
+    failure: isGraver ? { ...error, message: `Step "${step}" failed: ${error.message}` } : failure,
   };
 }
 
@@ -184,7 +185,7 @@ function deedsAfter(workflow: Workflow, key: string, ending: { error?: Failure; 
   if (!policy.deeds && definition.onFailure !== "replan") return deeds;
 
   const call = calls.get(key);
-  if (call) return call.tool?.repeat === "never" && hasRun(ending.error) ? deeds.set(key, { edit: call.edit }) : deeds;
+  if (call) return isDeed(call.tool) && hasRun(ending.error) ? deeds.set(key, { edit: call.edit }) : deeds;
 
   const done = [...(jobs.get(key)?.deeds ?? []), ...(ending.trail?.deeds ?? [])];
   return done.length > 0 ? deeds.set(key, done) : deeds;

@@ -25,7 +25,7 @@ export const machine = createMachine({
         "workflow.step.expanded": { actions: assign(jobs.expand) },
         "workflow.step.joined": { actions: assign(jobs.join) },
         "workflow.step.started": { actions: assign(jobs.start) },
-        "workflow.step.stumbled": { actions: assign(jobs.stumble) },
+        "workflow.try.failed": { actions: assign(jobs.failTry) },
         "workflow.step.paused": { actions: assign(jobs.pause) },
         "diagnosis.requested": { actions: assign(jobs.refer) },
         "workflow.step.bypassed": { actions: assign(jobs.bypass) },

@@ -5,7 +5,7 @@ import type { Trail } from "../../events/run.ts";
 import type { Step } from "../../events/steps.ts";
 import type { WorkflowEvent } from "../../events/workflow.ts";
 import type { Moment } from "../effects.ts";
-import { keepsFailing, MOST_DIAGNOSES, mayBeMended } from "../runs/setbacks.ts";
+import { isRefusal, keepsFailing, MOST_DIAGNOSES, mayBeMended } from "../runs/setbacks.ts";
 import { type Job, locate, type Workflow } from "./context.ts";
 import type { WorkflowState } from "./machine.ts";
 
@@ -26,7 +26,7 @@ export function onFailed(
   if (wait !== undefined) {
     const reason = `Step "${key}" is tried again after ${formatDuration(wait)}. ${error.message}`;
     return [
-      { type: "workflow.step.stumbled", data: { step: key, error, trail } },
+      { type: "workflow.try.failed", data: { step: key, error, trail } },
       {
         type: "workflow.step.paused",
         data: { step: key, until: now + wait, reason, isCooldown: error.code === "cooling" },
@@ -39,9 +39,12 @@ export function onFailed(
   return [giveUp(workflow, key, error, trail)];
 }
 
+/** To do without a call that was refused is to obey. A child that was refused may be the gate of what follows. */
 export function giveUp(workflow: Workflow, key: string, error: Failure, trail?: Trail): WorkflowEvent {
-  const { isOptional } = locate(workflow, key).step;
-  return { type: isOptional ? "workflow.step.bypassed" : "workflow.step.failed", data: { step: key, error, trail } };
+  const { step } = locate(workflow, key);
+  const isBypassed = step.isOptional && ("tool" in step || !isRefusal(error));
+
+  return { type: isBypassed ? "workflow.step.bypassed" : "workflow.step.failed", data: { step: key, error, trail } };
 }
 
 export function templateFailure(subject: string, error: unknown): Failure {

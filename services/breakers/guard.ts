@@ -1,6 +1,13 @@
 // Tools and agents that keep timing out are cooled. The kernel knows neither, so this stands between it and the bus.
 import type { Admission } from "../../commands/breaker.ts";
-import type { Call, CommandLetter, Letter, Outcome, Receipt } from "../../commands/letter.ts";
+import {
+  CANCELLED,
+  type Call,
+  type CommandLetter,
+  type Letter,
+  type Outcome,
+  type Receipt,
+} from "../../commands/letter.ts";
 import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { actorStream } from "../../events/address.ts";
 import { formatDuration } from "../../events/duration.ts";
@@ -85,6 +92,7 @@ export class Guard {
     const isAsked = !this.#isSound(name) && call.attempt === 1 && !call.effect.includes(":retry-");
     const error = isAsked ? await this.#admit(name, call.key) : undefined;
     if (error) return { status: "failed", error };
+    if (isAsked && options?.signal?.aborted) return CANCELLED;
 
     const startedAt = clock.now();
     const outcome = await bus.request<Outcome>(subject, call, options);

@@ -1,10 +1,11 @@
 import { providerSubject } from "../../commands/provider.ts";
+import { toolSubject } from "../../commands/tool.ts";
 import { splitModel } from "../../events/model.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
 import { usersActors } from "../dispatch/catalogue.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { Project } from "../project/project.ts";
-import { hostedBy } from "../runs/hosts.ts";
+import { hostedBy, hostFor } from "../runs/hosts.ts";
 import { counted, type Finding, ok, warning } from "./finding.ts";
 
 /** Only a warning, since work that nobody hosts waits and is not lost. */
@@ -32,11 +33,12 @@ function unhosted(subjects: string[], project: Project, models: string[]): strin
 
   const kinds = lacking(["agent", "workflow", "orchestrator", ...usersActors(project).map(({ kind }) => kind)]);
   const providers = lacking(models.map((model) => providerSubject(splitModel(model).provider)));
-  const tools = lacking(project.runnable.map(({ name }) => `tool:${name}`));
+  const allTools = new Set(project.runnable.map(({ name }) => hostFor(toolSubject(name))));
+  const tools = lacking([...allTools]);
 
   return [
     ...kinds,
     ...(models.length > 0 || subjects.includes(lettersTo("provider")) ? providers : ["provider"]),
-    ...(tools.length > 0 && tools.length === project.runnable.length ? ["tools"] : tools),
+    ...(tools.length > 0 && tools.length === allTools.size ? ["tools"] : tools),
   ];
 }

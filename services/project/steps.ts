@@ -25,14 +25,14 @@ const UNFINISHED = /([<>=]|\s(and|or|not|contains))\s*\}\}$/;
 
 /** Each kind of step, and the keys that it takes besides those that any may have. */
 const KINDS = {
-  tool: ["with", "retry", "timeout", "diagnose"],
-  agent: ["task", "retry", "timeout", "diagnose"],
-  workflow: ["with", "retry", "timeout"],
+  tool: ["with", "retry", "timeout", "optional", "diagnose"],
+  agent: ["task", "retry", "timeout", "optional", "diagnose"],
+  workflow: ["with", "retry", "timeout", "optional"],
   approval: ["with", "role", "timeout"],
   sleep: [],
   debate: ["members", "options", "rounds", "quorum", "retry", "timeout"],
 } satisfies Partial<Record<keyof StepFields, (keyof StepFields)[]>>;
-const OF_ANY = ["needs", "if", "for_each", "optional"];
+const OF_ANY = ["needs", "if", "for_each"];
 
 type Kind = keyof typeof KINDS;
 

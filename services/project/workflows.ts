@@ -12,7 +12,7 @@ import { isTemplate } from "./fields.ts";
 import { at, below, type Outline } from "./flaws.ts";
 import { referenceFlaws } from "./references.ts";
 import { type Surroundings, stepFlaws, stepOf, withFlaws } from "./steps.ts";
-import { inputSchemaOf, MOST_STEPS, type WorkflowFile } from "./workflow-file.ts";
+import { inputSchemaOf, MOST_STEPS, type StepFields, type WorkflowFile } from "./workflow-file.ts";
 
 const MOST_DEPTH = 10;
 
@@ -65,7 +65,7 @@ function workflowFlaws(name: string, fields: WorkflowFile, others: Outlines, aro
     ...Object.entries(fields.steps).flatMap(([id, step]) => below(["steps", id], stepFlaws(id, step, around))),
     ...referenceFlaws(fields, input),
     ...nestingFlaws(name, fields, others),
-    ...gateFlaws(fields),
+    ...gateFlaws(fields, others),
   ];
 }
 
@@ -118,10 +118,19 @@ function orderFlaws({ steps }: WorkflowFile): Flaw[] {
   return flaw ? at(["steps", flaw.step, "needs"], flaw.message) : [];
 }
 
-function gateFlaws({ steps, on_failure: onFailure }: WorkflowFile): Flaw[] {
+function gateFlaws({ steps, on_failure: onFailure }: WorkflowFile, others: Outlines): Flaw[] {
   if (onFailure !== "replan") return [];
 
-  const [gate] = Object.entries(steps).find(([, step]) => "approval" in step || "debate" in step) ?? [];
+  const seen = new Set<string>();
+  const isGate = ({ approval, debate, workflow }: StepFields): boolean => {
+    if (workflow === undefined || seen.has(workflow)) return approval !== undefined || debate !== undefined;
+    seen.add(workflow);
+
+    const inner = others.get(workflow);
+    return inner !== undefined && "fields" in inner && Object.values(inner.fields.steps).some(isGate);
+  };
+
+  const [gate] = Object.entries(steps).find(([, step]) => isGate(step)) ?? [];
   const advice = "Put the steps after it in a workflow of their own.";
   return at(["on_failure"], gate && `a new plan could go round step "${gate}". ${advice}`);
 }

@@ -207,7 +207,7 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
       return data.tool === undefined ? {} : { tools: counted(run.tools, data.tool) };
     case "agent.model.failed":
     case "agent.tool.failed":
-    case "workflow.step.stumbled":
+    case "workflow.try.failed":
     case "workflow.step.bypassed":
     case "workflow.step.failed":
     case "diagnosis.requested":

@@ -85,10 +85,10 @@ export class Runs {
   }
 
   /** A quick look, for those who only wait. A run that has ended or is quarantined is still. */
-  async activity(stream: string): Promise<Activity> {
+  async activity(stream: string, horizon?: number): Promise<Activity> {
     await this.#views.catchUp();
 
-    const { activity } = await this.#work(stream);
+    const { activity } = await this.#work(stream, horizon);
     if (activity === "still") return activity;
 
     const [actor] = await this.#views.select(ACTORS, { where: { id: stream } });
@@ -96,9 +96,9 @@ export class Runs {
     return isOver ? "still" : activity;
   }
 
-  /** Makes this process drive a tree, unless a live one already does. */
+  /** Makes this process drive a tree, unless a live one already does. A timer that is not yet due is work too. */
   async driveIfAbandoned(stream: string): Promise<void> {
-    if ((await this.activity(stream)) === "abandoned") this.drive(stream);
+    if ((await this.activity(stream, Number.MAX_SAFE_INTEGER)) === "abandoned") this.drive(stream);
   }
 
   /** False if this process drives nothing. */
@@ -167,9 +167,9 @@ export class Runs {
     return [...requests.map(requestWait), ...pauses.filter(({ run }) => isWithin(run, stream)).map(pauseWait)];
   }
 
-  async #work(stream: string): Promise<Work> {
-    const { clock, presence, kernel, cluster } = this.#parts;
-    const rows = await this.#views.select(ACTORS, { where: { root: rootOf(stream), wake: { atMost: clock.now() } } });
+  async #work(stream: string, horizon = this.#parts.clock.now()): Promise<Work> {
+    const { presence, kernel, cluster } = this.#parts;
+    const rows = await this.#views.select(ACTORS, { where: { root: rootOf(stream), wake: { atMost: horizon } } });
     const due = rows.filter(({ id }) => isWithin(id, stream));
 
     // In a cluster nothing is abandoned: work is taken up by itself, as soon as there is a host for it.

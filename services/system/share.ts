@@ -1,5 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
+import { SHELL } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import { usersActors } from "../dispatch/catalogue.ts";
@@ -51,7 +52,7 @@ function menuOf(project: Project): Map<string, Part> {
     ["provider", { kinds: ["provider"], providers }],
     ["tools", { tools }],
     ...providers.map((name): [string, Part] => [`provider:${name}`, { kinds: ["provider"], providers: [name] }]),
-    ...tools.map((name): [string, Part] => [`tool:${name}`, { tools: name === "shell" ? [name, UNTIL_TOOL] : [name] }]),
+    ...tools.map((name): [string, Part] => [`tool:${name}`, { tools: name === SHELL ? [name, UNTIL_TOOL] : [name] }]),
   ]);
 }
 

@@ -46,6 +46,8 @@ export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unkno
   repeat?: "safe" | "never";
   /** It changes nothing, so it is safe to repeat and a plan that uses it needs no debate. */
   readOnly?: boolean;
+  /** The same arguments again change nothing more, whatever the key. So it is safe to repeat, in a new try too. */
+  idempotent?: boolean;
   /** A function decides call by call, and must change nothing. */
   approval?:
     | boolean
@@ -84,6 +86,7 @@ const Options = z.strictObject({
   input: z.instanceof(z.ZodType, { error: "must be a zod schema, such as z.object({})" }),
   repeat: z.enum(["safe", "never"]).optional(),
   readOnly: z.boolean().optional(),
+  idempotent: z.boolean().optional(),
   approval: z
     .union([z.boolean(), callback, ApprovalTerms], "must be true, false, a function, or { role, expires }")
     .optional(),

@@ -4,8 +4,8 @@ import type { ToolDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { AnyTool } from "./define.ts";
 
-export function isSafeToRepeat({ repeat, readOnly }: AnyTool): boolean {
-  return repeat === undefined ? readOnly === true : repeat === "safe";
+export function isSafeToRepeat({ repeat, readOnly, idempotent }: AnyTool): boolean {
+  return repeat === undefined ? Boolean(readOnly || idempotent) : repeat === "safe";
 }
 
 /** What a run records of a tool, and what a model is told. */
@@ -21,6 +21,7 @@ export function describeTool(tool: AnyTool, origin: string): ToolDefinition {
     input: input as JsonObject,
     repeat: isSafeToRepeat(tool) ? "safe" : "never",
     readOnly: tool.readOnly ?? false,
+    idempotent: tool.idempotent,
     mayAsk: Boolean(tool.approval),
     hasCheck: tool.check !== undefined,
   };

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { z } from "zod";
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
@@ -7,7 +8,7 @@ import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
-import { type Json, mapLeaves } from "../../events/json.ts";
+import { isObject, type Json, mapLeaves } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import { placeOf } from "../text/place.ts";
@@ -81,8 +82,7 @@ async function perform(
     );
   }
 
-  // A copy, because the arguments are part of the caller's state and the tool is free to change its own.
-  const parsed = await tool.input.safeParseAsync(mapLeaves(given, (leaf) => leaf));
+  const parsed = await parseArguments(tool, given);
   if (!parsed.success) {
     return failed("invalid", `Bad arguments for ${tool.name}: ${explain(parsed.error, tool.input, given)}`);
   }
@@ -108,6 +108,22 @@ async function perform(
   if (tool.approval && context.signal.aborted) return CANCELLED;
 
   return act(tool, context, () => tool.run(parsed.data, context));
+}
+
+/** Templates and models both write null for what they leave out, so a field that takes no null is left out. */
+async function parseArguments({ input }: AnyTool, given: Json): Promise<z.ZodSafeParseResult<unknown>> {
+  // A copy, because the arguments are part of the caller's state and the tool is free to change its own.
+  const copy = mapLeaves(given, (leaf) => leaf);
+
+  const parsed = await input.safeParseAsync(copy);
+  if (parsed.success || !isObject(copy)) return parsed;
+
+  const blamed = parsed.error.issues.map(({ path }) => path[0]);
+  const kept = Object.entries(copy).filter(([field, value]) => value !== null || !blamed.includes(field));
+  if (kept.length === Object.keys(copy).length) return parsed;
+
+  const without = await input.safeParseAsync(Object.fromEntries(kept));
+  return without.success ? without : parsed;
 }
 
 async function act(tool: AnyTool, context: ToolContext, work: () => unknown): Promise<Outcome> {

@@ -20,7 +20,10 @@ interface Terms {
  */
 export function supervise(work: (controller: AbortController) => Promise<Outcome>, terms: Terms): Promise<Outcome> {
   const { clock, timeout, signal, mayBeLeft } = terms;
+  if (signal.aborted && mayBeLeft) return Promise.resolve(CANCELLED);
+
   const controller = new AbortController();
+  if (signal.aborted) controller.abort();
 
   const overdue = (lastWords: string): Outcome =>
     failed("timeout", `It did not finish within ${formatDuration(timeout)}. ${lastWords}`.trim());

@@ -1,11 +1,13 @@
 // How the calls in a reply, to tools and to sub-agents, change what an agent remembers.
+import { SHELL } from "../../../commands/tool.ts";
 import { type CallEvent, requestsOpenedBy } from "../../../events/call.ts";
 import { hash } from "../../../events/hash.ts";
 import { canonical } from "../../../events/json.ts";
 import type { CallPart, ToolResult } from "../../../events/model.ts";
-import { hasRun, repeatOf } from "../../calls/deeds.ts";
+import { deedOf, hasRun, isDeed, repeatOf } from "../../calls/deeds.ts";
 import { edited, foldCall, newCall } from "../../calls/state.ts";
-import type { AgentContext, On, Update } from "../context.ts";
+import { isRefusal } from "../../runs/setbacks.ts";
+import type { AgentContext, Delegate, On, Update } from "../context.ts";
 import { delegateOf } from "../delegation.ts";
 import { timeTaken } from "../limits.ts";
 import { append } from "../transcript.ts";
@@ -21,7 +23,10 @@ export function openCall({ context, event: { data } }: On<"agent.tool.requested"
   if (!tool) throw new Error(`there is no tool "${data.tool}"`);
 
   const input = (): CallPart["input"] => (requested.get(data.call) as CallPart).input;
-  const mustAsk = repeatOf(policy.deeds, tool, input) ?? repeatOf(unfinishedDeeds, tool, input);
+  const repeat = repeatOf(policy.deeds, tool, input) ?? repeatOf(unfinishedDeeds, tool, input);
+
+  // A command asks anyway, unless the user has allowed it, and an agent that may run the tests may do so again.
+  const mustAsk = tool.name === SHELL ? undefined : repeat;
   const isOptional = definition.optional?.includes(tool.name);
 
   return { calls: context.calls.set(data.call, newCall(tool, { mustAsk, isOptional })) };
@@ -34,11 +39,13 @@ export function delegate({ context, event: { data, at } }: On<"agent.delegated">
 
 export function refer({ context, event: { data, at } }: On<"diagnosis.requested">): Update {
   const { delegates, diagnoses } = context;
-  const key = `${delegates.get(data.call)?.key}~diagnosis`;
+  const { key, definition: tried } = delegates.get(data.call) as Delegate;
+  const settled = settleUp(context, data, at);
+  const definition = delegateOf({ ...context, ...settled }, tried.name, at);
 
   return {
-    ...settleUp(context, data, at),
-    delegates: delegates.update(data.call, { key, kind: "diagnosis", trouble: data }),
+    ...settled,
+    delegates: delegates.update(data.call, { key: `${key}~diagnosis`, kind: "diagnosis", definition, trouble: data }),
     diagnoses: diagnoses + 1,
   };
 }
@@ -52,6 +59,7 @@ export function closeCall(closing: Closing): Update {
   const closed: Update = {
     ...(context.delegates.get(call) ? delegateEnded(closing) : toolEnded(closing)),
     results,
+    refusal: "error" in event.data && isRefusal(event.data.error) ? event.data.error : context.refusal,
     calls: context.calls.set(call, undefined),
     delegates: context.delegates.set(call, undefined),
   };
@@ -87,10 +95,10 @@ function resultOf({ context, event: { data } }: Closing): ToolResult {
 
 function toolEnded({ context, event: { data } }: Closing): Update {
   const { tool, edit } = context.calls.get(data.call) ?? {};
-  if (tool?.readOnly !== false || !hasRun("error" in data ? data.error : undefined)) return {};
+  if (!isDeed(tool) || !hasRun("error" in data ? data.error : undefined)) return {};
 
   const input = edited((context.requested.get(data.call) as CallPart).input, edit);
-  return { deeds: context.deeds.set(data.call, [{ tool: tool.name, input }]) };
+  return { deeds: context.deeds.set(data.call, [deedOf(tool.name, input)]) };
 }
 
 function delegateEnded({ context, event: { data, at } }: Closing): Update {

@@ -19,7 +19,8 @@ export function hear({ context, event: { data } }: On<"agent.message.received">)
   if (data.from === "troupe") return { transcript, corrections: corrections + 1, isWarned: repeats > 0 };
   if (task === undefined) return { transcript, task: data.text };
 
-  return { ...AFRESH, transcript, heard: [...heard, data.text], inbox: inbox.slice(1), turnsBefore: turn };
+  const told = { heard: [...heard, data.text], inbox: inbox.slice(1), turnsBefore: turn, refusal: undefined };
+  return { ...AFRESH, ...told, transcript };
 }
 
 /** It had answered all that it was asked, so its time starts again. */

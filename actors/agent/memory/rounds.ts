@@ -31,3 +31,7 @@ export function beginRound({ context: { transcript, heard, turn } }: On<"agent.r
 
   return { ...AFRESH, transcript: rewritten(kept), notes: undefined, counted: undefined };
 }
+
+export function abandon({ context, event: { data } }: On<"agent.loop.abandoned">): Update {
+  return { loop: { ...(context.loop as Loop), error: data.error } };
+}

@@ -117,7 +117,7 @@ const ofStep: Change = ({ type, data }, { at, call }) => {
         "skipped",
         data.because === "if" ? "skipped" : "skipped: a step that it needs failed",
       );
-    case "workflow.step.stumbled":
+    case "workflow.try.failed":
       return void set(call(data.step), "running", data.error.message);
     case "workflow.step.paused": {
       const step = call(data.step);

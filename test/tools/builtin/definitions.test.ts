@@ -3,14 +3,17 @@ import { z } from "zod";
 import { workspace } from "./workspace.ts";
 
 test("each tool says whether it may be repeated", () => {
-  const repeats = workspace().tools.map((tool) => [tool.name, tool.readOnly ? "read-only" : tool.repeat]);
+  const repeats = workspace().tools.map((tool) => [
+    tool.name,
+    tool.readOnly ? "read-only" : tool.idempotent ? "idempotent" : tool.repeat,
+  ]);
 
   expect(Object.fromEntries(repeats)).toEqual({
     read_file: "read-only",
     list_files: "read-only",
     search_files: "read-only",
-    write_file: "safe",
-    edit_file: "safe",
+    write_file: "idempotent",
+    edit_file: "idempotent",
     shell: "never",
   });
 });

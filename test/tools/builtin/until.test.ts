@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readlinkSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { defaultProtected } from "../../../services/tools/builtin/index.ts";
 import { coveredBy } from "../../../services/tools/builtin/reading/covered-by.ts";
+import { defaultProtected } from "../../../services/tools/builtin/until/default-protected.ts";
 import { loopIn } from "./loop.ts";
 import { workspace } from "./workspace.ts";
 

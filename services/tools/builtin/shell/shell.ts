@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
+import { SHELL } from "../../../../commands/tool.ts";
 import { Duration } from "../../../../events/duration.ts";
 import { type AnyTool, defineTool } from "../../define.ts";
 import { reasonToAsk } from "./allow.ts";
@@ -27,7 +28,7 @@ const Input = z.strictObject({
 
 export function shellTool(project: string, env: Readonly<NodeJS.ProcessEnv>): AnyTool {
   return defineTool({
-    name: "shell",
+    name: SHELL,
     description:
       "Run a shell command in the working folder, and return its output and errors together. " +
       "Each call starts afresh, cannot read input, and ends whatever it left in the background. " +

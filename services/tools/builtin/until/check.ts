@@ -7,11 +7,12 @@ import { Folder } from "../folder/folder.ts";
 import { reportOn, succeeded } from "../shell/report.ts";
 import { runCommand } from "../shell/run-command.ts";
 import { hashOf } from "../writing/journal.ts";
+import type { Claim } from "./claim.ts";
 import { commitOnce, messageFor } from "./commit.ts";
 import { type Differences, differencesFrom } from "./differences.ts";
 import type { Conditions, Loop } from "./loop.ts";
 import { restore } from "./restore.ts";
-import { readSnapshot } from "./snapshot.ts";
+import { readSnapshot, type Snapshot } from "./snapshot.ts";
 import { readWorktree } from "./worktree.ts";
 
 const MOST_RESTORED = 100;
@@ -23,9 +24,7 @@ type Request = Extract<UntilRequest, { action: "check" }>;
 const Progress = z.object({ restored: z.array(z.string()), verdict: RoundCheck.optional() });
 
 export async function check(loop: Loop, request: Request, conditions: Conditions): Promise<RoundCheck> {
-  const worktree = await readWorktree(loop);
-  // Whatever the context says, a worktree's snapshot must never be restored over the user's own files.
-  const dir = worktree ? join(loop.project, worktree.dir) : conditions.dir;
+  const { worktree, dir } = await placeOf(loop, conditions);
 
   const earlier = await loop.read(recordOf(conditions), Progress);
   const verdict = earlier?.verdict ?? (await judge(loop, request, { ...conditions, dir }, earlier?.restored ?? []));
@@ -40,13 +39,30 @@ export async function check(loop: Loop, request: Request, conditions: Conditions
   return commit === undefined ? verdict : { ...verdict, commit };
 }
 
+/** For a loop that ends without a check. */
+export async function putBack(loop: Loop, round: number, conditions: Conditions): Promise<null> {
+  const { root } = await Folder.open((await placeOf(loop, conditions)).dir);
+
+  await restore(root, await differencesFrom(await snapshotOf(loop), root), storeOf(loop, round));
+  return null;
+}
+
+/** Whatever the context says, a worktree's snapshot must never be restored over the user's own files. */
+async function placeOf(loop: Loop, { dir }: Conditions): Promise<{ worktree?: Claim; dir: string }> {
+  const worktree = await readWorktree(loop);
+  return { worktree, dir: worktree ? join(loop.project, worktree.dir) : dir };
+}
+
+function storeOf(loop: Loop, round: number): string {
+  return join(loop.folder, "displaced", `round-${round}`);
+}
+
 /** Runs the command on the protected files as they were, and records the verdict. */
 async function judge(loop: Loop, request: Request, conditions: Conditions, earlier: string[]): Promise<RoundCheck> {
   const { command, timeout, round } = request;
   const { root } = await Folder.open(conditions.dir);
-  const store = join(loop.folder, "displaced", `round-${round}`);
-  const snapshot = await readSnapshot(loop);
-  if (!snapshot) throw noSnapshot(loop);
+  const store = storeOf(loop, round);
+  const snapshot = await snapshotOf(loop);
 
   const byAgent = await differencesFrom(snapshot, root);
   const restored = listed(earlier, changedPaths(byAgent), byAgent.added);
@@ -90,8 +106,11 @@ function noteOn(spoiled: string[]): string {
   return `The round has not passed: protected files changed while the command ran, and were put back (${names}).\n`;
 }
 
-function noSnapshot(loop: Loop): Problem {
-  return new Problem(
+async function snapshotOf(loop: Loop): Promise<Snapshot> {
+  const snapshot = await readSnapshot(loop);
+  if (snapshot) return snapshot;
+
+  throw new Problem(
     "not_found",
     `The snapshot of this loop's protected files is gone from ${loop.folder}, so no round can be checked. Start a new run.`,
   );

@@ -3,7 +3,7 @@ import type { Preparation, RoundCheck } from "../../../../events/round.ts";
 import { type AnyTool, defineTool } from "../../define.ts";
 import { withoutKeys } from "../shell/environment.ts";
 import { inTurn } from "../writing/turns.ts";
-import { check } from "./check.ts";
+import { check, putBack } from "./check.ts";
 import { Loop } from "./loop.ts";
 import { prepare } from "./prepare.ts";
 
@@ -20,8 +20,9 @@ export function loopTool(project: string, env: Readonly<NodeJS.ProcessEnv>): Any
       const conditions = { ...context, env: withoutKeys(env) };
 
       // An attempt that was given up on may still be stopping its command.
-      return inTurn<Preparation | RoundCheck>(loop.folder, () => {
+      return inTurn<Preparation | RoundCheck | null>(loop.folder, () => {
         context.signal.throwIfAborted();
+        if (request.action === "restore") return putBack(loop, request.round, conditions);
         return request.action === "prepare" ? prepare(loop, request, conditions) : check(loop, request, conditions);
       });
     },

@@ -30,7 +30,7 @@ export function editFileTool(project: string): AnyTool {
       "Replace a passage in an existing text file. Read the file first, to quote the passage exactly. " +
       "The file keeps its encoding and line endings.",
     input: Edit,
-    repeat: "safe",
+    idempotent: true,
     approval: ({ path }, context) =>
       explainingFailures(path, async () => {
         const folder = await Folder.open(context.dir);

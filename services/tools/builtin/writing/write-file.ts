@@ -20,7 +20,7 @@ export function writeFileTool(project: string): AnyTool {
       "Create a text file, or replace the whole of one. Missing folders are created. " +
       "To change part of an existing file, use edit_file.",
     input: Input,
-    repeat: "safe",
+    idempotent: true,
     approval: ({ path }, context) =>
       explainingFailures(path, async () => {
         const folder = await Folder.open(context.dir);

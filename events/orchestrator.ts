@@ -10,8 +10,13 @@ import type { Typed } from "./schemas.ts";
 
 const findings = Trail.shape.findings;
 
-/** What a failed plan leaves: the outputs of its finished steps, and the deeds of its failed ones. */
-const Remains = z.object({ outputs: JsonObject, deeds: z.array(Deed), findings });
+/** What a plan leaves. */
+const Remains = z.object({
+  outputs: JsonObject.describe("The result of each step that finished, by its id."),
+  deeds: z.array(Deed),
+  findings,
+});
+export type Remains = z.infer<typeof Remains>;
 
 // A model writes this.
 export const Lessons = z.object({ lessons: z.array(z.string()).describe("Up to three, of one sentence each.") });
@@ -21,6 +26,7 @@ export const Conclusion = z.object({
   status: z.enum(["completed", "failed", "rejected"]),
   output: Json.optional(),
   error: Failure.optional(),
+  deeds: Trail.shape.deeds,
   findings,
 });
 export type Conclusion = z.infer<typeof Conclusion>;
@@ -32,9 +38,7 @@ export const orchestratorEvents = {
   "orchestrator.reviewed": z.object({ opinion: Opinion }).describe("Security has given its opinion of the plan."),
   "orchestrator.debate.opened": z.object({ reason: z.enum(["objection", "side_effects", "always"]) }),
   "orchestrator.decided": Decision.describe("Whether the plan may run, and who said so."),
-  "orchestrator.plan.completed": z
-    .object({ outputs: JsonObject, findings })
-    .describe("`outputs` holds the result of each step that finished, by its id."),
+  "orchestrator.plan.completed": Remains,
   "orchestrator.plan.abandoned": Remains.extend({ error: Failure }).describe(
     "The plan failed, and another will be made.",
   ),

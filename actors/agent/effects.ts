@@ -14,7 +14,7 @@ import type { AgentState } from "./machine.ts";
 import { recollection, storage } from "./remembering.ts";
 import { factsOf, type Sized, sized } from "./request.ts";
 import { hasAlternative, isUnderway } from "./routing.ts";
-import { preparation, roundCheck } from "./until.ts";
+import { preparation, restoration, roundCheck } from "./until.ts";
 
 type OwnCall = CallEffect<AgentState, AgentEvent>;
 
@@ -42,6 +42,8 @@ export function effects(state: AgentState): Effects<AgentState, AgentEvent> {
       return [recollection(context)];
     case "storing":
       return [storage(context)];
+    case "restoring":
+      return [restoration(context)];
 
     case "backingOff": {
       const settle = (): AgentEvent[] => [{ type: "agent.retry.due", data: {} }];

@@ -10,6 +10,8 @@ import { type Refusal, refuse } from "../define.ts";
 import { objects, opinionFrom } from "../plans/verdict.ts";
 import { type ChildEnding, cancel, childEnding, restart } from "../runs/lifecycle.ts";
 import { queue } from "../runs/messages.ts";
+import type { Deed, Trail } from "../../events/run.ts";
+import { mayBeMended } from "../runs/setbacks.ts";
 import { lessonsIn } from "./learning.ts";
 import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 
@@ -32,7 +34,9 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
   const { context } = state;
   const ending = childEnding(outcome);
 
-  if (state.value === "cancelling") return [{ type: "orchestrator.cancelled", data: {} }];
+  if (state.value === "cancelling") {
+    return [{ type: "orchestrator.cancelled", data: { trail: trailOf(context, ending.trail?.deeds) } }];
+  }
   if (state.value === "learning") return [learned(ending)];
   if (state.value === "executing") return executed(mission, context, ending);
 
@@ -40,21 +44,21 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
   if (opinion) return reviewed(mission, context.plan as Plan, opinion);
 
   if (ending.status === "rejected") {
-    return [decided(decisionIn(ending)), conclude(mission, { status: "rejected", error: ending.error })];
+    return [decided(decisionIn(ending)), conclude(context, { status: "rejected", error: ending.error })];
   }
   if (ending.status !== "completed") {
     // A goal that never got as far as a decision has nothing to teach.
     const failure: Conclusion = { status: "failed", error: ending.error };
-    return [context.decisions.length > 0 ? conclude(mission, failure) : end(failure)];
+    return [context.decisions.length > 0 ? conclude(context, failure) : end(context, failure)];
   }
 
   if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
   if (state.value === "debating") return [decided(decisionIn(ending))];
-  return [conclude(mission, { status: "completed", output: ending.output })];
+  return [conclude(context, { status: "completed", output: ending.output })];
 }
 
 export function onStored(data: Remembered, { context }: OrchestratorState): OrchestratorEvent[] {
-  return [{ type: "orchestrator.stored", data }, end(context.conclusion as Conclusion)];
+  return [{ type: "orchestrator.stored", data }, end(context, context.conclusion as Conclusion)];
 }
 
 function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): OrchestratorEvent[] {
@@ -72,20 +76,15 @@ function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): Orches
   return [{ type: "orchestrator.reviewed", data: { opinion } }, next];
 }
 
-function executed(mission: Mission, { setbacks }: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
+function executed(mission: Mission, orchestrator: Orchestrator, ending: ChildEnding): OrchestratorEvent[] {
   const { deeds = [], findings } = ending.trail ?? {};
-
-  if (ending.status === "completed") {
-    return [{ type: "orchestrator.plan.completed", data: { outputs: JsonObject.parse(ending.output), findings } }];
-  }
-
-  // Neither a person who cancels a step nor a diagnosis that gives it up wants it planned again.
-  const { error } = ending;
-  if (setbacks.length >= mission.definition.replans || ["cancelled", "given_up"].includes(error.code)) {
- return [conclude(mission, { status: "failed", error, findings })];
-}
-
   const remains = { outputs: JsonObject.parse(ending.output ?? {}), deeds, findings };
+  if (ending.status === "completed") return [{ type: "orchestrator.plan.completed", data: remains }];
+
+  const { error } = ending;
+  if (orchestrator.setbacks.length >= mission.definition.replans || !mayBeMended(error)) {
+    return [conclude(orchestrator, { status: "failed", error, deeds, findings })];
+  }
   return [{ type: "orchestrator.plan.abandoned", data: { ...remains, error } }];
 }
 
@@ -98,8 +97,9 @@ function decided(decision: Decision): OrchestratorEvent {
   return { type: "orchestrator.decided", data: decision };
 }
 
-function conclude({ definition }: Mission, conclusion: Conclusion): OrchestratorEvent {
-  return definition.learner ? { type: "orchestrator.concluded", data: conclusion } : end(conclusion);
+function conclude(orchestrator: Orchestrator, conclusion: Conclusion): OrchestratorEvent {
+  const learns = orchestrator.mission?.definition.learner !== undefined;
+  return learns ? { type: "orchestrator.concluded", data: conclusion } : end(orchestrator, conclusion);
 }
 
 function learned(ending: ChildEnding): OrchestratorEvent {
@@ -110,7 +110,14 @@ function learned(ending: ChildEnding): OrchestratorEvent {
   return { type: "orchestrator.learned", data };
 }
 
-function end({ status, output = null, error }: Conclusion): OrchestratorEvent {
-  if (status === "completed") return { type: "orchestrator.completed", data: { output } };
-  return { type: `orchestrator.${status}`, data: { error: error as Failure } };
+function end(orchestrator: Orchestrator, { status, output = null, error, deeds }: Conclusion): OrchestratorEvent {
+  const trail = trailOf(orchestrator, deeds);
+
+  if (status === "completed") return { type: "orchestrator.completed", data: { output, trail } };
+  return { type: `orchestrator.${status}`, data: { error: error as Failure, trail } };
+}
+
+function trailOf({ mission, deeds }: Orchestrator, latest: Deed[] = []): Trail | undefined {
+  const inherited = mission?.policy.deeds;
+  return inherited && { deeds: [...deeds.slice(inherited.length), ...latest] };
 }

@@ -3,7 +3,7 @@ import type { OrchestratorDefinition } from "../../events/definitions.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { Memory } from "../../events/memory.ts";
-import type { Conclusion, orchestratorEvents } from "../../events/orchestrator.ts";
+import type { Conclusion, orchestratorEvents, Remains } from "../../events/orchestrator.ts";
 import type { Decision, Opinion, Plan } from "../../events/plan.ts";
 import type { Deed, Policy } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
@@ -29,7 +29,7 @@ export interface Orchestrator {
   outputs: JsonObject;
   /** Why each earlier plan was abandoned. */
   setbacks: Failure[];
-  /** What their failed steps had done by then. */
+  /** What has been done: by earlier tries of its parent, and then by its own plans. */
   deeds: Deed[];
   /** What the user has said since the goal, and how many of those the child of this stage has. */
   messages: string[];
@@ -86,15 +86,13 @@ export const machine = createMachine({
       on: {
         "orchestrator.plan.completed": {
           target: "answering",
-          actions: assign(({ context, event }) => ({ outputs: { ...context.outputs, ...event.data.outputs }, findings: context.findings.concat(event.data.findings ?? []) })),
+          actions: assign(({ context, event }) => keep(context, event.data)),
         },
         "orchestrator.plan.abandoned": {
           target: "planning",
           actions: assign(({ context, event }) => ({
-            outputs: { ...context.outputs, ...event.data.outputs },
+            ...keep(context, event.data),
             setbacks: [...context.setbacks, event.data.error],
-            deeds: [...context.deeds, ...event.data.deeds],
-            findings: context.findings.concat(event.data.findings ?? []),
           })),
         },
       },
@@ -145,6 +143,14 @@ function begin(mission: Mission): Partial<Orchestrator> {
 
 function decided({ decisions }: Orchestrator, decision: Decision): Partial<Orchestrator> {
   return { plan: decision.plan, decisions: [...decisions, decision] };
+}
+
+function keep({ outputs, deeds, findings }: Orchestrator, done: Remains): Partial<Orchestrator> {
+  return {
+    outputs: { ...outputs, ...done.outputs },
+    deeds: [...deeds, ...done.deeds],
+    findings: [...findings, ...(done.findings ?? [])],
+  };
 }
 
 function enter(stage: Stage, { messages }: Orchestrator): Partial<Orchestrator> {

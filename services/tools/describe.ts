@@ -6,8 +6,8 @@ import type { AnyTool } from "./define.ts";
 
 type ToolShape = Omit<AnyTool, "run" | "defines">;
 
-export function isSafeToRepeat({ repeat, readOnly }: ToolShape): boolean {
-  return repeat === undefined ? readOnly === true : repeat === "safe";
+export function isSafeToRepeat({ repeat, readOnly, idempotent }: ToolShape): boolean {
+  return repeat === undefined ? Boolean(readOnly || idempotent) : repeat === "safe";
 }
 
 /** What a run records of a tool, and what a model is told. */
@@ -23,6 +23,7 @@ export function describeTool(tool: ToolShape, origin: string): ToolDefinition {
     input: input as JsonObject,
     repeat: isSafeToRepeat(tool) ? "safe" : "never",
     readOnly: tool.readOnly ?? false,
+    idempotent: tool.idempotent,
     mayAsk: Boolean(tool.approval),
     hasCheck: tool.check !== undefined,
     hasUndo: tool.undo !== undefined || undefined,

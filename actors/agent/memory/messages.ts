@@ -20,7 +20,8 @@ export function hear({ context, event: { data } }: On<"agent.message.received">)
   if (data.from === "troupe") return { transcript, corrections: corrections + 1, isWarned: repeats > 0 };
   if (task === undefined) return { transcript, task: data.text };
 
-  return { ...AFRESH, transcript, heard: [...heard, data.text], inbox: inbox.slice(1), turnsBefore: turn };
+  const told = { heard: [...heard, data.text], inbox: inbox.slice(1), turnsBefore: turn, refusal: undefined };
+  return { ...AFRESH, ...told, transcript };
 }
 
 export function remind({ context: { transcript, turn }, event }: On<"agent.recalled">): Update {

@@ -101,7 +101,7 @@ async function findAliases(root: string): Promise<Alias[]> {
 }
 
 /** The path relative to the parent, or undefined if it lies outside. */
-function within(parent: string, path: string): string | undefined {
+export function within(parent: string, path: string): string | undefined {
   const inner = relative(parent, path);
   return inner === ".." || inner.startsWith("../") ? undefined : inner;
 }

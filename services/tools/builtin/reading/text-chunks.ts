@@ -44,7 +44,7 @@ function wholeFileDecoder(bytes: Uint8Array): (() => string) | undefined {
 }
 
 /** Fills the buffer, unless the file ends first. */
-async function readInto(buffer: Buffer, file: FileHandle): Promise<Buffer> {
+export async function readInto(buffer: Buffer, file: FileHandle): Promise<Buffer> {
   let filled = 0;
   while (filled < buffer.length) {
     const { bytesRead } = await file.read(buffer, filled, buffer.length - filled);

@@ -13,6 +13,13 @@ export const BATCH = 1000;
 
 export const WALK_CUT = `Stopped after looking at ${MOST_ENTRIES} files and folders. Give a narrower path.`;
 
+interface WalkOptions {
+  pattern: string | undefined;
+  signal: AbortSignal;
+  /** A folder that is closed is then an error, and does not pass for an empty one. */
+  mustSeeAll?: boolean;
+}
+
 interface Walk {
   /** Relative to the user's folder, in order. */
   paths: string[];
@@ -23,7 +30,7 @@ interface Walk {
 export async function walk(
   folder: Folder,
   start: Place,
-  { pattern, signal }: { pattern: string | undefined; signal: AbortSignal },
+  { pattern, signal, mustSeeAll = false }: WalkOptions,
 ): Promise<Walk> {
   const matching = await globFilter(pattern, start.path);
   if (!(await lstat(start.absolute)).isDirectory()) return { paths: matching([start.path]), complete: true };
@@ -33,7 +40,7 @@ export async function walk(
 
   async function visit(base: string, around: IgnoreRules): Promise<void> {
     const rules = await rulesInside(folder.root, base, around);
-    const entries = await entriesOf(folder, base);
+    const entries = await entriesOf(folder, base, mustSeeAll);
 
     for (let from = 0; from < entries.length && room >= 0; from += BATCH) {
       signal.throwIfAborted();
@@ -64,10 +71,11 @@ async function rulesAround(folder: Folder, path: string): Promise<IgnoreRules> {
   return rules;
 }
 
-/** Paths of files, and of folders with a slash at the end. A folder that is closed or gone holds nothing. */
-async function entriesOf(folder: Folder, base: string): Promise<string[]> {
+/** Paths of files, and of folders with a slash at the end. A folder that is gone holds nothing. */
+async function entriesOf(folder: Folder, base: string, mustSeeAll: boolean): Promise<string[]> {
   const listing = readdir(join(folder.root, base), { withFileTypes: true });
-  const entries: Dirent[] = (await listing.catch(ignoring("ENOENT", "EACCES", "EPERM"))) ?? [];
+  const closed = mustSeeAll ? [] : ["EACCES", "EPERM"];
+  const entries: Dirent[] = (await listing.catch(ignoring("ENOENT", ...closed))) ?? [];
 
   return entries
     .filter((entry) => entry.isFile() || entry.isDirectory())

@@ -5,7 +5,11 @@ import { build } from "esbuild";
 rmSync("dist", { recursive: true, force: true });
 
 await build({
-  entryPoints: { cli: "services/cli/main.ts", index: "services/system/index.ts" },
+  entryPoints: {
+    cli: "services/cli/main.ts",
+    index: "services/system/index.ts",
+    "reading-thread": "services/reading/threads/main.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -20,6 +20,11 @@ services:
     depends_on:
       eventstore: !reset null
 
+  knowledge:
+    environment: *log
+    depends_on:
+      eventstore: !reset null
+
   eventstore: !reset null
 
 volumes:

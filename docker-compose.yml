@@ -20,6 +20,7 @@ x-settings-with-log: &settings-with-log
   TROUPE_STORE: esdb://eventstore:2113?tls=false
   TROUPE_VIEWS: postgres://troupe:${POSTGRES_PASSWORD:-troupe}@postgres:5432/troupe
   TROUPE_MODEL:
+  TROUPE_EMBEDDING:
 
 x-service: &service
   restart: unless-stopped
@@ -82,6 +83,19 @@ services:
     <<: *host-with-log
     command: host --actors workflow,orchestrator,plugins --port 8080 --grace 2m
 
+  knowledge:
+    <<: *host-with-log
+    command: host --actors knowledge --port 8080 --grace 2m
+
+  # It parses what strangers serve, so it has no key, and is not on the stores' network.
+  crawler:
+    <<: *host
+    command: host --actors crawler --port 8080
+    environment: *settings
+    networks: [bus]
+    depends_on:
+      nats: { condition: service_healthy }
+
   # It runs what a model asks for, so it has no key, and is not on the stores' network.
   tools:
     <<: *host
@@ -120,7 +134,7 @@ services:
 
   postgres:
     <<: *service
-    image: postgres:17-bookworm
+    image: pgvector/pgvector:pg17-bookworm
     environment:
       POSTGRES_USER: troupe
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-troupe}

@@ -6,9 +6,15 @@ import type { EmbeddingModel, PackedVectors, Passage } from "../events/passage.t
 import type { Typed } from "../events/schemas.ts";
 import { MaxCost } from "./run.ts";
 
-export const BaseName = z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, "must be a name of up to 100 letters, digits, -, _ and .");
+export const BaseName = z
+  .string()
+  .regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, "must be a name of up to 100 letters, digits, -, _ and .");
 
-const Source = z.string().min(1).max(4096).regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold control characters");
+const Source = z
+  .string()
+  .min(1)
+  .max(4096)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold control characters");
 
 const labels = z
   .record(z.string().min(1).max(100), z.string().max(1000))
@@ -42,7 +48,11 @@ export type Search = z.output<typeof Search>;
 export const baseCommands = {
   "knowledge.ingest": z
     .strictObject({
-      sources: z.array(Source).max(10_000).default([]).describe("Files, folders, sites and sitemaps, which a sync follows."),
+      sources: z
+        .array(Source)
+        .max(10_000)
+        .default([])
+        .describe("Files, folders, sites and sitemaps, which a sync follows."),
       documents: z.array(Document).max(10_000).default([]),
       labels,
       crawl: Crawl.prefault({}),
@@ -50,8 +60,12 @@ export const baseCommands = {
     })
     .refine(({ sources, documents }) => sources.length + documents.length > 0, 'must have "sources" or "documents"')
     .describe("Adds to a knowledge base, and makes it if need be. `knowledge.synced` says when that is done."),
-  "knowledge.sync": z.strictObject({ maxCost: MaxCost.optional() }).describe("Redoes what has changed, and drops what has gone."),
-  "knowledge.remove": z.strictObject({ sources: z.array(Source).min(1).max(10_000) }).describe("Takes out what `knowledge.ingest` added."),
+  "knowledge.sync": z
+    .strictObject({ maxCost: MaxCost.optional() })
+    .describe("Redoes what has changed, and drops what has gone."),
+  "knowledge.remove": z
+    .strictObject({ sources: z.array(Source).min(1).max(10_000) })
+    .describe("Takes out what `knowledge.ingest` added."),
   "knowledge.search": Search.describe("The results are the reply's `answer`. Nothing is recorded."),
 };
 

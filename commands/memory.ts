@@ -29,7 +29,10 @@ export interface RememberRequest {
 export const RECALL_TOOL = "memory_recall";
 export const ADD_TOOL = "memory_add";
 
-const metadata = JsonObject.refine((given) => JSON.stringify(given).length <= LONGEST_NOTE, `must be at most ${LONGEST_NOTE} characters`).optional();
+const metadata = JsonObject.refine(
+  (given) => JSON.stringify(given).length <= LONGEST_NOTE,
+  `must be at most ${LONGEST_NOTE} characters`,
+).optional();
 
 export const NewNote = z.strictObject({
   text: z.string().regex(/\S/, "must not be empty").max(LONGEST_NOTE, `must be at most ${LONGEST_NOTE} characters`),
@@ -41,7 +44,9 @@ export const MemoryScope = z.strictObject({
   subject: z.string().min(1).max(200).optional(),
   agent: z.string().min(1).max(200).optional(),
   kind: Note.shape.kind.optional(),
-  metadata: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false")).optional(),
+  metadata: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()], "must be text, a number, true or false"))
+    .optional(),
 });
 export type MemoryScope = z.infer<typeof MemoryScope>;
 

@@ -17,7 +17,9 @@ export const Origin = z.discriminatedUnion("type", [
   z.object({ type: z.literal("file"), mayLeave: z.boolean() }),
   z.object({ type: z.literal("page"), site: z.string(), limits: CrawlLimits }),
   z.object({ type: z.literal("upload"), base64: z.string() }),
-  z.object({ type: z.literal("index") }).describe("Its passages are indexed already, and only their vectors are lacking."),
+  z
+    .object({ type: z.literal("index") })
+    .describe("Its passages are indexed already, and only their vectors are lacking."),
 ]);
 export type Origin = z.infer<typeof Origin>;
 
@@ -56,7 +58,10 @@ export const documentEvents = {
   "document.embedded": z
     .object({ space: z.string(), keys: z.array(z.string()), vectors: PackedVectors, cost: z.number().nullable() })
     .describe("The vectors of its next passages. They are kept here, so that making the index again calls no model."),
-  "document.embedding.failed": z.object({ error: Failure, until: z.number().optional().describe("When it is tried again.") }),
+  "document.embedding.failed": z.object({
+    error: Failure,
+    until: z.number().optional().describe("When it is tried again."),
+  }),
   "document.embedding.resumed": z.object({}),
   "document.indexed": ending.describe("Any search from now on finds it."),
   "document.unchanged": ending,

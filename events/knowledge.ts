@@ -41,7 +41,9 @@ export const knowledgeEvents = {
   "knowledge.embedding.begun": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
   "knowledge.document.begun": z.object({ source }),
   "knowledge.document.ended": Fate.extend({ source, chunker: z.int() }),
-  "knowledge.model.adopted": z.object({ space: z.string() }).describe("Searches now use this model's vectors, and no other's."),
+  "knowledge.model.adopted": z
+    .object({ space: z.string() })
+    .describe("Searches now use this model's vectors, and no other's."),
   "knowledge.synced": z.object({ warning: z.string().optional() }).describe("It has nothing left to do."),
   "document.removed": z.object({ source }),
 };

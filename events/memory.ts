@@ -8,7 +8,10 @@ export const Note = z.object({
   kind: z.enum(["note", "result", "run", "lesson"]),
   text: z.string(),
   about: z.string().optional().describe("The task or goal that it came from, by which it is found too."),
-  subject: z.string().optional().describe("Only runs of this subject recall it. Without one, only runs that have none."),
+  subject: z
+    .string()
+    .optional()
+    .describe("Only runs of this subject recall it. Without one, only runs that have none."),
   agent: z.string().optional().describe("Only this agent recalls it. Without one, any may."),
   run: z.string().optional(),
   metadata: JsonObject.optional(),

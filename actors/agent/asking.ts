@@ -47,7 +47,8 @@ export function onAnswered(outcome: Outcome, state: AgentState, moment: Moment):
   const answer = outcome.value as ModelAnswer;
   if (!("shortfall" in answer)) return paidFor(agent, outcome, isForNotes);
 
-  if (agent.definition.isDispensable) return [fail(agent, { code: "budget", message: "The run's cap has been reached." })];
+  if (agent.definition.isDispensable)
+    return [fail(agent, { code: "budget", message: "The run's cap has been reached." })];
   return [{ type: "agent.budget.reached", data: answer.shortfall }];
 }
 

@@ -47,10 +47,20 @@ export function onRead({ source, labels }: Received, outcome: Outcome): Document
   ];
 }
 
-export function onEmbedded(embedding: EmbeddingModel, outcome: Outcome, { failures }: Document, { now }: Moment): DocumentEvent[] {
+export function onEmbedded(
+  embedding: EmbeddingModel,
+  outcome: Outcome,
+  { failures }: Document,
+  { now }: Moment,
+): DocumentEvent[] {
   if (outcome.status === "unknown") return [];
   if (outcome.status === "done") {
-    return [{ type: "document.embedded", data: { space: spaceOf(embedding), ...(outcome.value as unknown as PassagesEmbedded) } }];
+    return [
+      {
+        type: "document.embedded",
+        data: { space: spaceOf(embedding), ...(outcome.value as unknown as PassagesEmbedded) },
+      },
+    ];
   }
 
   const { error } = outcome;

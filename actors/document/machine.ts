@@ -24,7 +24,10 @@ export type DocumentState = SnapshotFrom<typeof machine>;
 
 const ENDED = {
   type: "final",
-  output: ({ event }: { event: { type: string; data: object } }) => ({ ...event.data, status: event.type.split(".")[1] }),
+  output: ({ event }: { event: { type: string; data: object } }) => ({
+    ...event.data,
+    status: event.type.split(".")[1],
+  }),
 } as const;
 
 /** One version of a document, from the moment that its knowledge base learns of it. */
@@ -35,7 +38,9 @@ export const machine = createMachine({
 
   initial: "idle",
   states: {
-    idle: { on: { "document.received": { target: "received", actions: assign({ received: ({ event }) => event.data }) } } },
+    idle: {
+      on: { "document.received": { target: "received", actions: assign({ received: ({ event }) => event.data }) } },
+    },
 
     /** Its content is being fetched and parsed, by whichever host can reach it. */
     received: {

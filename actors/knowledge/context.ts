@@ -64,7 +64,13 @@ export interface Knowledge {
   hasBackfilled: boolean;
 }
 
-export const NO_JOBS = { queue: Table.empty<Job>(), head: 0, seen: Table.empty<true>(), isPartial: false, isCapped: false };
+export const NO_JOBS = {
+  queue: Table.empty<Job>(),
+  head: 0,
+  seen: Table.empty<true>(),
+  isPartial: false,
+  isCapped: false,
+};
 
 export const EMPTY: Knowledge = {
   ...NO_JOBS,

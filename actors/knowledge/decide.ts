@@ -30,13 +30,18 @@ export function proceed({ value, context }: KnowledgeState): KnowledgeEvent[] {
   if (value !== "ingesting") return [];
 
   const job = queue.get(String(head));
-  if (job && working.size < AT_ONCE[root?.type ?? "path"]) return [{ type: "knowledge.document.begun", data: { source: job.source } }];
+  if (job && working.size < AT_ONCE[root?.type ?? "path"])
+    return [{ type: "knowledge.document.begun", data: { source: job.source } }];
   if (working.size > 0) return [];
 
   // A page that the crawl did not reach is gone only if the crawl was whole.
   const isWhole = root?.type === "site" && !isPartial && !isCapped;
-  const unreached = isWhole ? sourcesWhere(context, (card, source) => card.root === root.name && !seen.get(source)) : [];
-  const warning = isCapped ? `${root?.name} has more pages than the ${seen.size} that were allowed. Add it again with more.` : undefined;
+  const unreached = isWhole
+    ? sourcesWhere(context, (card, source) => card.root === root.name && !seen.get(source))
+    : [];
+  const warning = isCapped
+    ? `${root?.name} has more pages than the ${seen.size} that were allowed. Add it again with more.`
+    : undefined;
   return [...unreached.map(removed), { type: "knowledge.batch.ended", data: { warning } }];
 }
 
@@ -55,7 +60,11 @@ export function onListed(root: Root, outcome: Outcome, knowledge: Knowledge): Kn
   const files = outcome.value as FileListing;
   const present = new Set(files?.map(({ source }) => source));
   const gone = sourcesWhere(knowledge, (card, source) => card.root === root.name && !present.has(source));
-  if (!files) return [...gone.map(removed), ...(gone.length > 0 ? [listed([], 0)] : failed(`There is no file or folder "${root.name}".`))];
+  if (!files)
+    return [
+      ...gone.map(removed),
+      ...(gone.length > 0 ? [listed([], 0)] : failed(`There is no file or folder "${root.name}".`)),
+    ];
 
   const due = files.filter(({ source, stamp }) => {
     const card = knowledge.cards.get(source);
@@ -97,12 +106,16 @@ function choose(knowledge: Knowledge): KnowledgeEvent[] {
 
   const space = spaceOf(terms.embedding);
   const lacking = sourcesWhere(knowledge, (card) => card.status === "indexed" && card.space !== space);
-  if (lacking.length > 0 && !hasBackfilled && !embeddingError) return [{ type: "knowledge.embedding.begun", data: { sources: lacking } }];
+  if (lacking.length > 0 && !hasBackfilled && !embeddingError)
+    return [{ type: "knowledge.embedding.begun", data: { sources: lacking } }];
 
   // A new model is swapped in whole. Until then, the old one's vectors serve.
   const isSwapped = knowledge.space !== space && (lacking.length === 0 || knowledge.space === undefined);
   const cause = embeddingError?.message ?? '"troupe kb status" says why.';
-  const warning = lacking.length > 0 ? `${lacking.length} of the documents have no vectors from ${space}, until a sync gets them. ${cause}` : undefined;
+  const warning =
+    lacking.length > 0
+      ? `${lacking.length} of the documents have no vectors from ${space}, until a sync gets them. ${cause}`
+      : undefined;
 
   const synced: KnowledgeEvent = { type: "knowledge.synced", data: { warning } };
   return isSwapped ? [{ type: "knowledge.model.adopted", data: { space } }, synced] : [synced];
@@ -116,7 +129,10 @@ function drop(knowledge: Knowledge, asked: { given: string; name: string }[]): K
 
   for (const name of [...names].filter((each) => !isRoot(each))) {
     const card = cards.get(name);
-    if (card?.root) return refuse(`"${name}" is part of "${card.root}", so a sync would bring it back. Remove that, or ignore the file.`);
+    if (card?.root)
+      return refuse(
+        `"${name}" is part of "${card.root}", so a sync would bring it back. Remove that, or ignore the file.`,
+      );
     if (card) continue;
 
     const known = [...roots.entries().map(([root]) => root), ...sourcesWhere(knowledge, ({ root }) => !root)];

@@ -57,5 +57,7 @@ function originOf({ root, upload }: Work): Origin {
   if (upload) return { type: "upload", base64: upload.base64 };
   if (!root) return { type: "index" };
 
-  return root.type === "path" ? { type: "file", mayLeave: root.mayLeave } : { type: "page", site: root.name, limits: root.limits };
+  return root.type === "path"
+    ? { type: "file", mayLeave: root.mayLeave }
+    : { type: "page", site: root.name, limits: root.limits };
 }

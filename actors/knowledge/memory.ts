@@ -35,7 +35,12 @@ export function list({ context, event: { data } }: On<"knowledge.root.listed">):
   const isCrawl = context.root?.type === "site";
   const seen = isCrawl ? data.due.reduce((met, { source }) => met.set(source, true), NO_JOBS.seen) : NO_JOBS.seen;
 
-  return { queue: enqueue(NO_JOBS.queue, data.due), seen, followsLinks: data.followsLinks, isCapped: data.isCapped ?? false };
+  return {
+    queue: enqueue(NO_JOBS.queue, data.due),
+    seen,
+    followsLinks: data.followsLinks,
+    isCapped: data.isCapped ?? false,
+  };
 }
 
 /** A root that has never given a document was probably mistyped, and is not followed. */
@@ -79,12 +84,18 @@ export function endBatch(): Update {
 
 /** If it is under way, nothing more of it begins. */
 export function removeRoot({ context, event: { data } }: On<"knowledge.root.removed">): Update {
-  const rest = { roots: context.roots.set(data.root, undefined), dueRoots: context.dueRoots.filter((name) => name !== data.root) };
+  const rest = {
+    roots: context.roots.set(data.root, undefined),
+    dueRoots: context.dueRoots.filter((name) => name !== data.root),
+  };
   return context.root?.name === data.root ? { ...rest, ...endBatch() } : rest;
 }
 
 export function removeDocument({ context: { cards, dueUploads }, event: { data } }: On<"document.removed">): Update {
-  return { cards: cards.set(data.source, undefined), dueUploads: dueUploads.filter(({ source }) => source !== data.source) };
+  return {
+    cards: cards.set(data.source, undefined),
+    dueUploads: dueUploads.filter(({ source }) => source !== data.source),
+  };
 }
 
 function cardAfter({ cards, working }: Knowledge, ending: Ending): Card | undefined {
@@ -101,13 +112,18 @@ function cardAfter({ cards, working }: Knowledge, ending: Ending): Card | undefi
   return { ...place, status, hash, space, mayPass, chunker };
 }
 
-function crawlOn({ root, followsLinks, working, queue, seen: met, isPartial, isCapped }: Knowledge, ending: Ending): Update {
+function crawlOn(
+  { root, followsLinks, working, queue, seen: met, isPartial, isCapped }: Knowledge,
+  ending: Ending,
+): Update {
   if (root?.type !== "site") return {};
 
   const { depth = 0 } = working.get(ending.source) ?? {};
   const links = followsLinks && depth < root.limits.depth ? (ending.links ?? []) : [];
   const fresh = [...new Set(links)].filter((link) => !met.get(link));
-  const jobs = fresh.slice(0, Math.max(0, root.limits.pages - met.size)).map((source) => ({ source, depth: depth + 1 }));
+  const jobs = fresh
+    .slice(0, Math.max(0, root.limits.pages - met.size))
+    .map((source) => ({ source, depth: depth + 1 }));
 
   return {
     queue: enqueue(queue, jobs),

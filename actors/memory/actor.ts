@@ -12,7 +12,9 @@ const machine = createMachine({
 
   initial: "blank",
   states: {
-    blank: { on: { "memory.added": { target: "kept", actions: assign({ subject: ({ event }) => event.data.subject }) } } },
+    blank: {
+      on: { "memory.added": { target: "kept", actions: assign({ subject: ({ event }) => event.data.subject }) } },
+    },
     kept: { on: { "memory.removed": "removed" } },
     removed: { type: "final" },
   },

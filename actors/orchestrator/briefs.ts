@@ -19,7 +19,12 @@ export const BRIEFS: Record<Stage, Brief> = {
   plan(mission, orchestrator) {
     const ask =
       orchestrator.setbacks.length > 0 ? "The last plan failed. Plan only what is left to do." : "Plan this goal.";
-    const task = paragraphs(ask, quote("goal", mission.goal), background(mission, orchestrator), memoriesBrief(orchestrator.memories));
+    const task = paragraphs(
+      ask,
+      quote("goal", mission.goal),
+      background(mission, orchestrator),
+      memoriesBrief(orchestrator.memories),
+    );
 
     return assignment(asPlanner(mission.definition.planner, rules(mission, orchestrator)), task, mission.policy);
   },

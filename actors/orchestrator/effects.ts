@@ -2,10 +2,10 @@ import { CANCEL } from "../../commands/run.ts";
 import type { OrchestratorEvent } from "../../events/orchestrator.ts";
 import type { Effects } from "../effects.ts";
 import { relay } from "../runs/children.ts";
+import { recall, remember } from "../runs/memory.ts";
 import { BRIEFS } from "./briefs.ts";
 import { onStageEnded, onStored } from "./decide.ts";
 import { notesOf } from "./learning.ts";
-import { recall, remember } from "../runs/memory.ts";
 import type { OrchestratorState, Stage } from "./machine.ts";
 
 const RECALLED = { lesson: 5, run: 3, note: 3 };
@@ -25,7 +25,9 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
 
   const { caps } = mission.policy;
   if (state.value === "recalling") {
-    return [recall({ query: mission.goal, kinds: RECALLED, caps }, (data) => [{ type: "orchestrator.recalled", data }])];
+    return [
+      recall({ query: mission.goal, kinds: RECALLED, caps }, (data) => [{ type: "orchestrator.recalled", data }]),
+    ];
   }
   if (state.value === "storing") return [remember("store", { notes: notesOf(mission, state.context), caps }, onStored)];
   if (!stage) return [];
@@ -36,7 +38,11 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
     isUnderway: plan !== undefined,
     messages: messages.slice(0, told),
   };
-  const child = { key: stage === "answer" || stage === "learn" ? stage : `${stage}-${attempt}`, kind: KINDS[stage], told };
+  const child = {
+    key: stage === "answer" || stage === "learn" ? stage : `${stage}-${attempt}`,
+    kind: KINDS[stage],
+    told,
+  };
   const isStopping = state.value === "cancelling";
 
   return [

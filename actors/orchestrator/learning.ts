@@ -24,7 +24,11 @@ export function lessonsBrief({ goal, definition, policy }: Mission, orchestrator
   );
 
   // The run's own work is done, so nothing about its lessons is worth waiting for.
-  const learner = { ...(definition.learner ?? definition.reporter), output: answerSchema(Lessons), isDispensable: true };
+  const learner = {
+    ...(definition.learner ?? definition.reporter),
+    output: answerSchema(Lessons),
+    isDispensable: true,
+  };
   return assignment(learner, task, { ...policy, isUnderway: false, hasWebhook: undefined, messages: undefined });
 }
 

@@ -48,15 +48,33 @@ export type OrchestratorState = SnapshotFrom<typeof machine>;
 export const machine = createMachine({
   id: "orchestrator",
   types: {} as { context: Orchestrator; events: EventOf<typeof orchestratorEvents> },
-  context: { attempt: 0, outputs: {}, setbacks: [], deeds: [], messages: [], told: 0, memories: [], objections: [], decisions: [], findings: [] },
+  context: {
+    attempt: 0,
+    outputs: {},
+    setbacks: [],
+    deeds: [],
+    messages: [],
+    told: 0,
+    memories: [],
+    objections: [],
+    decisions: [],
+    findings: [],
+  },
 
   initial: "idle",
   states: {
-    idle: { on: { "orchestrator.started": { target: "recalling", actions: assign(({ event }) => begin(event.data)) } } },
+    idle: {
+      on: { "orchestrator.started": { target: "recalling", actions: assign(({ event }) => begin(event.data)) } },
+    },
 
     recalling: {
       always: { guard: ({ context }) => !context.mission?.definition.learner, target: "planning" },
-      on: { "orchestrator.recalled": { target: "planning", actions: assign({ memories: ({ event }) => event.data.memories }) } },
+      on: {
+        "orchestrator.recalled": {
+          target: "planning",
+          actions: assign({ memories: ({ event }) => event.data.memories }),
+        },
+      },
     },
 
     planning: {
@@ -103,7 +121,9 @@ export const machine = createMachine({
     /** The work has ended, well or badly. */
     learning: {
       entry: assign(({ context }) => enter("learn", context)),
-      on: { "orchestrator.learned": { target: "storing", actions: assign({ lessons: ({ event }) => event.data.lessons }) } },
+      on: {
+        "orchestrator.learned": { target: "storing", actions: assign({ lessons: ({ event }) => event.data.lessons }) },
+      },
     },
 
     storing: { entry: assign({ stage: undefined }) },
@@ -118,12 +138,19 @@ export const machine = createMachine({
 
   on: {
     "orchestrator.decided": [
-      { guard: ({ event }) => event.data.approved, target: ".executing", actions: assign(({ context, event }) => decided(context, event.data)) },
+      {
+        guard: ({ event }) => event.data.approved,
+        target: ".executing",
+        actions: assign(({ context, event }) => decided(context, event.data)),
+      },
       { actions: assign(({ context, event }) => decided(context, event.data)) },
     ],
     "orchestrator.concluded": {
       target: ".learning",
-      actions: assign(({ context, event: { data } }) => ({ conclusion: data, findings: context.findings.concat(data.findings ?? []) })),
+      actions: assign(({ context, event: { data } }) => ({
+        conclusion: data,
+        findings: context.findings.concat(data.findings ?? []),
+      })),
     },
     "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
     "child.told": { actions: assign({ told: ({ context }) => context.told + 1 }) },

@@ -89,7 +89,10 @@ function hasReaders({ definition: { steps, workflows = [] }, progress }: Workflo
 
 function completed(step: string, output: Json, trail?: Trail): WorkflowEvent {
   // Its child's own event has the rest.
-  return { type: "workflow.step.completed", data: { step, output, trail: trail?.deeds?.length || trail?.findings?.length ? trail : undefined } };
+  return {
+    type: "workflow.step.completed",
+    data: { step, output, trail: trail?.deeds?.length || trail?.findings?.length ? trail : undefined },
+  };
 }
 
 function joined({ fans }: Workflow, step: string): WorkflowEvent {

@@ -90,3 +90,9 @@ replies:
     turns:
       - delay: 300ms
         text: "NOTES.md now describes the three largest source files: src/loans.js, src/catalogue.js and src/fines.js."
+
+  - agent: learner
+    turns:
+      - delay: 200ms
+        json:
+          lessons: ["list_files gives each file's size, so no shell command is needed to find the largest."]

@@ -1,6 +1,8 @@
 // The command line's shape. Each command's code is loaded only when it is run, so that help is quick.
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
+import { collect, count, dollars, names } from "./arguments.ts";
+import { addKnowledgeCommands } from "./knowledge-program.ts";
 
 const RUN = "a run's id";
 const REQUEST = "a request's id, if the run is waiting on more than one";
@@ -15,6 +17,7 @@ const SHARES = `
 A share is a list, with commas, of:
   agent, workflow, orchestrator    the runs of that kind
   KIND, plugins                    one kind of your own actors, or all of them
+  knowledge, crawler               knowledge bases and memory; the fetching of sites for them
   provider:NAME, provider          one provider, or all that have their keys here
   tool:NAME, tools                 one tool, or all; they work in this folder`;
 
@@ -125,6 +128,8 @@ export function program(exit: (status: number) => void): Command {
     .option("--follow", "go on printing them as they come")
     .action(async (run, options) => exit(await (await reading()).events(run, options)));
 
+  addKnowledgeCommands(troupe, exit);
+
   command("send", "send any command to a run or an actor")
     .argument("<type>", "such as agent.start")
     .argument("<to>", "the id of the run or actor")
@@ -181,20 +186,3 @@ export function program(exit: (status: number) => void): Command {
   return troupe;
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-function names(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(/[\s,]+/).filter(Boolean)];
-}
-
-function dollars(value: string): number {
-  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(value)) throw new InvalidArgumentError("It must be dollars, such as 2.50.");
-  return Number(value.replace("$", ""));
-}
-
-function count(value: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("It must be a whole number above 0.");
-  return Number(value);
-}

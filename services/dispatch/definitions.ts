@@ -1,6 +1,8 @@
 // What a run of each kind keeps of today's project.
 
 import { ASK_USER } from "../../actors/calls/requests.ts";
+import { SEARCH_TOOL } from "../../commands/knowledge.ts";
+import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import type {
   AgentDefinition,
   ConversationDefinition,
@@ -8,8 +10,6 @@ import type {
   OrchestratorDefinition,
 } from "../../events/definitions.ts";
 import type { Step, WorkflowDefinition } from "../../events/steps.ts";
-import { SEARCH_TOOL } from "../../commands/knowledge.ts";
-import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import { limitsOf } from "../project/agents.ts";
 import type { DraftWorkflow } from "../project/workflows.ts";
 import type { Role } from "../prompts/built-in.ts";
@@ -73,7 +73,11 @@ export class Definitions {
     return {
       reasoner: await this.#role("reasoner", base),
       // It has no need of ask_user: the conversation pauses after each of its replies.
-      coder: own ?? { ...(await this.#role("coder", base)), ...grants, tools: tools.filter((tool) => tool !== ASK_USER) },
+      coder: own ?? {
+        ...(await this.#role("coder", base)),
+        ...grants,
+        tools: tools.filter((tool) => tool !== ASK_USER),
+      },
       router: await this.#role("router", base),
       summariser: await this.#role("summariser", base),
     };
@@ -95,7 +99,9 @@ export class Definitions {
       agents,
       healer: base && (await this.#healer(base)),
       replanner:
-        base && draft.onFailure === "replan" ? await this.#orchestrator(base, { tools: draft.tools, knowledge: [] }, agents, false) : undefined,
+        base && draft.onFailure === "replan"
+          ? await this.#orchestrator(base, { tools: draft.tools, knowledge: [] }, agents, false)
+          : undefined,
     };
   }
 

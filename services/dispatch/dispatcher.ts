@@ -1,19 +1,19 @@
 import type { Command } from "../../commands/command.ts";
+import { SEARCH, Search } from "../../commands/knowledge.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { isForAnyRun, isForBase, isStart, kindOf } from "../../commands/public.ts";
-import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts";
-import type { Bus } from "../../infra/bus/port.ts";
-import { SEARCH, Search } from "../../commands/knowledge.ts";
 import { parsed } from "../../commands/validation.ts";
+import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
-import { askKnowledge } from "../knowledge/asking.ts";
-import { baseStream } from "../knowledge/bases.ts";
-import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
-import type { Answer } from "../knowledge/searcher.ts";
+import type { Bus } from "../../infra/bus/port.ts";
 import type { Guard } from "../breakers/guard.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { askKnowledge } from "../knowledge/asking.ts";
+import { baseStream } from "../knowledge/bases.ts";
+import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
+import type { Answer } from "../knowledge/searcher.ts";
 import { readCommand, type Sent, unknownCommand, usersActors } from "./catalogue.ts";
 import type { Starts } from "./starts.ts";
 import { type SteeringParts, steer } from "./steering.ts";
@@ -107,7 +107,13 @@ export class Dispatcher {
     const asked = { base: to.normalize(), search: parsed(Search, data, type) };
     const { results } = await askKnowledge<Answer>(bus, SEARCH, asked);
 
-    return { id, stream: baseStream(asked.base), version: 0, position: await log.head(), answer: results as unknown as Json };
+    return {
+      id,
+      stream: baseStream(asked.base),
+      version: 0,
+      position: await log.head(),
+      answer: results as unknown as Json,
+    };
   }
 
   #toActor({ to, ...command }: Sent): CommandLetter {

@@ -3,7 +3,12 @@ import { Problem } from "../../commands/problem.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 
 /** Asks a host of knowledge, which in one process is this one. */
-export async function askKnowledge<Reply>(bus: Bus, subject: string, request: unknown, signal?: AbortSignal): Promise<Reply> {
+export async function askKnowledge<Reply>(
+  bus: Bus,
+  subject: string,
+  request: unknown,
+  signal?: AbortSignal,
+): Promise<Reply> {
   signal?.throwIfAborted();
   if (!bus.isServed(subject)) throw new Problem("unavailable", missingHost("knowledge"));
 

@@ -17,6 +17,12 @@ export interface Use {
   at: string;
 }
 
+/** One that is not settled has an ingest under way, or one that was interrupted. */
+export interface BaseSummary {
+  name: string;
+  isSettled: boolean;
+}
+
 export function baseStream(base: string): string {
   return actorStream("knowledge", base);
 }
@@ -31,8 +37,8 @@ export class Bases {
     this.#views = projector;
   }
 
-  /** By name. One that is not settled has an ingest under way, or one that was interrupted. */
-  async list(): Promise<{ name: string; isSettled: boolean }[]> {
+  /** By name. */
+  async list(): Promise<BaseSummary[]> {
     await this.#views.catchUp();
 
     const rows = await this.#views.select(ACTORS, { where: { kind: "knowledge" }, orderBy: "id" });
@@ -53,7 +59,9 @@ export class Bases {
     await Promise.all([this.ensure(base), this.#views.catchUp()]);
 
     const rows = await this.#views.select(DOCUMENTS, { where: { base }, orderBy: "source" });
-    return rows.flatMap(({ source, status, reason, passages }) => (status === "removed" ? [] : { source, status, reason, passages }));
+    return rows.flatMap(({ source, status, reason, passages }) =>
+      status === "removed" ? [] : { source, status, reason, passages },
+    );
   }
 
   /** Newest first. A document that has been removed since may be asked about too. */
@@ -66,6 +74,10 @@ export class Bases {
     }
 
     const rows = await this.#views.select(READINGS, { where: { base, source }, orderBy: "read_at", descending: true });
-    return rows.map(({ root, run, read_at }) => ({ root: idOf(root), run: idOf(run), at: new Date(read_at).toISOString() }));
+    return rows.map(({ root, run, read_at }) => ({
+      root: idOf(root),
+      run: idOf(run),
+      at: new Date(read_at).toISOString(),
+    }));
   }
 }

@@ -11,6 +11,7 @@ import type { Decoder } from "../kernel/codec.ts";
 import type { Project } from "../project/project.ts";
 import type { Lookout } from "../runs/lookout.ts";
 import type { Runs } from "../runs/runs.ts";
+import type { Indexer } from "../search/indexer.ts";
 import { askKnowledge } from "./asking.ts";
 import { type Bases, baseStream, type DocumentStatus, type Use } from "./bases.ts";
 import { sourceName } from "./intake.ts";
@@ -44,6 +45,8 @@ export interface BaseParts {
   lookout: Lookout;
   runs: Runs;
   bases: Bases;
+  indexer: Indexer;
+  share: { kinds: ReadonlySet<string> };
   send(command: Command, options?: SendOptions): Promise<Receipt>;
 }
 
@@ -92,7 +95,12 @@ export class KnowledgeBase {
     const base = this.name;
     const search = parsed(Search, { query, ...options }, "search");
 
-    const { results, rest, warning } = await askKnowledge<Answer>(bus, SEARCH, { base, search, first: RESULTS_AT_ONCE }, signal);
+    const { results, rest, warning } = await askKnowledge<Answer>(
+      bus,
+      SEARCH,
+      { base, search, first: RESULTS_AT_ONCE },
+      signal,
+    );
     if (warning) onWarning?.(warning);
 
     for (let page = results; ; ) {
@@ -104,6 +112,14 @@ export class KnowledgeBase {
 
       page = await askKnowledge(bus, FETCH_RESULTS, { base, hits: rest.splice(0, RESULTS_AT_ONCE) }, signal);
     }
+  }
+
+  /** Otherwise the first search would pay for it. In a cluster, the hosts keep up by themselves. */
+  async #indexed(report: IngestReport): Promise<IngestReport> {
+    const { share, indexer } = this.#parts;
+
+    if (share.kinds.has("knowledge")) await indexer.current();
+    return report;
   }
 
   /** Only the base's own stream is read, since its documents' hold all their text. */
@@ -119,7 +135,7 @@ export class KnowledgeBase {
 
         for (const commit of page) {
           for (const event of (await decoder.read(commit)).events) tally.add(event as KnowledgeEvent);
-          if (commit.state === "idle") return tally.report;
+          if (commit.state === "idle") return await this.#indexed(tally.report);
           seen = commit.version;
         }
 

@@ -11,8 +11,6 @@ import type { Project } from "../project/project.ts";
 import { DEFAULT_CAP } from "../project/settings.ts";
 import { type Bases, baseStream } from "./bases.ts";
 
-const SITE = /^https?:\/\//i;
-
 export interface IntakeParts {
   project: Project;
   models: Models;
@@ -37,9 +35,15 @@ export async function baseLetter({ type, to, id, data }: Sent, parts: IntakePart
 
     const roots = sources.map((source): Root => {
       const name = sourceName(source, project.dir);
-      return SITE.test(name) ? { type: "site", name, labels, limits } : { type: "path", name, labels, mayLeave: isLocal };
+      return isSite(name)
+        ? { type: "site", name, labels, limits }
+        : { type: "path", name, labels, mayLeave: isLocal };
     });
-    const uploads = documents.map(({ source, text = "", base64 = Buffer.from(text).toString("base64") }) => ({ source, base64, labels }));
+    const uploads = documents.map(({ source, text = "", base64 = Buffer.from(text).toString("base64") }) => ({
+      source,
+      base64,
+      labels,
+    }));
 
     return letter("knowledge.add", { base, roots, uploads, terms: await termsOf(maxCost, parts) });
   }
@@ -51,16 +55,22 @@ export async function baseLetter({ type, to, id, data }: Sent, parts: IntakePart
   }
 
   const { sources } = parsed(baseCommands["knowledge.remove"], data, type);
-  return letter("knowledge.drop", { sources: sources.map((given) => ({ given, name: sourceName(given, project.dir) })) });
+  return letter("knowledge.drop", {
+    sources: sources.map((given) => ({ given, name: sourceName(given, project.dir) })),
+  });
 }
 
 /** A path from the project's folder, or a whole one if it lies outside; or an address without its fragment. */
 export function sourceName(source: string, dir: string): string {
-  if (SITE.test(source)) return siteName(source);
+  if (isSite(source)) return siteName(source);
 
   const whole = resolve(dir, source);
   const inner = relative(dir, whole);
   return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? whole : inner || ".";
+}
+
+export function isSite(source: string): boolean {
+  return /^https?:\/\//i.test(source);
 }
 
 function siteName(source: string): string {
@@ -68,7 +78,10 @@ function siteName(source: string): string {
 
   const url = new URL(source);
   if (url.username || url.password) {
-    throw new Problem("invalid", `The address of ${url.origin} holds a name or a password, which would be kept in the log.`);
+    throw new Problem(
+      "invalid",
+      `The address of ${url.origin} holds a name or a password, which would be kept in the log.`,
+    );
   }
 
   url.hash = "";

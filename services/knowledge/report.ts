@@ -23,7 +23,15 @@ export interface IngestReport {
 }
 
 export class Tally {
-  readonly report: IngestReport = { indexed: 0, unchanged: 0, removed: 0, leftOut: [], errors: [], warnings: [], cost: 0 };
+  readonly report: IngestReport = {
+    indexed: 0,
+    unchanged: 0,
+    removed: 0,
+    leftOut: [],
+    errors: [],
+    warnings: [],
+    cost: 0,
+  };
   #listed = 0;
   #begun = 0;
   #done = 0;

@@ -44,7 +44,9 @@ export class Searcher {
     return {
       results: resultsOf(hits, await index.passages(collection, hits.slice(0, first))),
       rest: hits.slice(first),
-      warning: isUnembedded ? `Only words were searched, since ${base} has no vectors yet. Run: troupe kb sync ${base}` : warning,
+      warning: isUnembedded
+        ? `Only words were searched, since ${base} has no vectors yet. Run: troupe kb sync ${base}`
+        : warning,
     };
   }
 

@@ -23,8 +23,20 @@ export function knowledgeTools(searcher: Searcher, memories: Memories): AnyTool[
           warning ??= answer.warning;
         }
 
-        const ranked = best(fused(lists, ({ base, index }) => `${index} ${base}`), search.limit);
-        return { passages: ranked.map(({ base, source, citation, heading, text }) => ({ base, source, citation, heading, text })), warning };
+        const ranked = best(
+          fused(lists, ({ base, index }) => `${index} ${base}`),
+          search.limit,
+        );
+        return {
+          passages: ranked.map(({ base, source, citation, heading, text }) => ({
+            base,
+            source,
+            citation,
+            heading,
+            text,
+          })),
+          warning,
+        };
       },
     }),
 
@@ -63,7 +75,8 @@ function basesFor(named: string | undefined, context: ToolContext): string[] {
     return [named];
   }
 
-  if (granted.length === 0) throw new Problem("refused", 'This agent has no knowledge base. List its bases under "knowledge".');
+  if (granted.length === 0)
+    throw new Problem("refused", 'This agent has no knowledge base. List its bases under "knowledge".');
   if (named === undefined || granted.includes(named)) return named === undefined ? granted : [named];
   throw new Problem("refused", `This agent has no knowledge base "${named}".${suggest(named, granted)}`);
 }

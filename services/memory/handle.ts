@@ -7,6 +7,12 @@ import { askKnowledge } from "../knowledge/asking.ts";
 
 type Filter = Pick<MemoryScope, "kind" | "metadata">;
 
+interface RecallOptions extends Filter {
+  limit?: number;
+  /** Told if vectors could not be used. */
+  onWarning?(warning: string): void;
+}
+
 /** Without a `subject`, it is the memory of runs that have none. Without an `agent`, it is that of all agents. */
 export type MemoryOwner = Pick<MemoryScope, "agent" | "subject">;
 
@@ -28,9 +34,12 @@ export class MemoryHandle {
   }
 
   /** The entries that bear on a query, whatever their age, and then the newest. None comes twice. */
-  async recall(query = "", options: Filter & { limit?: number } = {}): Promise<Memory[]> {
+  async recall(query = "", { onWarning, ...options }: RecallOptions = {}): Promise<Memory[]> {
     const asked = parsed(Recollection, { query, ...options, ...this.#owner }, "recall");
-    return (await this.#ask<Recalled>({ action: "recall", asked })).memories;
+    const { memories, warning } = await this.#ask<Recalled>({ action: "recall", asked });
+
+    if (warning) onWarning?.(warning);
+    return memories;
   }
 
   /** Newest first. */

@@ -41,16 +41,27 @@ export class Memories {
     const made = embedding && (await embedder.documents(embedding, texts, customer));
     const vectors = made && "vectors" in made ? made.vectors : [];
 
-    const ids = notes.map((_note, index) => digest(`${key} ${index}`, 43).toLowerCase().replace(/[^a-z0-9]/g, "").slice(0, 12));
+    const ids = notes.map((_note, index) =>
+      digest(`${key} ${index}`, 43)
+        .toLowerCase()
+        .replace(/[^a-z0-9]/g, "")
+        .slice(0, 12),
+    );
     await Promise.all(
       notes.map((note, index) => {
         const vector = vectors[index];
         const embedded = embedding && vector && { space: spaceOf(embedding), vectors: pack([vector]) };
-        return record({ ...letterTo(ids[index] ?? "", "memory.keep", { ...note, embedded }), origin: { subject: note.subject } });
+        return record({
+          ...letterTo(ids[index] ?? "", "memory.keep", { ...note, embedded }),
+          origin: { subject: note.subject },
+        });
       }),
     );
 
-    return { ids, warning: made && "error" in made ? `A memory was kept without its vector. ${made.error.message}` : undefined };
+    return {
+      ids,
+      warning: made && "error" in made ? `A memory was kept without its vector. ${made.error.message}` : undefined,
+    };
   }
 
   /** What bears on the query comes first. Short-term entries have up to half of the places, and any that are left. */
@@ -86,7 +97,11 @@ export class Memories {
   /** Gives the ids that were there. An entry can be removed only through its own subject. */
   async remove(subject: string | undefined, ids: string[]): Promise<string[]> {
     const index = await this.#parts.indexer.current();
-    const found = await read(index, memoryCollection(subject), [...new Set(ids)].map((source) => ({ source, index: 0 })));
+    const found = await read(
+      index,
+      memoryCollection(subject),
+      [...new Set(ids)].map((source) => ({ source, index: 0 })),
+    );
 
     await Promise.all(found.map(({ id }) => this.#parts.record(letterTo(id, "memory.drop", {}))));
     return found.map(({ id }) => id);
@@ -104,14 +119,20 @@ export class Memories {
 
   async #latest(scopes: Scope[]): Promise<Memory[]> {
     const index = await this.#parts.indexer.current();
-    const lists = await Promise.all(scopes.map(async (scope) => read(index, scope.collection, await index.latest(scope))));
+    const lists = await Promise.all(
+      scopes.map(async (scope) => read(index, scope.collection, await index.latest(scope))),
+    );
 
     return lists.flat().sort((a, b) => b.at.localeCompare(a.at));
   }
 }
 
 /** An agent has its own entries, and may recall those that belong to no agent. */
-function scopesOf({ subject, agent, kind, metadata }: MemoryScope, limit: number, reach: "own" | "with shared"): Scope[] {
+function scopesOf(
+  { subject, agent, kind, metadata }: MemoryScope,
+  limit: number,
+  reach: "own" | "with shared",
+): Scope[] {
   const labels = { ...metadataLabels(metadata), ...(kind && { kind }) };
   const owners = agent === undefined ? [{}] : [{ agent }, ...(reach === "own" || agent === "" ? [] : [{ agent: "" }])];
 

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { READ_RESULT } from "../../actors/agent/paging.ts";
 import { ASK_USER } from "../../actors/calls/requests.ts";
 import { validatorOf } from "../../actors/schemas/validator.ts";
+import { BaseName, SEARCH_TOOL } from "../../commands/knowledge.ts";
+import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
@@ -42,6 +44,8 @@ export const AgentFile = sparse(
     tools: Names.optional().describe("All that it may call."),
     optional: Names.optional().describe("More tools, which it goes on without while they are down."),
     agents: Names.optional().describe("The agents that it may hand work to."),
+    knowledge: Names.optional().describe("The knowledge bases that it may search."),
+    memory: Flag.optional().describe("Whether it recalls earlier runs, and keeps its answers and notes for later ones."),
     until: orInFull("command", Until).optional().describe("It is not done until this command passes."),
     model: Names.optional().describe("PROVIDER/MODEL, or several in failover order, in place of the settings'."),
     limits: sparse(AgentLimits).optional().describe("In place of the settings'."),
@@ -108,13 +112,16 @@ export function agentFrom(name: string, { fields, blame }: Outline<AgentFile>, a
 }
 
 function agentFlaws(fields: AgentFile, around: Surroundings): Flaw[] {
-  const { instructions, prompt, tools = [], optional = [], agents = [], output } = fields;
+  const { instructions, prompt, tools = [], optional = [], agents = [], knowledge = [], output } = fields;
+  const searchesNothing = knowledge.length === 0 && [...tools, ...optional].includes(SEARCH_TOOL);
   const isTold = (instructions === undefined) !== (prompt === undefined);
 
   return [
     ...at(["prompt"], !isTold && 'an agent needs either "instructions" or "prompt".'),
     ...tools.flatMap((tool, index) => at(["tools", index], around.tools.obstacleTo(tool))),
     ...agents.flatMap((name, index) => at(["agents", index], memberFlaw(name, [...tools, ...optional], around))),
+    ...knowledge.flatMap((name, index) => at(["knowledge", index], baseFlaw(name))),
+    ...at(["tools"], searchesNothing && `${SEARCH_TOOL} needs "knowledge", which lists the bases that it may search.`),
     ...at(["output"], outputFlaw(output)),
     ...[(isTold && promptFlaw(fields, around.prompts)) || []].flat(),
   ];
@@ -125,6 +132,11 @@ function memberFlaw(name: string, tools: string[], { agentNames }: Surroundings)
   if (!agentNames.includes(name)) return `there is no agent "${name}".${suggest(name, agentNames)}`;
   if (![...tools, ASK_USER.name, READ_RESULT.name].includes(name)) return undefined;
   return `"${name}" is the name of both an agent and a tool. Rename the agent.`;
+}
+
+function baseFlaw(name: string): string | undefined {
+  const [issue] = BaseName.safeParse(name).error?.issues ?? [];
+  return issue && `the knowledge base "${name}" ${issue.message}.`;
 }
 
 function outputFlaw(output: JsonObject | undefined): string | undefined {
@@ -150,7 +162,8 @@ function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): F
 
 /** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
 function definitionOf(name: string, fields: AgentFile, { prompts, settings, tools }: Surroundings): DraftAgent {
-  const { optional, until } = fields;
+  const { knowledge = [], memory, until } = fields;
+  const optional = optionalToolsOf(fields);
   const granted = new Set([...(fields.tools ?? []), ...(optional ?? []).filter((tool) => tools.has(tool))]);
   const draft = fields.prompt ? { prompt: prompts.get(fields.prompt), given: fields.variables ?? {} } : undefined;
 
@@ -162,6 +175,8 @@ function definitionOf(name: string, fields: AgentFile, { prompts, settings, tool
     models: modelsIn(fields.model),
     tools: [...granted].map((tool) => tools.get(tool)),
     optional,
+    knowledge: knowledge.length > 0 ? [...new Set(knowledge.map((base) => base.normalize()))] : undefined,
+    memory: memory ? {} : undefined,
     agents: fields.agents && [...new Set(fields.agents)],
     until: until && {
       ...until,
@@ -175,6 +190,14 @@ function definitionOf(name: string, fields: AgentFile, { prompts, settings, tool
     maxTokens: fields.max_tokens,
     thinking: fields.thinking,
   };
+}
+
+/** Knowledge and memory bring their tools, which the agent can do without unless `tools` names them. */
+function optionalToolsOf({ tools = [], optional, knowledge = [], memory }: AgentFile): string[] | undefined {
+  const brought = [...(knowledge.length > 0 ? [SEARCH_TOOL] : []), ...(memory ? [RECALL_TOOL, ADD_TOOL] : [])];
+  const all = [...new Set([...(optional ?? []), ...brought.filter((tool) => !tools.includes(tool))])];
+
+  return all.length > 0 ? all : undefined;
 }
 
 /** The settings' cost is for a whole run, so an agent has a cap only if it names one. */

@@ -5,7 +5,8 @@ import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
-import { AgentLimits, modelsIn, Names, numeric, sparse } from "./fields.ts";
+import type { EmbeddingModel } from "../../events/passage.ts";
+import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
 import type { Outline } from "./flaws.ts";
 import { type ModelSettings, ModelsSettings, ProviderSettings } from "./model-settings.ts";
 import { readSource } from "./source.ts";
@@ -21,6 +22,9 @@ const WebhookUrl = z
 
 export const DEFAULT_LIMITS = { turns: 50, repeats: 8, depth: 3, width: 8, rounds: 2, replans: 2, remedies: 2 };
 
+/** Dollars, for a run or for the embeddings of one ingest. */
+export const DEFAULT_CAP = 5;
+
 export interface Webhook {
   url: string;
   /** Signs each request. */
@@ -33,11 +37,20 @@ const Limits = AgentLimits.extend({
   replans: numeric(z.int().min(0).max(10)).optional().describe("New plans after a step fails."),
 });
 
+const ModelName = z.string().regex(/^[^\s/,]+\/[^\s,]+$/, "must be one PROVIDER/MODEL, such as mistral/mistral-embed");
+
+const Embedding = z.strictObject({
+  model: ModelName.describe("PROVIDER/MODEL."),
+  dimensions: numeric(z.int().min(1).max(8192)).optional().describe("Where the model can shorten its vectors."),
+});
+
 export const SettingsFile = sparse(
   z.strictObject({
     model: Names.optional().describe("PROVIDER/MODEL, or several in failover order."),
     models: ModelsSettings.optional().describe("Prices and windows, by PROVIDER/MODEL."),
     providers: z.record(z.string(), ProviderSettings).optional().describe("Limits for each host, by provider."),
+    embedding: orInFull("model", Embedding).optional().describe("With one, searches go by meaning too."),
+    memory: Flag.optional().describe("Whether goals recall earlier runs, and are learned from. The default is true."),
     cache: Duration.optional().describe("How long whole replies are kept."),
     allow: Names.optional().describe("Shell commands that need no approval."),
     debate: z.enum(["auto", "always"]).optional().describe("With always, plans that only read are debated too."),
@@ -60,6 +73,8 @@ export interface Settings {
   models: string[];
   modelSettings: Readonly<Record<string, ModelSettings>>;
   providers: Readonly<Record<string, ProviderSettings>>;
+  embedding: EmbeddingModel | undefined;
+  memory: boolean;
   cache: number | undefined;
   allow: string[];
   debate: "auto" | "always";
@@ -80,7 +95,7 @@ export function loadSettings(dir: string, outer: Environment): Settings {
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(outer).filter(([, value]) => value)) };
 
   const [base, overlay] = settingsOutlines(dir, env).map(({ fields }) => fields);
-  const { model, cache, allow = [], debate = "auto", webhook } = { ...base, ...overlay };
+  const { model, embedding, memory = true, cache, allow = [], debate = "auto", webhook } = { ...base, ...overlay };
   const url = env.TROUPE_WEBHOOK ? parsed(WebhookUrl, env.TROUPE_WEBHOOK, "TROUPE_WEBHOOK") : webhook;
 
   return {
@@ -89,6 +104,8 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     models: modelsIn(env.TROUPE_MODEL || model),
     modelSettings: { ...base?.models, ...overlay?.models },
     providers: { ...base?.providers, ...overlay?.providers },
+    embedding: embeddingOf(env.TROUPE_EMBEDDING?.trim(), embedding),
+    memory,
     cache,
     allow,
     debate,
@@ -106,6 +123,11 @@ export function settingsOutlines(dir: string, { TROUPE_ENV: stage }: Environment
   const files = [main, main && stage && yamlFile(dir, `troupe.${stage}`)];
 
   return files.flatMap((file) => (file ? outlineOf(readSource(dir, file), SettingsFile) : []));
+}
+
+/** The file's dimensions are for the file's model alone. */
+function embeddingOf(model: string | undefined, written: EmbeddingModel | undefined): EmbeddingModel | undefined {
+  return !model || model === written?.model ? written : { model: parsed(ModelName, model, "TROUPE_EMBEDDING") };
 }
 
 function yamlFile(dir: string, stem: string): string | undefined {

@@ -1,11 +1,11 @@
 import type { WakeIndex } from "../kernel/sweep.ts";
 import { ACTORS, foldActors } from "./actors.ts";
+import { DOCUMENTS, foldDocuments } from "./documents.ts";
 import { foldMessages, MESSAGES } from "./messages.ts";
 import { foldPauses, PAUSES } from "./pauses.ts";
-import { DOCUMENTS, foldDocuments } from "./documents.ts";
-import { foldReadings, READINGS } from "./readings.ts";
 import type { Projection } from "./projection.ts";
 import type { Projector } from "./projector.ts";
+import { foldReadings, READINGS } from "./readings.ts";
 import { foldRequests, REQUESTS } from "./requests.ts";
 import { foldCaps, foldRuns, RUNS } from "./runs.ts";
 

@@ -39,7 +39,12 @@ export const foldDocuments: RowFold = async ({ kind, stream, events, at }, rows)
     if (before?.status === "indexed") {
       rows.put(DOCUMENTS, { ...before, reason: reason && `This is an earlier version. ${reason}` });
     } else if (status === "indexed") {
-      rows.put(DOCUMENTS, { ...row, status, passages, reason: embeddingError ? `It has no vectors. ${embeddingError.message}` : null });
+      rows.put(DOCUMENTS, {
+        ...row,
+        status,
+        passages,
+        reason: embeddingError ? `It has no vectors. ${embeddingError.message}` : null,
+      });
     } else if (status === "skipped" || status === "failed") {
       rows.put(DOCUMENTS, { ...row, status, reason });
     }

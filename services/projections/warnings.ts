@@ -38,7 +38,9 @@ export function warningsIn(event: RunEvent): string[] {
   }
 
   if (type === "agent.tool.failed" && data.isDown)
-    return [`The optional tool ${data.tool} was down, and the run went on without it. ${data.error.message.split(" Go on without")[0]}`];
+    return [
+      `The optional tool ${data.tool} was down, and the run went on without it. ${data.error.message.split(" Go on without")[0]}`,
+    ];
   if (type === "workflow.step.bypassed")
     return [
       `The optional step "${data.step}" failed, and the run went on without it: ${data.error.message.slice(0, LONGEST_CAUSE).toWellFormed()}`,

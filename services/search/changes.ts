@@ -78,7 +78,14 @@ function ofMemory(id: string, { type, data }: MemoryEvent, at: number): IndexCha
   const key = keyOf(embeddedText(undefined, passage));
   const labels = { ...metadataLabels(note.metadata), kind: note.kind, agent: note.agent ?? "" };
 
-  const put: IndexChange = { type: "put", collection, source: id, labels, extra: JSON.stringify(memory), passages: [{ ...passage, key }] };
+  const put: IndexChange = {
+    type: "put",
+    collection,
+    source: id,
+    labels,
+    extra: JSON.stringify(memory),
+    passages: [{ ...passage, key }],
+  };
   if (!embedded) return [put];
   return [put, { type: "vectors", collection, space: embedded.space, keys: [key], vectors: unpack(embedded.vectors) }];
 }

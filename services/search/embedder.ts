@@ -19,7 +19,11 @@ export interface Customer {
 
 export type Vectors = { vectors: Float32Array[]; cost: number | null } | { error: Failure };
 
-export function customerOf({ stream, effect, attempt }: Call<unknown>, caps: Cap[] | undefined, signal: AbortSignal): Customer {
+export function customerOf(
+  { stream, effect, attempt }: Call<unknown>,
+  caps: Cap[] | undefined,
+  signal: AbortSignal,
+): Customer {
   return { payer: caps && { stream, call: `${effect}@${attempt}`, caps }, signal };
 }
 
@@ -41,7 +45,8 @@ export class Embedder {
     const known = await (await this.#indexer.current()).vectors(spaceOf(model), keys);
     const lacking = [...new Set(texts.filter((_text, index) => !known.has(keys[index] ?? "")))];
 
-    const made = lacking.length > 0 ? await this.#ask({ ...model, texts: lacking, purpose: "document" }, customer) : undefined;
+    const made =
+      lacking.length > 0 ? await this.#ask({ ...model, texts: lacking, purpose: "document" }, customer) : undefined;
     if (made && "error" in made) return made;
 
     for (const [index, text] of lacking.entries()) known.set(keyOf(text), made?.vectors[index] as Float32Array);

@@ -20,7 +20,12 @@ export interface Ranking {
   warning?: string;
 }
 
-export async function rank(question: Question, index: SearchIndex, embedder: Embedder, customer: Customer): Promise<Ranking> {
+export async function rank(
+  question: Question,
+  index: SearchIndex,
+  embedder: Embedder,
+  customer: Customer,
+): Promise<Ranking> {
   const { query, scopes, embedding } = question;
   const limit = scopes[0]?.limit ?? 0;
   if (query.trim() === "") return { hits: [] };
@@ -33,20 +38,29 @@ export async function rank(question: Question, index: SearchIndex, embedder: Emb
     const embedded = await embedder.query(model, query, customer);
     if ("error" in embedded) return embedded.error.message;
 
-    return across((scope) => index.nearest(embedded.vectors[0] as Float32Array, spaceOf(model), scope)).catch((error) => {
-      if (isProblem(error, "invalid", "storage", "unavailable", "refused")) return error.message;
-      throw error;
-    });
+    return across((scope) => index.nearest(embedded.vectors[0] as Float32Array, spaceOf(model), scope)).catch(
+      (error) => {
+        if (isProblem(error, "invalid", "storage", "unavailable", "refused")) return error.message;
+        throw error;
+      },
+    );
   }
 
-  const [near, byWords] = await Promise.all([embedding && byMeaning(embedding), across((scope) => index.keyword(query, scope))]);
+  const [near, byWords] = await Promise.all([
+    embedding && byMeaning(embedding),
+    across((scope) => index.keyword(query, scope)),
+  ]);
 
-  if (typeof near === "string") return { hits: byWords.slice(0, limit), warning: `Only words were searched, and not vectors. ${near}` };
+  if (typeof near === "string")
+    return { hits: byWords.slice(0, limit), warning: `Only words were searched, and not vectors. ${near}` };
   return { hits: near?.length ? best(fused([byWords, near]), limit) : byWords.slice(0, limit) };
 }
 
 /** Scores of different kinds cannot be added, but ranks can. */
-export function fused<Item extends Hit>(lists: Item[][], nameOf = ({ source, index }: Item): string => `${index} ${source}`): Item[] {
+export function fused<Item extends Hit>(
+  lists: Item[][],
+  nameOf = ({ source, index }: Item): string => `${index} ${source}`,
+): Item[] {
   const all = new Map<string, Item>();
 
   for (const list of lists) {

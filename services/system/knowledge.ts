@@ -1,12 +1,12 @@
-import type { Projector } from "../projections/projector.ts";
+import type { Decoder } from "../kernel/codec.ts";
 import { Bases } from "../knowledge/bases.ts";
 import { Searcher } from "../knowledge/searcher.ts";
 import { serveKnowledge } from "../knowledge/serve.ts";
 import { knowledgeTools } from "../knowledge/tools.ts";
-import type { Decoder } from "../kernel/codec.ts";
 import { Memories } from "../memory/memories.ts";
 import { serveMemory } from "../memory/serve.ts";
 import type { Recorder } from "../models/books.ts";
+import type { Projector } from "../projections/projector.ts";
 import { Embedder } from "../search/embedder.ts";
 import { Indexer } from "../search/indexer.ts";
 import { serveTool } from "../tools/serve.ts";

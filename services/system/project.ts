@@ -6,23 +6,23 @@ import { breaker } from "../../actors/breaker/actor.ts";
 import { budget } from "../../actors/budget/actor.ts";
 import { ASK_USER } from "../../actors/calls/requests.ts";
 import { conversation } from "../../actors/conversation/actor.ts";
-import { knowledge } from "../../actors/knowledge/actor.ts";
-import { document } from "../../actors/document/actor.ts";
-import { memory } from "../../actors/memory/actor.ts";
-import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
-import { describeTool } from "../tools/describe.ts";
 import { debate } from "../../actors/debate/actor.ts";
 import { diagnosis } from "../../actors/diagnosis/actor.ts";
+import { document } from "../../actors/document/actor.ts";
+import { knowledge } from "../../actors/knowledge/actor.ts";
+import { memory } from "../../actors/memory/actor.ts";
 import { orchestrator } from "../../actors/orchestrator/actor.ts";
 import { provider } from "../../actors/provider/actor.ts";
 import { schedule } from "../../actors/schedule/actor.ts";
 import { undo } from "../../actors/undo/actor.ts";
 import { workflow } from "../../actors/workflow/actor.ts";
 import { Problem } from "../../commands/problem.ts";
+import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
 import { DEFINERS, type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
 import { type Environment, loadSettings } from "../project/settings.ts";
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
+import { describeTool } from "../tools/describe.ts";
 import * as authoring from "./authoring.ts";
 import { withoutDotenv } from "./secrets.ts";
 
@@ -47,7 +47,8 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const project = new Project(dir, settings);
 
-  for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory]) project.define(actor, ITSELF);
+  for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory])
+    project.define(actor, ITSELF);
   if (options.skipsDefinitions) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };

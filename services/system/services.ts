@@ -121,7 +121,9 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   serveTools(given);
   requests.serve(bus);
   if (project.settings.webhook && share.kinds.size > 0) serveWebhook(project.settings.webhook, parts);
-  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, isLocal: !cluster }).serve(share.kinds);
+  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, isLocal: !cluster }).serve(
+    share.kinds,
+  );
 
   return { ...parts, projector, kernel, lookout, runs, follower, bases, indexer };
 }

@@ -42,7 +42,8 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
   }
 
   async function openSearch(): Promise<SearchIndex> {
-    if (sharedViews && !isAbsent) return (await import("../../infra/search/postgres/index.ts")).openPostgresSearch(sharedViews);
+    if (sharedViews && !isAbsent)
+      return (await import("../../infra/search/postgres/index.ts")).openPostgresSearch(sharedViews);
 
     const { openSqliteSearch } = await import("../../infra/search/sqlite/index.ts");
     return openSqliteSearch(keepsViewsInMemory || given.views ? ":memory:" : file("search.db"));

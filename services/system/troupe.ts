@@ -11,6 +11,9 @@ import type { SendOptions } from "../cluster/sender.ts";
 import { digest } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
 import { replay } from "../kernel/replay.ts";
+import type { BaseSummary } from "../knowledge/bases.ts";
+import { KnowledgeBase } from "../knowledge/handle.ts";
+import { MemoryHandle, type MemoryOwner } from "../memory/handle.ts";
 import type { Workflow } from "../project/flow.ts";
 import type { EventOptions } from "../runs/follower.ts";
 import { Run } from "../runs/run.ts";
@@ -135,6 +138,20 @@ export class Troupe {
     return this.#services.runs.list(limit);
   }
 
+  /** A handle on a knowledge base, which its first `add` makes. */
+  knowledge(name: string): KnowledgeBase {
+    return new KnowledgeBase(name, { ...this.#services, send: (command, options) => this.send(command, options) });
+  }
+
+  knowledgeBases(): Promise<BaseSummary[]> {
+    return this.#services.bases.list();
+  }
+
+  /** A handle on what is remembered for a subject, or by an agent. */
+  memory(owner: MemoryOwner = {}): MemoryHandle {
+    return new MemoryHandle(owner, this.#services);
+  }
+
   /** Every event in the log, in order. It goes on waiting for more, unless `until` is "now". */
   events(options: EventOptions = {}): AsyncIterable<Envelope> {
     return this.#services.follower.events({ stream: undefined, drives: () => false }, options);
@@ -177,9 +194,10 @@ export class Troupe {
     return { value: image.state.value, context: image.state.context };
   }
 
-  /** Throws the views away, and makes them again from the log. */
-  rebuild(): Promise<void> {
-    return this.#services.projector.rebuild();
+  /** Throws the views and the search index away, and makes them again from the log. No model is called. */
+  async rebuild(): Promise<void> {
+    await this.#services.projector.rebuild();
+    await this.#services.indexer.rebuild();
   }
 
   /** Lets unsafe calls finish and records them. Whatever else was going on can be resumed. */

@@ -51,7 +51,9 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
     const mayBeLeft = isSafe && tool.name !== UNTIL_TOOL;
 
     const work = (controller: AbortController): Promise<Outcome> =>
-      perform(tool, call, controller, parts).catch((error) => failed(isProblem(error, "unavailable", "storage") ? "unavailable" : "tool", describe(error, parts.dir)));
+      perform(tool, call, controller, parts).catch((error) =>
+        failed(isProblem(error, "unavailable", "storage") ? "unavailable" : "tool", describe(error, parts.dir)),
+      );
     const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
 

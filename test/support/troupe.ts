@@ -8,7 +8,7 @@ import { lockPresence } from "../../infra/presence/locks.ts";
 import type { InnerOptions } from "../../services/system/base.ts";
 import { openTroupe } from "../../services/system/troupe.ts";
 import { defineTool, type ToolOptions } from "../../services/tools/define.ts";
-import { type Respond, scriptedModel } from "./scripted-model.ts";
+import { type Embed, type Respond, scriptedModel } from "./scripted-model.ts";
 import { VirtualClock } from "./virtual-clock.ts";
 
 const never = () => new Promise<never>(() => {});
@@ -19,10 +19,10 @@ const never = () => new Promise<never>(() => {});
  */
 export async function open(
   dir: string,
-  { model = () => "Done.", ...options }: Omit<InnerOptions, "model"> & { model?: Respond } = {},
+  { model = () => "Done.", embed, ...options }: Omit<InnerOptions, "model"> & { model?: Respond; embed?: Embed } = {},
 ) {
   const clock = (options.adapters?.clock as VirtualClock | undefined) ?? new VirtualClock();
-  const { requests, connect } = scriptedModel(model);
+  const { requests, connect, embeddings, connectEmbedder } = scriptedModel(model, embed);
   const presence = lockPresence(join(dir, ".troupe/hosts"));
   let isDead = false;
 
@@ -39,7 +39,7 @@ export async function open(
     close: () => real.close(),
   };
 
-  const adapters = { log, clock, connect, presence, ...options.adapters };
+  const adapters = { log, clock, connect, connectEmbedder, presence, ...options.adapters };
   const troupe = await openTroupe({
     dir,
     env: { TROUPE_MODEL: "script/test", PATH: process.env.PATH },
@@ -54,7 +54,7 @@ export async function open(
   }
 
   onTestFinished(crash);
-  return { troupe, clock, requests, log, crash };
+  return { troupe, clock, requests, embeddings, log, crash };
 }
 
 export function tool(name: string, options: Partial<ToolOptions<z.ZodType<Record<string, unknown>>>> = {}) {

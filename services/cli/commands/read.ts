@@ -10,9 +10,10 @@ import { painterFor } from "../terminal/colour.ts";
 import { costText, localTime } from "../terminal/figures.ts";
 import { clip, EXIT, isStillRead, print, printJson, say } from "../terminal/output.ts";
 import { advice, findingLines, headline, resultText } from "../terminal/summary.ts";
-import { table, width } from "../terminal/table.ts";
+import { printTable, width } from "../terminal/table.ts";
 
 const RUNS_LISTED = 20;
+const COLUMNS = ["ID", "STATUS", "STARTED", "COST", "WHAT"];
 const CHILDREN_SHOWN = 200;
 
 interface Options {
@@ -25,8 +26,7 @@ export async function runs({ json, limit }: Options & { limit?: number }): Promi
   const listed = found.slice(0, most);
 
   if (json) printJson(listed);
-  else if (listed.length === 0) say('There are no runs yet. Start one with: troupe run "GOAL"');
-  else print(table([["ID", "STATUS", "STARTED", "COST", "WHAT"], ...listed.map(rowOf)]));
+  else printTable(COLUMNS, listed.map(rowOf), 'There are no runs yet. Start one with: troupe run "GOAL"');
 
   if (!json && found.length > listed.length) say("There are older runs. --limit lists more.");
   return EXIT.done;

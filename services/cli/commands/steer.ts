@@ -15,6 +15,9 @@ export async function resume(given: string | undefined, options: DriveOptions & 
   const { maxCost } = options;
   if (id !== undefined) return steer(id, options, async (run) => maxCost !== undefined && run.fund(maxCost));
 
+  const base = (await read((troupe) => troupe.knowledgeBases())).find(({ isSettled }) => !isSettled);
+  if (base) return (await import("./ingest.ts")).sync(base.name, options);
+
   say("There is no unfinished run.");
   if (options.json) printJson(null);
   return EXIT.done;

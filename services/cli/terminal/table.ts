@@ -1,4 +1,4 @@
-import { clip } from "./output.ts";
+import { clip, print, say } from "./output.ts";
 
 const WIDTH_IN_A_PIPE = 200;
 
@@ -17,6 +17,11 @@ export function table(rows: string[][]): string {
     return lead + clip(row.at(-1) ?? "", Math.max(20, width() - lead.length));
   });
   return lines.join("\n");
+}
+
+export function printTable(head: string[], rows: string[][], ifEmpty: string): void {
+  if (rows.length > 0) print(table([head, ...rows]));
+  else say(ifEmpty);
 }
 
 export function width(): number {

@@ -47,6 +47,8 @@ function variablesAlone(dir: string): Settings {
     models: [],
     modelSettings: {},
     providers: {},
+    embedding: undefined,
+    memory: true,
     cache: undefined,
     allow: [],
     debate: "auto",

@@ -6,11 +6,14 @@ import { chownSync, existsSync, mkdtempSync, readdirSync, writeFileSync } from "
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import pg from "pg";
 import { freePort } from "./port.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
+/** Where `.ci/run` puts a PostgreSQL that has pgvector. */
+const TOOLS = fileURLToPath(new URL("../../../.ci/tools/pgvector/bin", import.meta.url));
 const SIGNALS = { fast: "SIGINT", immediate: "SIGQUIT" } as const;
 
 export interface PostgresServer {
@@ -31,10 +34,19 @@ interface Launch {
   gid?: number;
 }
 
-const binaries = findBinaries();
-export const hasPostgres: boolean = binaries !== undefined;
+const installed = findBinaries();
+const withPgvector = [...installed, TOOLS].find(offersPgvector);
 
-export async function startPostgres(): Promise<PostgresServer> {
+export const hasPostgres: boolean = installed.length > 0;
+export const hasPgvector: boolean = withPgvector !== undefined;
+
+export async function startPostgres({ pgvector = false } = {}): Promise<PostgresServer> {
+  const binaries = pgvector ? withPgvector : installed[0];
+  if (binaries === undefined) {
+    const wanted = pgvector ? "PostgreSQL with pgvector" : "PostgreSQL";
+    throw new Error(`${wanted} is neither on PATH nor in ${DEBIAN}. Install its server.`);
+  }
+
   const launch: Launch = { cwd: mkdtempSync(join(tmpdir(), "troupe-postgres-")), env: { LC_ALL: "C" }, ...account() };
   const [password, port] = [randomBytes(12).toString("hex"), await freePort()];
   const urlOf = (database: string): string => `postgres://tester:${password}@127.0.0.1:${port}/${database}`;
@@ -56,7 +68,7 @@ export async function startPostgres(): Promise<PostgresServer> {
     },
     async start() {
       if (running) return;
-      running = serve(launch, port);
+      running = serve(binaries, launch, port);
       await ready(running);
     },
     async close() {
@@ -68,7 +80,7 @@ export async function startPostgres(): Promise<PostgresServer> {
 
   process.once("exit", abandon);
   try {
-    await initialise(launch, password);
+    await initialise(binaries, launch, password);
     await server.start();
     return server;
   } catch (error) {
@@ -89,16 +101,19 @@ export async function sql(url: string, text: string): Promise<Record<string, unk
   }
 }
 
-function findBinaries(): string | undefined {
+function findBinaries(): string[] {
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
   const folders = [...(process.env.PATH ?? "").split(delimiter), ...versions.map((name) => join(DEBIAN, name, "bin"))];
 
-  return folders.find((folder) => ["initdb", "postgres"].every((name) => existsSync(join(folder, name))));
+  return folders.filter((folder) => ["initdb", "postgres"].every((name) => existsSync(join(folder, name))));
 }
 
-function binary(name: string): string {
-  if (binaries === undefined) throw new Error(`PostgreSQL is neither on PATH nor in ${DEBIAN}. Install its server.`);
-  return join(binaries, name);
+/** Debian keeps a version's extensions apart from its programs. */
+function offersPgvector(binaries: string): boolean {
+  const shares = ["../share", "../share/postgresql"].map((share) => join(binaries, share));
+  if (binaries.startsWith(DEBIAN)) shares.push(join(binaries.replace("/lib/", "/share/"), ".."));
+
+  return shares.some((share) => existsSync(join(share, "extension", "vector.control")));
 }
 
 /** PostgreSQL refuses to run as root. */
@@ -109,19 +124,26 @@ function account(): Pick<Launch, "uid" | "gid"> {
   return { uid: id("-u"), gid: id("-g") };
 }
 
-async function initialise(launch: Launch, password: string): Promise<void> {
+async function initialise(binaries: string, launch: Launch, password: string): Promise<void> {
   const { cwd, uid, gid } = launch;
   writeFileSync(join(cwd, "password"), password);
   if (uid !== undefined && gid !== undefined) for (const name of ["", "password"]) chownSync(join(cwd, name), uid, gid);
 
   // `--no-sync` spares only this first copy of the files. The server syncs every commit.
   const access = ["--username=tester", "--pwfile=password", "--auth=scram-sha-256"];
-  await promisify(execFile)(binary("initdb"), ["--pgdata=data", "--encoding=UTF8", "--no-sync", ...access], launch);
+  await promisify(execFile)(
+    join(binaries, "initdb"),
+    ["--pgdata=data", "--encoding=UTF8", "--no-sync", ...access],
+    launch,
+  );
 }
 
-function serve(launch: Launch, port: number): ChildProcess {
+function serve(binaries: string, launch: Launch, port: number): ChildProcess {
   const settings = [`--port=${port}`, "--listen_addresses=127.0.0.1", "--unix_socket_directories="];
-  return spawn(binary("postgres"), ["-D", "data", ...settings], { ...launch, stdio: ["ignore", "ignore", "pipe"] });
+  return spawn(join(binaries, "postgres"), ["-D", "data", ...settings], {
+    ...launch,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
 }
 
 function ready(child: ChildProcess): Promise<void> {

@@ -3,8 +3,8 @@ import { STOP_WORDS } from "./stop-words.ts";
 import { type Token, tokensOf } from "./terms.ts";
 
 const LONGEST_QUERY = 10_000;
-/** What a word as it was written adds to its stem. */
-const EXACT_WEIGHT = 0.25;
+/** The share of a word's weight that goes to its spelling, where that differs from its stem. */
+const EXACT_SHARE = 0.2;
 /** What all the parts of an identifier together add to the whole. */
 const PARTS_WEIGHT = 0.5;
 
@@ -35,7 +35,7 @@ function weighted({ kind, words, forms }: Token): [term: string, weight: number]
 
   if (kind === "unspaced") return each([...forms, ...loneCharacters(words)], 1);
   if (kind === "identifier") return [...each(forms, 1), ...each(words.filter(isTelling), PARTS_WEIGHT / words.length)];
-  return [...each(words, 1), ...each(forms, EXACT_WEIGHT)];
+  return [...each(words, 1 - EXACT_SHARE * forms.length), ...each(forms, EXACT_SHARE)];
 }
 
 /** The `by` of `getUserById` would find nearly everything. */

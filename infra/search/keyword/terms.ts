@@ -1,6 +1,6 @@
 // Turns text into terms. The engines only store and find these, so both read text in the same way.
 // A term holds no white space, and no ASCII but letters, digits and `_ - . = + #`.
-import { stem } from "./stem.ts";
+import { stem as englishStem } from "porter2";
 import { STOP_WORDS } from "./stop-words.ts";
 
 /** What stands between spaces and punctuation. */
@@ -100,6 +100,11 @@ function word(plain: string): Token {
 
   const root = stem(plain);
   return { kind: "word", words: [root], forms: root === plain ? [] : [EXACT + plain] };
+}
+
+/** Stems are stored, so the stemmer's version is pinned. Its rules are for the letters a to z alone. */
+function stem(plain: string): string {
+  return /^[a-z]+$/.test(plain) ? englishStem(plain) : plain;
 }
 
 function folded(written: string): string {

@@ -1,12 +1,11 @@
-// Prints nDCG@10 on Cranfield for each engine named, and the time to index it. It needs TROUPE_TEST_DATA.
+// Prints nDCG@10 on Cranfield, and the time to index it.
+import type { SearchIndex } from "../../../infra/search/port.ts";
 import { cranfield, LAYOUTS, ndcg } from "../../contracts/search/cranfield.ts";
-import { measure, withIndex, write } from "./stage.ts";
+import { measure, write } from "./stage.ts";
 
-for (const engine of process.argv.length > 2 ? process.argv.slice(2) : ["sqlite", "postgres"]) {
-  await withIndex(engine, async (index) => {
-    for (const layout of LAYOUTS) {
-      await measure(`${engine}, ${layout}: index 1,400`, [cranfield(layout)], (changes) => write(index, changes));
-      console.log(`${engine}, ${layout}: nDCG@10 ${(await ndcg(index, layout)).toFixed(4)}`);
-    }
-  });
+export async function quality(index: SearchIndex) {
+  for (const layout of LAYOUTS) {
+    await measure(`${layout}: index 1,400`, [cranfield(layout)], (changes) => write(index, changes));
+    console.log(`${layout}: nDCG@10 ${(await ndcg(index, layout)).toFixed(4)}`);
+  }
 }

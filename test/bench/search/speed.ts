@@ -1,11 +1,10 @@
-// Prints milliseconds for one engine: `jiti test/bench/search/speed.ts sqlite|postgres [PASSAGES]`.
+// Prints how long an index takes to write and to search, as it grows.
 // A passage is six of Cranfield's sentences, drawn at random, with a random vector. The queries are Cranfield's.
 import type { IndexChange, SearchIndex } from "../../../infra/search/port.ts";
 import { documents, questions } from "../../contracts/search/cranfield.ts";
 import { randomNumbers, randomVector } from "../../contracts/search/random.ts";
-import { measure, withIndex, write } from "./stage.ts";
+import { measure, write } from "./stage.ts";
 
-const [engine = "sqlite", most = "100000"] = process.argv.slice(2);
 const [DIMENSIONS, PAGE, SUBJECTS, LIMIT] = [768, 1000, 10_000, 30];
 
 const random = randomNumbers(1);
@@ -43,11 +42,11 @@ async function grow(index: SearchIndex, from: number, to: number) {
 async function search(index: SearchIndex, size: number) {
   const scope = { collection: "large", limit: LIMIT };
   const filtered = { ...scope, labels: { tenth: "3" } };
-  const few = queries.slice(0, 20);
+  const few = queries.slice(0, 40);
   const longest = sentences.join(" ").slice(0, 10_000);
 
   await measure(`${size}: keyword`, queries, ({ text }) => index.keyword(text, scope));
-  await measure(`${size}: vector`, few, ({ vector }) => index.nearest(vector, "model", scope));
+  await measure(`${size}: vector`, queries, ({ vector }) => index.nearest(vector, "model", scope));
   await measure(`${size}: hybrid`, size > 10_000 ? few : queries, (query) => hybrid(index, "large", query));
   await measure(`${size}: keyword, filtered to a tenth`, few, ({ text }) => index.keyword(text, filtered));
   await measure(`${size}: vector, filtered to a tenth`, few, ({ vector }) => index.nearest(vector, "model", filtered));
@@ -74,12 +73,10 @@ async function remember(index: SearchIndex) {
   );
 }
 
-await withIndex(engine, async (index) => {
-  for (const [from, to] of [
-    [0, 10_000],
-    [10_000, Number(most)],
-  ] as const) {
-    if (to > from) await grow(index, from, to).then(() => search(index, to));
+export async function speed(index: SearchIndex, sizes: number[]) {
+  for (const [step, size] of sizes.entries()) {
+    await grow(index, sizes[step - 1] ?? 0, size);
+    await search(index, size);
   }
   await remember(index);
 
@@ -91,4 +88,4 @@ await withIndex(engine, async (index) => {
       ids.map((id) => ({ type: "remove", collection: "large", source: `doc/${id}` })),
     ),
   );
-});
+}

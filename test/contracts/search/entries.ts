@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
+import { randomNumbers } from "./random.ts";
 import { ALL, filled, open, put, remove, type Store, sources, times, write } from "./store.ts";
 
 export function entriesContract(store: Store) {
@@ -34,7 +34,7 @@ export function entriesContract(store: Store) {
     await write(index, [put("a", "apricot"), remove("c"), put("d", "date"), remove("d"), remove("never there")]);
 
     expect(await index.keyword("apple banana cherry date", ALL)).toEqual([]);
-    expect(await sources(index.keyword("apricot blueberry", ALL))).toEqual(["a", "b"]);
+    expect((await sources(index.keyword("apricot blueberry", ALL))).sort()).toEqual(["a", "b"]);
 
     await write(index, [put("a", []), remove("b")]);
     expect(await index.latest(ALL)).toEqual([]);
@@ -59,7 +59,9 @@ export function entriesContract(store: Store) {
   });
 
   it("take any text, of any length, as a name or a label, and keep those that differ apart", async () => {
-    const long = randomBytes(3000).toString("hex");
+    // It is random so that no engine can compress it to fit an index.
+    const random = randomNumbers(1);
+    const long = times(6000, () => Math.floor(random() * 36).toString(36)).join("");
     const names = [
       "",
       "\0",

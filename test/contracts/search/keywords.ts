@@ -27,6 +27,13 @@ export function keywordsContract(store: Store) {
     expect(await index.keyword("wing", { ...ALL, limit: 0 })).toEqual([]);
   });
 
+  it("weighs a word alike whether or not it is its own stem", async () => {
+    const index = await filled(store, named({ a: "apricot", b: "blueberry" }));
+    const [first, second] = await index.keyword("apricot blueberry", ALL);
+
+    expect(first.score).toBeCloseTo(second.score);
+  });
+
   it("prefers a title, a heading, and words that stand together", async () => {
     const index = await filled(store, [
       put("body", "refund policy"),

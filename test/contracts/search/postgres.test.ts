@@ -3,6 +3,7 @@ import { openPostgresSearch } from "../../../infra/search/postgres/index.ts";
 import { outsideData } from "../../support/outside-data.ts";
 import { hasPgvector, hasPostgres, type PostgresServer, sql, startPostgres } from "../../support/servers/postgres.ts";
 import { searchContract } from "./contract.ts";
+import { crowdContract } from "./crowd.ts";
 import { relevanceContract } from "./relevance.ts";
 import { ALL, embed, open, put, type Store, sources, write } from "./store.ts";
 
@@ -30,6 +31,14 @@ describe.skipIf(!hasPgvector)("the PostgreSQL search index (needs PostgreSQL wit
   const { store, server } = serve({ pgvector: true });
 
   searchContract(store);
+
+  crowdContract(async () => {
+    const url = await server().createDatabase();
+    const size = async () => Number((await sql(url, "SELECT pg_database_size(current_database()) AS size"))[0].size);
+    const empty = await size();
+
+    return { connect: () => openPostgresSearch(url), bytes: async () => (await size()) - empty };
+  });
 
   it("keeps vectors while its user may not have pgvector, and searches them once it is installed", async () => {
     const url = new URL(await server().createDatabase());
@@ -72,8 +81,8 @@ describe.skipIf(!hasPostgres)("the search index in any PostgreSQL (needs Postgre
     expect(await index.vectors("model", ["apple"])).toEqual(new Map([["apple", EAST]]));
     expect(await sources(index.keyword("apples", ALL))).toEqual(["a"]);
   });
+});
 
-  describe.skipIf(!outsideData)("on Cranfield (needs TROUPE_TEST_DATA, a folder with data/cranfield/)", () => {
-    relevanceContract(store, ["plain, split"]);
-  });
+describe.skipIf(!hasPostgres || !outsideData)("Cranfield in PostgreSQL (needs PostgreSQL and TROUPE_TEST_DATA)", () => {
+  relevanceContract(serve({ pgvector: false }).store, ["plain"]);
 });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -6,6 +6,7 @@ import { openSqliteSearch } from "../../../infra/search/sqlite/index.ts";
 import { folder } from "../../support/folder.ts";
 import { outsideData } from "../../support/outside-data.ts";
 import { searchContract } from "./contract.ts";
+import { crowdContract } from "./crowd.ts";
 import { relevanceContract } from "./relevance.ts";
 import { ALL, embed, filled, open, put, remove, type Store, sources, times, write } from "./store.ts";
 
@@ -16,6 +17,11 @@ const store: Store = async () => {
 
 describe("the SQLite search index", () => {
   searchContract(store);
+
+  crowdContract(async () => {
+    const file = join(folder(), "search.db");
+    return { connect: () => openSqliteSearch(file), bytes: async () => statSync(file).size };
+  });
 
   it("is made again if its file is damaged", async () => {
     const file = join(folder(), "search.db");

@@ -16,3 +16,6 @@ export const Command = z.strictObject({
   data: z.unknown().default({}),
 });
 export type Command = z.input<typeof Command>;
+
+/** A command that has been read. */
+export type Sent = z.output<typeof Command>;

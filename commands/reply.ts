@@ -54,3 +54,10 @@ export function refusalOf(command: unknown, { message, code }: Problem): Refused
 export function problemIn({ error, errorCode }: Refused): Problem {
   return new Problem(errorCode as ProblemCode, error);
 }
+
+export interface SendOptions {
+  /** Ends the waiting. A command that has been queued stays queued. */
+  signal?: AbortSignal;
+  /** In a cluster: told that the command is waiting for a host, and again if the reason changes. */
+  onQueued?(queued: Queued & { to: string }): void;
+}

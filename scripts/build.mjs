@@ -16,7 +16,11 @@ const options = {
 
 await build({
   ...options,
-  entryPoints: { cli: "services/cli/main.ts", index: "services/system/index.ts", "reading-thread": "services/reading/threads/main.ts" },
+  entryPoints: {
+    cli: "services/cli/main.ts",
+    index: "services/system/index.ts",
+    "reading-thread": "services/reading/threads/main.ts",
+  },
   outdir: "dist",
   splitting: true,
 });

@@ -9,6 +9,12 @@ replies:
             - { id: find, task: Report the three largest source files., tools: [list_files] }
             - { id: write, task: Read them and write NOTES.md., needs: [find], tools: [read_file, write_file, shell] }
 
+  - agent: learner
+    turns:
+      - delay: 200ms
+        json:
+          lessons: ["list_files gives each file's size, so no shell command is needed to find the largest."]
+
   - agent: security
     when: "Read them and write NOTES.md."
     turns:
@@ -90,9 +96,3 @@ replies:
     turns:
       - delay: 300ms
         text: "NOTES.md now describes the three largest source files: src/loans.js, src/catalogue.js and src/fines.js."
-
-  - agent: learner
-    turns:
-      - delay: 200ms
-        json:
-          lessons: ["list_files gives each file's size, so no shell command is needed to find the largest."]

@@ -1,6 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
+import type { SendOptions } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
-import type { SendOptions } from "../cluster/sender.ts";
 import type { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";

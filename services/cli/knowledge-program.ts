@@ -43,7 +43,9 @@ function addBaseCommands(kb: Command, exit: Exit): void {
     .argument("<sources...>", "paths or addresses, as they were added")
     .action(async (base, sources, options) => exit(await (await ingesting()).remove(base, sources, options)));
 
-  command(kb, "list", "list the knowledge bases").action(async (options) => exit(await (await looking()).list(options)));
+  command(kb, "list", "list the knowledge bases").action(async (options) =>
+    exit(await (await looking()).list(options)),
+  );
 
   onBase("status", "list a base's documents, and why any was left out").action(async (base, options) =>
     exit(await (await looking()).status(base, options)),
@@ -63,7 +65,10 @@ function addBaseCommands(kb: Command, exit: Exit): void {
 
 function addMemoryCommands(memory: Command, exit: Exit): void {
   const onSubject = (name: string, description: string): Command =>
-    command(memory, name, description).option("--subject <who>", "whose memory; without it, that of runs with no subject");
+    command(memory, name, description).option(
+      "--subject <who>",
+      "whose memory; without it, that of runs with no subject",
+    );
   const onOwner = (name: string, description: string): Command =>
     onSubject(name, description)
       .option("--agent <name>", "one agent's alone")

@@ -185,4 +185,3 @@ export function program(exit: (status: number) => void): Command {
 
   return troupe;
 }
-

@@ -3,7 +3,15 @@ import { missingHost } from "../../commands/hosting.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
-import { type Accepted, problemIn, type Queued, REFUSALS, type Reply, refusalOf } from "../../commands/reply.ts";
+import {
+  type Accepted,
+  problemIn,
+  type Queued,
+  REFUSALS,
+  type Reply,
+  refusalOf,
+  type SendOptions,
+} from "../../commands/reply.ts";
 import { parsed } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { canonical } from "../../events/json.ts";
@@ -19,13 +27,6 @@ const LOOK_AFTER = 2000;
 /** With the back-off, about half a minute. */
 const MOST_PUTS = 12;
 const BUSY = "No host has committed it yet.";
-
-export interface SendOptions {
-  /** Ends the waiting. A command that has been queued stays queued. */
-  signal?: AbortSignal;
-  /** In a cluster: told that the command is waiting for a host, and again if the reason changes. */
-  onQueued?(queued: Queued & { to: string }): void;
-}
 
 interface Parts {
   cluster: Cluster;

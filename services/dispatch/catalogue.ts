@@ -1,7 +1,7 @@
 // Which commands there are, and whether one is well formed. No log is needed to tell.
 import type { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
-import { Command } from "../../commands/command.ts";
+import { Command, type Sent } from "../../commands/command.ts";
 import { baseCommands } from "../../commands/knowledge.ts";
 import { Problem } from "../../commands/problem.ts";
 import { runCommands, startCommands } from "../../commands/public.ts";
@@ -15,8 +15,6 @@ import type { Project } from "../project/project.ts";
 const MOST_CHARACTERS = 16 * 1024 * 1024;
 /** Only Troupe's own actors send commands to these. */
 const INNER_KINDS = [...RUN_KINDS, "provider", "budget", "breaker", "schedule", "knowledge", "document", "memory"];
-
-export type Sent = z.output<typeof Command>;
 
 /** A command from this process must mean what it would over a wire, and be judged as it will be recorded. */
 export function readCommand(given: unknown, scrub: Scrub): Sent {

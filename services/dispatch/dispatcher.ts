@@ -1,4 +1,4 @@
-import type { Command } from "../../commands/command.ts";
+import type { Command, Sent } from "../../commands/command.ts";
 import { SEARCH, Search } from "../../commands/knowledge.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { isForAnyRun, isForBase, isStart, kindOf } from "../../commands/public.ts";
@@ -10,11 +10,11 @@ import type { Guard } from "../breakers/guard.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
-import { askKnowledge } from "../knowledge/asking.ts";
 import { baseStream } from "../knowledge/bases.ts";
 import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
 import type { Answer } from "../knowledge/searcher.ts";
-import { readCommand, type Sent, unknownCommand, usersActors } from "./catalogue.ts";
+import { askKnowledge } from "../search/asking.ts";
+import { readCommand, unknownCommand, usersActors } from "./catalogue.ts";
 import type { Starts } from "./starts.ts";
 import { type SteeringParts, steer } from "./steering.ts";
 

@@ -1,5 +1,7 @@
 // Commands for a run that exists, and the actor that each one goes to.
+
 import type { z } from "zod";
+import type { Sent } from "../../commands/command.ts";
 import type { CommandLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { answerCommands, CANCEL, fundCommands, undoingCommands } from "../../commands/run.ts";
@@ -15,7 +17,6 @@ import { unpricedIn } from "../projections/warnings.ts";
 import type { Requests } from "../runs/requests.ts";
 import type { Runs } from "../runs/runs.ts";
 import { undoLetter } from "../undo/launch.ts";
-import type { Sent } from "./catalogue.ts";
 
 export interface SteeringParts {
   project: Project;

@@ -31,7 +31,14 @@ function unhosted(subjects: string[], project: Project, models: string[]): strin
   const hosted = hostedBy(subjects);
   const lacking = (shares: string[]): string[] => [...new Set(shares)].filter((share) => !hosted.includes(share));
 
-  const kinds = lacking(["agent", "workflow", "orchestrator", "knowledge", "crawler", ...usersActors(project).map(({ kind }) => kind)]);
+  const kinds = lacking([
+    "agent",
+    "workflow",
+    "orchestrator",
+    "knowledge",
+    "crawler",
+    ...usersActors(project).map(({ kind }) => kind),
+  ]);
   const providers = lacking(models.map((model) => providerSubject(splitModel(model).provider)));
   const allTools = new Set(project.runnable.map(({ name }) => hostFor(toolSubject(name))));
   const tools = lacking([...allTools]);

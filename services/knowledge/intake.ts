@@ -1,11 +1,11 @@
 // A public command for a knowledge base, as its actor takes it: with the settings added, and each source named once.
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { Sent } from "../../commands/command.ts";
 import { BaseName, baseCommands } from "../../commands/knowledge.ts";
 import type { CommandLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import type { Root, Terms } from "../../events/knowledge.ts";
-import type { Sent } from "../dispatch/catalogue.ts";
 import type { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
 import { DEFAULT_CAP } from "../project/settings.ts";
@@ -35,9 +35,7 @@ export async function baseLetter({ type, to, id, data }: Sent, parts: IntakePart
 
     const roots = sources.map((source): Root => {
       const name = sourceName(source, project.dir);
-      return isSite(name)
-        ? { type: "site", name, labels, limits }
-        : { type: "path", name, labels, mayLeave: isLocal };
+      return isSite(name) ? { type: "site", name, labels, limits } : { type: "path", name, labels, mayLeave: isLocal };
     });
     const uploads = documents.map(({ source, text = "", base64 = Buffer.from(text).toString("base64") }) => ({
       source,

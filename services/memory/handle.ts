@@ -3,7 +3,7 @@ import { parsed } from "../../commands/validation.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { Memory, Recalled, Remembered } from "../../events/memory.ts";
 import type { Bus } from "../../infra/bus/port.ts";
-import { askKnowledge } from "../knowledge/asking.ts";
+import { askKnowledge } from "../search/asking.ts";
 
 type Filter = Pick<MemoryScope, "kind" | "metadata">;
 

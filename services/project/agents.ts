@@ -45,7 +45,9 @@ export const AgentFile = sparse(
     optional: Names.optional().describe("More tools, which it goes on without while they are down."),
     agents: Names.optional().describe("The agents that it may hand work to."),
     knowledge: Names.optional().describe("The knowledge bases that it may search."),
-    memory: Flag.optional().describe("Whether it recalls earlier runs, and keeps its answers and notes for later ones."),
+    memory: Flag.optional().describe(
+      "Whether it recalls earlier runs, and keeps its answers and notes for later ones.",
+    ),
     until: orInFull("command", Until).optional().describe("It is not done until this command passes."),
     model: Names.optional().describe("PROVIDER/MODEL, or several in failover order, in place of the settings'."),
     limits: sparse(AgentLimits).optional().describe("In place of the settings'."),

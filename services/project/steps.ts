@@ -186,7 +186,11 @@ function panelOf({ members = [], rounds, quorum }: StepFields, { agents, setting
       const models = model ? modelsIn(model) : agent.models;
       const optional = agent.optional?.filter((each) => tools.some((tool) => tool.name === each));
 
-      return { name, hasVeto, agent: { ...agent, models, tools, optional, agents: undefined, until: undefined, memory: undefined } };
+      return {
+        name,
+        hasVeto,
+        agent: { ...agent, models, tools, optional, agents: undefined, until: undefined, memory: undefined },
+      };
     }),
     rounds: rounds ?? settings.limits.rounds,
     quorum: quorum ?? Math.floor(members.length / 2) + 1,

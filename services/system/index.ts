@@ -1,11 +1,11 @@
 export type { Command } from "../../commands/command.ts";
-export type { Receipt } from "../../commands/letter.ts";
-export type { Envelope } from "../../events/envelope.ts";
-export type { SendOptions } from "../cluster/sender.ts";
 export type { SearchResult } from "../../commands/knowledge.ts";
+export type { Receipt } from "../../commands/letter.ts";
+export type { SendOptions } from "../../commands/reply.ts";
+export type { Envelope } from "../../events/envelope.ts";
 export type { Memory } from "../../events/memory.ts";
 export type { BaseSummary, DocumentStatus, Use } from "../knowledge/bases.ts";
-export type { AddOptions, Addition, KnowledgeBase, SearchOptions, SyncOptions } from "../knowledge/handle.ts";
+export type { Addition, AddOptions, KnowledgeBase, SearchOptions, SyncOptions } from "../knowledge/handle.ts";
 export type { IngestProgress, IngestReport } from "../knowledge/report.ts";
 export type { MemoryHandle, MemoryOwner } from "../memory/handle.ts";
 export type { Delta } from "../models/deltas.ts";

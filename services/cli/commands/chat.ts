@@ -1,5 +1,5 @@
 import { isProblem, Problem } from "../../../commands/problem.ts";
-import type { SendOptions } from "../../cluster/sender.ts";
+import type { SendOptions } from "../../../commands/reply.ts";
 import type { Run } from "../../runs/run.ts";
 import type { FlowOptions, Troupe } from "../../system/troupe.ts";
 import { type DriveOptions, drive } from "../drive.ts";

@@ -32,10 +32,15 @@ export async function add(name: string, sources: string[], options: AddOptions):
   // In a cluster, it is a host that has the files.
   const missing = sources.find((source) => !isSite(source) && !existsSync(source));
   if (missing !== undefined && !(await read(async ({ isInCluster }) => isInCluster))) {
-    throw new Problem("not_found", `There is no file or folder "${missing}". The address of a site begins with https://.`);
+    throw new Problem(
+      "not_found",
+      `There is no file or folder "${missing}". The address of a site begins with https://.`,
+    );
   }
 
-  return ingest(name, options, (base, how) => base.add(sources, { ...how, labels, crawl: { depth, pages, bytes, rate } }));
+  return ingest(name, options, (base, how) =>
+    base.add(sources, { ...how, labels, crawl: { depth, pages, bytes, rate } }),
+  );
 }
 
 export async function sync(name: string, options: Options): Promise<number> {

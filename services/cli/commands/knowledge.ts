@@ -44,7 +44,11 @@ export function status(name: string, { json }: Options): Promise<number> {
   });
 }
 
-export function search(name: string, words: string[], { json, label: labels, ...scope }: SearchOptions): Promise<number> {
+export function search(
+  name: string,
+  words: string[],
+  { json, label: labels, ...scope }: SearchOptions,
+): Promise<number> {
   const onWarning = (warning: string): void => say(`warning: ${warning}`);
 
   return read(async (troupe) => {

@@ -47,19 +47,28 @@ export async function remove(ids: string[], options: Options): Promise<number> {
   if (absent.length === 0) return reportRemoved(removed.length, options);
 
   const advice = options.subject === undefined ? " One that has a subject needs --subject." : "";
-  throw new Problem("not_found", `There is no entry ${absent.join(" or ")}.${removed.length > 0 ? " The rest were removed." : ""}${advice}`);
+  throw new Problem(
+    "not_found",
+    `There is no entry ${absent.join(" or ")}.${removed.length > 0 ? " The rest were removed." : ""}${advice}`,
+  );
 }
 
 export async function clear(options: Options & { yes?: boolean }): Promise<number> {
   const { subject, agent, kind, meta: metadata, yes } = options;
   if ((subject ?? agent ?? kind ?? metadata ?? yes) === undefined) {
-    throw new Problem("invalid", "That would clear all that runs with no subject remember, lessons too. Add --yes to do so.");
+    throw new Problem(
+      "invalid",
+      "That would clear all that runs with no subject remember, lessons too. Add --yes to do so.",
+    );
   }
 
   return reportRemoved(await change(options, (memory) => memory.clear({ kind, metadata })), options);
 }
 
-async function change<Result>({ subject, agent }: Options, act: (memory: MemoryHandle) => Promise<Result>): Promise<Result> {
+async function change<Result>(
+  { subject, agent }: Options,
+  act: (memory: MemoryHandle) => Promise<Result>,
+): Promise<Result> {
   const troupe = await openTroupe({ sender: userName(), skipsDefinitions: true });
 
   try {
@@ -69,7 +78,10 @@ async function change<Result>({ subject, agent }: Options, act: (memory: MemoryH
   }
 }
 
-async function show({ json, subject, agent }: Options, find: (memory: MemoryHandle) => Promise<Memory[]>): Promise<number> {
+async function show(
+  { json, subject, agent }: Options,
+  find: (memory: MemoryHandle) => Promise<Memory[]>,
+): Promise<number> {
   const memories = await read((troupe) => find(troupe.memory({ subject, agent })));
 
   if (json) printJson(memories);

@@ -8,7 +8,7 @@ import { type CrawlLimits, LIST_SITE, READ_PAGE, type Reading, type SiteListing 
 import { localBus } from "../../infra/bus/local.ts";
 import { serveCrawler } from "../../services/reading/crawler/serve.ts";
 import { eventually } from "../support/eventually.ts";
-import { VirtualClock } from "../support/virtual-clock.ts";
+import { settle, VirtualClock } from "../support/virtual-clock.ts";
 import { pdf } from "./documents.ts";
 
 type Route = string | Buffer | number | ((response: ServerResponse) => void);
@@ -219,6 +219,7 @@ describe("robots.txt", () => {
 
     const readings = ["/a", "/b", "/c"].map((path) => read(path));
     for (const reading of readings) {
+      await settle();
       await clock.advance(gap);
       await reading;
     }

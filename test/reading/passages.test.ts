@@ -28,6 +28,13 @@ describe("cutting", () => {
     for (const { text } of await passagesOf("a.txt", family.repeat(900))) expect(text.replaceAll(family, "")).toBe("");
   });
 
+  test("a pile of accents is left as it is, and the letters around it are composed", async () => {
+    const pile = "\u0301\u0323".repeat(20_000);
+    const passages = await passagesOf("a.txt", `e\u0301 x${pile} e\u0301`);
+
+    expect(visible(passages.map(({ text }) => text).join(""))).toBe(`\u00e9x${pile}\u00e9`);
+  });
+
   test("source code is cut between top-level declarations, and a comment stays with its own", async () => {
     const body = "  const value = compute(argument);\n\n".repeat(20);
     const code = Array.from({ length: 12 }, (_, index) => `// Does ${index}.\nfunction f${index}() {\n${body}}\n`);
@@ -87,7 +94,12 @@ describe("Markdown", () => {
     expect(passages.some(({ text }) => text.includes(block))).toBe(true);
   });
 
-  test("quotations nested too deep to parse are still text", async () => {
+  test("a long quotation whose lines run on without their mark is read", async () => {
+    const passages = await passagesOf("a.md", `${"> one\ntwo\n".repeat(50_000)}\n# After\nWords.`);
+    expect(passages.at(-1)).toEqual({ heading: "After", text: "# After\nWords.", lines: [100_002, 100_003] });
+  });
+
+  test("quotations may nest to any depth", async () => {
     expect((await extracted("a.md", `${">".repeat(20_000)} deep`)).passages.at(-1)?.text).toContain("deep");
   });
 });

@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { decodeText } from "../../text/decode.ts";
+import { composed } from "../passages/composed.ts";
 
 const DECLARATION = /<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w:.-]+)|<\?xml\s[^<>]*?encoding\s*=\s*["']([\w:.-]+)/i;
 
@@ -10,7 +11,7 @@ export function textOf(bytes: Uint8Array, charset?: string): string | undefined 
 
   // Only on an old Mac does a lone carriage return end a line. DOS ended a file with a control character.
   const lines = text.includes("\n") ? text.replaceAll("\r\n", "\n").replaceAll("\r", "") : text.replaceAll("\r", "\n");
-  return (lines.endsWith("\x1a") ? lines.slice(0, -1) : lines).normalize();
+  return composed(lines.endsWith("\x1a") ? lines.slice(0, -1) : lines);
 }
 
 export function charsetOfMediaType(mediaType = ""): string | undefined {

@@ -1,3 +1,4 @@
+import { composed } from "../passages/composed.ts";
 import { type Entry, passagesOfEntries } from "../passages/entries.ts";
 import { lineCounter } from "../passages/lines.ts";
 import type { Content } from "./content.ts";
@@ -66,7 +67,7 @@ function* leavesOf(text: string, isLines: boolean): Generator<Entry> {
 }
 
 function unquote(quoted: string): string {
-  return (JSON.parse(quoted) as string).normalize();
+  return composed(JSON.parse(quoted) as string);
 }
 
 function pathOfLeaf({ path, key }: Level): string {

@@ -1,10 +1,19 @@
-import { Lexer, type Token } from "marked";
+import { Lexer, type Token, Tokenizer, type Tokens } from "marked";
 import { countBreaks } from "../passages/lines.ts";
 import { type Block, passagesOf, titleOf } from "../passages/outline.ts";
 import type { Content } from "./content.ts";
 
 const FRONT_MATTER = /^\n*(---|\+\+\+)[ \t]*\n(?=[\w"#]|\1)(?:[\s\S]*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
 const TITLE = /^title[ \t]*[:=][ \t]*(["']?)([^\s|>].*)\1$/m;
+const QUOTATION = /^(?: {0,3}>[^\n]*\n?)+/;
+
+/** What is inside a quotation is never cut at, and parsing it takes quadratic time. */
+class ShallowTokenizer extends Tokenizer {
+  override blockquote(rest: string): Tokens.Blockquote | undefined {
+    const raw = QUOTATION.exec(rest)?.[0];
+    return raw === undefined ? undefined : { type: "blockquote", raw, text: raw, tokens: [] };
+  }
+}
 
 /** Front matter is no block, so it stays with the first passage, where its tags and summary can be found. */
 export function parseMarkdown(text: string): Content {
@@ -23,7 +32,7 @@ function blocksFrom(start: number, text: string): Block[] {
   const blocks: Block[] = [];
   let passed = start;
 
-  for (const token of new Lexer({ gfm: true }).blockTokens(text.slice(start), [])) {
+  for (const token of new Lexer({ gfm: true, tokenizer: new ShallowTokenizer() }).blockTokens(text.slice(start), [])) {
     const raw = token.raw.trim();
     if (raw === "") continue;
 

@@ -1,9 +1,11 @@
-import { getDocumentProxy } from "unpdf";
+import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { Problem } from "../../../commands/problem.ts";
 import type { Passage } from "../../../events/passage.ts";
 import { checkLength, SPLIT_IT } from "../bounds/limits.ts";
+import { composed } from "../passages/composed.ts";
 import { passagesOf } from "../passages/outline.ts";
 import { type Content, corrupt, ENCRYPTED } from "./content.ts";
+import { supplyBuiltIns } from "./pdf-built-ins.ts";
 import { blocksOf } from "./plain.ts";
 
 const MOST_PAGES = 2000;
@@ -15,6 +17,10 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 /** No passage runs on past its page. */
 export async function parsePdf(bytes: Uint8Array): Promise<Content> {
+  // Loaded apart, so that a parser which cannot start is not taken for a corrupt file.
+  supplyBuiltIns();
+  await getResolvedPDFJS();
+
   const pdf = await getDocumentProxy(bytes, { verbosity: 0 }).catch(explain);
 
   try {
@@ -74,7 +80,7 @@ async function textOfPage(pdf: Pdf, number: number): Promise<string> {
     isAfterBreak = item.hasEOL;
   }
 
-  return text.replaceAll("\0", "").normalize();
+  return composed(text.replaceAll("\0", ""));
 }
 
 async function titleOf(pdf: Pdf): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { composed } from "../passages/composed.ts";
 import type { Block, Heading, Outline } from "../passages/outline.ts";
 import { attribute, type DomNode, TEXT_NODE } from "./dom.ts";
 
@@ -54,7 +55,7 @@ function writeHeading(node: DomNode, level: number, writer: Writer): void {
 
 function verbatim(node: DomNode): string {
   for (const lineBreak of node.querySelectorAll("br")) lineBreak.textContent = "\n";
-  return node.textContent.normalize();
+  return composed(node.textContent);
 }
 
 /** Returns what to do on leaving it. */
@@ -92,7 +93,7 @@ class Writer {
   }
 
   words(text: string): void {
-    const spaced = text.replace(/\s+/g, " ").normalize();
+    const spaced = composed(text.replace(/\s+/g, " "));
 
     if (spaced.startsWith(" ")) this.separate(" ");
     if (spaced.trim() !== "") this.#write(spaced.trim());

@@ -1,17 +1,24 @@
 import { createHash } from "node:crypto";
 import { Problem } from "../../commands/problem.ts";
 import type { Extraction } from "../../commands/reading.ts";
-import { withinTimeLimit } from "../tools/builtin/reading/time-limit.ts";
 import { MOST_BYTES, TOO_LARGE } from "./bounds/limits.ts";
 import { charsetOfMediaType } from "./formats/characters.ts";
-import { type Content, type Refusal, unreadable, unreadableForNow } from "./formats/content.ts";
+import { brokeDown, type Content, type Refusal, unreadable, unreadableForNow } from "./formats/content.ts";
 import { type Format, identify } from "./formats/identify.ts";
 import { parse, type Source } from "./formats/parse.ts";
 import { pool } from "./threads/pool.ts";
 
-const HEAVY: Format[] = ["html", "pdf", "docx"];
-/** Any other source of up to this size is parsed sooner than a thread could start. */
-const SMALL_BYTES = 64 * 1024;
+/** Up to these sizes even the worst source holds nothing up, so it needs no thread. Some Markdown is slow to parse. */
+const LIGHT_BYTES: Record<Format, number> = {
+  text: 65_536,
+  code: 65_536,
+  csv: 65_536,
+  json: 65_536,
+  markdown: 4096,
+  html: 0,
+  pdf: 0,
+  docx: 0,
+};
 
 interface Options {
   /** A Content-Type header, with its charset. */
@@ -29,7 +36,7 @@ export async function extract(name: string, bytes: Uint8Array, options: Options 
   if (bytes.length > MOST_BYTES) return unreadable(TOO_LARGE);
 
   const source: Source = { format, bytes, charset: charsetOfMediaType(mediaType) };
-  const content = (await parseIfLight(source)) ?? (await pool.run("parse", source, signal).catch(asRefusal));
+  const content = await contentOf(source, signal);
 
   return "status" in content ? content : { status: "extracted", hash: hashOf(bytes), ...content };
 }
@@ -44,15 +51,11 @@ export function asRefusal(error: unknown): Refusal {
   return error.code === "busy" ? unreadableForNow(error.message) : unreadable(error.message);
 }
 
-/** Undefined if it needs a thread. Even a little Markdown can be slow, so that is given up after a second. */
-async function parseIfLight(source: Source): Promise<Content | Refusal | undefined> {
-  if (HEAVY.includes(source.format) || source.bytes.length > SMALL_BYTES) return undefined;
-
-  const guard = source.format === "markdown" ? briefly : undefined;
-  const content = await parse(source, guard).catch(() => undefined);
-  return content && "status" in content && content.status === "failed" ? undefined : content;
+function contentOf(source: Source, signal: AbortSignal | undefined): Promise<Content | Refusal> {
+  if (source.bytes.length <= LIGHT_BYTES[source.format]) return parse(source).catch(asBreakdown);
+  return pool.run("parse", source, signal).catch(asRefusal);
 }
 
-function briefly<Result>(parsing: () => Result): Result {
-  return withinTimeLimit("Markdown", parsing);
+function asBreakdown(error: unknown): Refusal {
+  return unreadable(brokeDown(error));
 }

@@ -15,6 +15,7 @@ const MEGABYTE = 1024 * 1024;
 test.each([
   ["huge.txt", () => Buffer.alloc(51 * MEGABYTE, "a"), /^Too large.*50 MiB/],
   ["long.txt", () => Buffer.alloc(8_000_001, "a"), /^Too long.*8 million/],
+  ["dense.html", () => Buffer.from("<br>".repeat(500_001)), /^Too large.*500,000 tags/],
   ["swollen.docx", () => docx(paragraph(" ".repeat(33 * MEGABYTE))), /^Too large.*unpacks/],
   ["thick.pdf", () => pdf(Array(2001).fill([])), /^Too long.*2001 pages/],
 ])("%s is refused", async (name, make, reason) => {

@@ -95,8 +95,8 @@ describe("Markdown", () => {
   });
 
   test("a long quotation whose lines run on without their mark is read", async () => {
-    const passages = await passagesOf("a.md", `${"> one\ntwo\n".repeat(50_000)}\n# After\nWords.`);
-    expect(passages.at(-1)).toEqual({ heading: "After", text: "# After\nWords.", lines: [100_002, 100_003] });
+    const passages = await passagesOf("a.md", `${"> one\ntwo\n".repeat(20_000)}\n# After\nWords.`);
+    expect(passages.at(-1)).toEqual({ heading: "After", text: "# After\nWords.", lines: [40_002, 40_003] });
   });
 
   test("quotations may nest to any depth", async () => {

@@ -1,5 +1,6 @@
 import { basename, extname } from "node:path";
 import { decoderFor } from "../../text/decode.ts";
+import { MOST_TAGS, TOO_MANY_TAGS } from "../bounds/limits.ts";
 import { BINARY, corrupt, ENCRYPTED, type Refusal, skipped, unreadable } from "./content.ts";
 
 export type Format = "markdown" | "text" | "code" | "html" | "pdf" | "docx" | "csv" | "json";
@@ -40,6 +41,7 @@ const BY_EXTENSION = new Map(
 
 const ZIP = Buffer.from("504b0304", "hex");
 const OLE = Buffer.from("d0cf11e0a1b11ae1", "hex");
+const TAG_START = "<".charCodeAt(0);
 const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype\s+html|html)[\s>]/i;
 
 /** Which parser a source needs, or why none will do. Its content counts for more than its name or media type. */
@@ -53,7 +55,20 @@ export function identify(name: string, bytes: Uint8Array, mediaType = ""): Forma
   if (startsWith(buffer, OLE)) return refuseOle(buffer, claimed);
 
   const start = decoderFor(buffer.subarray(0, SAMPLE_BYTES))?.(buffer.subarray(0, 1024), { last: false });
-  return start === undefined ? refuseBinary(name, claimed) : identifyText(start, claimed);
+  if (start === undefined) return refuseBinary(name, claimed);
+
+  const format = identifyText(start, claimed);
+  return format === "html" && hasTooManyTags(buffer) ? unreadable(TOO_MANY_TAGS) : format;
+}
+
+function hasTooManyTags(buffer: Buffer): boolean {
+  let tags = 0;
+
+  for (let at = buffer.indexOf(TAG_START); at >= 0; at = buffer.indexOf(TAG_START, at + 1)) {
+    if (++tags > MOST_TAGS) return true;
+  }
+
+  return false;
 }
 
 function claimedFormat(name: string, mediaType: string): Format | undefined {

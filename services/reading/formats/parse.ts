@@ -29,12 +29,9 @@ const LOADERS: Record<TextFormat, () => Promise<TextParser>> = {
 /** Importing a module again takes longer than parsing a small file. */
 const loaded: Partial<Record<TextFormat, TextParser>> = {};
 
-/** Runs a text's parser, and may throw to break it off. */
-export type Guard = <Result>(parsing: () => Result) => Result;
-
-export async function parse(source: Source, guard: Guard = (parsing) => parsing()): Promise<Content | Refusal> {
+export async function parse(source: Source): Promise<Content | Refusal> {
   try {
-    const content = await contentOf(source, guard);
+    const content = await contentOf(source);
     return content ? tidy(content) : BINARY;
   } catch (error) {
     if (error instanceof Problem) return unreadable(error.message);
@@ -42,7 +39,7 @@ export async function parse(source: Source, guard: Guard = (parsing) => parsing(
   }
 }
 
-async function contentOf({ format, bytes, charset }: Source, guard: Guard): Promise<Content | undefined> {
+async function contentOf({ format, bytes, charset }: Source): Promise<Content | undefined> {
   if (format === "pdf") return (await import("./pdf.ts")).parsePdf(bytes);
   if (format === "docx") return (await import("./docx.ts")).parseDocx(bytes);
 
@@ -51,8 +48,7 @@ async function contentOf({ format, bytes, charset }: Source, guard: Guard): Prom
   if (format !== "html") checkLength(text.length);
 
   loaded[format] ??= await LOADERS[format]();
-  const parser = loaded[format];
-  return guard(() => unlessTooDeep(parser, text)) ?? asPlainText(text);
+  return unlessTooDeep(loaded[format], text) ?? asPlainText(text);
 }
 
 function unlessTooDeep(parser: TextParser, text: string): Content | undefined {

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { Worker } from "node:worker_threads";
 import { Problem } from "../../../commands/problem.ts";
-import { messageOf } from "../../../events/failure.ts";
 import { Allowance } from "../bounds/allowance.ts";
 import { MEGABYTE, SPLIT_IT, shownSize } from "../bounds/limits.ts";
+import { brokeDown } from "../formats/content.ts";
 import { startThread } from "./start.ts";
 import type { InputOf, Job, OutputOf, Task } from "./tasks.ts";
 
@@ -91,7 +91,7 @@ async function answerOf(thread: Worker, { task, input }: Job, bounds: Bounds, si
     return output;
   } catch (error) {
     stop.signal.throwIfAborted();
-    throw new Problem("invalid", `Unreadable: its parser broke down (${messageOf(error)}). Save it again.`);
+    throw new Problem("invalid", brokeDown(error));
   } finally {
     clearInterval(watch);
     signal?.removeEventListener("abort", abort);

@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+
 interface Waiter {
   share: number;
   admit(): void;
@@ -33,6 +35,9 @@ export class Allowance {
   }
 
   #turn(share: number, signal: AbortSignal | undefined): Promise<void> {
+    // Any number of waiters may share a signal, which Node would report as a leak.
+    if (signal) setMaxListeners(0, signal);
+
     return new Promise((resolve, reject) => {
       const leave = (): void => {
         this.#waiting.delete(waiter);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { CrawlLimits } from "../../../commands/reading.ts";
 import type { Clock } from "../../../infra/clock/port.ts";
 import { Allowance } from "../bounds/allowance.ts";
@@ -53,6 +54,8 @@ export class Site {
   async download<Result>(url: URL, visit: Visit, use: (download: Download) => Promise<Result>): Promise<Result> {
     let exchange: Exchange | undefined;
     this.#downloads++;
+    // The pages of a crawl may share a signal.
+    setMaxListeners(0, visit.signal);
 
     try {
       exchange = await follow(url, (hop) => this.#askIfAllowed(hop, visit));

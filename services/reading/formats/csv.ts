@@ -1,4 +1,4 @@
-import { CsvError, type Info, parse } from "csv-parse/sync";
+import { CsvError, parse } from "csv-parse/sync";
 import { type Entry, passagesOfEntries } from "../passages/entries.ts";
 import { countBreaks } from "../passages/lines.ts";
 import type { Content } from "./content.ts";
@@ -29,13 +29,17 @@ export function parseCsv(saved: string): Content | undefined {
 
 function rowsOf(text: string, delimiter: string, most?: number): Row[] {
   const leniently = { relax_quotes: true, relax_column_count: true, skip_records_with_empty_values: true };
+  const rows: Row[] = [];
+
+  // What the parser tells of a row is far larger than the row, so only its line is kept.
+  function keep(cells: string[], { lines }: { lines: number }): string[] {
+    rows.push({ cells, line: lines - countBreaks(cells.join("")) });
+    return cells;
+  }
 
   try {
-    const records = parse(text, { ...leniently, delimiter, record_delimiter: "\n", info: true, to: most });
-    return (records as unknown as { record: string[]; info: Info }[]).map(({ record, info }) => ({
-      cells: record,
-      line: info.lines - countBreaks(record.join("")),
-    }));
+    parse(text, { ...leniently, delimiter, record_delimiter: "\n", to: most, on_record: keep });
+    return rows;
   } catch (error) {
     if (error instanceof CsvError) return [];
     throw error;

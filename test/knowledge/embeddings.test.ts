@@ -89,7 +89,7 @@ describe("a new model", () => {
 
     let refuses = true;
     const embed: Embed = (batch, signal) => {
-      if (batch.model === "one") return bySense(batch, signal);
+      if (batch.model.endsWith("one")) return bySense(batch, signal);
       if (refuses && batch.texts.some((text) => text.includes("Parcels")))
         return { error: { code: "bad_request", message: "No." } };
       return batch.texts.map((text) => (/voucher|lorry/i.test(text) ? [1, 0, 0] : [0, 1, 0]));

@@ -1,5 +1,10 @@
 const MOST_LISTED = 20;
 
+/** What other tools call things. */
+const SYNONYMS = new Map(
+  Object.entries({ depends_on: "needs", after: "needs", retries: "retry", when: "if", args: "with" }),
+);
+
 /** The end of a message about an unknown name: the nearest known one, or else the choices. */
 export function suggest(name: string, known: Iterable<string>): string {
   const choices = [...known];
@@ -7,7 +12,8 @@ export function suggest(name: string, known: Iterable<string>): string {
 }
 
 /** The end of a message about an unknown name, if a known one is near enough to have been meant. */
-export function didYouMean(name: string, known: Iterable<string>): string | undefined {
+export function didYouMean(given: string, known: Iterable<string>): string | undefined {
+  const name = SYNONYMS.get(given) ?? given;
   const tolerance = name.length > 4 ? 2 : 1;
 
   const [nearest] = [...known]

@@ -26,6 +26,8 @@ export interface Loop {
   answer: Json;
   /** What the latest rounds ended by saying. */
   notes: string[];
+  /** At the last check, the shell could not run the command. */
+  wasNotFound?: boolean;
   /** What it was given up for. Without this, for a cancel. */
   error?: Failure;
 }

@@ -96,6 +96,7 @@ export const machine = createMachine({
     /** With `until`: the model says that it is done, and the command decides. */
     checking: {
       on: {
+        "agent.round.checked": { actions: assign(rounds.noteCheck) },
         "agent.round.started": { target: "ready", actions: assign(rounds.beginRound) },
         "cancel.requested": { target: "cancelling", actions: assign(messages.stop("checking")) },
       },

@@ -66,6 +66,9 @@ function callFlaw(agent: AgentContext, { tool, malformed }: CallPart, earlier: C
   const names = [...definition.tools, ...teamOf(definition)].map(({ name }) => name);
 
   if (earlier.length >= MOST_CALLS) return { code: "limit", message: `Make at most ${MOST_CALLS} calls in one reply.` };
+  if (!names.includes(tool) && definition.agents?.includes(tool)) {
+    return { code: "limit", message: "Work has been handed on as deep as limits.depth allows. Do this yourself." };
+  }
   if (!names.includes(tool) && tool !== READ_RESULT.name) {
     return { code: "unknown_tool", message: `There is no tool "${tool}".${suggest(tool, names)}` };
   }

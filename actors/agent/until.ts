@@ -82,7 +82,12 @@ function goRound(agent: AgentContext, check: RoundCheck & { round: number }, now
   const { round, output, restored } = check;
 
   const outOfRounds = round >= rounds ? { code: "limit", message: "Raise until.rounds." } : undefined;
-  const limit = outOfRounds ?? turnLimit(agent) ?? tokenLimit(agent) ?? timeLimit(agent, now);
+
+  // It has had a round in which to install what is missing.
+  const isMistyped = check.isNotFound && agent.loop?.wasNotFound;
+  const mistyped = isMistyped ? { code: "until", message: "The shell cannot run it. Is it spelt right?" } : undefined;
+
+  const limit = mistyped ?? outOfRounds ?? turnLimit(agent) ?? tokenLimit(agent) ?? timeLimit(agent, now);
   if (limit) {
     const cause = `"${command}" still fails after round ${round}. ${limit.message}`;
     return [fail(agent, { ...limit, message: `${cause}\n${output.slice(-LAST_OUTPUT).toWellFormed()}` })];

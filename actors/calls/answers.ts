@@ -3,7 +3,7 @@ import type { Answer } from "../../commands/run.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { CallEvent, Opening } from "../../events/call.ts";
 import type { Failure } from "../../events/failure.ts";
-import { isObject, type JsonObject } from "../../events/json.ts";
+import { isObject, type Json, type JsonObject } from "../../events/json.ts";
 import { type Refusal, refuse } from "../define.ts";
 import type { Moment } from "../effects.ts";
 import { schemaFlaw } from "../schemas/validator.ts";
@@ -120,5 +120,17 @@ function editFlaw({ tool }: Call, { input }: Approval, edit: JsonObject): string
 
   const unknown = Object.keys(edit).find((field) => !fields.includes(field));
   if (unknown !== undefined) return `there is no field "${unknown}".${suggest(unknown, fields)}`;
-  return tool && schemaFlaw(tool.input, edited(input, edit));
+  if (tool) return schemaFlaw(tool.input, edited(input, edit));
+
+  // A step has no schema, and the steps after it expect what it was shown.
+  for (const [field, value] of Object.entries(edit)) {
+    const shown = (input as JsonObject)[field] ?? null;
+    if (shown !== null && kindOf(shown) !== kindOf(value)) return `"${field}" must stay ${kindOf(shown)}.`;
+  }
+}
+
+function kindOf(value: Json): string {
+  if (value === null) return "null";
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "an object";
+  return { string: "text", number: "a number", boolean: "true or false" }[typeof value as "string"];
 }

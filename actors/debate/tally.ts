@@ -25,7 +25,7 @@ export function tallyVotes(debate: Debate, motion: Motion): Resolution {
   const said = [...Object.entries(votes), ...Object.entries(reviews)].map(([member, opinion]) => ({ member, opinion }));
   const veto = said.find((each) => vetoes(each, motion)) ?? standingVeto(debate, motion);
   if (veto) {
-    const who = veto.member.replace(/^./, (first) => first.toUpperCase());
+    const who = subject === "plan" ? veto.member.replace(/^./, (first) => first.toUpperCase()) : `"${veto.member}"`;
     const cause = veto.opinion.unreadable
       ? `${who}'s verdict could not be read, which is a no.`
       : `${who} vetoed the ${subject}:`;

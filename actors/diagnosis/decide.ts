@@ -90,8 +90,8 @@ function prescribe(diagnosis: Diagnosis, moment: Moment): DiagnosisEvent {
   const { patient } = diagnosis.case as Case;
   const { finding, remedy, guidance } = record.at(-1) as Finding;
 
-  if (remedy === "replan") return giveBack(diagnosis, `Diagnosis: ${finding} Another way is needed: ${guidance}`);
-  if (remedy === "give_up") return giveBack(diagnosis, `Diagnosis: ${finding} ${guidance}`, "incurable");
+  if (remedy === "replan") return giveBack(diagnosis, `Diagnosis: ${finding}\nAnother way is needed: ${guidance}`);
+  if (remedy === "give_up") return giveBack(diagnosis, `Diagnosis: ${finding}\n${guidance}`, "incurable");
   if (remedy === "ask_user") return question(`question-${record.length}`, `${finding}\n${guidance}`, moment);
 
   const tool = patient.type === "tool" ? toolFor(patient, record).name : undefined;

@@ -1,10 +1,12 @@
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { opensRequest } from "../../events/call.ts";
 import type { Envelope } from "../../events/envelope.ts";
+import { messageOf } from "../../events/failure.ts";
 import type { Run } from "../runs/run.ts";
 import { needsPerson, type WaitOf } from "../runs/waits.ts";
 import type { Display } from "./progress/display.ts";
-import { discardTypedAhead, editFrom, outputFrom, readLine, readMessage } from "./terminal/input.ts";
+import { Composer, PROMPT } from "./terminal/composer.ts";
+import { discardTypedAhead, editFrom, outputFrom, readLine } from "./terminal/input.ts";
 import { say } from "./terminal/output.ts";
 import { replyIn } from "./terminal/summary.ts";
 import { describeWait } from "./terminal/waits.ts";
@@ -27,6 +29,12 @@ export class Prompter {
   readonly #left = new AbortController();
   /** The tools and scopes that were answered with "always", for requests that were already open by then. */
   readonly #always = new Set<string>();
+  /** The requests that need a role which this person lacks. */
+  readonly #passedOver = new Set<string>();
+  readonly #composer = new Composer();
+  #isConversation = false;
+  /** Ends the listening for messages in mid-run. */
+  #overhearing: AbortController | undefined;
   #asking: { request: string; answered: AbortController } | undefined;
   #turn: Promise<void> = Promise.resolve();
   /** A conversation's reply that it has shown already. */
@@ -43,7 +51,10 @@ export class Prompter {
   }
 
   notice({ type, data }: Envelope, isNew: boolean): void {
-    if (opensRequest({ type })) {
+    if (type === "conversation.started") {
+      this.#isConversation = true;
+      this.#overhear().catch(() => this.#left.abort());
+    } else if (opensRequest({ type })) {
       this.#turn = this.#turn.then(() => this.#ask(String(data.request))).catch(() => this.#left.abort());
     } else if (type === "agent.budget.reached" && isNew) {
       // Spending more is not a thing to agree to with one key, so the command ends and says how.
@@ -66,6 +77,7 @@ export class Prompter {
     const wait = summary.waiting.find(({ id }) => id === request);
     if (!wait || !needsPerson(wait) || wait.kind === "budget" || this.left.aborted) return;
 
+    this.#overhearing?.abort();
     const resume = this.#display.pause();
     try {
       if (wait.kind === "message") await this.#listen(wait, replyIn(summary), answered.signal);
@@ -74,21 +86,43 @@ export class Prompter {
     } catch (error) {
       if (!(error instanceof Problem) || error.code !== "refused") throw error;
       say(error.message);
-
-      // It is still open if it needs a role that this person lacks.
-      if ((await this.#run.summary()).waiting.some(({ id }) => id === request)) this.#left.abort();
+      this.#passedOver.add(request);
     } finally {
       resume();
     }
+
+    if (await this.#isUpToOthers()) this.#left.abort();
+    this.#overhear().catch(() => this.#left.abort());
   }
 
-  /** In a conversation, what was typed while the Coder worked is the next message. */
+  async #isUpToOthers(): Promise<boolean> {
+    const open = this.#passedOver.size > 0 ? (await this.#run.summary()).waiting.filter(needsPerson) : [];
+    return open.length > 0 && open.every(({ id }) => this.#passedOver.has(id));
+  }
+
+  /** In a conversation, a line that is typed while the Coder works goes to it at once. */
+  async #overhear(): Promise<void> {
+    if (!this.#isConversation) return;
+
+    this.#overhearing = new AbortController();
+    const signal = AbortSignal.any([this.#overhearing.signal, this.left]);
+
+    while (!signal.aborted) {
+      const text = await this.#composer.read(signal, (line) => this.#display.typing(line && PROMPT + line));
+      this.#display.typing("");
+      if (text === undefined) return signal.aborted ? undefined : this.#left.abort();
+
+      this.#display.note(PROMPT + text);
+      this.#run.say(text).catch((error: unknown) => this.#display.note(`That was not sent. ${messageOf(error)}`));
+    }
+  }
+
   async #listen(wait: WaitOf<"message">, reply: string | undefined, answered: AbortSignal): Promise<void> {
     if (reply === undefined) await discardTypedAhead();
     say(`\n${reply ?? describeWait(wait)}\n`);
     this.lastReply = reply;
 
-    const text = await readMessage(AbortSignal.any([answered, this.left]));
+    const text = await this.#composer.read(AbortSignal.any([answered, this.left]));
     if (text === undefined) return this.#unanswered(answered);
     await this.#run.say(text, { request: wait.id });
   }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { Envelope } from "../../events/envelope.ts";
-import { needsPerson } from "../../services/runs/summary.ts";
+import { needsPerson } from "../../services/runs/waits.ts";
 import { openTroupe } from "../../services/system/troupe.ts";
 import { connect } from "../contracts/cluster/network.ts";
 import { type HostProcess, type LogKind, startHost, startServers } from "../support/cluster.ts";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { CLI, cli } from "../support/cli.ts";
+import { CLI, cli, eventsOf } from "../support/cli.ts";
 import { project } from "../support/folder.ts";
 import { startModelServer } from "../support/model-server/index.ts";
 import { example, ledgerIn } from "./example.ts";
@@ -112,6 +112,51 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
     await shows(/completed.*\nWe read the shopping list and added tea to it.\nexit 0/);
     expect(screen().match(/read_file|edit_file|I added tea/g)).toEqual(["read_file", "edit_file", "I added tea"]);
     expect(readFileSync(join(dir, "shopping.md"), "utf8")).toContain("- tea");
+  });
+
+  it("sends what is typed while the Coder works, and a paste as one message on Enter", async () => {
+    const replies = [
+      { agent: "router", turns: [{ json: { reason: "More.", next: "coder" } }] },
+      { agent: "coder", turns: [{ calls: [{ tool: "shell", input: { command: "cat gate" } }] }, "First.", "Second."] },
+      { turns: ["Scoped."] },
+    ];
+    const dir = project({ "troupe.yaml": { model: "script/s.yaml", allow: "cat gate" }, "s.yaml": { replies } });
+    execFileSync("mkfifo", [join(dir, "gate")]);
+    const { shows, type } = terminal(dir, "chat Go --id c");
+
+    await shows(/shell cat gate/);
+    type("Use staging");
+    await shows(/› Use staging/);
+    type("Enter");
+
+    const said = async () =>
+      (await eventsOf(dir, "c"))
+        .filter((event) => event.stream === "c" && event.type === "message.queued")
+        .map(({ data }) => data.text);
+    await vi.waitFor(async () => expect(await said()).toEqual(["Use staging"]), 30_000);
+    await writeFile(join(dir, "gate"), "");
+
+    await shows(/First\.\s+›/);
+    type("-l", "\x1b[200~one\rtwo\r\x1b[201~three");
+    await shows(/› one↵two↵three/);
+    type("Enter");
+    await shows(/Second\.\s+›/);
+    type("/exit", "Enter");
+
+    await shows(/exit 3/);
+    expect(await said()).toEqual(["Use staging", "one\ntwo\nthree"]);
+  });
+
+  it("passes over a request that needs a role, and puts the next", async () => {
+    const steps = { big: { approval: "Big?", role: "finance" }, small: { approval: "Small?" } };
+    const dir = project({ "troupe.yaml": { roles: { finance: "somebody-else" } }, "workflows/w.yaml": { steps } });
+    const { shows, type } = terminal(dir, "run --workflow w");
+
+    await shows(/Big\?.*\[y\]es/s);
+    type("y", "Enter");
+    await shows(/needs the role.*Small\?.*\[y\]es/s);
+    type("y", "Enter");
+    await shows(/exit 3/);
   });
 
   it("shows a reply while it is being written, and stops on Ctrl-C", async () => {

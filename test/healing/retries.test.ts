@@ -216,6 +216,13 @@ describe("a workflow", () => {
     await expect(run.say("Wrong customer")).rejects.toThrow("no agent left");
   });
 
+  it("refuses an edit that changes the type of what a step shows", async () => {
+    const { run, finish } = await stage({ steps: { ok: { approval: "Pay?", with: { cents: 900 } } } });
+
+    await finish();
+    await expect(run.approve(undefined, { edit: { cents: "450" } })).rejects.toThrow('"cents" must stay a number');
+  });
+
   it("leaves out an argument for an input that was left out", async () => {
     const mail = counted("mail", { input: z.object({ cc: z.string().optional(), to: z.string().nullable() }) });
     const steps = { mail: { tool: "mail", with: { cc: "{{ input.cc }}", to: "{{ input.cc }}" } } };
@@ -234,5 +241,25 @@ describe("a workflow", () => {
     await first.clock.until(after.call(0));
 
     expect(after.calls).toHaveLength(1);
+  });
+});
+
+describe("a loop", () => {
+  async function loop(until: unknown, files = {}) {
+    const dir = project({ "agents/a.yaml": { instructions: "Fix.", until }, ...files });
+    const { troupe, requests } = await open(dir);
+    return { requests, ...(await (await troupe.start({ agent: "a", task: "Fix" })).result()) };
+  }
+
+  it("stops at the second round whose command is not found", async () => {
+    const { error, requests } = await loop("npn-not-there test");
+
+    expect(error).toContain("Is it spelt right?");
+    expect(requests).toHaveLength(2);
+  });
+
+  it("warns if it protects no file", async () => {
+    const { warnings } = await loop({ command: "true", protect: "tests/" }, { "test/a.sh": "" });
+    expect(warnings).toContainEqual(expect.stringContaining("No file matches"));
   });
 });

@@ -21,7 +21,11 @@ export function endRound({ context, event: { data } }: On<"agent.round.ended">):
   const notes = [...(context.loop as Loop).notes, note].slice(-MOST_NOTES);
 
   // A message that comes after a pass opens a round too, so each check has a number of its own.
-  return { loop: { round: data.round + 1, answer: data.output, notes } };
+  return { loop: { ...context.loop, round: data.round + 1, answer: data.output, notes } };
+}
+
+export function noteCheck({ context, event }: On<"agent.round.checked">): Update {
+  return { loop: { ...(context.loop as Loop), wasNotFound: event.data.isNotFound } };
 }
 
 /** Only the user's own words stay. */

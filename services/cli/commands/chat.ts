@@ -4,7 +4,7 @@ import type { Run } from "../../runs/run.ts";
 import type { FlowOptions, Troupe } from "../../system/troupe.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { Feeder } from "../feeder.ts";
-import { readMessage } from "../terminal/input.ts";
+import { Composer } from "../terminal/composer.ts";
 import { EXIT, say } from "../terminal/output.ts";
 
 type Options = DriveOptions & Omit<FlowOptions, "message">;
@@ -19,7 +19,7 @@ export async function chat(words: string[], { json, detach, ...options }: Option
   async function firstMessage(signal: AbortSignal | undefined): Promise<string> {
     if (isTyped && given === undefined) say("What would you like to do? Ctrl-D leaves, and the conversation is kept.");
 
-    const message = given ?? (await (feeder ? feeder.next(signal) : readMessage(signal)));
+    const message = given ?? (await (feeder ? feeder.next(signal) : new Composer().read(signal)));
 
     // The signal's own reason would be taken for a start that was cut short.
     if (signal?.aborted) throw new DOMException("Nothing was started.", "AbortError");
@@ -45,7 +45,8 @@ async function existing(troupe: Troupe, id: string | undefined): Promise<string 
 
   try {
     const { kind } = await (await troupe.find(id)).summary();
-    if (kind !== "conversation") throw new Problem("refused", `"${id}" names another ${kind}. Choose a new id.`);
+    if (kind !== "conversation")
+      throw new Problem("refused", `"${id}" names a run that is not a conversation. Choose a new id.`);
     return id;
   } catch (error) {
     if (!isProblem(error, "not_found")) throw error;

@@ -2,6 +2,7 @@
 import { Problem } from "../../../commands/problem.ts";
 import type { Resolution, Run } from "../../runs/run.ts";
 import { hasEnded, type RunSummary } from "../../runs/summary.ts";
+import { needsPerson } from "../../runs/waits.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { read } from "../read-only.ts";
 import { editFrom, outputFrom } from "../terminal/input.ts";
@@ -34,7 +35,13 @@ export function approve(id: string, request: Request, options: ApproveOptions): 
 }
 
 export function tell(id: string, words: string[], options: DriveOptions & { request?: string }): Promise<number> {
-  return steer(id, options, (run) => run.say(words.join(" "), { request: options.request }));
+  return steer(id, options, async (run) => {
+    const { waiting } = await run.summary();
+    await run.say(words.join(" "), { request: options.request });
+
+    const isQueued = waiting.some(needsPerson) && !waiting.some(({ kind }) => kind === "message");
+    if (isQueued) say("The message is queued for the next turn. It does not answer what the run is waiting for.");
+  });
 }
 
 export function deny(id: string, request: Request, options: DriveOptions & { reason?: string }): Promise<number> {

@@ -21,7 +21,7 @@ const ofRun: Change = ({ type, data }, { run }) => {
     case "agent.started":
       return begin(run, run.label.startsWith(data.agent) ? "" : data.agent);
     case "orchestrator.started":
-      return begin(run, data.goal);
+      return begin(run, data.goal.split("\n\n", 1)[0] ?? "");
     case "conversation.started":
       return begin(Object.assign(run, { isConversation: true }), data.message);
     case "debate.started":

@@ -1,5 +1,6 @@
 import type { Envelope } from "../../../events/envelope.ts";
 import type { Delta } from "../../models/deltas.ts";
+import { printable } from "../../text/terminal.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { clip, say } from "../terminal/output.ts";
 import { latestTurn } from "./dialogue.ts";
@@ -21,6 +22,8 @@ export interface Display {
   note(line: string): void;
   /** What holds the run up just now, besides what its events say. */
   remark(lines: string[]): void;
+  /** What the person is typing meanwhile. */
+  typing(line: string): void;
   /** Clears the screen for a question, and returns a function that brings it back. */
   pause(): () => void;
   close(): void;
@@ -46,6 +49,7 @@ function lineLog(stream: NodeJS.WriteStream): Display {
       for (const line of lines) if (!remarks.includes(line)) stream.write(`${clip(line, LOG_WIDTH)}\n`);
       remarks = lines;
     },
+    typing() {},
     pause: () => () => {},
     close() {},
   };
@@ -60,6 +64,7 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   /** The first node of the turn of a conversation that was last left on the screen. */
   let kept: Node | undefined;
   let remarks: string[] = [];
+  let typed = "";
 
   /** Wrapping is off meanwhile, so that wide characters cannot make the drawing taller than it was counted. */
   function show(lines: string[]): void {
@@ -79,7 +84,8 @@ function liveTree(stream: NodeJS.WriteStream): Display {
   function lines(spinner?: string): string[] {
     const layout = { paint, width: stream.columns || 80, mostChildren: MOST_CHILDREN, spinner };
     const notes = spinner ? remarks.map((line) => paint("yellow", clip(line, layout.width))) : [];
-    return [...tops(tree).flatMap((node) => treeLines(node, layout)), ...notes];
+    const draft = spinner && typed ? [printable(typed).slice(1 - layout.width)] : [];
+    return [...tops(tree).flatMap((node) => treeLines(node, layout)), ...notes, ...draft];
   }
 
   const timer = setInterval(() => {
@@ -95,6 +101,9 @@ function liveTree(stream: NodeJS.WriteStream): Display {
     },
     remark(given) {
       remarks = given;
+    },
+    typing(line) {
+      typed = line;
     },
 
     pause() {

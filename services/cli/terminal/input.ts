@@ -6,7 +6,6 @@ import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
 
 /** Long enough for the terminal to hand over what it holds. */
 const DRAIN = 50;
-const PROMPT = "› ";
 
 /** What was typed before a question appeared is no answer to it. Raw mode lets an unfinished line out too. */
 export async function discardTypedAhead(): Promise<void> {
@@ -25,25 +24,6 @@ export function readLine(prompt: string, signal: AbortSignal): Promise<string | 
     lines.once("line", (line) => {
       resolve(line);
       lines.close();
-    });
-  });
-}
-
-/** The same for a message. Lines that are pasted together are one, and an empty one is asked for again. */
-export function readMessage(signal: AbortSignal | undefined): Promise<string | undefined> {
-  process.stderr.write(PROMPT);
-  const lines = createInterface({ input: process.stdin, terminal: false, signal });
-  const typed: string[] = [];
-  let timer: NodeJS.Timeout | undefined;
-
-  return new Promise((resolve) => {
-    lines.once("close", () => resolve(typed.length > 0 ? typed.join("\n").trim() : undefined));
-    lines.on("line", (line) => {
-      if (typed.length === 0 && line.trim() === "") return void process.stderr.write(PROMPT);
-
-      typed.push(line);
-      clearTimeout(timer);
-      timer = setTimeout(() => lines.close(), DRAIN);
     });
   });
 }

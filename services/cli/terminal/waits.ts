@@ -22,7 +22,7 @@ export function describeWait(wait: Wait): string {
       return visible([`${wait.run} asks:`, ...marked(wait.question), ...termsOf(wait)].join("\n"));
     case "unknown": {
       const question = `${wait.run} started ${wait.tool}, and nobody knows whether it took effect. ${LATE}`;
-      return visible([question, ...argumentLines(wait.input)].join("\n"));
+      return visible([question, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
     }
     case "approval": {
       const question = wait.tool
@@ -36,6 +36,7 @@ export function describeWait(wait: Wait): string {
 export function answersTo(wait: Wait, root: string, isCancelling: boolean): string[] {
   const { id } = wait;
   const run = shellWord(root);
+  if ("expiresAt" in wait && isPast(wait.expiresAt)) return [`Let the run take that in: troupe resume ${run}`];
 
   switch (wait.kind) {
     case "host":
@@ -63,8 +64,12 @@ export function answersTo(wait: Wait, root: string, isCancelling: boolean): stri
 function termsOf({ role, expiresAt }: { role?: string; expiresAt?: string }): string[] {
   return [
     ...(role ? [`Only the role "${role}" may answer.`] : []),
-    ...(expiresAt ? [`It expires at ${localTime(expiresAt)}.`] : []),
+    ...(expiresAt ? [`It ${isPast(expiresAt) ? "expired" : "expires"} at ${localTime(expiresAt)}.`] : []),
   ];
+}
+
+function isPast(time: string | undefined): boolean {
+  return time !== undefined && Date.parse(time) <= Date.now();
 }
 
 function describeShortfall({ run, maxCost, counted, lost, needs }: WaitOf<"budget">): string {

@@ -176,3 +176,13 @@ test.each([
   const covered = await coveredBy(defaultProtected(command));
   expect(covered(["package.json", ".npmrc", "Makefile"])).toEqual(scripts);
 });
+
+test.each([
+  ["sh check.sh", ["check.sh"]],
+  ["cd . && ./ci/all.sh --quick", ["ci/all.sh"]],
+  ["python verify.py solve.py", ["verify.py"]],
+  ["shellcheck ci/all.sh && python solve.py", []],
+])("for %s, the files that it names and that are protected are %j", async (command, files) => {
+  const covered = await coveredBy(defaultProtected(command));
+  expect(covered(["check.sh", "ci/all.sh", "verify.py", "solve.py"])).toEqual(files);
+});

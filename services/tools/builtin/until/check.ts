@@ -17,6 +17,7 @@ import { readWorktree } from "./worktree.ts";
 
 const MOST_RESTORED = 100;
 const MOST_NAMED = 10;
+const NOT_FOUND = [126, 127];
 
 type Request = Extract<UntilRequest, { action: "check" }>;
 
@@ -81,6 +82,7 @@ async function judge(loop: Loop, request: Request, conditions: Conditions, earli
     passed: succeeded(result) && spoiled.length === 0,
     output: noteOn(spoiled) + reportOn(result, timeout),
     restored: listed(spoiled, restored),
+    ...(result.ending.by === "exit" && NOT_FOUND.includes(result.ending.status) && { isNotFound: true }),
   };
 
   await loop.write(recordOf(conditions), { restored, verdict });

@@ -32,10 +32,16 @@ const SCRIPTS = [
   { programs: ["make", "gmake"], globs: ["Makefile", "GNUmakefile"] },
 ];
 
+/** A shell script that is run is the check itself. In another language, a script may as well be the work. */
+const SHELL_SCRIPT = /(?:^|[;&|(])\s*(?:(?:ba|da|z)?sh\s+)?(?:\.\/)?([\w./-]+\.(?:ba)?sh)(?![\w./-])/g;
+const CHECKER = /(?:^|\s)(?:\.\/)?((?:[\w.-]+\/)*(?:check|verify|validate)[\w-]*\.\w+)(?![\w./-])/g;
+
 /** The globs that `until` protects when the agent's file gives none. */
 export function defaultProtected(command: string): string[] {
   const words = command.split(/[\s;&|()`"']+/).map((word) => word.slice(word.lastIndexOf("/") + 1));
   const scripts = SCRIPTS.filter(({ programs }) => programs.some((program) => words.includes(program)));
+  const named = [...command.matchAll(SHELL_SCRIPT), ...command.matchAll(CHECKER)].map(([, path]) => `/${path}`);
+  const runs = [...scripts.flatMap(({ globs }) => globs), ...new Set(named.filter((glob) => !/^\/\/|\.\./.test(glob)))];
 
-  return [FOLDERS, JAVASCRIPT, PYTHON, GO, RUST, RUBY, JAVA, ...scripts.map(({ globs }) => globs), EXEMPT].flat();
+  return [FOLDERS, JAVASCRIPT, PYTHON, GO, RUST, RUBY, JAVA, runs, EXEMPT].flat();
 }

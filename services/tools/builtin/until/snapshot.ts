@@ -34,14 +34,17 @@ export function readSnapshot(loop: Loop): Promise<Snapshot | undefined> {
   return loop.read("snapshot", Snapshot);
 }
 
-export async function takeSnapshotOnce(loop: Loop, root: string, protect: string[]): Promise<void> {
-  if (await readSnapshot(loop)) return;
+export async function takeSnapshotOnce(loop: Loop, root: string, protect: string[]): Promise<Snapshot> {
+  const earlier = await readSnapshot(loop);
+  if (earlier) return earlier;
 
   const { paths, gitignores } = await surveyWithinLimits(root, protect);
   const files: KeptFile[] = [];
   for (const path of paths) files.push(await explainingFailures(path, () => keep(root, path)));
 
-  await loop.write("snapshot", { protect, files, gitignores } satisfies Snapshot);
+  const snapshot: Snapshot = { protect, files, gitignores };
+  await loop.write("snapshot", snapshot);
+  return snapshot;
 }
 
 /** It refuses at the first file too many, and before any protected file is read. */

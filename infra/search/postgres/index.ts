@@ -15,9 +15,11 @@ import { COLLECTION, RESET, remake, SEARCH, scopeValues } from "./tables.ts";
 /** One for the writer, and one for each half of a hybrid search. */
 const CONNECTIONS = 3;
 
+/** Given `=`, the planner may walk back through every collection's entries by id. A range holds it to the right index. */
 const LATEST = `
-  SELECT source FROM troupe.search_entries WHERE collection = ${COLLECTION} AND starts_with(source, $2) AND tags @> $3
-  ORDER BY id DESC LIMIT $4`;
+  SELECT source FROM troupe.search_entries
+  WHERE collection BETWEEN ${COLLECTION} AND ${COLLECTION} AND starts_with(source, $2) AND tags @> $3
+  ORDER BY collection DESC, id DESC LIMIT $4`;
 
 /** A place that is NULL stands for every place. */
 const PASSAGES = `

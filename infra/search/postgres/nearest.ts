@@ -12,6 +12,12 @@ import { COLLECTION, FILTERED, scopeValues, UNFILTERED } from "./tables.ts";
 /** How many more than the limit are compared exactly, in case rounding has changed their order. */
 const SPARE = 20;
 
+/** The planner takes each collection for the mean one, and workers cost more to start than a small one does to scan. */
+const PARALLEL_FROM = 20_000;
+/** Always true, but no parallel worker may call `random`. */
+const WITHOUT_WORKERS = "AND random() < 1";
+const SIZE = "SELECT passages FROM troupe.search_collections WHERE name = $1";
+
 /** The schema that pgvector is in, if the table has its column. */
 const HOME = `
   SELECT typnamespace::regnamespace::text AS home FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
@@ -53,16 +59,20 @@ export async function nearest(database: Database, vector: Float32Array, space: s
   if (home === undefined) throw lacksPgvector(database.url);
   if (!isComparable(vector)) return [];
 
+  const [size] = await database.read<{ passages: number }>(SIZE, [quoted(scope.collection)]);
+  if (!size) return [];
+
   const floats = new Floats();
   floats.add(vector);
 
   const values = [...scopeValues(scope), quoted(space), floats.encoded(), limitOf(scope)];
-  const rows = await database.read<RefRow & { score: number }>(selection(home, filterOf(scope) !== undefined), values);
+  const text = selection(home, { isFiltered: filterOf(scope) !== undefined, isSmall: size.passages < PARALLEL_FROM });
+  const rows = await database.read<RefRow & { score: number }>(text, values);
   return rows.map((row) => ({ ...refOf(row), score: row.score }));
 }
 
 /** `IS TRUE` and `OFFSET 0` hold the planner to hashed filters and look-ups by key, however stale its statistics are. */
-function selection(home: string, isFiltered: boolean): string {
+function selection(home: string, { isFiltered, isSmall }: { isFiltered: boolean; isSmall: boolean }): string {
   const keys = `
     SELECT tagged_key FROM (${FILTERED}) AS filtered,
     LATERAL (SELECT tagged_key FROM troupe.search_passages WHERE entry = filtered.id OFFSET 0) AS passage`;
@@ -71,7 +81,7 @@ function selection(home: string, isFiltered: boolean): string {
     SELECT source, place, 1 - ${home}.cosine_distance(exact::${home}.vector, $5::real[]::${home}.vector) AS score FROM (
       SELECT tagged_key, exact FROM troupe.search_vectors
       WHERE collection = ${COLLECTION} AND space = $4 AND dimensions = cardinality($5::real[])
-      AND ${isFiltered ? `(tagged_key IN (${keys})) IS TRUE` : UNFILTERED}
+      AND ${isFiltered ? `(tagged_key IN (${keys})) IS TRUE` : UNFILTERED} ${isSmall ? WITHOUT_WORKERS : ""}
       ORDER BY ${home}.cosine_distance(rounded, (SELECT $5::real[]::${home}.halfvec)) LIMIT $6::bigint + ${SPARE}
     ) AS near,
     LATERAL (SELECT entry, place FROM troupe.search_passages WHERE tagged_key = near.tagged_key OFFSET 0) AS passage,

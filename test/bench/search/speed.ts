@@ -61,6 +61,10 @@ async function hybrid(index: SearchIndex, collection: string, { text, vector }: 
   return index.passages(collection, hits.flat().slice(0, 10));
 }
 
+function recall(index: SearchIndex, collection: string, query: (typeof queries)[number]) {
+  return Promise.all([index.latest({ collection, limit: 100 }), hybrid(index, collection, query)]);
+}
+
 async function remember(index: SearchIndex) {
   await measure("write 3 memories for each of 250 subjects", range(SUBJECTS / 250), (page) =>
     write(
@@ -69,7 +73,7 @@ async function remember(index: SearchIndex) {
     ),
   );
   await measure("recall, among 10,000 subjects", queries, (query) =>
-    hybrid(index, `subject ${Math.floor(random() * SUBJECTS)}`, query),
+    recall(index, `subject ${Math.floor(random() * SUBJECTS)}`, query),
   );
 }
 

@@ -2,12 +2,10 @@ import { z } from "zod";
 import type { Cap } from "../events/budget.ts";
 import { JsonObject } from "../events/json.ts";
 import { memoryEvents, Note } from "../events/memory.ts";
-import type { Typed } from "../events/schemas.ts";
 
 export const LONGEST_NOTE = 4000;
 
 export const memoryCommands = { "memory.keep": memoryEvents["memory.added"], "memory.drop": z.object({}) };
-export type MemoryCommand = Typed<typeof memoryCommands>;
 
 /** What a run asks of a host of knowledge. The subject is the run's own, so no request can name another. */
 export const RECALL = "memory:recall";

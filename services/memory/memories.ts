@@ -14,6 +14,8 @@ import { rank } from "../search/ranking.ts";
 
 /** How many of the newest entries are recalled whatever the query. */
 const SHORT_TERM = 100;
+/** The same thing is often remembered more than once, so this many times the limit are fetched. */
+const SPARE = 2;
 const REMOVED_AT_ONCE = 500;
 
 interface Parts {
@@ -67,7 +69,7 @@ export class Memories {
   /** What bears on the query comes first. Short-term entries have up to half of the places, and any that are left. */
   async recall({ query = "", limit, ...scope }: Recollection, customer: Customer): Promise<Recalled> {
     const related = await this.related({ ...scope, query, limit }, customer);
-    const latest = await this.#latest(scopesOf(scope, SHORT_TERM, "with shared"));
+    const latest = await this.#latest(scopesOf(scope, Math.min(SHORT_TERM, SPARE * limit), "with shared"));
 
     const relevant = related.memories;
     const recent = distinct([...relevant, ...latest.slice(0, SHORT_TERM)]).slice(relevant.length);
@@ -82,8 +84,7 @@ export class Memories {
     const { settings, indexer, embedder } = this.#parts;
     const index = await indexer.current();
 
-    // The same thing is often remembered more than once.
-    const scopes = scopesOf(scope, 3 * limit, "with shared");
+    const scopes = scopesOf(scope, SPARE * limit, "with shared");
     const { hits, warning } = await rank({ query, scopes, embedding: settings.embedding }, index, embedder, customer);
 
     return { memories: distinct(await read(index, memoryCollection(scope.subject), hits)).slice(0, limit), warning };

@@ -40,6 +40,7 @@ export function planners(tools: string[]): Roles {
     Solution: (request) => (taskOf(request).startsWith("Propose") ? plan : ASSENT),
     Critic: () => ASSENT,
     Security: () => ASSENT,
+    Learner: () => ({ json: { lessons: ["One step is enough."] } }),
     Reporter: (request) => [/"only": "(.*)"/.exec(taskOf(request))?.[1], ...heardIn(request)].join(" | "),
   };
 }

@@ -17,7 +17,7 @@ export interface Service {
   depends_on?: Record<string, { condition: string }>;
   networks: Record<string, null>;
   ports?: { host_ip?: string; target: number }[];
-  volumes: { type: string; source: string; target: string; read_only?: boolean }[];
+  volumes?: { type: string; source: string; target: string; read_only?: boolean }[];
 }
 
 export interface Config {

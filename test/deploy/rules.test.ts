@@ -58,15 +58,15 @@ describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs do
 
   test("keeps each server's data in a declared volume", () => {
     const servers = Object.values(config.services).filter(({ build }) => !build);
-    const mounted = servers.map(({ volumes }) => volumes.find(({ type }) => type === "volume")?.source);
+    const mounted = servers.map(({ volumes }) => volumes?.find(({ type }) => type === "volume")?.source);
 
     expect(mounted.sort()).toEqual(Object.keys(config.volumes).sort());
   });
 
   test("builds from a Dockerfile, and mounts a project, that exist", () => {
-    for (const [, { build, volumes }] of hostsOf(config)) {
+    for (const [, { build, volumes = [] }] of hostsOf(config)) {
       expect(join(build?.context ?? "", build?.dockerfile ?? "")).toSatisfy(existsSync);
-      expect(join(volumes[0]?.source ?? "", "troupe.yaml")).toSatisfy(existsSync);
+      for (const { source } of volumes) expect(join(source, "troupe.yaml")).toSatisfy(existsSync);
     }
   });
 
@@ -97,6 +97,8 @@ describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs do
   });
 
   test("lets only the tools write to the project", () => {
-    expect(namesWhere(({ build, volumes }) => build && !volumes[0]?.read_only)).toEqual(["tools"]);
+    expect(namesWhere(({ build, volumes }) => build && volumes?.some(({ read_only }) => !read_only))).toEqual([
+      "tools",
+    ]);
   });
 });

@@ -76,9 +76,9 @@ export async function containerFor(service: Service, servers: Addresses) {
   };
 }
 
-function mount({ volumes: [project] }: Service): string {
+function mount({ volumes: [project] = [] }: Service): string {
   const dir = folder();
-  cpSync(project?.source ?? "", dir, { recursive: true, filter: (path) => !LEFTOVERS.includes(basename(path)) });
+  if (project) cpSync(project.source, dir, { recursive: true, filter: (path) => !LEFTOVERS.includes(basename(path)) });
 
   if (project?.read_only) {
     execFileSync("chmod", ["-R", "a-w", dir]);

@@ -183,11 +183,11 @@ describe.skipIf(!hasNats || !hasPostgres)("troupe doctor in a cluster (needs nat
     expect(partly.of).toMatchObject({
       log: found("ok", "postgres"),
       views: found("ok", "postgres"),
-      hosts: found("warning", "1 host", "--actors workflow,orchestrator,tools"),
+      hosts: found("warning", "1 host", "--actors workflow,orchestrator,knowledge,crawler,tools"),
       [`model ${SONNET}`]: found("ok", "not called from here"),
     });
 
-    await startHost(folder(), ["--actors", "workflow,orchestrator,tools"], env, onTestFinished);
+    await startHost(folder(), ["--actors", "workflow,orchestrator,knowledge,crawler,tools"], env, onTestFinished);
     const strayed = await doctor(dir, { TROUPE_BUS: env.TROUPE_BUS ?? "" });
 
     expect(strayed.of).toMatchObject({ hosts: { status: "ok" }, log: found("problem", "another log", "TROUPE_STORE") });

@@ -16,8 +16,8 @@ const STRIDE = process.env.KILL ? 1 : 3;
 const CHARGE = "sh charge.sh";
 const START = ["run", GOAL, "--id", "r", "--allow", CHARGE, "--json"];
 
-/** Planning, the debate, three steps and the answer. */
-const MODEL_CALLS = 16;
+/** Planning, the debate, three steps, the answer and the lessons. */
+const MODEL_CALLS = 17;
 const TOOL_CALLS = 6;
 
 async function countIn(dir: string, type: string) {

@@ -66,7 +66,7 @@ describe("a step that is stuck", () => {
 
   it.each([
     ["remedies run out", () => finding("retry"), 2, /is stuck.*Diagnosis: It looks in vain/s],
-    ["it is given up", () => finding("give_up"), 1, /Diagnosis: It looks in vain\. Just answer/],
+    ["it is given up", () => finding("give_up"), 1, /Diagnosis: It looks in vain\.\nJust answer/],
     ["a remedy is not open to it", () => finding("replan"), 0, /is stuck.*could not be diagnosed/s],
   ])("fails when %s", async (_when, diagnostician, count, error) => {
     const summary = await (await ward(diagnostician)).finish();

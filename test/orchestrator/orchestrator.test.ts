@@ -26,6 +26,7 @@ async function pursue(cast: Record<string, Respond>, options = {}, files = {}) {
     security: () => ({ json: YES }),
     worker: (request) => `Did: ${taskOf(request).split("\n")[0]}`,
     reporter: () => "All done.",
+    learner: () => ({ json: { lessons: [] } }),
   };
 
   const model: Respond = (request, signal) => ({ ...usual, ...cast })[request.agent](request, signal);
@@ -43,7 +44,7 @@ describe("a plan that only reads", () => {
     const { summary, children, run } = await pursue({ planner: () => READING });
 
     expect(summary).toMatchObject({ status: "completed", output: "All done." });
-    expect(children).toEqual(["plan-1", "review-1", "execute-1", "execute-1/look", "answer"]);
+    expect(children).toEqual(["plan-1", "review-1", "execute-1", "execute-1/look", "answer", "learn"]);
     expect((await run.agentRuns())[0].decision).toMatchObject({ approved: true, by: "review", plan: READING.json });
   });
 
@@ -218,6 +219,7 @@ describe("a step that fails", () => {
       "execute-2",
       "execute-2/other",
       "answer",
+      "learn",
     ]);
     expect(
       asked("planner")

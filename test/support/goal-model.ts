@@ -29,6 +29,7 @@ export function goalModel(command?: string) {
     const results = messages.flatMap((message) => (message.role === "tool" ? [message.results] : []));
 
     if (instructions.startsWith("You are the Reporter")) return { text: ANSWER };
+    if (instructions.startsWith("You are the Learner")) return { text: JSON.stringify({ lessons: [] }) };
     if (/^(Plan|Propose)/.test(task)) {
       return { thinking: "Two steps.", text: JSON.stringify({ summary: "Find, then write.", steps }) };
     }

@@ -31,7 +31,7 @@ describe("a debate step", () => {
 
   it.each([
     [{ quorum: 3, retry: 2 }, "vote", /had 2 of the 3 votes/],
-    [{ members: ["a", "b", { agent: "c", veto: true }] }, "veto", /C vetoed the proposal: Unsafe/],
+    [{ members: ["a", "b", { agent: "c", veto: true }] }, "veto", /"c" vetoed the proposal: Unsafe/],
   ])("with %j fails, and is not put again", async (more, errorCode, error) => {
     const { finish, dataOf } = await stage(debate(more), { files, model: opposedByC });
 

@@ -6,7 +6,7 @@ import { EXACT } from "./terms.ts";
 
 const POOL = 100;
 /** A passage is looked at only if it holds one of the rarer terms, whose lists together are at most this long. */
-const POSTINGS = 5000;
+const POSTINGS = 2000;
 /** Every passage that holds one of the very rarest terms is scored, whatever the engine makes of it. */
 const RARE_POSTINGS = 20;
 const LONGEST_PHRASE = 12;

@@ -5,6 +5,9 @@ import type { Connection } from "./connection.ts";
 import { dropOrphans, dropShelves, shelve } from "./shelves.ts";
 import { fenced } from "./tables.ts";
 
+/** Cutting a passage out of its lists and rewriting all the lists both leave no trace, and cost alike at about this many. */
+const REWRITTEN_FROM = 25;
+
 interface Indexed {
   collection: number;
   terms: string;
@@ -28,16 +31,27 @@ export class Changes {
   make(changes: IndexChange[]): void {
     for (const change of changes) this.#make(change);
 
-    for (const [id, passage] of [...this.#removed].sort(([a], [b]) => a - b)) {
-      this.#connection.run(
-        "INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)",
-        id,
-        textOf(passage),
-      );
-    }
+    if (this.#removed.size < REWRITTEN_FROM) this.#unlist();
+    else this.#unlistByRewriting();
+
     for (const [id, passage] of this.#added) {
       this.#connection.run("INSERT INTO postings (rowid, terms) VALUES (?, ?)", id, textOf(passage));
     }
+  }
+
+  #unlist(): void {
+    const text = "INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)";
+
+    for (const [id, passage] of [...this.#removed].sort(([a], [b]) => a - b)) {
+      this.#connection.run(text, id, textOf(passage));
+    }
+  }
+
+  #unlistByRewriting(): void {
+    this.#connection.run("INSERT INTO postings (postings, rank) VALUES ('secure-delete', 0)");
+    this.#unlist();
+    this.#connection.run("INSERT INTO postings (postings) VALUES ('optimize')");
+    this.#connection.run("INSERT INTO postings (postings, rank) VALUES ('secure-delete', 1)");
   }
 
   #make(change: IndexChange): void {

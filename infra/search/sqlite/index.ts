@@ -12,6 +12,8 @@ import { nearest } from "./nearest.ts";
 import { findVector } from "./shelves.ts";
 import { CHECKPOINT, COLLECTION, FILTERED, filterValues, remake } from "./tables.ts";
 
+const MOST_MAPPED = 2 ** 31;
+
 const ENTRY = `
   SELECT source, place, about, passage FROM entries CROSS JOIN passages ON entry = entries.id
   WHERE entries.collection = ${COLLECTION} AND source = @source`;
@@ -85,6 +87,8 @@ class SqliteSearch implements SearchIndex {
   }
 
   async nearest(vector: Float32Array, space: string, scope: Scope): Promise<Hit[]> {
+    // A scan is twice as fast on a mapped file. A process that only writes is spared the memory.
+    this.#connection.use(() => this.#connection.get(`PRAGMA mmap_size = ${MOST_MAPPED}`));
     return this.#connection.reading(() => nearest(this.#connection, vector, space, scope));
   }
 

@@ -8,8 +8,13 @@ import { COLLECTION, FILTERED, filterValues } from "./tables.ts";
 // The `+` keeps SQLite from running the whole match again for each passage that the filter lets through.
 const WITHIN_FILTER = `AND +rowid IN (SELECT id FROM passages WHERE entry IN (${FILTERED}))`;
 
+const HOLDERS = "SELECT doc FROM vocabulary WHERE term = ?";
+const COMMON = 100;
+
 export class Fts5Engine implements KeywordEngine {
   readonly #connection: Connection;
+  /** Counting a term's passages reads its whole list, so the counts of common terms are kept. */
+  #common = { edition: "", counts: new Map<string, number>() };
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -23,13 +28,13 @@ export class Fts5Engine implements KeywordEngine {
       const sizes = connection.get<Omit<Statistics, "holders">>(text, quoted(collection));
       if (!sizes) return undefined;
 
+      const common = this.#countsOf(sizes);
       const holders = new Map<string, number>();
+
       for (const term of terms) {
-        const row = connection.get<{ doc: number }>(
-          "SELECT doc FROM vocabulary WHERE term = ?",
-          tagged(sizes.collection, term),
-        );
-        if (row) holders.set(term, row.doc);
+        const count = common.get(term) ?? connection.get<{ doc: number }>(HOLDERS, tagged(sizes.collection, term))?.doc;
+        if (count) holders.set(term, count);
+        if (count && count >= COMMON) common.set(term, count);
       }
       return { ...sizes, holders };
     });
@@ -48,6 +53,15 @@ export class Fts5Engine implements KeywordEngine {
 
     const rows = this.#connection.use(() => this.#connection.all<RefRow & { terms: string }>(text, values));
     return rows.map((row) => ({ ...refOf(row), terms: row.terms }));
+  }
+
+  /** Adding a passage anywhere raises the sequence, and removing one lowers its collection's size. */
+  #countsOf({ collection, passages }: Omit<Statistics, "holders">): Map<string, number> {
+    const added = this.#connection.get<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'passages'");
+    const edition = `${collection} ${passages} ${added?.seq}`;
+
+    if (edition !== this.#common.edition) this.#common = { edition, counts: new Map() };
+    return this.#common.counts;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Connection } from "./connection.ts";
 import { hasExtension, needExtension } from "./extension.ts";
 
 const PACKED_FROM = 500;
-const BLOCK = 64;
+const BLOCK = 256;
 
 export interface Shelf {
   id: number;

@@ -1,4 +1,4 @@
-// npm run bench:search -- [--engine sqlite|postgres] [--only quality|speed] [--small]
+// npm run bench:search -- [--engine sqlite|postgres] [--only product|quality|speed] [--small]
 import { parseArgs } from "node:util";
 import { outsideData } from "../../support/outside-data.ts";
 import { hasPgvector } from "../../support/servers/postgres.ts";
@@ -8,10 +8,11 @@ const { values } = parseArgs({
   options: { engine: { type: "string" }, only: { type: "string" }, small: { type: "boolean" } },
 });
 const engines = chosen(values.engine, ["sqlite", "postgres"]);
-const parts = chosen(values.only, ["quality", "speed"]);
+const parts = chosen(values.only, ["product", "quality", "speed"]);
 if (!outsideData) refuse("The texts are Cranfield's. Set TROUPE_TEST_DATA to a folder with data/cranfield/.");
 
 // They read the collection as they load.
+const { product } = await import("./product.ts");
 const { quality } = await import("./quality.ts");
 const { speed } = await import("./speed.ts");
 
@@ -19,6 +20,7 @@ for (const engine of engines) {
   if (engine === "postgres" && !hasPgvector) refuse("No PostgreSQL here has pgvector. `.ci/run` installs one.");
   console.log(`\n${engine}, in milliseconds`);
 
+  if (parts.includes("product") && engine === "sqlite") await product();
   if (parts.includes("quality")) await withIndex(engine, quality);
   if (parts.includes("speed")) await withIndex(engine, (index) => speed(index, values.small ? [1e4] : [1e4, 1e5]));
 }

@@ -24,8 +24,12 @@ export function cranfield(layout: (typeof LAYOUTS)[number]): IndexChange[] {
   });
 }
 
+export function ndcg(index: SearchIndex, collection: string): Promise<number> {
+  return ndcgOf(async (query) => (await index.keyword(query, { collection, limit: 30 })).map(({ source }) => source));
+}
+
 /** Mean nDCG@10 with binary gain. A document stands where its best passage does. */
-export async function ndcg(index: SearchIndex, collection: string): Promise<number> {
+export async function ndcgOf(search: (query: string) => Promise<string[]>): Promise<number> {
   const gain = (isRelevant: boolean[]) =>
     isRelevant.slice(0, 10).reduce((sum, counts, rank) => sum + Number(counts) / Math.log2(rank + 2), 0);
 
@@ -33,7 +37,7 @@ export async function ndcg(index: SearchIndex, collection: string): Promise<numb
   let total = 0;
 
   for (const { text, relevant } of asked) {
-    const ranked = new Set((await index.keyword(text, { collection, limit: 30 })).map(({ source }) => source));
+    const ranked = new Set(await search(text));
     total += gain([...ranked].map((id) => relevant.includes(id))) / gain(relevant.map(() => true));
   }
   return total / asked.length;

@@ -30,7 +30,7 @@ describe("the SQLite search index", () => {
     expect(await (await open(() => openSqliteSearch(file))).checkpoint()).toBe("");
   });
 
-  it("leaves nothing of a removed entry on the disk", async () => {
+  it.each([0, 100])("leaves nothing on the disk of an entry that is removed with %i others", async (others) => {
     const dir = folder();
     const index = await open(() => openSqliteSearch(join(dir, "search.db")));
     const vector = Float32Array.of(0.28, 0.96);
@@ -46,7 +46,7 @@ describe("the SQLite search index", () => {
     ]);
     expect(onDisk()).toEqual(traces);
 
-    await write(index, [remove("a"), remove("b", "numbat")]);
+    await write(index, [remove("a"), remove("b", "numbat"), ...times(others, (id) => remove(`${id}`))]);
     expect(onDisk()).toEqual([]);
   });
 

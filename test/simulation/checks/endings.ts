@@ -9,7 +9,7 @@ export function checkEndings({ world, commits }: Outcome) {
 
   for (const { stream, kind, state, wake } of last.values()) {
     expect(wake, `${stream} still has work`).toBeUndefined();
-    if (!["counter", "provider", "budget", "breaker", "schedule"].includes(kind)) {
+    if (!["counter", "provider", "budget", "breaker", "schedule", "memory"].includes(kind)) {
       expect(["completed", "failed", "cancelled", "done"], stream).toContain(state);
     }
   }

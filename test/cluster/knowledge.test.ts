@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { openHost } from "../../services/system/host.ts";
 import { DOCS } from "../knowledge/stage.ts";
 import { eventually } from "../support/eventually.ts";
 import { project } from "../support/folder.ts";
@@ -33,7 +34,12 @@ describe.skipIf(!hasNats)("knowledge in a cluster (needs nats-server)", () => {
     const site = await listen(() => ({ status: 200, headers: { "content-type": "text/html" }, writes: [page] }));
     onTestFinished(site.close);
 
-    const { join } = await cluster();
+    const { join, env } = await cluster();
+    const hostElsewhere = async (share: string, files = {}) => {
+      const host = await openHost({ dir: project(files), env, actors: [share] });
+      onTestFinished(() => host.drain(0));
+    };
+
     await join({ actors: ["knowledge"] });
     const base = (await join()).knowledge("kb");
 
@@ -41,9 +47,9 @@ describe.skipIf(!hasNats)("knowledge in a cluster (needs nats-server)", () => {
     const adding = base.add(["docs", site.url], { onProgress: (progress) => ({ lacks } = progress) });
 
     await eventually(() => expect(lacks).toEqual(["tools"]));
-    await join({ actors: ["tools"], dir: project(DOCS) });
+    await hostElsewhere("tools", DOCS);
     await eventually(() => expect(lacks).toEqual(["crawler"]));
-    await join({ actors: ["crawler"], dir: project() });
+    await hostElsewhere("crawler");
 
     expect(await adding).toMatchObject({ indexed: 3, errors: [] });
     const found = await collect(base.search("parcels"));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AgentDefinition } from "../events/definitions.ts";
 import { Failure } from "../events/failure.ts";
+import { Recast } from "../events/fork.ts";
 import { JsonObject } from "../events/json.ts";
 import { Image, Thinking } from "../events/model.ts";
 import { Policy } from "../events/run.ts";
@@ -64,6 +65,7 @@ export const agentCommands = {
   "agent.expire": z.object({}),
   /** From its budget: a cap that it reached has changed. */
   "agent.fund": z.object({}),
+  "agent.recast": Recast,
   ...cancelCommands,
   ...signedCommands,
 };

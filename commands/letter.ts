@@ -13,7 +13,12 @@ export interface Receipt {
 }
 
 /** How an effect ended. `unknown` means that it may or may not have happened. */
-export type Outcome = { status: "done"; value: Json } | { status: "failed"; error: Failure } | { status: "unknown" };
+export type Outcome =
+  | (({ status: "done"; value: Json } | { status: "failed"; error: Failure }) & {
+      /** The call was not made: a fork was given this in its place. */
+      isBorrowed?: true;
+    })
+  | { status: "unknown" };
 
 export interface CommandLetter {
   type: "command";
@@ -55,6 +60,7 @@ export interface Call<Input = Json> {
   kind: string;
   /** Whose data the caller's run holds. */
   subject?: string;
+  fork?: Origin["fork"];
   effect: string;
   opened: number;
   attempt: number;

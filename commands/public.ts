@@ -1,6 +1,7 @@
 // The commands that anyone may send, besides those of a user's own actors.
 import { Generate, StartAgent } from "./agent.ts";
 import { StartConversation } from "./conversation.ts";
+import { forkCommands } from "./fork.ts";
 import { baseCommands } from "./knowledge.ts";
 import { StartGoal } from "./orchestrator.ts";
 import { answerCommands, cancelCommands, fundCommands, undoingCommands } from "./run.ts";
@@ -15,7 +16,7 @@ export const startCommands = {
 };
 
 /** For a run of any kind. */
-export const runCommands = { ...cancelCommands, ...fundCommands, ...answerCommands, ...undoingCommands };
+export const runCommands = { ...cancelCommands, ...fundCommands, ...answerCommands, ...undoingCommands, ...forkCommands };
 
 export function isStart(type: string): boolean {
   return Object.hasOwn(startCommands, type);

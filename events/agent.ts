@@ -26,6 +26,9 @@ export const agentEvents = {
   "agent.message.received": z
     .object({ text: z.string(), images: z.array(Image).optional(), from: z.enum(["user", "troupe", "check"]) })
     .describe("From `troupe`, it tells the model what it is doing wrong. From `check`, it opens a round of `until`."),
+  "agent.recast": z
+    .object({ definition: AgentDefinition })
+    .describe("In a fork: it goes on with this definition, and asks afresh for a reply that was due."),
   "agent.turn.started": z.object({ turn: z.int(), model }),
   "agent.replied": Reply.describe("The model's whole reply in one turn, and what it cost."),
   "agent.model.failed": z.object({

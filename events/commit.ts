@@ -1,7 +1,14 @@
+import type { Fork } from "./fork.ts";
 import type { Json, JsonObject } from "./json.ts";
 
 /** A place in the whole log. It is opaque, but later positions sort after earlier ones as text. */
 export type Position = string;
+
+/**
+ * JSON that shares its parts with some events. `[2]` stands for the data of the third, and `[2, "text"]` for one
+ * field of it. Any other list holds, as its only item, a value that stands for itself.
+ */
+export type Sketch = Json;
 
 /** What led to the next `events` events of a commit. With neither name, the actor went on by itself. */
 export interface Cause {
@@ -11,6 +18,8 @@ export interface Cause {
   from?: string;
   /** The effect whose result this is, as `KEY@VERSION`. */
   effect?: string;
+  /** The command's data or the effect's outcome, unless the events leave out more than 2 KiB of it. */
+  given?: Sketch;
   events: number;
 }
 
@@ -32,6 +41,7 @@ export interface Origin {
   parent?: { kind: string; key: string; opened: number };
   /** Whose data the run holds. */
   subject?: string;
+  fork?: Fork;
 }
 
 export interface StoredEvent {
@@ -64,6 +74,8 @@ export interface Commit<Event = StoredEvent> {
   needs?: string[];
   /** The host that runs the actor's started calls, or that last drove it. */
   owner?: string;
+  /** In a fork: the root that this commit was first made in. */
+  copyOf?: string;
 }
 
 export type Logged<Event = StoredEvent> = Commit<Event> & { position: Position };

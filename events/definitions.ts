@@ -49,13 +49,19 @@ export const Until = z.object({
 });
 export type Until = z.infer<typeof Until>;
 
+/** The prompt that instructions were made from. Its version changes with its text, or that of one it extends. */
+export const PromptStamp = z.object({
+  name: z.string(),
+  version: z.string(),
+  trackRecord: z.object({ failure_rate: z.number(), recent_runs: z.int() }).optional().describe("If it reads that."),
+});
+
 /** An agent by itself. */
 const LoneAgent = z.object({
   name: z.string(),
   description: z.string().optional(),
   instructions: z.string(),
-  /** The prompt that the instructions were made from. Its version changes with its text, or that of one it extends. */
-  prompt: z.object({ name: z.string(), version: z.string() }).optional(),
+  prompt: PromptStamp.optional(),
   /** The instructions for writing notes on a conversation that has outgrown its window. */
   compactor: z.string().optional(),
   /** In the order that they are tried. */

@@ -14,6 +14,7 @@ import { nextCall } from "./asking.ts";
 import type { AgentContext } from "./context.ts";
 import { complete, fail, stopped } from "./ending.ts";
 import type { AgentState } from "./machine.ts";
+import { recast } from "./recast.ts";
 import { read } from "./reading.ts";
 
 type Launch = Extract<AgentCommand, { type: "agent.launch" }>["data"];
@@ -31,6 +32,9 @@ export function decide(state: AgentState, command: AgentCommand, moment: Moment)
 
     case "agent.fund":
       return state.status === "done" || value === "cancelling" ? [] : [{ type: "agent.funded", data: {} }];
+
+    case "agent.recast":
+      return [{ type: "agent.recast", data: { definition: recast(context.definition, command.data) } }];
 
     case "agent.dismiss":
       return value === "listening" || value === "answering" ? [complete(context, lastWords(context))] : cancel(state);

@@ -1,4 +1,4 @@
-import { assign, createMachine, type SnapshotFrom } from "xstate";
+import { assign, createMachine, or, type SnapshotFrom, stateIn } from "xstate";
 import type { agentEvents } from "../../events/agent.ts";
 import { isCallEvent } from "../../events/call.ts";
 import type { EventOf } from "../../events/schemas.ts";
@@ -10,6 +10,8 @@ import * as rounds from "./memory/rounds.ts";
 import * as turns from "./memory/turns.ts";
 
 export type AgentState = SnapshotFrom<typeof machine>;
+
+const ASKING = ["thinking", "compacting", "backingOff"];
 
 export const machine = createMachine({
   id: "agent",
@@ -122,6 +124,10 @@ export const machine = createMachine({
       { target: ".listening" },
     ],
     "agent.store.started": { target: ".storing", actions: assign({ answer: ({ event }) => event.data.output }) },
+    "agent.recast": [
+      { guard: or(ASKING.map((state) => stateIn(state))), target: ".ready", actions: assign(turns.recast) },
+      { actions: assign(turns.recast) },
+    ],
     "message.queued": { actions: assign(messages.queue) },
     "agent.model.failed": { target: ".ready", actions: assign(turns.noteSetback) },
     "agent.budget.reached": { target: ".unfunded", actions: assign(turns.pause) },

@@ -1,4 +1,5 @@
 // What follows from a tool's answers.
+import { UNRECORDED, UNRECORDED_SCOPE } from "../../commands/fork.ts";
 import type { Outcome } from "../../commands/letter.ts";
 import type { Screening, Trace } from "../../commands/tool.ts";
 import type { CallEvent, Opening } from "../../events/call.ts";
@@ -28,10 +29,15 @@ export function onScreened<Own>(caller: Caller<Own>, call: string, outcome: Outc
 
 /** A host that was given up for dead may still answer, and then nobody need be asked. */
 export function onResult<Own>(caller: Caller<Own>, call: string, outcome: Outcome, moment: Moment): Events<Own> {
-  const { tool, request } = caller.calls.get(call) as Call;
+  const { tool, request, role } = caller.calls.get(call) as Call;
 
   if (outcome.status === "unknown") {
     return [tool?.hasCheck ? { type: "outcome.lost", data: { call } } : unknown(caller, call, moment)];
+  }
+
+  if (outcome.status === "failed" && outcome.error.code === UNRECORDED) {
+    const terms = { reason: outcome.error.message, scope: UNRECORDED_SCOPE, role };
+    return [{ type: "approval.requested", data: { ...requestFor(caller, call, moment), ...terms } }];
   }
 
   const result =

@@ -29,6 +29,21 @@ export interface Bus {
   subscribe<Message>(topic: string, listener: (message: Message) => void): Stop;
 }
 
+/** A bus whose requests go to `intercept` first. Those for which it gives nothing go on as they are. */
+export function intercepted(
+  bus: Bus,
+  intercept: (subject: string, request: unknown, options?: RequestOptions) => Promise<unknown> | undefined | false,
+): Bus {
+  return {
+    serve: (subject, handler) => bus.serve(subject, handler),
+    isServed: (subject) => bus.isServed(subject),
+    publish: (topic, message) => bus.publish(topic, message),
+    subscribe: (topic, listener) => bus.subscribe(topic, listener),
+    request: <Reply>(subject: string, request: unknown, options?: RequestOptions) =>
+      (intercept(subject, request, options) || bus.request(subject, request, options)) as Promise<Reply>,
+  };
+}
+
 export function unserved(subject: string): Problem {
   return new Problem("unavailable", `Nothing serves "${subject}".`);
 }

@@ -14,7 +14,7 @@ import { formatDuration } from "../../events/duration.ts";
 import type { Failure } from "../../events/failure.ts";
 import { isObject } from "../../events/json.ts";
 import type { Ending } from "../../events/run.ts";
-import type { Bus, RequestOptions } from "../../infra/bus/port.ts";
+import { type Bus, intercepted, type RequestOptions } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Logger } from "../logging/logger.ts";
@@ -47,18 +47,11 @@ export class Guard {
 
   /** The bus, as the kernel should use it. */
   get bus(): Bus {
-    const { bus } = this.#parts;
-
-    return {
-      serve: (subject, handler) => bus.serve(subject, handler),
-      isServed: (subject) => bus.isServed(subject),
-      publish: (topic, message) => bus.publish(topic, message),
-      subscribe: (topic, listener) => bus.subscribe(topic, listener),
-      request: <Reply>(subject: string, request: unknown, options?: RequestOptions) =>
-        (subject.startsWith(TOOLS)
-          ? this.#callTool(subject, request as Call<ToolRequest>, options)
-          : bus.request(subject, request, options)) as Promise<Reply>,
-    };
+    return intercepted(
+      this.#parts.bus,
+      (subject, request, options) =>
+        subject.startsWith(TOOLS) && this.#callTool(subject, request as Call<ToolRequest>, options),
+    );
   }
 
   /** Tells a child agent, as it starts, that it is cooling. And hears how each one ended. */

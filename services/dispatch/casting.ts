@@ -11,9 +11,10 @@ import type { PromptRenderer } from "../prompts/renderer.ts";
 
 export interface CastingParts {
   project: Project;
-  models: Models;
+  /** Without this, agents are given no models, as for a replay. */
+  models?: Models;
   prompts: PromptRenderer;
-  bases: Bases;
+  bases: Pick<Bases, "list">;
 }
 
 /** What a start command says that bears on its agents. */
@@ -26,7 +27,10 @@ export interface Wishes {
 /** Gives an agent all that its run keeps: its prompts, its models, and what is known of them. */
 export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingParts): Promise<AgentDefinition> {
   const { project, models, prompts } = parts;
-  const names = await modelsFor(agent, wishes, parts);
+  const { instructions: compactor } = await prompts.role("compactor");
+  if (!models) return { ...(await prompts.agent(agent)), compactor };
+
+  const names = await modelsFor(agent, wishes, project, models);
 
   // One that has no key is passed over when the run needs it, so long as another has.
   const flaws = await Promise.all(names.map((name) => models.ensure(name).catch((error: Error) => error)));
@@ -41,7 +45,6 @@ export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingPart
   const isCapChosen = (wishes.maxCost ?? agent.limits.cost ?? project.settings.limits.cost) !== undefined;
   if (unknown && isCapChosen) throw unpriced(unknown);
 
-  const { instructions: compactor } = await prompts.role("compactor");
   return { ...(await prompts.agent(agent)), compactor, models: names, facts: Object.fromEntries(facts) };
 }
 
@@ -49,7 +52,8 @@ export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingPart
 async function modelsFor(
   agent: DraftAgent,
   { model, images }: Wishes,
-  { project, models }: CastingParts,
+  project: Project,
+  models: Models,
 ): Promise<string[]> {
   const named = [modelsIn(model), agent.models].find((list) => list.length > 0);
   const listed = [...new Set(named ?? (await models.defaults.get()))];

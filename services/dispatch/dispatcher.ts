@@ -7,6 +7,7 @@ import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts
 import type { Json } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Guard } from "../breakers/guard.ts";
+import { recastLetter } from "../forks/desk.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -24,6 +25,7 @@ interface Parts extends SteeringParts, IntakeParts {
   guard: Guard;
   scrub: Scrub;
   bus: Bus;
+  fork(original: string, sent: Sent, from: string): Promise<Receipt>;
 }
 
 /** The door that every public command comes in by. It finds the actor that a command is for. */
@@ -46,6 +48,7 @@ export class Dispatcher {
     const { kernel, runs, log, scrub } = this.#parts;
     const sent = readCommand(given, scrub);
     if (sent.type === "knowledge.search") return this.#search(sent);
+    if (sent.type === "run.fork") return this.#fork(sent, from);
 
     const letter: CommandLetter = { ...(await this.#route(sent, from)), from };
     const root = rootOf(letter.stream);
@@ -75,7 +78,7 @@ export class Dispatcher {
   async #receive(letter: Letter): Promise<Receipt> {
     const starts = letter.type === "command" && isStart(letter.command.type);
     const { kernel, guard } = this.#parts;
-    return kernel.receive(await guard.inspect(starts ? await this.#launch(letter) : letter));
+    return kernel.receive(await guard.inspect(starts ? await this.#launch(letter) : recastLetter(letter)));
   }
 
   /** A `start` names what to run. The `launch` that it becomes holds the definitions themselves. */
@@ -99,6 +102,14 @@ export class Dispatcher {
 
     const command = { type: `${kindOf(type)}.launch`, id, data: { ...asked, definition: kept, policy } };
     return { ...letter, command, origin: { ...letter.origin, subject } };
+  }
+
+  async #fork(sent: Sent, from: string): Promise<Receipt> {
+    const { runs, fork } = this.#parts;
+    const receipt = await fork((await runs.find(sent.to)).id, sent, from);
+
+    await runs.driveIfAbandoned(receipt.stream);
+    return receipt;
   }
 
   /** It changes nothing, so its receipt is only for the answer. */

@@ -8,22 +8,19 @@ import { answerCommands, CANCEL, fundCommands, undoingCommands } from "../../com
 import { parsed } from "../../commands/validation.ts";
 import { budgetOf, idOf, pathOf } from "../../events/address.ts";
 import type { RequestKind } from "../../events/call.ts";
-import type { Log } from "../../infra/log/port.ts";
-import type { Decoder } from "../kernel/codec.ts";
 import { hasTaken } from "../kernel/replay.ts";
 import type { Project } from "../project/project.ts";
 import { runEventsOf } from "../projections/run-events.ts";
 import { unpricedIn } from "../projections/warnings.ts";
 import type { Requests } from "../runs/requests.ts";
 import type { Runs } from "../runs/runs.ts";
+import type { DoingParts } from "../undo/doings.ts";
 import { undoLetter } from "../undo/launch.ts";
 
-export interface SteeringParts {
+export interface SteeringParts extends DoingParts {
   project: Project;
   runs: Runs;
   requests: Requests;
-  log: Log;
-  decoder: Decoder;
 }
 
 type Addressee = { id: string; kind: string };

@@ -2,11 +2,11 @@ import { hash as hashOf } from "node:crypto";
 import { explain } from "../../commands/validation.ts";
 import { actorEvents } from "../../events/actor.ts";
 import { rootOf } from "../../events/address.ts";
-import type { Logged, StoredEvent } from "../../events/commit.ts";
+import type { Commit, Logged, StoredEvent } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { isObject, type JsonObject } from "../../events/json.ts";
 import { lookUp, type Schemas, type Versioned } from "../../events/schemas.ts";
-import type { Log } from "../../infra/log/port.ts";
+import type { Blobs, Log } from "../../infra/log/port.ts";
 
 /** A field whose JSON is longer than this is kept once per root, as a blob. */
 const MOST_INLINE = 2048;
@@ -19,6 +19,11 @@ export interface Encoded {
   event: BareEvent;
   blobs: [hash: string, text: string][];
   characters: number;
+}
+
+export interface Sealed {
+  commit: Commit;
+  blobs: Blobs;
 }
 
 export function digest(text: string, length: number): string {
@@ -49,6 +54,16 @@ export function scrubbedJson(data: unknown, scrub: Scrub): string {
   });
 }
 
+export function blobName(text: string): string {
+  return digest(text, 32);
+}
+
+/** Undoes `inflate`. */
+export function deflated({ position: _, ...whole }: Logged): Sealed {
+  const events = whole.events.map((event) => ({ ...event }));
+  return { commit: { ...whole, events }, blobs: new Map(events.flatMap(moveLargeFields)) };
+}
+
 function moveLargeFields(stored: StoredEvent): Encoded["blobs"] {
   const blobs: Encoded["blobs"] = [];
   const inline: JsonObject = {};
@@ -60,7 +75,7 @@ function moveLargeFields(stored: StoredEvent): Encoded["blobs"] {
       continue;
     }
 
-    const hash = digest(text, 32);
+    const hash = blobName(text);
     stored.blobs = { ...stored.blobs, [field]: hash };
     blobs.push([hash, text]);
   }

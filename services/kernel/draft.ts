@@ -3,17 +3,19 @@ import { pathOf } from "../../events/address.ts";
 import type { Cause, Change, Commit } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
-import type { Blobs } from "../../infra/log/port.ts";
 import { changesBetween, type Settled } from "./changes.ts";
-import { type Encoded, encode, type Scrub } from "./codec.ts";
+import { type Encoded, encode, type Scrub, type Sealed } from "./codec.ts";
 import { lettersTo } from "./host.ts";
 import { type Image, withEvent, withWanted } from "./image.ts";
 import { entriesIn, nextTimer, record } from "./ledger.ts";
+import { sketchOf } from "./sketch.ts";
 
 /** A commit takes no further input once it holds this much. */
 const MOST_CHARACTERS = 256 * 1024;
 const MOST_OPENED = 1000;
 const MOST_EVENTS = 4000;
+
+type Reason = Omit<Cause, "events" | "given"> & { given?: unknown };
 
 /** The next commit of one actor, while it is being decided. Nothing here touches the world. */
 export class Draft {
@@ -46,6 +48,10 @@ export class Draft {
     return this.isUnfinished || this.#opened >= MOST_OPENED || this.#characters >= MOST_CHARACTERS;
   }
 
+  get events(): BareEvent[] {
+    return this.#events.map(({ event }) => event);
+  }
+
   /** The type of the command that has been taken under an id, if one has. */
   typeOf(commandId: string): string | undefined {
     return this.image.commands.get(commandId)?.type ?? this.#causes.find(({ id }) => id === commandId)?.command;
@@ -55,7 +61,7 @@ export class Draft {
    * Folds in a decision and all that proceeds from it, then opens and closes effects to match the new state.
    * If anything throws, the draft stays as it was.
    */
-  decide(cause: Omit<Cause, "events">, decision: BareEvent[], settled?: Settled): void {
+  decide(cause: Reason, decision: BareEvent[], settled?: Settled): void {
     const { image: folded, events, isUnfinished } = this.#fold(decision);
     if (events.length === 0 && cause.command === undefined && settled === undefined) return;
 
@@ -64,7 +70,8 @@ export class Draft {
 
     this.image = image;
     this.isUnfinished = isUnfinished;
-    this.#add(cause, events);
+    const given = "given" in cause ? sketchOf(cause.given, decision, this.#scrub) : undefined;
+    this.#add({ ...cause, given }, events);
     for (const change of changes) this.change(change);
   }
 
@@ -82,7 +89,7 @@ export class Draft {
     if (change[0] === "open") this.#opened++;
   }
 
-  seal(id: string, owner: string | undefined): { commit: Commit; blobs: Blobs } {
+  seal(id: string, owner: string | undefined): Sealed {
     const { stream, version, actor, origin, state } = this.image;
 
     const commit: Commit = {
@@ -122,8 +129,8 @@ export class Draft {
   }
 
   #add(cause: Omit<Cause, "events">, events: Encoded[]): void {
-    const { command, id, from, effect } = cause;
-    this.#causes.push({ command, id, from, effect, events: events.length });
+    const { command, id, from, effect, given } = cause;
+    this.#causes.push({ command, id, from, effect, given, events: events.length });
 
     for (const event of events) {
       this.#events.push(event);

@@ -55,7 +55,7 @@ function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): 
 
     // A command that changes nothing is recorded only if its id could come again.
     if (decision.length > 0 || id !== undefined) {
-      draft.decide({ command: type, id: id ?? newId(), from: letter.from }, decision);
+      draft.decide({ command: type, id: id ?? newId(), from: letter.from, given: data }, decision);
     }
   } catch (error) {
     return new Problem("refused", `The ${actor.kind} could not take "${type}": ${messageOf(error)}`, { cause: error });
@@ -117,7 +117,7 @@ export function settle(draft: Draft, { key, opened }: Entry, outcome: Outcome): 
     const { wanted, state } = draft.image;
     const decision = wanted.effects.get(key)?.settle(outcome, state, draft.moment) ?? [];
 
-    draft.decide({ effect: `${key}@${opened}` }, decision, { key, mayStay: outcome.status === "unknown" });
+    draft.decide({ effect: `${key}@${opened}`, given: outcome }, decision, { key, mayStay: outcome.status === "unknown" });
   });
 }
 

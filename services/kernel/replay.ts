@@ -41,13 +41,13 @@ export async function hasTaken(log: Log, stream: string, commandId: string): Pro
   return false;
 }
 
-function firstImage({ actors }: Source, { kind, stream, origin }: Logged): Image {
+export function firstImage({ actors }: Pick<Source, "actors">, { kind, stream, origin }: Logged): Image {
   const actor = actors.get(kind);
   if (!actor) throw new Problem("invalid", `"${idOf(stream)}" is a ${kind}, and no loaded plugin defines that kind.`);
   return blankImage(actor, stream, origin);
 }
 
-function fold({ decoder }: Source, before: Image, commit: Logged): Image {
+export function fold({ decoder }: Pick<Source, "decoder">, before: Image, commit: Logged): Image {
   let image = withCommit(withChanges(before, commit), commit, commit.position);
 
   for (const event of commit.events) {
@@ -63,7 +63,7 @@ function fold({ decoder }: Source, before: Image, commit: Logged): Image {
   return image;
 }
 
-function verified(image: Image): Image {
+export function verified(image: Image): Image {
   if (image.defect) return image;
 
   try {
@@ -75,17 +75,20 @@ function verified(image: Image): Image {
 }
 
 /** Reconciling in silence would turn a renamed key into a second payment. */
-function disagreement({ ledger, wanted }: Image): string | undefined {
-  for (const { key, type, print } of Object.values(ledger).flatMap(entriesIn)) {
-    if (type === "report") continue;
+function disagreement(image: Image): string | undefined {
+  const open = Object.values(image.ledger).flatMap(entriesIn);
+  const keys = [...open.map(({ key }) => key), ...image.wanted.effects.entries().map(([key]) => key)];
 
-    const effect = wanted.effects.get(key);
-    if (!effect) return `the log has "${key}" open, but the code no longer wants it`;
-    if (typeOf(effect) !== type || printOf(effect) !== print) {
-      return `the code wants other work for "${key}" than the log has open`;
-    }
-  }
+  return keys.map((key) => disagreementOn(image, key)).find(Boolean);
+}
 
-  const [unopened] = wanted.effects.entries().find(([key]) => !entryOf(ledger, key)) ?? [];
-  return unopened && `the code wants "${unopened}", which the log does not have open`;
+export function disagreementOn({ ledger, wanted }: Image, key: string): string | undefined {
+  const [entry, effect] = [entryOf(ledger, key), wanted.effects.get(key)];
+
+  if (!entry) return effect && `the code wants "${key}", which the log does not have open`;
+  if (entry.type === "report") return undefined;
+  if (!effect) return `the log has "${key}" open, but the code no longer wants it`;
+
+  const isSame = typeOf(effect) === entry.type && printOf(effect) === entry.print;
+  return isSame ? undefined : `the code wants other work for "${key}" than the log has open`;
 }

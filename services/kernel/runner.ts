@@ -150,6 +150,7 @@ export class Runner {
       stream: image.stream,
       kind: image.actor.kind,
       subject: image.origin.subject,
+      fork: image.origin.fork,
       effect: key,
       opened,
       attempt,

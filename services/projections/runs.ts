@@ -17,6 +17,7 @@ import { warningsIn } from "./warnings.ts";
 const MOST_TASK_CHARACTERS = 2000;
 const MOST_ERRORS = 20;
 const MOST_WARNINGS = 50;
+const PAID = ["agent.replied", "agent.compacted"];
 
 /** One run of any kind. Its counts are its own, without its children's. */
 export interface RunRow {
@@ -29,6 +30,9 @@ export interface RunRow {
   agent: string;
   task: string | null;
   subject: string | null;
+  /** The run that its tree was forked from, and the event. */
+  fork_of: string | null;
+  fork_at: number | null;
   status: "running" | "waiting" | "cancelling" | "quarantined" | Ending["status"];
   output: Json;
   error: Failure | null;
@@ -72,6 +76,8 @@ export const RUNS: TableShape<RunRow> = {
     agent: "text",
     task: "text",
     subject: "text",
+    fork_of: "text",
+    fork_at: "integer",
     status: "text",
     output: "json",
     error: "json",
@@ -113,7 +119,8 @@ export const foldRuns: RowFold = async (commit, rows) => {
   const run = known ?? newRun(commit, parent?.id ?? null);
 
   for (const event of events) {
-    Object.assign(run, changeBy(event, run));
+    // A fork has not paid for what it copied.
+    if (!commit.copyOf || !PAID.includes(event.type)) Object.assign(run, changeBy(event, run));
     run.open_requests += requestsOpenedBy(event);
     for (const warning of warningsIn(event))
       run.warnings = [...new Set([...run.warnings, warning])].slice(0, MOST_WARNINGS);
@@ -140,6 +147,8 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
     agent: kind,
     task: null,
     subject: origin?.subject ?? null,
+    fork_of: origin?.fork?.of ?? null,
+    fork_at: origin?.fork?.at ?? null,
     status: "running",
     output: null,
     error: null,

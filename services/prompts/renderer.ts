@@ -1,9 +1,8 @@
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
-import type { Projector } from "../projections/projector.ts";
 import type { Role } from "./built-in.ts";
 import { type DraftAgent, type Prompt, textOf } from "./prompt.ts";
-import { NO_RECORD, trackRecordOf } from "./track-record.ts";
+import { NO_RECORD, type TrackRecord } from "./track-record.ts";
 
 interface Library {
   readonly environment: string | null;
@@ -15,11 +14,11 @@ type Rendered = Required<Pick<AgentDefinition, "instructions" | "prompt">>;
 /** Gives a run its instructions, once, as it starts. It rejects with a `Problem` if the prompt is broken. */
 export class PromptRenderer {
   readonly #library: Library;
-  readonly #projector: Projector;
+  readonly #trackRecordOf: (agent: string) => Promise<TrackRecord>;
 
-  constructor(library: Library, projector: Projector) {
+  constructor(library: Library, trackRecordOf: (agent: string) => Promise<TrackRecord>) {
     this.#library = library;
-    this.#projector = projector;
+    this.#trackRecordOf = trackRecordOf;
   }
 
   /** An agent with instructions of its own, or one that is rendered already, comes back as it was. */
@@ -33,11 +32,12 @@ export class PromptRenderer {
 
   async #render(prompt: Prompt, given: JsonObject, agent: string): Promise<Rendered> {
     const needsRecord = Object.keys(NO_RECORD).some((name) => prompt.reads.has(name));
-    const record = needsRecord ? await trackRecordOf(agent, this.#projector) : NO_RECORD;
+    const trackRecord = needsRecord ? await this.#trackRecordOf(agent) : undefined;
+    const facts = { agent, environment: this.#library.environment, ...(trackRecord ?? NO_RECORD) };
 
     return {
-      instructions: textOf(prompt, given, { agent, environment: this.#library.environment, ...record }),
-      prompt: { name: prompt.name, version: prompt.version },
+      instructions: textOf(prompt, given, facts),
+      prompt: { name: prompt.name, version: prompt.version, trackRecord },
     };
   }
 }

@@ -1,3 +1,7 @@
+import type { z } from "zod";
+import type { ForkRequest } from "../../commands/fork.ts";
+import type { Recording } from "../regression/recording.ts";
+import type { Histories } from "./histories.ts";
 import type { Command } from "../../commands/command.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { idOf, isWithin } from "../../events/address.ts";
@@ -16,11 +20,14 @@ export interface RunParts {
   runs: Runs;
   follower: Follower;
   bus: Bus;
+  histories: Histories;
   send(command: Command): Promise<Receipt>;
 }
 
 /** How an unknown outcome turned out. `retry` may repeat a call that did happen, with the same key. */
 export type Resolution = { as: "done"; output?: Json } | { as: "retry" } | { as: "failed" };
+
+export type ForkOptions = z.input<typeof ForkRequest>;
 
 /** A handle on a run. It holds no state of its own, so any number may exist, in any process. */
 export class Run {
@@ -100,6 +107,17 @@ export class Run {
   async undo(): Promise<Run> {
     const { stream } = await this.#parts.send({ type: "run.undo", to: this.id, data: {} });
     return new Run(stream, this.#parts, true);
+  }
+
+  /** A run that shares this one's events up to `at`, which it does not pay for again, and goes its own way. */
+  async fork(options: ForkOptions): Promise<Run> {
+    const { stream } = await this.#parts.send({ type: "run.fork", to: this.id, data: options });
+    return new Run(stream, this.#parts, true);
+  }
+
+  /** All that is on record of it now, to step through, check or export. That calls no model and no tool. */
+  recording(): Promise<Recording> {
+    return this.#parts.histories.recording(this.#stream);
   }
 
   /** Sets the run's cap, in dollars. If only caps of its children have been reached, it sets those. */

@@ -31,6 +31,8 @@ export interface RunSummary {
   name: string;
   /** The start of its goal or task. */
   task: string | null;
+  /** The run that it was forked from, and the last event that they share. */
+  forkOf?: { run: string; at: number };
   startedAt: string;
   endedAt: string | null;
 }
@@ -68,6 +70,7 @@ export function summarise(run: RunRow, tree: RunRow[], open: Wait[], { activity,
     kind: run.kind,
     name: run.agent,
     task: run.task,
+    forkOf: run.fork_of === null ? undefined : { run: idOf(run.fork_of), at: run.fork_at ?? 0 },
     startedAt: timeOf(run.started_at),
     endedAt: run.ended_at === null ? null : timeOf(run.ended_at),
   };

@@ -6,6 +6,11 @@ import { listedFacts } from "../../infra/models/prices.ts";
 import { Guard } from "../breakers/guard.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
+import type { Sent } from "../../commands/command.ts";
+import type { Receipt } from "../../commands/letter.ts";
+import { Desk } from "../forks/desk.ts";
+import { trackRecordOf } from "../prompts/track-record.ts";
+import { Histories } from "../runs/histories.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
@@ -36,6 +41,7 @@ export interface Services extends Base, Stores, Knowledge {
   lookout: Lookout;
   runs: Runs;
   follower: Follower;
+  histories: Histories;
   /** Only on a host in a cluster. */
   duties?: Duties;
 }
@@ -106,7 +112,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
 
   const kernel: Kernel = new Kernel({
     ...parts,
-    bus: guard.bus,
+    bus: new Desk({ ...parts, bus: guard.bus }).bus,
     kinds: share.kinds,
     capacity,
     onTrouble,
@@ -116,16 +122,21 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const runs = new Runs({ ...parts, projector, requests, kernel });
   const follower = new Follower({ ...parts, kernel, runs, lookout });
   const { bases, indexer } = wireKnowledge({ ...parts, projector, record });
-  const starts = new Starts({ project, models, bases, prompts: new PromptRenderer(project.prompts, projector) });
+  const prompts = new PromptRenderer(project.prompts, (agent) => trackRecordOf(agent, projector));
+  const casting = { ...parts, models, bases, prompts };
+  const starts = new Starts(casting);
+  const histories = new Histories({ ...parts, projector, runs });
+  const fork = async (original: string, sent: Sent, from: string): Promise<Receipt> =>
+    (await import("../forks/fork.ts")).forkOf(original, sent, from, casting);
 
   serveTools(given);
   requests.serve(bus);
   if (project.settings.webhook && share.kinds.size > 0) serveWebhook(project.settings.webhook, parts);
-  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, isLocal: !cluster }).serve(
+  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, fork, isLocal: !cluster }).serve(
     share.kinds,
   );
 
-  return { ...parts, projector, kernel, lookout, runs, follower, bases, indexer };
+  return { ...parts, projector, kernel, lookout, runs, follower, histories, bases, indexer };
 }
 
 function keeperOfViews({ cluster, views, drives }: Base & Stores): () => boolean {

@@ -16,6 +16,8 @@ import { KnowledgeBase } from "../knowledge/handle.ts";
 import { MemoryHandle, type MemoryOwner } from "../memory/handle.ts";
 import type { Workflow } from "../project/flow.ts";
 import type { EventOptions } from "../runs/follower.ts";
+import type { Recording } from "../regression/recording.ts";
+import type { Lines, Verdict } from "../runs/histories.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import type { InnerOptions, TroupeOptions } from "./base.ts";
@@ -136,6 +138,27 @@ export class Troupe {
   /** The runs that were started from outside, newest first. */
   runs({ limit }: { limit?: number } = {}): Promise<RunSummary[]> {
     return this.#services.runs.list(limit);
+  }
+
+  /** All that is on record of a run, or of any other actor as `KIND:ID`. */
+  async recording(id: string): Promise<Recording> {
+    const { histories } = this.#services;
+    return histories.recording(await histories.streamNamed(id));
+  }
+
+  /** Reads the lines of an export, without adding the run to the log. `name` is for errors. */
+  readRecording(lines: Lines, name = "the export"): Promise<Recording> {
+    return this.#services.histories.read(lines, name);
+  }
+
+  /** Adds a recorded run to the log. If it is unfinished, it is held until it is resumed. */
+  async import(recording: Recording, { id = recording.id }: { id?: string } = {}): Promise<Run> {
+    return this.#run(await this.#services.histories.import(recording, id), false);
+  }
+
+  /** Checks every run and every actor of the project's own against today's code and definitions, oldest first. */
+  checkAll(): AsyncIterable<Verdict> {
+    return this.#services.histories.checkAll();
   }
 
   /** A handle on a knowledge base, which its first `add` makes. */

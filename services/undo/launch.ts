@@ -14,6 +14,7 @@ import { type DoingParts, doingsOf } from "./doings.ts";
 const LONGEST_STEM = 170;
 
 interface Parts extends DoingParts {
+  project: Project;
   runs: Runs;
 }
 

@@ -32,6 +32,11 @@ export function noteSetback({ context, event: { data } }: On<"agent.model.failed
   return { setbacks, windows: { ...context.windows, [model]: window }, transcript, counted: undefined };
 }
 
+/** What it knew of its models no longer holds, and signed thinking is bound to the old instructions. */
+export function recast({ context, event: { data } }: On<"agent.recast">): Update {
+  return { ...data, setbacks: {}, transcript: rewritten(entriesOf(context.transcript)), counted: undefined };
+}
+
 export function noteTruncation({ context, event }: On<"agent.input.truncated">): Update {
   return { truncating: [...context.truncating, event.data.model] };
 }

@@ -1,0 +1,75 @@
+// What a run did, in the terms by which runs are compared and judged.
+import type { AgentEvent } from "../../events/agent.ts";
+import { idOf, pathOf } from "../../events/address.ts";
+import { canonical, type Json } from "../../events/json.ts";
+import { type Ending, isEnding } from "../../events/run.ts";
+import type { History } from "./history.ts";
+import { movesIn, type Readers } from "./moves.ts";
+import { toolCallsEndedBy } from "./tool-calls.ts";
+
+export interface Outline {
+  id: string;
+  status: Ending["status"] | "unfinished";
+  output: Json;
+  /** Its replies and calls, child by child, so that the order in which parallel work ended makes no difference. */
+  path: string[];
+  /** How often it called each. */
+  tools: Record<string, number>;
+  /** These three include what a fork copied. `cost` is null if the price of any reply is unknown. */
+  tokens: { input: number; output: number };
+  cost: number | null;
+  milliseconds: number;
+}
+
+export function outlineOf(history: History, readers: Readers): Outline {
+  const steps = new Map<string, string[]>();
+  const tools = new Map<string, number>();
+  const tokens = { input: 0, output: 0 };
+  let cost: number | null = 0;
+  let ending: Ending | undefined;
+
+  const note = (place: string, step: string): void => {
+    if (!steps.get(place)?.push(step)) steps.set(place, [step]);
+  };
+
+  for (const move of movesIn(history, readers)) {
+    const { commit, events, after } = move;
+    const place = pathOf(commit.stream).slice(1);
+
+    for (const { type, data } of events as AgentEvent[]) {
+      if (type !== "agent.replied" && type !== "agent.compacted") continue;
+
+      tokens.input += data.usage.input;
+      tokens.output += data.usage.output;
+      cost = cost === null || data.cost === null ? null : cost + data.cost;
+      note(place, type === "agent.replied" ? "reply" : "notes");
+    }
+
+    for (const { id, tool, input, error } of toolCallsEndedBy(move)) {
+      const step = `${tool.name} ${canonical(input)}${error ? ` (${error.code})` : ""}`;
+      tools.set(tool.name, (tools.get(tool.name) ?? 0) + 1);
+      note(commit.kind === "agent" ? place : [place, id].filter(Boolean).join("/"), step);
+    }
+
+    if (commit.stream === history.top && isEnding(after.state.value)) ending = after.state.output;
+  }
+
+  return {
+    id: idOf(history.top),
+    status: ending?.status ?? "unfinished",
+    output: ending?.output ?? null,
+    path: [...steps].flatMap(([place, each]) => each.map((step) => (place ? `${place}: ${step}` : step))),
+    tools: Object.fromEntries(tools),
+    tokens,
+    cost,
+    milliseconds: timeTaken(history),
+  };
+}
+
+/** The time between the original and its fork does not count. */
+function timeTaken({ commits }: History): number {
+  const spans = new Map<string | undefined, { from: number; to: number }>();
+
+  for (const { copyOf, at } of commits) spans.set(copyOf, { from: spans.get(copyOf)?.from ?? at, to: at });
+  return [...spans.values()].reduce((sum, { from, to }) => sum + Math.max(0, to - from), 0);
+}

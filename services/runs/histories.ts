@@ -1,0 +1,86 @@
+import { Id } from "../../commands/command.ts";
+import { parsed } from "../../commands/validation.ts";
+import { escapeName, idOf, rootOf } from "../../events/address.ts";
+import { isEnding, RUN_KINDS } from "../../events/run.ts";
+import { readHistory } from "../history/history.ts";
+import type { Ports } from "../kernel/host.ts";
+import { replay } from "../kernel/replay.ts";
+import type { Project } from "../project/project.ts";
+import { ACTORS } from "../projections/actors.ts";
+import type { Projector } from "../projections/projector.ts";
+import type { Divergence } from "../regression/check.ts";
+import type { Recording } from "../regression/recording.ts";
+import type { Runs } from "./runs.ts";
+
+/** Troupe's own actors that are not runs. They have no definitions, and their histories never end. */
+const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory"];
+
+export type Lines = AsyncIterable<string> | Iterable<string>;
+
+export interface Verdict {
+  id: string;
+  divergence: Divergence | null;
+  /** Those of its unfinished actors that a host with today's code would quarantine. */
+  quarantines: { run: string; reason: string }[];
+}
+
+interface Parts extends Pick<Ports, "log" | "decoder" | "actors" | "clock" | "scrub"> {
+  project: Project;
+  projector: Projector;
+  runs: Runs;
+}
+
+/** The door to recordings. Their code is loaded only when it is needed. */
+export class Histories {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async streamNamed(id: string): Promise<string> {
+    const isActor = id.includes(":") && (await this.#parts.log.read(id, 0)).length > 0;
+    return isActor ? id : (await this.#parts.runs.find(id)).id;
+  }
+
+  async recording(stream: string): Promise<Recording> {
+    const { Recording } = await import("../regression/recording.ts");
+    return new Recording(stream, await readHistory(rootOf(stream), this.#parts), this.#parts);
+  }
+
+  async read(lines: Lines, name: string): Promise<Recording> {
+    const { Recording } = await import("../regression/recording.ts");
+    const history = await (await import("../history/file.ts")).historyIn(name, lines);
+    return new Recording(history.top, history, this.#parts);
+  }
+
+  /** Gives the run's stream. */
+  async import({ history }: Recording, id: string): Promise<string> {
+    const { importHistory } = await import("../history/import.ts");
+    return (await importHistory(history, escapeName(parsed(Id, id, "id")), this.#parts)).stream;
+  }
+
+  async *checkAll(): AsyncGenerator<Verdict> {
+    const { projector } = this.#parts;
+    await projector.catchUp();
+
+    const all = await projector.select(ACTORS, { orderBy: "updated_at" });
+    for (const { id } of all.filter(({ id, root, kind }) => id === root && !UNCHECKED.includes(kind))) {
+      yield await this.verdictOn(id);
+    }
+  }
+
+  async verdictOn(root: string): Promise<Verdict> {
+    const recording = await this.recording(root);
+    const last = new Map(recording.history.commits.map((commit) => [commit.stream, commit]));
+    const quarantines: Verdict["quarantines"] = [];
+
+    for (const { stream, kind, state } of last.values()) {
+      if (RUN_KINDS.includes(kind) && isEnding(state)) continue;
+
+      const reason = this.#parts.actors.has(kind) ? (await replay(this.#parts, stream))?.defect : undefined;
+      if (reason) quarantines.push({ run: idOf(stream), reason });
+    }
+    return { id: recording.id, divergence: await recording.check(), quarantines };
+  }
+}

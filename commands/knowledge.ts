@@ -71,7 +71,13 @@ export const baseCommands = {
 
 /** The same as they reach the actor, with the settings added. */
 export const knowledgeCommands = {
-  "knowledge.add": z.object({ base: z.string(), roots: z.array(Root), uploads: z.array(Upload), terms: Terms }),
+  "knowledge.add": z.object({
+    base: z.string(),
+    roots: z.array(Root),
+    uploads: z.array(Upload),
+    terms: Terms,
+    keepsLabels: z.boolean(),
+  }),
   "knowledge.refresh": z.object({ terms: Terms }),
   "knowledge.drop": z.object({ sources: z.array(z.object({ given: z.string(), name: z.string() })) }),
 };

@@ -60,5 +60,5 @@ export const MEMORY = "memory:tend";
 export type MemoryRequest =
   | { action: "add"; note: Note; key: string }
   | { action: "recall" | "list"; asked: Recollection }
-  | { action: "remove"; subject: string | undefined; ids: string[] }
+  | { action: "remove"; scope: MemoryScope; ids: string[] }
   | { action: "clear"; scope: MemoryScope };

@@ -15,8 +15,8 @@ export type Extraction =
   | { status: "extracted"; hash: string; format: string; title?: string; passages: Passage[] }
   /** There is nothing in it to index, such as an empty or a binary file. */
   | { status: "skipped"; reason: string }
-  /** It should have had text, and that could not be got. With `mayPass`, a later sync may do better. */
-  | { status: "failed"; reason: string; mayPass?: boolean };
+  /** It should have had text, and that could not be got. With `isTransient`, a later sync may do better. */
+  | { status: "failed"; reason: string; isTransient?: boolean };
 
 /** `links` are the pages of the same site that a page leads to. */
 export type Reading = (Extraction | { status: "unchanged" } | { status: "gone" }) & { links?: string[] };
@@ -28,7 +28,10 @@ export interface FileRequest {
   mayLeave: boolean;
 }
 
-/** The answer to `files:list`. A stamp changes whenever its file may have. Null if there is no such path. */
+/**
+ * `files:list` takes a list of requests, and gives an outcome for each, with this as its value. A stamp changes
+ * whenever its file may have. Null if there is no such path.
+ */
 export type FileListing = { source: string; stamp: string }[] | null;
 
 /** With `known`, content that still has that hash is `unchanged`, and is not parsed. */

@@ -3,7 +3,7 @@ import { WebhookCalled } from "./call.ts";
 import type { Typed } from "./schemas.ts";
 
 const account = z.string().describe("The path of the run whose cap it is: empty for the root.");
-const agent = z.string().describe("The path of the agent that calls.");
+const agent = z.string().describe("The path of the agent that calls. For vectors, the same as `call`.");
 const call = z.string().describe("The effect and the attempt.");
 
 /** A limit in dollars on one run and all below it. */

@@ -38,7 +38,7 @@ export type Received = z.infer<typeof Received>;
 export const Fate = z.object({
   status: z.enum(["indexed", "unchanged", "skipped", "failed", "gone"]),
   reason: z.string().optional(),
-  mayPass: z.boolean().optional().describe("What was indexed before stays, and the next sync tries again."),
+  isTransient: z.boolean().optional().describe("What was indexed before stays, and the next sync tries again."),
   hash: z.string().optional(),
   passages: z.int().optional(),
   space: z.string().optional().describe("The model whose vectors all its passages have."),

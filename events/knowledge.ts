@@ -23,24 +23,46 @@ export type Terms = z.infer<typeof Terms>;
 
 const source = z.string();
 
+export const Listed = z.object({
+  name: z.string(),
+  due: z.array(z.object({ source, stamp: z.string().optional() })).describe("The documents that may have changed."),
+  gone: z.array(source),
+  unchanged: z.int(),
+});
+export type Listed = z.infer<typeof Listed>;
+
 export const knowledgeEvents = {
   "knowledge.requested": z
-    .object({ base: z.string(), roots: z.array(Root), uploads: z.array(Upload), terms: Terms })
+    .object({
+      base: z.string(),
+      roots: z.array(Root),
+      uploads: z.array(Upload),
+      terms: Terms,
+      isSync: z.boolean().optional(),
+    })
     .describe("These are to be brought up to date. It follows the roots from now on."),
-  "knowledge.root.begun": z.object({ root: z.string() }),
-  "knowledge.root.listed": z.object({
-    due: z.array(z.object({ source, stamp: z.string().optional() })).describe("The documents that may have changed."),
-    unchanged: z.int().optional(),
+  "knowledge.listing.begun": z.object({ roots: z.array(z.string()) }),
+  "knowledge.listed": z.object({
+    roots: z.array(Listed),
     isCapped: z.boolean().optional(),
     followsLinks: z.boolean().optional(),
   }),
   "knowledge.root.failed": z.object({ root: z.string(), error: Failure }).describe("Its documents stay as they were."),
   "knowledge.batch.ended": z.object({ warning: z.string().optional() }),
-  "knowledge.root.removed": z.object({ root: z.string() }),
+  "knowledge.root.removed": z.object({
+    root: z.string(),
+    heir: z.string().optional().describe("The folder above it, which keeps its documents."),
+  }),
   "knowledge.uploads.begun": z.object({ count: z.int() }),
   "knowledge.embedding.begun": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
   "knowledge.document.begun": z.object({ source }),
-  "knowledge.document.ended": Fate.extend({ source, chunker: z.int() }),
+  "knowledge.document.withdrawn": z.object({ source }).describe("It was removed before its turn came."),
+  "knowledge.document.ended": Fate.extend({
+    source,
+    root: z.string().optional(),
+    isForVectors: z.boolean().optional().describe("It was indexed already, and lacked only those."),
+    chunker: z.int(),
+  }),
   "knowledge.model.adopted": z
     .object({ space: z.string() })
     .describe("Searches now use this model's vectors, and no other's."),

@@ -31,7 +31,7 @@ export function proceed({ value, context }: DocumentState): DocumentEvent[] {
 export function onRead({ source, labels }: Received, outcome: Outcome): DocumentEvent[] {
   if (outcome.status !== "done") {
     const reason = outcome.status === "failed" ? outcome.error.message : "Its reader gave no answer.";
-    return [{ type: "document.failed", data: { source, reason, mayPass: true } }];
+    return [{ type: "document.failed", data: { source, reason, isTransient: true } }];
   }
 
   const reading = outcome.value as Reading;

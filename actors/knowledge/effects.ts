@@ -1,13 +1,14 @@
 import { type FileRequest, LIST_FILES, LIST_SITE, type SiteRequest } from "../../commands/reading.ts";
 import type { Origin, Received } from "../../events/document.ts";
-import type { KnowledgeEvent, Root } from "../../events/knowledge.ts";
+import type { KnowledgeEvent } from "../../events/knowledge.ts";
 import { type CallEffect, type Effects, each } from "../effects.ts";
-import type { Knowledge, Work } from "./context.ts";
-import { isCurrent, onDocumentEnded, onListed } from "./decide.ts";
+import { type Knowledge, siteOf, type Work } from "./context.ts";
+import { isCurrent, onListed } from "./listing.ts";
 import type { KnowledgeState } from "./machine.ts";
+import { onDocumentEnded } from "./proceed.ts";
 
 export function effects({ value, context }: KnowledgeState): Effects<KnowledgeState, KnowledgeEvent> {
-  if (value === "listing" && context.root) return [listing(context.root, context.listings)];
+  if (value === "listing") return [listing(context)];
 
   return [
     each("documents", context.working, (work, source) => [
@@ -22,24 +23,25 @@ export function effects({ value, context }: KnowledgeState): Effects<KnowledgeSt
   ];
 }
 
-function listing(root: Root, count: number): CallEffect<KnowledgeState, KnowledgeEvent> {
-  const request: FileRequest | SiteRequest =
-    root.type === "path" ? { path: root.name, mayLeave: root.mayLeave } : { site: root.name, limits: root.limits };
+function listing(knowledge: Knowledge): CallEffect<KnowledgeState, KnowledgeEvent> {
+  const site = siteOf(knowledge);
+  const paths = (): FileRequest[] =>
+    knowledge.batch.flatMap(({ root }) => (root.type === "path" ? { path: root.name, mayLeave: root.mayLeave } : []));
 
   return {
     type: "call",
-    key: `list-${count}`,
-    to: root.type === "path" ? LIST_FILES : LIST_SITE,
-    input: () => request,
+    key: `list-${knowledge.listings}`,
+    to: site ? LIST_SITE : LIST_FILES,
+    input: (): SiteRequest | FileRequest[] => (site ? { site: site.name, limits: site.limits } : paths()),
+    essence: () => null,
     repeat: "safe",
-    settle: (outcome, { context }) => onListed(root, outcome, context),
+    settle: (outcome, { context }) => onListed(outcome, context),
   };
 }
 
-function received({ base, cards, terms, passes }: Knowledge, work: Work): Received {
-  const { source, root, upload, embeds } = work;
+function received({ base, cards, terms }: Knowledge, work: Work): Received {
+  const { source, labels, embeds, cap } = work;
   const card = cards.get(source);
-  const labels = (root ?? upload ?? card)?.labels ?? {};
   const embedding = embeds ? terms.embedding : undefined;
 
   return {
@@ -49,15 +51,15 @@ function received({ base, cards, terms, passes }: Knowledge, work: Work): Receiv
     labels,
     known: card?.status === "indexed" && isCurrent(card, labels) ? card.hash : undefined,
     embedding,
-    caps: embedding && [{ account: `/pass-${passes}`, cap: terms.maxCost }],
+    caps: embedding && [cap],
   };
 }
 
-function originOf({ root, upload }: Work): Origin {
+function originOf({ reader, upload }: Work): Origin {
   if (upload) return { type: "upload", base64: upload.base64 };
-  if (!root) return { type: "index" };
+  if (!reader) return { type: "index" };
 
-  return root.type === "path"
-    ? { type: "file", mayLeave: root.mayLeave }
-    : { type: "page", site: root.name, limits: root.limits };
+  return reader.type === "path"
+    ? { type: "file", mayLeave: reader.mayLeave }
+    : { type: "page", site: reader.name, limits: reader.limits };
 }

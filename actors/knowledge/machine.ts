@@ -2,11 +2,11 @@ import { assign, createMachine, type SnapshotFrom } from "xstate";
 import type { knowledgeEvents } from "../../events/knowledge.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { EMPTY, type Knowledge } from "./context.ts";
-import * as remember from "./memory.ts";
+import * as update from "./updates.ts";
 
 export type KnowledgeState = SnapshotFrom<typeof machine>;
 
-/** A knowledge base. It takes one root at a time, and each document that may have changed is a child. */
+/** A knowledge base. It takes its roots in batches, and each document that may have changed is a child. */
 export const machine = createMachine({
   id: "knowledge",
   types: {} as { context: Knowledge; events: EventOf<typeof knowledgeEvents> },
@@ -14,14 +14,14 @@ export const machine = createMachine({
 
   initial: "idle",
   states: {
-    idle: { on: { "knowledge.requested": { target: "choosing", actions: assign(remember.beginPass) } } },
+    idle: { on: { "knowledge.requested": { target: "choosing", actions: assign(update.request) } } },
 
     /** It takes up the next thing that is due, or is done. */
     choosing: {
       on: {
-        "knowledge.root.begun": { target: "listing", actions: assign(remember.beginRoot) },
-        "knowledge.uploads.begun": { target: "ingesting", actions: assign(remember.beginUploads) },
-        "knowledge.embedding.begun": { target: "ingesting", actions: assign(remember.beginBackfill) },
+        "knowledge.listing.begun": { target: "listing", actions: assign(update.beginListing) },
+        "knowledge.uploads.begun": { target: "ingesting", actions: assign(update.beginUploads) },
+        "knowledge.embedding.begun": { target: "ingesting", actions: assign(update.beginBackfill) },
         "knowledge.model.adopted": { actions: assign(({ event }) => event.data) },
         "knowledge.synced": "idle",
       },
@@ -29,24 +29,28 @@ export const machine = createMachine({
 
     listing: {
       on: {
-        "knowledge.root.listed": { target: "ingesting", actions: assign(remember.list) },
-        "knowledge.root.failed": { target: "choosing", actions: assign(remember.failRoot) },
+        "knowledge.listed": { target: "ingesting", actions: assign(update.list) },
+        "knowledge.root.failed": { actions: assign(update.failRoot) },
       },
-      always: { guard: ({ context }) => !context.root, target: "choosing" },
+      always: {
+        guard: ({ context: { batch, roots } }) => batch.every(({ root }) => !roots.get(root.name)),
+        target: "choosing",
+      },
     },
 
     ingesting: {
       on: {
-        "knowledge.document.begun": { actions: assign(remember.beginDocument) },
-        "knowledge.document.ended": { actions: assign(remember.endDocument) },
-        "knowledge.batch.ended": { target: "choosing", actions: assign(remember.endBatch) },
+        "knowledge.document.begun": { actions: assign(update.beginDocument) },
+        "knowledge.document.withdrawn": { actions: assign(update.withdrawDocument) },
+        "knowledge.document.ended": { actions: assign(update.endDocument) },
+        "knowledge.batch.ended": { target: "choosing", actions: assign(update.endBatch) },
       },
     },
   },
 
   on: {
-    "knowledge.requested": { actions: assign(remember.request) },
-    "knowledge.root.removed": { actions: assign(remember.removeRoot) },
-    "document.removed": { actions: assign(remember.removeDocument) },
+    "knowledge.requested": { actions: assign(update.request) },
+    "knowledge.root.removed": { actions: assign(update.removeRoot) },
+    "document.removed": { actions: assign(update.removeDocument) },
   },
 });

@@ -65,12 +65,18 @@ export class Bases {
   }
 
   /** Newest first. A document that has been removed since may be asked about too. */
-  async uses(base: string, source: string): Promise<Use[]> {
+  async uses(base: string, given: string): Promise<Use[]> {
     await Promise.all([this.ensure(base), this.#views.catchUp()]);
 
-    if ((await this.#views.select(DOCUMENTS, { where: { base, source } })).length === 0) {
+    const spellings = [given, given.normalize("NFC"), given.normalize("NFD")];
+    const found = await Promise.all(
+      spellings.map((source) => this.#views.select(DOCUMENTS, { where: { base, source } })),
+    );
+    const { source } = found.flat()[0] ?? {};
+
+    if (source === undefined) {
       const sources = (await this.documents(base)).map((document) => document.source);
-      throw new Problem("not_found", `${base} has no document "${source}".${suggest(source, sources)}`);
+      throw new Problem("not_found", `${base} has no document "${given}".${suggest(given, sources)}`);
     }
 
     const rows = await this.#views.select(READINGS, { where: { base, source }, orderBy: "read_at", descending: true });

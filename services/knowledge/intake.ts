@@ -21,7 +21,7 @@ export interface IntakeParts {
 
 export async function baseLetter({ type, to, id, data }: Sent, parts: IntakeParts): Promise<CommandLetter> {
   const { project, bases, isLocal } = parts;
-  const base = parsed(BaseName, to, "The name of a knowledge base").normalize();
+  const base = parsed(BaseName, to, `The knowledge base "${to}"`).normalize();
 
   const letter = (inner: string, asked: object): CommandLetter => ({
     type: "command",
@@ -31,7 +31,8 @@ export async function baseLetter({ type, to, id, data }: Sent, parts: IntakePart
   });
 
   if (type === "knowledge.ingest") {
-    const { sources, documents, labels = {}, crawl: limits, maxCost } = parsed(baseCommands[type], data, type);
+    const { sources, documents, labels: given, crawl: limits, maxCost } = parsed(baseCommands[type], data, type);
+    const labels = given ?? {};
 
     const roots = sources.map((source): Root => {
       const name = sourceName(source, project.dir);
@@ -43,7 +44,7 @@ export async function baseLetter({ type, to, id, data }: Sent, parts: IntakePart
       labels,
     }));
 
-    return letter("knowledge.add", { base, roots, uploads, terms: await termsOf(maxCost, parts) });
+    return letter("knowledge.add", { base, roots, uploads, terms: await termsOf(maxCost, parts), keepsLabels: !given });
   }
 
   await bases.ensure(base);
@@ -65,6 +66,14 @@ export function sourceName(source: string, dir: string): string {
   const whole = resolve(dir, source);
   const inner = relative(dir, whole);
   return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? whole : inner || ".";
+}
+
+/** A prefix that is written as a path is named as its sources are. */
+export function prefixName(prefix: string, dir: string): string {
+  if (!isAbsolute(prefix) && !/^\.\.?\//.test(prefix)) return prefix;
+
+  const name = sourceName(prefix, dir);
+  return name === "." ? "" : name + (prefix.endsWith("/") ? "/" : "");
 }
 
 export function isSite(source: string): boolean {

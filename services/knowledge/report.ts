@@ -1,4 +1,4 @@
-import type { KnowledgeEvent } from "../../events/knowledge.ts";
+import type { KnowledgeEvent, Listed } from "../../events/knowledge.ts";
 
 /** How far an ingest has come. A crawl finds its pages as it goes, so `total` may grow. */
 export interface IngestProgress {
@@ -12,6 +12,8 @@ export interface IngestProgress {
 export interface IngestReport {
   indexed: number;
   unchanged: number;
+  /** Those that were indexed already, and have been given vectors. */
+  embedded: number;
   removed: number;
   /** The documents that were looked at and not indexed. */
   leftOut: { source: string; status: "skipped" | "failed"; reason: string }[];
@@ -22,16 +24,17 @@ export interface IngestReport {
   cost: number;
 }
 
+type Ending = Extract<KnowledgeEvent, { type: "knowledge.document.ended" }>["data"];
+
+/** A root may be gone through twice, after a crash or for two requests. Each document still counts once. */
 export class Tally {
-  readonly report: IngestReport = {
-    indexed: 0,
-    unchanged: 0,
-    removed: 0,
-    leftOut: [],
-    errors: [],
-    warnings: [],
-    cost: 0,
-  };
+  readonly #endings = new Map<string, Ending>();
+  /** By root: how many had ended, and how many others its last listing found unchanged. */
+  readonly #ended = new Map<string | undefined, Set<string>>();
+  readonly #unchanged = new Map<string, number>();
+  readonly #rest = { embedded: 0, removed: 0, cost: 0 };
+  readonly #errors = new Set<string>();
+  readonly #warnings = new Set<string>();
   #listed = 0;
   #begun = 0;
   #done = 0;
@@ -40,44 +43,56 @@ export class Tally {
     return { done: this.#done, total: Math.max(this.#listed, this.#begun, this.#done) };
   }
 
+  get report(): IngestReport {
+    const endings = [...this.#endings.values()];
+    const count = (status: Ending["status"]): number => endings.filter((each) => each.status === status).length;
+
+    return {
+      indexed: count("indexed"),
+      unchanged: [...this.#unchanged.values()].reduce((sum, each) => sum + each, count("unchanged")),
+      ...this.#rest,
+      leftOut: endings.flatMap(({ source, status, reason = "" }) =>
+        status === "skipped" || status === "failed" ? { source, status, reason } : [],
+      ),
+      errors: [...this.#errors],
+      warnings: [...this.#warnings],
+    };
+  }
+
   add({ type, data }: KnowledgeEvent): void {
-    const { report } = this;
+    if ("warning" in data && data.warning) this.#warnings.add(data.warning);
 
-    switch (type) {
-      case "knowledge.root.listed":
-        report.unchanged += data.unchanged ?? 0;
-        this.#expect(data.due.length);
-        return;
-      case "knowledge.uploads.begun":
-        this.#expect(data.count);
-        return;
-      case "knowledge.embedding.begun":
-        this.#expect(data.sources.length);
-        return;
-      case "knowledge.document.begun":
-        this.#begun++;
-        return;
+    if (type === "knowledge.listed") for (const root of data.roots) this.#list(root);
+    if (type === "knowledge.uploads.begun") this.#expect(data.count);
+    if (type === "knowledge.embedding.begun") this.#expect(data.sources.length);
+    if (type === "knowledge.document.begun") this.#begun++;
+    if (type === "knowledge.document.withdrawn") this.#done++;
+    if (type === "knowledge.document.ended") this.#end(data);
+    if (type === "document.removed") this.#rest.removed++;
+    if (type === "knowledge.root.failed") this.#errors.add(data.error.message);
+  }
 
-      case "knowledge.document.ended": {
-        const { source, status, reason = "", cost = 0 } = data;
-        this.#done++;
-        report.cost += cost;
+  #list({ name, due, unchanged }: Listed): void {
+    const ended = this.#ended.get(name) ?? new Set();
+    const counted = ended.size - due.filter(({ source }) => ended.has(source)).length;
 
-        if (status === "indexed" || status === "unchanged") report[status]++;
-        else if (status !== "gone") report.leftOut.push({ source, status, reason });
-        return;
-      }
+    this.#unchanged.set(name, Math.max(0, unchanged - counted));
+    this.#expect(due.length);
+  }
 
-      case "document.removed":
-        report.removed++;
-        return;
-      case "knowledge.root.failed":
-        report.errors.push(data.error.message);
-        return;
-      case "knowledge.batch.ended":
-      case "knowledge.synced":
-        if (data.warning) report.warnings.push(data.warning);
+  #end(ending: Ending): void {
+    const { source, root, status, space, cost = 0 } = ending;
+    this.#done++;
+    this.#rest.cost += cost;
+
+    if (ending.isForVectors) {
+      if (space) this.#rest.embedded++;
+      return;
     }
+
+    if (status !== "unchanged" || !this.#endings.has(source))
+      this.#endings.set(source, { ...ending, links: undefined });
+    this.#ended.set(root, (this.#ended.get(root) ?? new Set()).add(source));
   }
 
   #expect(count: number): void {

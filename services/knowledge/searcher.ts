@@ -7,6 +7,7 @@ import type { Customer, Embedder } from "../search/embedder.ts";
 import type { Indexer } from "../search/indexer.ts";
 import { rank } from "../search/ranking.ts";
 import type { Bases } from "./bases.ts";
+import { prefixName } from "./intake.ts";
 
 /** The first results in full, and what to ask `fetch` for to have the rest. */
 export interface Answer {
@@ -16,6 +17,7 @@ export interface Answer {
 }
 
 interface Parts {
+  dir: string;
   settings: Settings;
   bases: Bases;
   indexer: Indexer;
@@ -30,14 +32,19 @@ export class Searcher {
   }
 
   async search(base: string, { query, ...scope }: Search, customer: Customer, first = scope.limit): Promise<Answer> {
-    const { settings, bases, indexer, embedder } = this.#parts;
+    const { dir, settings, bases, indexer, embedder } = this.#parts;
     await bases.ensure(base);
 
     // A query must be embedded as the documents were, which is not yet as the settings say if they have just changed.
     const [index, collection] = [await indexer.current(), baseCollection(base)];
     const space = settings.embedding && (await index.spaceOf(collection));
 
-    const question = { query, scopes: [{ ...scope, collection }], embedding: space ? modelOf(space) : undefined };
+    // Some file systems keep accents apart from their letters.
+    const prefix = prefixName(scope.prefix ?? "", dir);
+    const prefixes = [...new Set([prefix.normalize("NFC"), prefix.normalize("NFD")])];
+    const scopes = prefixes.map((each) => ({ ...scope, collection, prefix: each || undefined }));
+
+    const question = { query, scopes, embedding: space ? modelOf(space) : undefined };
     const { hits, warning } = await rank(question, index, embedder, customer);
     const isUnembedded = settings.embedding && !space;
 

@@ -14,15 +14,18 @@ export function knowledgeTools(searcher: Searcher, memories: Memories): AnyTool[
     defineTool({
       ...searchShape,
       async run({ base: named, ...search }, context) {
-        const lists = [];
-        let warning: string | undefined;
+        const bases = basesFor(named, context);
+        const answers = await Promise.all(
+          bases.map((base) => searcher.search(base, search, customerFor(context)).catch(ifMissing)),
+        );
 
-        for (const base of basesFor(named, context)) {
-          const answer = await searcher.search(base, search, customerFor(context)).catch(asOutage);
-          lists.push(answer.results.map((result, index) => ({ ...result, base, index })));
-          warning ??= answer.warning;
-        }
+        // Bases that have not been made yet are done without, as those that cannot be reached are.
+        const warning = answers.flatMap((answer) => answer.warning ?? []).join(" ") || undefined;
+        if (answers.every(({ results }) => !results)) throw new Problem("unavailable", warning ?? "");
 
+        const lists = answers.map(({ results = [] }, place) =>
+          results.map((result, index) => ({ ...result, base: bases[place] ?? "", index })),
+        );
         const ranked = best(
           fused(lists, ({ base, index }) => `${index} ${base}`),
           search.limit,
@@ -56,7 +59,7 @@ export function knowledgeTools(searcher: Searcher, memories: Memories): AnyTool[
         const { ids } = await memories.add([{ kind: "note", text, subject, agent, run }], key, customerFor(context));
         return { id: ids[0] ?? "" };
       },
-      undo: (_input, { id }, { subject }) => memories.remove(subject, [id]),
+      undo: (_input, { id }) => memories.takeBack(id),
     }),
   ];
 }
@@ -81,7 +84,7 @@ function basesFor(named: string | undefined, context: ToolContext): string[] {
   throw new Problem("refused", `This agent has no knowledge base "${named}".${suggest(named, granted)}`);
 }
 
-/** A base that has not been made yet is done without, as one that cannot be reached is. */
-function asOutage(error: unknown): never {
-  throw isProblem(error, "not_found") ? new Problem("unavailable", error.message) : error;
+function ifMissing(error: unknown): { results?: undefined; warning: string } {
+  if (!isProblem(error, "not_found")) throw error;
+  return { warning: error.message };
 }

@@ -47,9 +47,9 @@ export class MemoryHandle {
     return this.#ask({ action: "list", asked: parsed(Recollection, { ...options, ...this.#owner }, "list") });
   }
 
-  /** Gives those of the ids that were there. */
-  remove(ids: string | string[]): Promise<string[]> {
-    return this.#ask({ action: "remove", subject: this.#owner.subject, ids: [ids].flat() });
+  /** Gives those of the ids that were there. Repeats of the same text go too. */
+  remove(ids: string | string[], { kind }: Pick<Filter, "kind"> = {}): Promise<string[]> {
+    return this.#ask({ action: "remove", scope: { subject: this.#owner.subject, kind }, ids: [ids].flat() });
   }
 
   /** Gives how many entries there were. */

@@ -7,7 +7,7 @@ import type { Ref, Scope, SearchIndex } from "../../infra/search/port.ts";
 import { digest, type Scrub } from "../kernel/codec.ts";
 import { pack } from "../models/vectors.ts";
 import type { Settings } from "../project/settings.ts";
-import { embeddedText, memoryCollection, metadataLabels, passageOf } from "../search/changes.ts";
+import { embeddedText, memoryCollection, metadataLabels, passageOf, printOf } from "../search/changes.ts";
 import type { Customer, Embedder } from "../search/embedder.ts";
 import type { Indexer } from "../search/indexer.ts";
 import { rank } from "../search/ranking.ts";
@@ -16,6 +16,7 @@ import { rank } from "../search/ranking.ts";
 const SHORT_TERM = 100;
 /** The same thing is often remembered more than once, so this many times the limit are fetched. */
 const SPARE = 2;
+const DEEPEST = 2000;
 const REMOVED_AT_ONCE = 500;
 
 interface Parts {
@@ -83,11 +84,15 @@ export class Memories {
   async related({ query = "", limit, ...scope }: Recollection, customer: Customer): Promise<Recalled> {
     const { settings, indexer, embedder } = this.#parts;
     const index = await indexer.current();
+    const { embedding, similarity } = settings;
 
-    const scopes = scopesOf(scope, SPARE * limit, "with shared");
-    const { hits, warning } = await rank({ query, scopes, embedding: settings.embedding }, index, embedder, customer);
+    for (let depth = SPARE * limit; ; depth *= SPARE ** 2) {
+      const question = { query, scopes: scopesOf(scope, depth, "with shared"), embedding, similarity };
+      const { hits, warning } = await rank(question, index, embedder, customer);
+      const memories = distinct(await read(index, memoryCollection(scope.subject), hits)).slice(0, limit);
 
-    return { memories: distinct(await read(index, memoryCollection(scope.subject), hits)).slice(0, limit), warning };
+      if (memories.length === limit || hits.length < depth || depth >= DEEPEST) return { memories, warning };
+    }
   }
 
   /** Newest first. */
@@ -95,26 +100,35 @@ export class Memories {
     return this.#latest(scopesOf(scope, limit, "own"));
   }
 
-  /** Gives the ids that were there. An entry can be removed only through its own subject. */
-  async remove(subject: string | undefined, ids: string[]): Promise<string[]> {
-    const index = await this.#parts.indexer.current();
-    const found = await read(
-      index,
-      memoryCollection(subject),
-      [...new Set(ids)].map((source) => ({ source, index: 0 })),
-    );
+  /** Gives the ids that were there. Their repeats go too, or the same text would be recalled in their place. */
+  async remove({ subject, kind }: MemoryScope, ids: string[]): Promise<string[]> {
+    const collection = memoryCollection(subject);
+    const refs = [...new Set(ids)].map((source) => ({ source, index: 0 }));
 
-    await Promise.all(found.map(({ id }) => this.#parts.record(letterTo(id, "memory.drop", {}))));
-    return found.map(({ id }) => id);
+    const found = await read(await this.#parts.indexer.current(), collection, refs);
+    const chosen = found.filter((memory) => kind === undefined || memory.kind === kind);
+
+    for (const memory of chosen) await this.#clear({ collection, labels: { print: printOf(memory) } });
+    return chosen.map(({ id }) => id);
+  }
+
+  /** Removes one entry, and none of its repeats. */
+  async takeBack(id: string): Promise<void> {
+    await this.#parts.record(letterTo(id, "memory.drop", {}));
   }
 
   /** Gives how many there were. */
-  async clear(scope: MemoryScope): Promise<number> {
-    for (let count = 0; ; ) {
-      const ids = (await this.list({ ...scope, limit: REMOVED_AT_ONCE })).map(({ id }) => id);
-      if (ids.length === 0) return count;
+  clear(scope: MemoryScope): Promise<number> {
+    return this.#clear(scopesOf(scope, 0, "own")[0] as Scope);
+  }
 
-      count += (await this.remove(scope.subject, ids)).length;
+  async #clear(scope: Omit<Scope, "limit">): Promise<number> {
+    for (let count = 0; ; ) {
+      const refs = await (await this.#parts.indexer.current()).latest({ ...scope, limit: REMOVED_AT_ONCE });
+      if (refs.length === 0) return count;
+
+      await Promise.all(refs.map(({ source }) => this.takeBack(source)));
+      count += refs.length;
     }
   }
 

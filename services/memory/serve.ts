@@ -43,7 +43,7 @@ export function serveMemory(bus: Bus, memories: Memories): void {
       case "list":
         return memories.list(request.asked);
       case "remove":
-        return memories.remove(request.subject, request.ids);
+        return memories.remove(request.scope, request.ids);
       case "clear":
         return memories.clear(request.scope);
     }

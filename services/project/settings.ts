@@ -50,6 +50,9 @@ export const SettingsFile = sparse(
     models: ModelsSettings.optional().describe("Prices and windows, by PROVIDER/MODEL."),
     providers: z.record(z.string(), ProviderSettings).optional().describe("Limits for each host, by provider."),
     embedding: orInFull("model", Embedding).optional().describe("With one, searches go by meaning too."),
+    similarity: numeric(z.number().min(-1).max(1))
+      .optional()
+      .describe("The least cosine at which a memory is recalled by its vector alone. The default is 0.5."),
     memory: Flag.optional().describe("Whether goals recall earlier runs, and are learned from. The default is true."),
     cache: Duration.optional().describe("How long whole replies are kept."),
     allow: Names.optional().describe("Shell commands that need no approval."),
@@ -74,6 +77,7 @@ export interface Settings {
   modelSettings: Readonly<Record<string, ModelSettings>>;
   providers: Readonly<Record<string, ProviderSettings>>;
   embedding: EmbeddingModel | undefined;
+  similarity: number;
   memory: boolean;
   cache: number | undefined;
   allow: string[];
@@ -105,6 +109,7 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     modelSettings: { ...base?.models, ...overlay?.models },
     providers: { ...base?.providers, ...overlay?.providers },
     embedding: embeddingOf(env.TROUPE_EMBEDDING?.trim(), embedding),
+    similarity: overlay?.similarity ?? base?.similarity ?? 0.5,
     memory,
     cache,
     allow,

@@ -7,12 +7,12 @@ import type { Projection } from "./projection.ts";
 import type { Projector } from "./projector.ts";
 import { foldReadings, READINGS } from "./readings.ts";
 import { foldRequests, REQUESTS } from "./requests.ts";
-import { foldCaps, foldRuns, RUNS } from "./runs.ts";
+import { foldBudgets, foldRuns, RUNS } from "./runs.ts";
 
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 5,
+  version: 6,
   tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS],
   gatherings: [
     {
@@ -22,7 +22,7 @@ export const CORE: Projection = {
       from: { table: MESSAGES.name, by: "run", order: "version", value: "message" },
     },
   ],
-  folds: [foldActors, foldRuns, foldCaps, foldMessages, foldRequests, foldPauses, foldDocuments, foldReadings],
+  folds: [foldActors, foldRuns, foldBudgets, foldMessages, foldRequests, foldPauses, foldDocuments, foldReadings],
 };
 
 export function wakeIndexOf(projector: Projector): WakeIndex {

@@ -33,8 +33,8 @@ export const foldDocuments: RowFold = async ({ kind, stream, events, at }, rows)
       continue;
     }
 
-    const { status, reason = null, mayPass, passages = 0, embeddingError } = data;
-    const before = status === "unchanged" || mayPass ? await rows.get(DOCUMENTS, row.id) : undefined;
+    const { status, reason = null, isTransient, passages = 0, embeddingError } = data;
+    const before = status === "unchanged" || isTransient ? await rows.get(DOCUMENTS, row.id) : undefined;
 
     if (before?.status === "indexed") {
       rows.put(DOCUMENTS, { ...before, reason: reason && `This is an earlier version. ${reason}` });

@@ -124,10 +124,14 @@ export const foldRuns: RowFold = async (commit, rows) => {
   if (parent) rows.put(RUNS, { ...parent, sub_agents: counted(parent.sub_agents, run.agent) });
 };
 
-export const foldCaps: RowFold = async ({ stream, kind, events }, rows) => {
+/** Vectors are bought under their call's own name, and no run's events hold their cost. It counts as the root's. */
+export const foldBudgets: RowFold = async ({ stream, kind, events }, rows) => {
   for (const { type, data } of kind === "budget" ? (events as BudgetEvent[]) : []) {
     const run = type === "budget.changed" && (await rows.get(RUNS, rootOf(stream) + data.account));
     if (run) rows.put(RUNS, { ...run, max_cost: data.cap });
+
+    const root = type === "budget.settled" && data.agent === data.call && (await rows.get(RUNS, rootOf(stream)));
+    if (root && root.cost !== null) rows.put(RUNS, { ...root, cost: root.cost + data.cost });
   }
 };
 

@@ -1,4 +1,6 @@
+import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import type { AgentDefinition, ModelFacts } from "../../events/definitions.ts";
+import { isObject } from "../../events/json.ts";
 import type { RunEvent } from "./run-events.ts";
 
 const LONGEST_CAUSE = 300;
@@ -39,7 +41,7 @@ export function warningsIn(event: RunEvent): string[] {
 
   if (type === "agent.tool.failed" && data.isDown)
     return [
-      `The optional tool ${data.tool} was down, and the run went on without it. ${data.error.message.split(" Go on without")[0]}`,
+      `The optional tool ${data.tool} could not be used, and the run went on without it. ${data.error.message.split(" Go on without")[0]}`,
     ];
   if (type === "workflow.step.bypassed")
     return [
@@ -47,6 +49,9 @@ export function warningsIn(event: RunEvent): string[] {
     ];
   if (type === "webhook.called" && data.error) return [`The webhook was not told of a wait: ${data.error.message}`];
 
+  if (type === "agent.tool.completed" && data.tool === SEARCH_TOOL && isObject(data.output) && data.output.warning) {
+    return [String(data.output.warning)];
+  }
   if ("warning" in data && data.warning) return [data.warning];
 
   const agents = type.endsWith(".started") ? agentsIn(event) : [];

@@ -6,7 +6,7 @@ import type { Json } from "../../events/json.ts";
 
 /** Whatever the work does, the answer is an outcome and never an error. */
 export async function outcomeOf(
-  work: Promise<FileListing | SiteListing | Reading>,
+  work: Promise<FileListing | SiteListing | Reading | Outcome[]>,
   signal: AbortSignal,
 ): Promise<Outcome> {
   try {

@@ -34,10 +34,15 @@ export function passageOf({ text, about }: Note): Passage {
   return { text, heading: about };
 }
 
-/** Only plain values can be filtered by. */
+/** The same for entries that repeat each other. */
+export function printOf({ kind, agent, text }: Note): string {
+  return keyOf(JSON.stringify([kind, agent, text]));
+}
+
+/** Only plain values can be filtered by. They count as text, which is all that a command line has. */
 export function metadataLabels(metadata: Note["metadata"] = {}): Labels {
   const plain = Object.entries(metadata).filter(([, value]) => typeof value !== "object");
-  return Object.fromEntries(plain.map(([name, value]) => [`metadata.${name}`, JSON.stringify(value)]));
+  return Object.fromEntries(plain.map(([name, value]) => [`metadata.${name}`, String(value)]));
 }
 
 export function changesIn({ kind, stream, events, at }: Logged<BareEvent>): IndexChange[] {
@@ -57,7 +62,7 @@ function ofBase(collection: string, { type, data }: DocumentEvent | KnowledgeEve
       return [{ type: "vectors", collection, space: data.space, keys: data.keys, vectors: unpack(data.vectors) }];
     case "document.skipped":
     case "document.failed":
-      return data.mayPass ? [] : [{ type: "remove", collection, source: data.source }];
+      return data.isTransient ? [] : [{ type: "remove", collection, source: data.source }];
     case "document.removed":
       return [{ type: "remove", collection, source: data.source }];
     case "knowledge.model.adopted":
@@ -76,7 +81,7 @@ function ofMemory(id: string, { type, data }: MemoryEvent, at: number): IndexCha
   const memory: Memory = { id, at: new Date(at).toISOString(), ...note };
   const passage = passageOf(note);
   const key = keyOf(embeddedText(undefined, passage));
-  const labels = { ...metadataLabels(note.metadata), kind: note.kind, agent: note.agent ?? "" };
+  const labels = { ...metadataLabels(note.metadata), kind: note.kind, agent: note.agent ?? "", print: printOf(note) };
 
   const put: IndexChange = {
     type: "put",

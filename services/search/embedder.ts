@@ -10,6 +10,7 @@ import { keyOf } from "./changes.ts";
 import type { Indexer } from "./indexer.ts";
 
 const QUERIES_KEPT = 200;
+const DOCUMENTS_KEPT = 2000;
 
 /** Who waits for the vectors, and who pays. */
 export interface Customer {
@@ -31,7 +32,8 @@ export function customerOf(
 export class Embedder {
   readonly #bus: Bus;
   readonly #indexer: Indexer;
-  /** Oldest first. */
+  /** Both oldest first. */
+  readonly #recent = new Map<string, Promise<Float32Array | undefined>>();
   readonly #queries = new Map<string, Promise<Vectors>>();
 
   constructor(bus: Bus, indexer: Indexer) {
@@ -39,18 +41,23 @@ export class Embedder {
     this.#indexer = indexer;
   }
 
-  /** The cache is the index, which is made from the log. */
+  /** The cache is the index, which is made from the log, and what has been asked for too lately to be in that. */
   async documents(model: Model, texts: string[], customer: Customer): Promise<Vectors> {
-    const keys = texts.map(keyOf);
-    const known = await (await this.#indexer.current()).vectors(spaceOf(model), keys);
+    const [space, keys] = [spaceOf(model), texts.map(keyOf)];
+    const known = await (await this.#indexer.current()).vectors(space, keys);
+
+    for (const key of keys) {
+      const shared = known.has(key) ? undefined : this.#recent.get(`${space} ${key}`);
+      const vector = shared && (await shared);
+      if (vector) known.set(key, vector);
+    }
+
     const lacking = [...new Set(texts.filter((_text, index) => !known.has(keys[index] ?? "")))];
+    const made = lacking.length > 0 ? await this.#buy(model, lacking, customer) : { vectors: [], cost: 0 };
+    if ("error" in made) return made;
 
-    const made =
-      lacking.length > 0 ? await this.#ask({ ...model, texts: lacking, purpose: "document" }, customer) : undefined;
-    if (made && "error" in made) return made;
-
-    for (const [index, text] of lacking.entries()) known.set(keyOf(text), made?.vectors[index] as Float32Array);
-    return { vectors: keys.map((key) => known.get(key) as Float32Array), cost: made ? made.cost : 0 };
+    for (const [index, text] of lacking.entries()) known.set(keyOf(text), made.vectors[index] as Float32Array);
+    return { vectors: keys.map((key) => known.get(key) as Float32Array), cost: made.cost };
   }
 
   async query(model: Model, text: string, customer: Customer): Promise<Vectors> {
@@ -61,6 +68,17 @@ export class Embedder {
     const asked = this.#ask({ ...model, texts: [text], purpose: "query" }, customer);
     const [oldest = ""] = this.#queries.set(key, asked).keys();
     if (this.#queries.size > QUERIES_KEPT) this.#queries.delete(oldest);
+    return asked;
+  }
+
+  #buy(model: Model, texts: string[], customer: Customer): Promise<Vectors> {
+    const asked = this.#ask({ ...model, texts, purpose: "document" }, customer);
+
+    for (const [index, text] of texts.entries()) {
+      const vector = asked.then((made) => ("error" in made ? undefined : made.vectors[index]));
+      const [oldest = ""] = this.#recent.set(`${spaceOf(model)} ${keyOf(text)}`, vector).keys();
+      if (this.#recent.size > DOCUMENTS_KEPT) this.#recent.delete(oldest);
+    }
     return asked;
   }
 

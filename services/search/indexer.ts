@@ -5,7 +5,7 @@ import { type Copy, Tracker, type TrackerParts } from "../projections/tracker.ts
 import { changesIn, INDEXED_KINDS } from "./changes.ts";
 
 /** Raise it when the changes, or what an engine makes of them, differ. The index is then made again. */
-const VERSION = 1;
+const VERSION = 2;
 /** A page of commits may stand for any amount of text in blobs, so it is written in parts of about this many passages. */
 const MOST_AT_ONCE = 2000;
 

@@ -12,6 +12,8 @@ export interface Question {
   /** Their hits are ranked together. All have one limit. */
   scopes: Scope[];
   embedding: EmbeddingModel | undefined;
+  /** The least cosine at which a vector counts as near. Without it, the nearest count however far they are. */
+  similarity?: number;
 }
 
 /** With a warning, the vectors could not be used, and the words alone have answered. */
@@ -26,7 +28,7 @@ export async function rank(
   embedder: Embedder,
   customer: Customer,
 ): Promise<Ranking> {
-  const { query, scopes, embedding } = question;
+  const { query, scopes, embedding, similarity = -1 } = question;
   const limit = scopes[0]?.limit ?? 0;
   if (query.trim() === "") return { hits: [] };
 
@@ -53,7 +55,9 @@ export async function rank(
 
   if (typeof near === "string")
     return { hits: byWords.slice(0, limit), warning: `Only words were searched, and not vectors. ${near}` };
-  return { hits: near?.length ? best(fused([byWords, near]), limit) : byWords.slice(0, limit) };
+
+  const byVectors = near?.filter(({ score }) => score >= similarity) ?? [];
+  return { hits: byVectors.length > 0 ? best(fused([byWords, byVectors]), limit) : byWords.slice(0, limit) };
 }
 
 /** Scores of different kinds cannot be added, but ranks can. */

@@ -26,12 +26,19 @@ export function wireKnowledge(parts: Parts): Knowledge {
   const [bases, indexer] = [new Bases(projector), new Indexer(parts)];
   if (!share.kinds.has("knowledge")) return { bases, indexer };
 
-  const shared = { ...parts, settings: project.settings, bases, indexer, embedder: new Embedder(bus, indexer) };
+  const shared = {
+    ...parts,
+    dir: project.dir,
+    settings: project.settings,
+    bases,
+    indexer,
+    embedder: new Embedder(bus, indexer),
+  };
   const [searcher, memories] = [new Searcher(shared), new Memories(shared)];
 
   serveKnowledge({ ...shared, searcher });
   serveMemory(bus, memories);
-  for (const tool of knowledgeTools(searcher, memories)) serveTool(tool, { ...parts, dir: project.dir });
+  for (const tool of knowledgeTools(searcher, memories)) serveTool(tool, shared);
 
   return { bases, indexer };
 }

@@ -22,7 +22,7 @@ const WAITS_FOR = {
 
 interface Trouble {
   cause: string;
-  mayPass: boolean;
+  isTransient: boolean;
 }
 
 /** Tells a project's webhook that a run has begun to wait for a person: at least once, unless it cannot be reached. */
@@ -34,7 +34,7 @@ export function serveWebhook(webhook: Webhook, { bus, clock }: { bus: Bus; clock
       if (pause > 0) await sleep(clock, pause, signal);
 
       trouble = await post(webhook, call, clock, signal);
-      if (!trouble?.mayPass || signal.aborted) break;
+      if (!trouble?.isTransient || signal.aborted) break;
     }
 
     // The rest of a webhook's address is often its secret.
@@ -75,10 +75,10 @@ async function post(
     } = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
     await answer?.cancel();
 
-    return ok ? undefined : { cause: `answered with status ${status}`, mayPass: status === 429 || status >= 500 };
+    return ok ? undefined : { cause: `answered with status ${status}`, isTransient: status === 429 || status >= 500 };
   } catch (error) {
     const cause = overdue.signal.aborted ? "no answer came" : messageOf(Object(error).cause ?? error);
-    return { cause: `could not be reached: ${cause}`, mayPass: true };
+    return { cause: `could not be reached: ${cause}`, isTransient: true };
   } finally {
     cancel();
   }

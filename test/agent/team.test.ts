@@ -150,7 +150,7 @@ describe("an optional tool", () => {
 
     expect(await finish()).toMatchObject({
       status: "completed",
-      warnings: [expect.stringMatching(/weather was down/)],
+      warnings: [expect.stringMatching(/weather could not be used/)],
     });
     expect(resultsIn(asked[1])[0].output).toMatch(/Go on without weather/);
   });

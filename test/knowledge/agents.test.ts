@@ -34,6 +34,13 @@ describe("an agent with knowledge", () => {
     expect(summary).toMatchObject({ status: "completed", warnings: [expect.stringContaining("absent")] });
   });
 
+  it("searches the bases that are there, and warns of one that is not", async () => {
+    const { result, summary } = await ask({ query: "parcels" }, { knowledge: ["kbb", "kb"] });
+
+    expect(result).toMatchObject({ output: { passages: [{ source: "docs/shipping.txt" }] } });
+    expect(summary.warnings).toContainEqual(expect.stringContaining('no knowledge base "kbb"'));
+  });
+
   it("is listed as a reader of what it was given, and of nothing else", async () => {
     const { base } = await ask({ query: "parcels" });
 

@@ -1,4 +1,5 @@
 // The vectors here are made up, so these say nothing of how well any model's serve.
+import { mkdirSync, renameSync } from "node:fs";
 import { describe, expect, it, vi } from "vitest";
 import { write } from "../support/folder.ts";
 import type { Embed } from "../support/scripted-model.ts";
@@ -103,5 +104,33 @@ describe("a new model", () => {
     refuses = false;
     await base.sync();
     expect((await sources("lorry"))[0]).toBe("docs/refunds.md");
+  });
+});
+
+describe("what has been paid for", () => {
+  it("serves a file that was moved, and copies that arrive together", async () => {
+    const copies = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`docs/${n}.txt`, "The same."]));
+    const first = await stage({ ...EMBEDDING, ...copies });
+    await first.base.add("docs");
+    expect(first.embedded()).toEqual(["The same."]);
+    await first.crash();
+
+    renameSync(`${first.dir}/docs`, `${first.dir}/inner`);
+    mkdirSync(`${first.dir}/docs`);
+    renameSync(`${first.dir}/inner`, `${first.dir}/docs/inner`);
+
+    const later = await join(first.dir);
+    expect(await later.base.sync()).toMatchObject({ indexed: 40, removed: 40 });
+    expect(later.embedded()).toEqual([]);
+  });
+
+  it("by a run is in its usage", async () => {
+    const settings = { embedding: "script/one", models: { "script/one": { price: { input: 1000, output: 0 } } } };
+    const { troupe } = await stage({
+      "troupe.yaml": settings,
+      "agents/a.yaml": { instructions: "Help.", memory: true },
+    });
+
+    expect((await (await troupe.start({ agent: "a", task: "Hello." })).result()).usage.cost).toBeGreaterThan(0);
   });
 });

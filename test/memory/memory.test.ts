@@ -119,3 +119,44 @@ describe("an agent with memory", () => {
     expect(JSON.stringify(await history(run))).not.toContain("4711");
   });
 });
+
+describe("repeats of one text", () => {
+  const helper = { "agents/a.yaml": { instructions: "Help.", memory: true } };
+
+  async function recalledFor(task: string, notes: string[], files = {}) {
+    const { troupe } = await open(project({ ...helper, ...files }));
+    for (const note of notes) await troupe.memory().add(note);
+
+    const { data } = await seen(await troupe.start({ agent: "a", task }), "agent.recalled");
+    return texts(data.memories as Memory[]);
+  }
+
+  it("do not crowd out other entries", async () => {
+    const notes = ["An invoice is due in a month, or so they say.", ...Array(20).fill("Invoice in cents.")];
+    expect(await recalledFor("invoice", notes)).toHaveLength(2);
+  });
+
+  it("go together", async () => {
+    const memory = (await open(project())).troupe.memory();
+    const [id] = [
+      await memory.add("The code is 4711."),
+      await memory.add("The code is 4711."),
+      await memory.add("Other."),
+    ];
+
+    await memory.remove(id);
+    expect(texts(await memory.list())).toEqual(["Other."]);
+  });
+
+  it("are not recalled merely for having the nearest vector", async () => {
+    const files = { "troupe.yaml": { embedding: "script/one" } };
+    expect(await recalledFor("Paint a fence", ["Total the invoices in cents."], files)).toEqual([]);
+  });
+});
+
+it("filters by a number that is given as text", async () => {
+  const memory = (await open(project())).troupe.memory();
+  await memory.add("An order.", { metadata: { order: 7 } });
+
+  expect(await memory.clear({ metadata: { order: "7" } })).toBe(1);
+});

@@ -121,7 +121,7 @@ describe("a page", () => {
 
     for (const path of ["/404", "/410"]) expect(await read(path)).toEqual({ status: "gone" });
     for (const path of ["/429", "/503", "/broken"])
-      expect(await read(path)).toMatchObject({ status: "failed", mayPass: true });
+      expect(await read(path)).toMatchObject({ status: "failed", isTransient: true });
     expect(await read("/403")).toEqual(because("failed", /403/));
   });
 
@@ -135,7 +135,7 @@ describe("a page", () => {
     await expect(other).rejects.toThrow("cancelled");
 
     await clock.advance(30_000);
-    expect(await silent).toEqual({ ...because("failed", /30 s/), mayPass: true });
+    expect(await silent).toEqual({ ...because("failed", /30 s/), isTransient: true });
   });
 
   test("is held to the size limit while it streams, and after decompression", async () => {
@@ -200,7 +200,7 @@ describe("robots.txt", () => {
     async (route) => {
       const { routes, read, list, paths } = await crawl({ "/robots.txt": route, "/": "Words." });
 
-      expect(await read("/")).toEqual({ ...because("failed", /robots\.txt/), mayPass: true });
+      expect(await read("/")).toEqual({ ...because("failed", /robots\.txt/), isTransient: true });
       await expect(list("/")).rejects.toThrow("unavailable");
       expect(paths()).not.toContain("/");
 

@@ -9,6 +9,11 @@ import { serveFiles } from "../../services/reading/files.ts";
 import { type Files, folder } from "../support/folder.ts";
 import { PNG } from "./documents.ts";
 
+function doneWith<Value>(outcome: Outcome) {
+  if (outcome.status !== "done") throw new Error(JSON.stringify(outcome));
+  return outcome.value as Value;
+}
+
 /** The project is the folder `project` among the files. */
 function serve(files: Files) {
   const around = folder(files);
@@ -17,13 +22,13 @@ function serve(files: Files) {
   serveFiles({ dir, bus });
 
   async function ask<Value>(subject: string, input: object, signal?: AbortSignal) {
-    const outcome = await bus.request<Outcome>(subject, { input: { mayLeave: false, ...input } }, { signal });
-    if (outcome.status !== "done") throw new Error(JSON.stringify(outcome));
-    return outcome.value as Value;
+    return doneWith<Value>(await bus.request<Outcome>(subject, { input }, { signal }));
   }
 
-  const list = (path: string, mayLeave = false) => ask<FileListing>(LIST_FILES, { path, mayLeave });
-  const read = (path: string, more = {}, signal?: AbortSignal) => ask<Reading>(READ_FILE, { path, ...more }, signal);
+  const list = async (path: string, mayLeave = false) =>
+    doneWith<FileListing>((await ask<Outcome[]>(LIST_FILES, [{ path, mayLeave }]))[0]);
+  const read = (path: string, more = {}, signal?: AbortSignal) =>
+    ask<Reading>(READ_FILE, { path, mayLeave: false, ...more }, signal);
   const sources = async (path: string, mayLeave = false) => (await list(path, mayLeave))?.map(({ source }) => source);
 
   return { around, dir, list, read, sources };
@@ -99,7 +104,7 @@ test("a folder that cannot be read fails the listing", async () => {
 
   try {
     await expect(list("docs")).rejects.toThrow(/docs\/closed.*is closed to this user/);
-    expect(await read("docs/closed/a.md")).toMatchObject({ ...refused(/^Closed/), mayPass: true });
+    expect(await read("docs/closed/a.md")).toMatchObject({ ...refused(/^Closed/), isTransient: true });
   } finally {
     if (isRoot) process.seteuid?.(0);
     chmodSync(join(dir, "docs/closed"), 0o755);

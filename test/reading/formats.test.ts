@@ -131,3 +131,8 @@ describe("HTML", () => {
     expect(passages[0]?.text).toBe(prose(20));
   });
 });
+
+test("a word that a PDF breaks across two lines is whole again", async () => {
+  const { passages } = await extracted("a.pdf", pdf([["Ask for reim-", "bursement by post."]]));
+  expect(passages[0].text).toMatch(/reimbursement\sby post/);
+});

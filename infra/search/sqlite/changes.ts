@@ -5,9 +5,6 @@ import type { Connection } from "./connection.ts";
 import { dropOrphans, dropShelves, shelve } from "./shelves.ts";
 import { fenced } from "./tables.ts";
 
-/** Cutting a passage out of its lists and rewriting all the lists both leave no trace, and cost alike at about this many. */
-const REWRITTEN_FROM = 25;
-
 interface Indexed {
   collection: number;
   terms: string;
@@ -31,12 +28,19 @@ export class Changes {
   make(changes: IndexChange[]): void {
     for (const change of changes) this.#make(change);
 
-    if (this.#removed.size < REWRITTEN_FROM) this.#unlist();
-    else this.#unlistByRewriting();
+    if (this.#isRewritingCheaper()) this.#unlistByRewriting();
+    else this.#unlist();
 
     for (const [id, passage] of this.#added) {
       this.#connection.run("INSERT INTO postings (rowid, terms) VALUES (?, ?)", id, textOf(passage));
     }
+  }
+
+  /** Cutting passages out of their lists and rewriting all the lists both leave no trace. The bound is measured. */
+  #isRewritingCheaper(): boolean {
+    const text = "SELECT total(passages) AS held FROM collections";
+    const { size } = this.#removed;
+    return size > 0 && size > Math.sqrt(this.#connection.get<{ held: number }>(text)?.held ?? 0) / 2;
   }
 
   #unlist(): void {

@@ -121,10 +121,10 @@ function remarksOn({ leftOut, warnings, errors }: IngestReport, name: string): s
   ];
 }
 
-function totalsOf({ indexed, unchanged, removed, leftOut, cost }: IngestReport): string {
+function totalsOf({ indexed, unchanged, embedded, removed, leftOut, cost }: IngestReport): string {
   const skipped = leftOut.filter(({ status }) => status === "skipped").length;
-  const counts = Object.entries({ indexed, unchanged, removed, skipped, failed: leftOut.length - skipped });
+  const counts = Object.entries({ indexed, unchanged, embedded, removed, skipped, failed: leftOut.length - skipped });
   const parts = counts.filter(([, count]) => count > 0).map(([word, count]) => `${count} ${word}`);
 
-  return (parts.join(", ") || "no documents") + (cost > 0 ? `, for ${costText(cost)}` : "");
+  return (parts.join(", ") || "nothing has changed") + (cost > 0 ? `, for ${costText(cost)}` : "");
 }

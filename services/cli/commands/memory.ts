@@ -38,18 +38,18 @@ export function list(options: Options): Promise<number> {
 }
 
 export function lessons({ remove: ids, ...options }: Options & { remove?: string[] }): Promise<number> {
-  return ids ? remove(ids, options) : list({ ...options, kind: "lesson" });
+  return ids ? remove(ids, { ...options, kind: "lesson" }) : list({ ...options, kind: "lesson" });
 }
 
 export async function remove(ids: string[], options: Options): Promise<number> {
-  const removed = await change(options, (memory) => memory.remove(ids));
+  const removed = await change(options, (memory) => memory.remove(ids, { kind: options.kind }));
   const absent = ids.filter((id) => !removed.includes(id));
   if (absent.length === 0) return reportRemoved(removed.length, options);
 
   const advice = options.subject === undefined ? " One that has a subject needs --subject." : "";
   throw new Problem(
     "not_found",
-    `There is no entry ${absent.join(" or ")}.${removed.length > 0 ? " The rest were removed." : ""}${advice}`,
+    `There is no ${options.kind ?? "entry"} ${absent.join(" or ")}.${removed.length > 0 ? " The rest were removed." : ""}${advice}`,
   );
 }
 

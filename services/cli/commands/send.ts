@@ -32,6 +32,7 @@ export async function send(type: string, to: string, given: string, { id, json }
 
 export function describe(reply: Accepted): string {
   if (reply.status === "queued") return `Queued as ${reply.id}. ${reply.reason}`;
+  if (reply.answer !== undefined) return JSON.stringify(reply.answer, null, 2);
   return `Committed to ${idOf(reply.stream)}, at version ${reply.version}.`;
 }
 

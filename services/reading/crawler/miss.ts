@@ -22,7 +22,7 @@ export class Miss extends Error {
 
     if (kind === "gone") return { status: "gone" };
     if (kind === "barred" || kind === "elsewhere") return { status: "skipped", reason };
-    return { status: "failed", reason, ...(kind === "passing" && { mayPass: true }) };
+    return { status: "failed", reason, ...(kind === "passing" && { isTransient: true }) };
   }
 }
 

@@ -1,5 +1,5 @@
 import { lstat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Problem } from "../../../commands/problem.ts";
 import type { FileListing, FileRequest } from "../../../commands/reading.ts";
@@ -36,7 +36,8 @@ async function filesUnder(absolute: string, project: Folder, signal: AbortSignal
   }
 
   // A folder outside may have the project inside it.
-  return paths.map((path) => join(folder.root, path)).filter((file) => isInside || !isSecret(project, file));
+  const files = paths.map((path) => join(folder.root, path));
+  return files.filter((file) => basename(file) !== ".gitignore" && (isInside || !isSecret(project, file)));
 }
 
 async function stamped(files: string[], project: Folder, signal: AbortSignal): Promise<FileListing> {

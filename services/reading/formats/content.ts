@@ -15,7 +15,7 @@ export function unreadable(reason: string): Refusal {
 }
 
 export function unreadableForNow(reason: string): Refusal {
-  return { status: "failed", reason, mayPass: true };
+  return { status: "failed", reason, isTransient: true };
 }
 
 export const BINARY = skipped("Binary: it is neither text nor a PDF or DOCX document.");

@@ -11,6 +11,8 @@ import { blocksOf } from "./plain.ts";
 const MOST_PAGES = 2000;
 /** Lines that are further apart than this many times their height are of different paragraphs. */
 const PARAGRAPH_GAP = 1.7;
+/** A word that the typesetter hyphenated at the end of a line. */
+const BROKEN_WORD = /(?<=\p{Ll}{2})[-\u00ad]\n(\p{Ll}\S*) ?\n?/gu;
 const NO_TEXT = "No text: its pages are scans or pictures, or blank. Run it through OCR first.";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -80,7 +82,7 @@ async function textOfPage(pdf: Pdf, number: number): Promise<string> {
     isAfterBreak = item.hasEOL;
   }
 
-  return composed(text.replaceAll("\0", ""));
+  return composed(text.replaceAll("\0", "").replace(BROKEN_WORD, "$1\n"));
 }
 
 async function titleOf(pdf: Pdf): Promise<string | undefined> {

@@ -48,6 +48,7 @@ function variablesAlone(dir: string): Settings {
     modelSettings: {},
     providers: {},
     embedding: undefined,
+    similarity: 0,
     memory: true,
     cache: undefined,
     allow: [],

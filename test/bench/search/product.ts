@@ -1,10 +1,11 @@
-// Prints what a user of the built library sees, embedded: from files to results, with the log and its fsyncs.
+// Prints what a user of the built library sees: from files to results, with the log and its fsyncs.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Troupe } from "../../../services/system/troupe.ts";
 import { documents, ndcgOf, questions } from "../../contracts/search/cranfield.ts";
 import { randomNumbers } from "../../contracts/search/random.ts";
+import { startPostgres } from "../../support/servers/postgres.ts";
 import { measure } from "./stage.ts";
 
 const { createTroupe } = await import(new URL("../../../dist/index.js", import.meta.url).href);
@@ -15,17 +16,21 @@ const queries = questions().map(({ text }) => text);
 const passage = () => Array.from({ length: 6 }, () => sentences[Math.floor(random() * sentences.length)]).join(" . ");
 const numbered = (count: number) => Array.from({ length: count }, (_, id) => ({ id: String(id), text: passage() }));
 
-async function inFolder(files: { id: string; text: string }[], settings: string, work: (troupe: Troupe) => unknown) {
+type Files = { id: string; text: string }[];
+
+async function inFolder(engine: string, files: Files, settings: string, work: (troupe: Troupe) => unknown) {
+  const server = engine === "postgres" ? await startPostgres({ pgvector: true }) : undefined;
   const dir = mkdtempSync(join(process.env.BENCH_DIR ?? tmpdir(), "troupe-search-"));
   mkdirSync(join(dir, "docs"));
   writeFileSync(join(dir, "troupe.yaml"), settings);
   for (const { id, text } of files.splice(0)) writeFileSync(join(dir, "docs", `${id}.txt`), text);
 
-  const troupe = await createTroupe({ dir, env: {} });
+  const troupe = await createTroupe({ dir, env: { TROUPE_STORE: await server?.createDatabase() } });
   try {
     await work(troupe);
   } finally {
     await troupe.close();
+    await server?.close();
     rmSync(dir, { recursive: true, force: true });
   }
 }
@@ -36,15 +41,17 @@ async function search(troupe: Troupe, query: string, limit: number) {
   return sources;
 }
 
-export async function product() {
-  await inFolder(documents(), "", async (troupe) => {
+export async function product(engine: string) {
+  await inFolder(engine, documents(), "", async (troupe) => {
     await measure("ingest Cranfield's 1,400 files", ["docs"], (path) => troupe.knowledge("kb").add(path));
 
     const ids = async (query: string) => (await search(troupe, query, 30)).map((path) => path.slice(5, -4));
     console.log(`nDCG@10 ${(await ndcgOf(ids)).toFixed(4)}`);
   });
 
-  await inFolder(numbered(10_000), "embedding: { model: script/bench, dimensions: 768 }", async (troupe) => {
+  if (engine === "postgres") return;
+
+  await inFolder(engine, numbered(10_000), "embedding: { model: script/bench, dimensions: 768 }", async (troupe) => {
     const megabytes: number[] = [];
     const onProgress = ({ done }: { done: number }) => {
       if (done >= 2000 * (megabytes.length + 1)) megabytes.push(Math.round(process.memoryUsage.rss() / 2 ** 20));

@@ -20,7 +20,7 @@ for (const engine of engines) {
   if (engine === "postgres" && !hasPgvector) refuse("No PostgreSQL here has pgvector. `.ci/run` installs one.");
   console.log(`\n${engine}, in milliseconds`);
 
-  if (parts.includes("product") && engine === "sqlite") await product();
+  if (parts.includes("product")) await product(engine);
   if (parts.includes("quality")) await withIndex(engine, quality);
   if (parts.includes("speed")) await withIndex(engine, (index) => speed(index, values.small ? [1e4] : [1e4, 1e5]));
 }

@@ -16,7 +16,13 @@ export const startCommands = {
 };
 
 /** For a run of any kind. */
-export const runCommands = { ...cancelCommands, ...fundCommands, ...answerCommands, ...undoingCommands, ...forkCommands };
+export const runCommands = {
+  ...cancelCommands,
+  ...fundCommands,
+  ...answerCommands,
+  ...undoingCommands,
+  ...forkCommands,
+};
 
 export function isStart(type: string): boolean {
   return Object.hasOwn(startCommands, type);

@@ -14,8 +14,8 @@ import { nextCall } from "./asking.ts";
 import type { AgentContext } from "./context.ts";
 import { complete, fail, stopped } from "./ending.ts";
 import type { AgentState } from "./machine.ts";
-import { recast } from "./recast.ts";
 import { read } from "./reading.ts";
+import { recast } from "./recast.ts";
 
 type Launch = Extract<AgentCommand, { type: "agent.launch" }>["data"];
 

@@ -2,6 +2,7 @@
 import { Command, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { collect, count, dollars, names } from "./arguments.ts";
+import { addHistoryCommands } from "./history-program.ts";
 import { addKnowledgeCommands } from "./knowledge-program.ts";
 
 const RUN = "a run's id";
@@ -128,6 +129,7 @@ export function program(exit: (status: number) => void): Command {
     .option("--follow", "go on printing them as they come")
     .action(async (run, options) => exit(await (await reading()).events(run, options)));
 
+  addHistoryCommands(troupe, exit);
   addKnowledgeCommands(troupe, exit);
 
   command("send", "send any command to a run or an actor")

@@ -1,16 +1,16 @@
 import { Problem } from "../../commands/problem.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";
 
-/** Opens the folder only to read it. No definitions are loaded, and no work starts. */
+/** Opens the folder only to read it. No work starts, and no definitions are loaded unless that is asked for. */
 export async function read<Result>(
   work: (troupe: Troupe) => Promise<Result>,
-  { dir, awaitsRuns }: { dir?: string; awaitsRuns?: boolean } = {},
+  { dir, awaitsRuns, loadsDefinitions }: { dir?: string; awaitsRuns?: boolean; loadsDefinitions?: boolean } = {},
 ): Promise<Result> {
   async function attempt(keepsViewsInMemory: boolean): Promise<Result> {
     const troupe = await openTroupe({
       dir,
       drives: "none",
-      skipsDefinitions: true,
+      skipsDefinitions: !loadsDefinitions,
       leavesNoTrace: !awaitsRuns,
       keepsViewsInMemory,
     });

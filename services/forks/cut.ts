@@ -60,7 +60,11 @@ function otherResult(move: Move, at: number, output: Json): Cut["instead"] {
   throw new Problem("invalid", `Event ${at} is ${type}, and not the result of a tool or a child. ${remedy}`);
 }
 
-function otherWords({ commit, cause, given, events, first }: Move, at: number, text: string | undefined): Cut["instead"] {
+function otherWords(
+  { commit, cause, given, events, first }: Move,
+  at: number,
+  text: string | undefined,
+): Cut["instead"] {
   const { command: type = "", id, from = "" } = cause;
   const field = WORDS[type];
   const isUsers = from !== "parent" && from !== "" && !from.startsWith("/");

@@ -1,6 +1,7 @@
 // A fork is a copy of a tree's beginning, and then one commit for each actor that has to go on.
-import { ForkRequest } from "../../commands/fork.ts";
+
 import type { Sent } from "../../commands/command.ts";
+import { ForkRequest } from "../../commands/fork.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
@@ -24,7 +25,12 @@ const LONGEST_STEM = 170;
 export type ForkParts = CastingParts & Pick<Ports, "log" | "decoder" | "actors" | "clock" | "scrub" | "newId">;
 
 /** Nothing is written unless all that is asked can be done. Asking again finishes a fork that was cut off. */
-export async function forkOf(original: string, { type, id, data }: Sent, from: string, parts: ForkParts): Promise<Receipt> {
+export async function forkOf(
+  original: string,
+  { type, id, data }: Sent,
+  from: string,
+  parts: ForkParts,
+): Promise<Receipt> {
   checkIsRoot(original, "Fork");
   const asked = parsed(ForkRequest, data, type);
 
@@ -59,7 +65,12 @@ function copyOf(commit: Logged, to: { original: string; root: string; fork: Fork
   };
 }
 
-async function rootFor(original: string, chosen: string | undefined, print: string, { log }: ForkParts): Promise<string> {
+async function rootFor(
+  original: string,
+  chosen: string | undefined,
+  print: string,
+  { log }: ForkParts,
+): Promise<string> {
   const stem = idOf(original).slice(0, LONGEST_STEM).toWellFormed();
 
   for (let count = 1; ; count++) {

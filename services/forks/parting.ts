@@ -59,7 +59,8 @@ export class Parting {
       const isInterrupted = isRecast || (isToldMore && image.stream === this.#terms.root);
 
       if (image.actor.kind === "agent") this.#checkHasNoWorktree(image.stream);
-      if (image.actor.kind === "agent" && isInterrupted) this.#tell(image.stream, "agent.recast", this.#terms.fork.recast ?? {});
+      if (image.actor.kind === "agent" && isInterrupted)
+        this.#tell(image.stream, "agent.recast", this.#terms.fork.recast ?? {});
       if (image.actor.kind === "budget") this.#releaseReservations(image.state.context);
       if (this.#terms.fork.calls === "ask") this.#askAgain(image.stream);
     }
@@ -87,10 +88,10 @@ export class Parting {
 
   #replace({ move: { commit } }: Cut, instead: NonNullable<Cut["instead"]>): void {
     const stream = this.#terms.root + pathOf(commit.stream);
-    if ("key" in instead) return this.#settle(stream, instead.key, instead.outcome);
-
     if (!this.#drafts.has(stream)) this.#begin(stream, commit.kind, { ...commit.origin, fork: this.#terms.fork });
-    this.#tell(stream, instead.command.type, instead.command.data);
+
+    if ("key" in instead) this.#settle(stream, instead.key, instead.outcome);
+    else this.#tell(stream, instead.command.type, instead.command.data);
   }
 
   #say(text: string, { move, event }: Cut): void {
@@ -116,7 +117,8 @@ export class Parting {
     for (const { id, tool, input, approved, phase } of openToolCalls(actor.kind, state)) {
       if (!tool || tool.readOnly || !approved || phase !== "running" || record.has(tool.name, input)) continue;
 
-      const [key] = wanted.effects.entries().find(([, effect]) => effect.type === "call" && effect.identity === id) ?? [];
+      const [key] =
+        wanted.effects.entries().find(([, effect]) => effect.type === "call" && effect.identity === id) ?? [];
       if (key !== undefined) this.#settle(stream, key, unrecorded(fork));
     }
   }
@@ -133,7 +135,10 @@ export class Parting {
     if (this.#draft(root).image.state.status === "active") return;
 
     const remedy = `Choose an earlier event, such as an agent.turn.started: troupe events ${idOf(fork.of)}`;
-    throw new Problem("invalid", `The run had ended with event ${fork.at}'s commit, so nothing would change. ${remedy}`);
+    throw new Problem(
+      "invalid",
+      `The run had ended with event ${fork.at}'s commit, so nothing would change. ${remedy}`,
+    );
   }
 
   #checkHasNoWorktree(stream: string): void {
@@ -152,7 +157,13 @@ export class Parting {
 
   #tell(stream: string, type: string, data: unknown, from = this.#terms.from): void {
     const draft = this.#draft(stream);
-    const letter: CommandLetter = { type: "command", stream, kind: draft.image.actor.kind, command: { type, data }, from };
+    const letter: CommandLetter = {
+      type: "command",
+      stream,
+      kind: draft.image.actor.kind,
+      command: { type, data },
+      from,
+    };
 
     const refusal = take(draft, letter, this.#parts.newId);
     if (refusal) throw refusal;

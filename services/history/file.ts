@@ -137,9 +137,15 @@ class Reader {
   }
 }
 
-function within<Line>(schema: z.ZodType<Line>, line: Json, take: (line: Line) => string | undefined): string | undefined {
+function within<Line>(
+  schema: z.ZodType<Line>,
+  line: Json,
+  take: (line: Line) => string | undefined,
+): string | undefined {
   const checked = schema.safeParse(line);
-  return checked.success ? take(checked.data) : `this is not a line of an export: ${explain(checked.error, schema, line)}`;
+  return checked.success
+    ? take(checked.data)
+    : `this is not a line of an export: ${explain(checked.error, schema, line)}`;
 }
 
 function jsonIn(text: string): unknown {

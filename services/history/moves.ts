@@ -1,11 +1,11 @@
 // The one walk through a history. It folds, and starts nothing.
 import type { AnyMachineSnapshot } from "xstate";
+import { Problem } from "../../commands/problem.ts";
+import { idOf } from "../../events/address.ts";
 import type { Cause, Logged } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
-import { Problem } from "../../commands/problem.ts";
-import { idOf } from "../../events/address.ts";
 import type { Host } from "../kernel/host.ts";
 import { type Image, withChanges, withCommit, withEvent, withWanted } from "../kernel/image.ts";
 import { firstImage } from "../kernel/replay.ts";

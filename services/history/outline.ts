@@ -1,6 +1,7 @@
 // What a run did, in the terms by which runs are compared and judged.
-import type { AgentEvent } from "../../events/agent.ts";
+
 import { idOf, pathOf } from "../../events/address.ts";
+import type { AgentEvent } from "../../events/agent.ts";
 import { canonical, type Json } from "../../events/json.ts";
 import { type Ending, isEnding } from "../../events/run.ts";
 import type { History } from "./history.ts";

@@ -9,7 +9,10 @@ const GONE = "[hidden]";
 /** Masks what looks like a secret or personal data, the run's subject, images, and any of the `texts`. */
 export function redacted(history: History, texts: string[] = []): History {
   const hidden = [history.commits[0]?.origin?.subject ?? "", ...texts].filter(Boolean);
-  const pattern = new RegExp(hidden.map((text) => `(?<![\\p{L}\\d])${literalPattern(text)}(?![\\p{L}\\d])`).join("|"), "giu");
+  const pattern = new RegExp(
+    hidden.map((text) => `(?<![\\p{L}\\d])${literalPattern(text)}(?![\\p{L}\\d])`).join("|"),
+    "giu",
+  );
   const hide = (text: string): string => (hidden.length > 0 ? text.replace(pattern, GONE) : text);
 
   const commits = history.commits.map(

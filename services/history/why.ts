@@ -1,8 +1,8 @@
 // What led to a run's result.
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { RECALL_TOOL } from "../../commands/memory.ts";
-import type { AgentEvent } from "../../events/agent.ts";
 import { idOf, isWithin } from "../../events/address.ts";
+import type { AgentEvent } from "../../events/agent.ts";
 import type { Failure } from "../../events/failure.ts";
 import { isObject, type Json } from "../../events/json.ts";
 import type { Memory } from "../../events/memory.ts";

@@ -117,7 +117,10 @@ export function settle(draft: Draft, { key, opened }: Entry, outcome: Outcome): 
     const { wanted, state } = draft.image;
     const decision = wanted.effects.get(key)?.settle(outcome, state, draft.moment) ?? [];
 
-    draft.decide({ effect: `${key}@${opened}`, given: outcome }, decision, { key, mayStay: outcome.status === "unknown" });
+    draft.decide({ effect: `${key}@${opened}`, given: outcome }, decision, {
+      key,
+      mayStay: outcome.status === "unknown",
+    });
   });
 }
 

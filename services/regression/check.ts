@@ -107,7 +107,9 @@ class Check {
     const { recorded, today } = this.#actors.get(parentOf(commit.stream) ?? "") ?? {};
     const [was, is] = [recorded, today].map((parent) => {
       const effect = parent?.wanted.effects.get(after.origin.parent?.key ?? "");
-      return effect?.type === "child" && !isStart(effect.start().type) ? (effect.start().data as JsonObject) : undefined;
+      return effect?.type === "child" && !isStart(effect.start().type)
+        ? (effect.start().data as JsonObject)
+        : undefined;
     });
 
     // Only what differs is taken from the parent, which may have moved on since it sent the start.
@@ -119,7 +121,7 @@ class Check {
     const changed = { ...launch, ...changes } as JsonObject;
     if (commit.kind !== "agent") return changed;
 
-    const { models, facts } = events[0]?.data.definition as AgentDefinition;
+    const { models, facts } = (events[0] as BareEvent).data.definition as AgentDefinition;
     return { ...changed, definition: { ...(changed.definition as JsonObject), models, facts } as Json };
   }
 
@@ -162,7 +164,8 @@ class Check {
   #unfitCall(today: Move): Finding | undefined {
     for (const { n, tool, input, error } of this.#history.isRedacted ? [] : toolCallsEndedBy(today)) {
       const flaw = !error && schemaFlaw(tool.input, withoutNulls(input));
-      if (flaw && schemaFlaw(tool.input, input)) return { n, reason: `${tool.name} would refuse its arguments: ${flaw}` };
+      if (flaw && schemaFlaw(tool.input, input))
+        return { n, reason: `${tool.name} would refuse its arguments: ${flaw}` };
     }
   }
 }

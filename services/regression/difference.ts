@@ -18,7 +18,11 @@ export function firstDifference(recorded: unknown, today: unknown, field = ""): 
 
   const [was, is] = [recorded, today] as Record<string, unknown>[];
   for (const key of new Set([...Object.keys(was ?? {}), ...Object.keys(is ?? {})])) {
-    const found = firstDifference(was?.[key], is?.[key], areLists ? `${field}[${key}]` : field ? `${field}.${key}` : key);
+    const found = firstDifference(
+      was?.[key],
+      is?.[key],
+      areLists ? `${field}[${key}]` : field ? `${field}.${key}` : key,
+    );
     if (found) return found;
   }
 }

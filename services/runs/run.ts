@@ -1,16 +1,16 @@
 import type { z } from "zod";
-import type { ForkRequest } from "../../commands/fork.ts";
-import type { Recording } from "../regression/recording.ts";
-import type { Histories } from "./histories.ts";
 import type { Command } from "../../commands/command.ts";
+import type { ForkRequest } from "../../commands/fork.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { idOf, isWithin } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Delta, deltasOf } from "../models/deltas.ts";
+import type { Recording } from "../regression/recording.ts";
 import { Channel } from "../streams/channel.ts";
 import type { EventOptions, Follower, FollowOptions } from "./follower.ts";
+import type { Histories } from "./histories.ts";
 import type { AgentRun, Runs } from "./runs.ts";
 import type { RunSummary } from "./summary.ts";
 

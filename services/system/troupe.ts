@@ -3,7 +3,7 @@ import type { Receipt } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun } from "../../commands/public.ts";
 import type { SendOptions } from "../../commands/reply.ts";
-import { actorStream, escapeName } from "../../events/address.ts";
+import { actorStream, escapeName, rootOf } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { Image } from "../../events/model.ts";
@@ -15,8 +15,8 @@ import type { BaseSummary } from "../knowledge/bases.ts";
 import { KnowledgeBase } from "../knowledge/handle.ts";
 import { MemoryHandle, type MemoryOwner } from "../memory/handle.ts";
 import type { Workflow } from "../project/flow.ts";
-import type { EventOptions } from "../runs/follower.ts";
 import type { Recording } from "../regression/recording.ts";
+import type { EventOptions } from "../runs/follower.ts";
 import type { Lines, Verdict } from "../runs/histories.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
@@ -154,6 +154,12 @@ export class Troupe {
   /** Adds a recorded run to the log. If it is unfinished, it is held until it is resumed. */
   async import(recording: Recording, { id = recording.id }: { id?: string } = {}): Promise<Run> {
     return this.#run(await this.#services.histories.import(recording, id), false);
+  }
+
+  /** Checks a run, or any other actor as `KIND:ID`, against today's code and definitions. */
+  async check(id: string): Promise<Verdict> {
+    const { histories } = this.#services;
+    return histories.verdictOn(rootOf(await histories.streamNamed(id)));
   }
 
   /** Checks every run and every actor of the project's own against today's code and definitions, oldest first. */

@@ -17,9 +17,18 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
+/** For lines that were made printable before they were coloured. */
+export function printPainted(lines: string[]): void {
+  process.stdout.write(`${lines.join("\n")}\n`);
+}
+
 export function printJson(value: unknown): void {
+  printJsonText(JSON.stringify(value));
+}
+
+export function printJsonText(json: string): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  process.stdout.write(`${JSON.stringify(value).replace(OBEYED, escaped)}\n`);
+  process.stdout.write(`${json.replace(OBEYED, escaped)}\n`);
 }
 
 /** Waits for a slow reader of standard output. False once the reader has gone. */

@@ -12,8 +12,7 @@ export function onListed(outcome: Outcome, knowledge: Knowledge): KnowledgeEvent
   const [first] = roots;
 
   if (outcome.status !== "done") {
-    const message = outcome.status === "failed" ? outcome.error.message : "No answer came.";
-    return [...roots.map((root) => failed(root, message)), listed([])];
+    return [...roots.map((root) => failed(root, causeOf(outcome))), listed([])];
   }
 
   if (first?.type === "site") return [pagesOf(first, outcome.value as unknown as SiteListing)];
@@ -52,7 +51,7 @@ function pagesOf({ name, limits }: Root & { type: "site" }, { pages, followsLink
 
 /** Text says why the root could not be gone through. */
 function filesOf({ name, labels }: Root, answer: Answer, held: string[], knowledge: Knowledge): Listed | string {
-  if (answer.status !== "done") return answer.status === "failed" ? answer.error.message : "No answer came.";
+  if (answer.status !== "done") return causeOf(answer);
 
   // A folder that has gone may only be on a disk that is not mounted.
   const isFolder = held.some((source) => source !== name);
@@ -70,6 +69,10 @@ function filesOf({ name, labels }: Root, answer: Answer, held: string[], knowled
     return card?.root !== name || card.stamp !== stamp || card.isTransient || !isCurrent(card, labels);
   });
   return { name, due, gone: held.filter((source) => !present.has(source)), unchanged: files.length - due.length };
+}
+
+function causeOf(outcome: Outcome): string {
+  return outcome.status === "failed" ? outcome.error.message : "No answer came.";
 }
 
 function listed(roots: Listed[]): KnowledgeEvent {

@@ -71,9 +71,9 @@ function choose(knowledge: Knowledge): KnowledgeEvent[] {
   const { dueRoots, dueUploads, roots, terms } = knowledge;
   const isSite = (name: string): boolean => roots.get(name)?.type === "site";
 
-  const [next] = dueRoots.map(({ name }) => name);
-  if (next !== undefined) {
-    const names = isSite(next) ? [next] : dueRoots.map(({ name }) => name).filter((name) => !isSite(name));
+  const due = dueRoots.map(({ name }) => name);
+  if (due[0] !== undefined) {
+    const names = isSite(due[0]) ? [due[0]] : due.filter((name) => !isSite(name));
     return [{ type: "knowledge.listing.begun", data: { roots: names.slice(0, PATHS_LISTED_AT_ONCE) } }];
   }
 

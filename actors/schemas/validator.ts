@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { explain } from "../../commands/validation.ts";
+import { messageOf } from "../../events/failure.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 
 const validators = new WeakMap<JsonObject, z.ZodType>();
@@ -29,4 +30,13 @@ export function schemaFlaw(schema: JsonObject, value: Json): string | undefined 
 /** The JSON Schema of what a model must write for a zod schema to take it. */
 export function answerSchema(schema: z.ZodType): JsonObject {
   return z.toJSONSchema(schema, { io: "input" }) as JsonObject;
+}
+
+/** Why the schema under a definition's key can check nothing, if that is so. */
+export function uncheckable(key: string, schema: JsonObject | undefined): string | undefined {
+  try {
+    if (schema) validatorOf(schema);
+  } catch (error) {
+    return `"${key}" is not a JSON Schema that can be checked: ${messageOf(error)}.`;
+  }
 }

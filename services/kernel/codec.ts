@@ -25,6 +25,14 @@ export function digest(text: string, length: number): string {
   return hashOf("sha256", text, "base64url").slice(0, length);
 }
 
+/** A digest in letters and digits alone, so that it can be typed, and never looks like a flag. */
+export function typeableId(seed: string, length: number): string {
+  return digest(seed, 43)
+    .toLowerCase()
+    .replace(/[^a-z0-9]/g, "")
+    .slice(0, length);
+}
+
 export function encode({ type, data }: BareEvent, schemas: Schemas, scrub: Scrub): Encoded {
   const entry = entryFor(type, schemas);
   const text = scrubbedJson(data ?? {}, scrub);

@@ -3,6 +3,7 @@ import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { closed } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Notice } from "../../infra/log/port.ts";
+import { BoundedMap } from "./bounded-map.ts";
 import type { Host, Ports, Trouble } from "./host.ts";
 import { Mailbox } from "./mailbox.ts";
 import { isInOtherHands } from "./ownership.ts";
@@ -33,8 +34,8 @@ export class Kernel {
   readonly #mailboxes = new Map<string, Mailbox>();
   /** The streams of idle mailboxes, oldest first. */
   readonly #idle = new Set<string>();
-  /** The last versions of actors that have ended, oldest first. */
-  readonly #ended = new Map<string, number>();
+  /** The last versions of actors that have ended. */
+  readonly #ended = new BoundedMap<string, number>(MOST_ENDED);
   readonly #roomListeners: (() => void)[] = [];
   readonly #roots = new Set<string>();
   readonly #draining = new AbortController();
@@ -194,17 +195,12 @@ export class Kernel {
     const isOver = image?.state.status !== "active";
     if (isOver) this.#roots.delete(stream);
     if (isOver) this.#host.slots.stopWaiting(stream);
-    if (isOver && image && image.wake === undefined) this.#noteEnded(stream, image.version);
+    if (isOver && image && image.wake === undefined) this.#ended.set(stream, image.version);
 
     if (isOver || this.#draining.signal.aborted) this.#mailboxes.delete(stream);
     else this.#keepIdle(stream);
 
     if (this.#mailboxes.size === 0) this.#onQuiet?.();
-  }
-
-  #noteEnded(stream: string, version: number): void {
-    const [oldest] = this.#ended.set(stream, version).keys();
-    if (oldest !== undefined && this.#ended.size > MOST_ENDED) this.#ended.delete(oldest);
   }
 
   #keepIdle(stream: string): void {

@@ -68,7 +68,7 @@ export class Bases {
   async uses(base: string, given: string): Promise<Use[]> {
     await Promise.all([this.ensure(base), this.#views.catchUp()]);
 
-    const spellings = [given, given.normalize("NFC"), given.normalize("NFD")];
+    const spellings = [...new Set([given, given.normalize("NFC"), given.normalize("NFD")])];
     const found = await Promise.all(
       spellings.map((source) => this.#views.select(DOCUMENTS, { where: { base, source } })),
     );

@@ -1,5 +1,5 @@
 // A public command for a knowledge base, as its actor takes it: with the settings added, and each source named once.
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import type { Sent } from "../../commands/command.ts";
 import { BaseName, baseCommands } from "../../commands/knowledge.ts";
 import type { CommandLetter } from "../../commands/letter.ts";
@@ -9,6 +9,7 @@ import type { Root, Terms } from "../../events/knowledge.ts";
 import type { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
 import { DEFAULT_CAP } from "../project/settings.ts";
+import { within } from "../tools/builtin/folder/folder.ts";
 import { type Bases, baseStream } from "./bases.ts";
 
 export interface IntakeParts {
@@ -64,8 +65,7 @@ export function sourceName(source: string, dir: string): string {
   if (isSite(source)) return siteName(source);
 
   const whole = resolve(dir, source);
-  const inner = relative(dir, whole);
-  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? whole : inner || ".";
+  return (within(dir, whole) ?? whole) || ".";
 }
 
 /** A prefix that is written as a path is named as its sources are. */

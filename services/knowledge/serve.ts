@@ -13,7 +13,7 @@ import type { Reading } from "../../commands/reading.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Hit } from "../../infra/search/port.ts";
 import { pack } from "../models/vectors.ts";
-import { extract } from "../reading/extract.ts";
+import { extractIfChanged } from "../reading/extract.ts";
 import { serveCalls } from "../search/calls.ts";
 import { baseCollection, embeddedText, keyOf } from "../search/changes.ts";
 import { customerOf, type Embedder } from "../search/embedder.ts";
@@ -33,10 +33,9 @@ export function serveKnowledge({ bus, indexer, embedder, searcher }: Parts): voi
   );
   bus.serve<{ base: string; hits: Hit[] }>(FETCH_RESULTS, ({ base, hits }) => searcher.fetch(base, hits));
 
-  serveCalls<{ source: string; base64: string; known?: string }, Reading>(bus, EXTRACT, async ({ input }, signal) => {
-    const extraction = await extract(input.source, Buffer.from(input.base64, "base64"), { signal });
-    return "hash" in extraction && extraction.hash === input.known ? { status: "unchanged" } : extraction;
-  });
+  serveCalls<{ source: string; base64: string; known?: string }, Reading>(bus, EXTRACT, ({ input }, signal) =>
+    extractIfChanged(input.source, Buffer.from(input.base64, "base64"), { known: input.known, signal }),
+  );
 
   serveCalls<{ base: string; source: string }, Reading>(bus, RECALL_PASSAGES, async ({ input: { base, source } }) => {
     const found = await (await indexer.current()).entry({ collection: baseCollection(base), source });

@@ -4,7 +4,7 @@ import { actorStream } from "../../events/address.ts";
 import type { Memory, Note, Recalled, Remembered } from "../../events/memory.ts";
 import { spaceOf } from "../../events/passage.ts";
 import type { Ref, Scope, SearchIndex } from "../../infra/search/port.ts";
-import { digest, type Scrub } from "../kernel/codec.ts";
+import { type Scrub, typeableId } from "../kernel/codec.ts";
 import { pack } from "../models/vectors.ts";
 import type { Settings } from "../project/settings.ts";
 import { embeddedText, memoryCollection, metadataLabels, passageOf, printOf } from "../search/changes.ts";
@@ -44,12 +44,7 @@ export class Memories {
     const made = embedding && (await embedder.documents(embedding, texts, customer));
     const vectors = made && "vectors" in made ? made.vectors : [];
 
-    const ids = notes.map((_note, index) =>
-      digest(`${key} ${index}`, 43)
-        .toLowerCase()
-        .replace(/[^a-z0-9]/g, "")
-        .slice(0, 12),
-    );
+    const ids = notes.map((_note, index) => typeableId(`${key} ${index}`, 12));
     await Promise.all(
       notes.map((note, index) => {
         const vector = vectors[index];
@@ -70,7 +65,7 @@ export class Memories {
   /** What bears on the query comes first. Short-term entries have up to half of the places, and any that are left. */
   async recall({ query = "", limit, ...scope }: Recollection, customer: Customer): Promise<Recalled> {
     const related = await this.related({ ...scope, query, limit }, customer);
-    const latest = await this.#latest(scopesOf(scope, Math.min(SHORT_TERM, SPARE * limit), "with shared"));
+    const latest = await this.#latest(recalledScopes(scope, Math.min(SHORT_TERM, SPARE * limit)));
 
     const relevant = related.memories;
     const recent = distinct([...relevant, ...latest.slice(0, SHORT_TERM)]).slice(relevant.length);
@@ -87,7 +82,7 @@ export class Memories {
     const { embedding, similarity } = settings;
 
     for (let depth = SPARE * limit; ; depth *= SPARE ** 2) {
-      const question = { query, scopes: scopesOf(scope, depth, "with shared"), embedding, similarity };
+      const question = { query, scopes: recalledScopes(scope, depth), embedding, similarity };
       const { hits, warning } = await rank(question, index, embedder, customer);
       const memories = distinct(await read(index, memoryCollection(scope.subject), hits)).slice(0, limit);
 
@@ -97,7 +92,7 @@ export class Memories {
 
   /** Newest first. */
   list({ limit, ...scope }: Recollection): Promise<Memory[]> {
-    return this.#latest(scopesOf(scope, limit, "own"));
+    return this.#latest([{ ...ownScope(scope), limit }]);
   }
 
   /** Gives the ids that were there. Their repeats go too, or the same text would be recalled in their place. */
@@ -119,7 +114,7 @@ export class Memories {
 
   /** Gives how many there were. */
   clear(scope: MemoryScope): Promise<number> {
-    return this.#clear(scopesOf(scope, 0, "own")[0] as Scope);
+    return this.#clear(ownScope(scope));
   }
 
   async #clear(scope: Omit<Scope, "limit">): Promise<number> {
@@ -142,16 +137,15 @@ export class Memories {
   }
 }
 
-/** An agent has its own entries, and may recall those that belong to no agent. */
-function scopesOf(
-  { subject, agent, kind, metadata }: MemoryScope,
-  limit: number,
-  reach: "own" | "with shared",
-): Scope[] {
-  const labels = { ...metadataLabels(metadata), ...(kind && { kind }) };
-  const owners = agent === undefined ? [{}] : [{ agent }, ...(reach === "own" || agent === "" ? [] : [{ agent: "" }])];
+function ownScope({ subject, agent, kind, metadata }: MemoryScope): Omit<Scope, "limit"> {
+  const labels = { ...metadataLabels(metadata), ...(kind && { kind }), ...(agent !== undefined && { agent }) };
+  return { collection: memoryCollection(subject), labels };
+}
 
-  return owners.map((owner) => ({ collection: memoryCollection(subject), labels: { ...labels, ...owner }, limit }));
+/** An agent has its own entries, and may recall those that belong to no agent. */
+function recalledScopes(scope: MemoryScope, limit: number): Scope[] {
+  const agents = scope.agent ? [scope.agent, ""] : [scope.agent];
+  return agents.map((agent) => ({ ...ownScope({ ...scope, agent }), limit }));
 }
 
 async function read(index: SearchIndex, collection: string, refs: Ref[]): Promise<Memory[]> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { READ_RESULT } from "../../actors/agent/paging.ts";
 import { ASK_USER } from "../../actors/calls/requests.ts";
-import { validatorOf } from "../../actors/schemas/validator.ts";
+import { uncheckable } from "../../actors/schemas/validator.ts";
 import { BaseName, SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import { Problem } from "../../commands/problem.ts";
@@ -9,7 +9,6 @@ import { suggest } from "../../commands/suggestion.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
 import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { Duration } from "../../events/duration.ts";
-import { messageOf } from "../../events/failure.ts";
 import { JsonObject } from "../../events/json.ts";
 import { Thinking } from "../../events/model.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
@@ -124,7 +123,7 @@ function agentFlaws(fields: AgentFile, around: Surroundings): Flaw[] {
     ...agents.flatMap((name, index) => at(["agents", index], memberFlaw(name, [...tools, ...optional], around))),
     ...knowledge.flatMap((name, index) => at(["knowledge", index], baseFlaw(name))),
     ...at(["tools"], searchesNothing && `${SEARCH_TOOL} needs "knowledge", which lists the bases that it may search.`),
-    ...at(["output"], outputFlaw(output)),
+    ...at(["output"], uncheckable("output", output)),
     ...[(isTold && promptFlaw(fields, around.prompts)) || []].flat(),
   ];
 }
@@ -139,14 +138,6 @@ function memberFlaw(name: string, tools: string[], { agentNames }: Surroundings)
 function baseFlaw(name: string): string | undefined {
   const [issue] = BaseName.safeParse(name).error?.issues ?? [];
   return issue && `the knowledge base "${name}" ${issue.message}.`;
-}
-
-function outputFlaw(output: JsonObject | undefined): string | undefined {
-  try {
-    if (output) validatorOf(output);
-  } catch (error) {
-    return `"output" is not a JSON Schema that can be checked: ${messageOf(error)}.`;
-  }
 }
 
 function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): Flaw | undefined {

@@ -25,6 +25,11 @@ export function argumentFlaws(value: Json, outer: Schema, path: Path = []): Flaw
   return PLAIN.includes(schema._zod.def.type) ? leafFlaws(value, schema as z.ZodType, path) : [];
 }
 
+/** Whether one of its own checks runs the user's code. */
+export function hasCode({ _zod: { def } }: Schema): boolean {
+  return def.checks?.some(({ _zod: { def } }) => def.check === "custom" || def.check === "overwrite") ?? false;
+}
+
 /** The schema that meets the value first. Undefined if a wrapper takes the value by itself. */
 function innermost(schema: Schema, value: Json): Schema | undefined {
   if (schema instanceof z.ZodPipe) return innermost(schema.in, value);
@@ -78,8 +83,7 @@ function leafFlaws(value: Json, schema: z.ZodType, path: Path): Flaw[] {
   const mayBeText = ["string", "enum", "literal"].includes(schema.type) || Reflect.get(schema.def, "coerce");
   if (isText && mayBeText) return [];
 
-  const hasCode = schema.def.checks?.some(({ _zod: { def } }) => def.check === "custom" || def.check === "overwrite");
-  const { error } = (hasCode ? schema.clone({ ...schema.def, checks: [] }) : schema).safeParse(value);
+  const { error } = (hasCode(schema) ? schema.clone({ ...schema.def, checks: [] }) : schema).safeParse(value);
   if (!error) return [];
 
   return flawsOf(error, schema, value)

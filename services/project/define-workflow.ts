@@ -5,6 +5,7 @@ import type { Flaw } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 import { placeOf } from "../text/place.ts";
+import { hasCode } from "./arguments.ts";
 import { type Outline, problemOf, readFields } from "./flaws.ts";
 import type { Flow, Workflow } from "./flow.ts";
 import { Recorder } from "./recorder.ts";
@@ -98,8 +99,6 @@ function jsonSchemaOf(schema: z.ZodType, misuse: (message: string) => Problem): 
 
 /** It would be dropped in silence. */
 function refuseCode({ zodSchema }: { zodSchema: z.core.$ZodTypes }): void {
-  const { type, checks = [] } = zodSchema._zod.def;
-  const hasCode = checks.some(({ _zod: { def } }) => def.check === "custom" || def.check === "overwrite");
-
-  if (hasCode || type === "pipe") throw new Error("That cannot hold a refinement or a transform: do it in a tool");
+  if (hasCode(zodSchema) || zodSchema._zod.def.type === "pipe")
+    throw new Error("That cannot hold a refinement or a transform: do it in a tool");
 }

@@ -1,6 +1,6 @@
 import { graphFlaw } from "../../actors/plans/graph.ts";
 import { nextAfter } from "../../actors/schedule/cron.ts";
-import { schemaFlaw, validatorOf } from "../../actors/schemas/validator.ts";
+import { schemaFlaw, uncheckable, validatorOf } from "../../actors/schemas/validator.ts";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { Flaw } from "../../commands/validation.ts";
@@ -59,7 +59,7 @@ function workflowFlaws(name: string, fields: WorkflowFile, others: Outlines, aro
 
   return [
     ...countFlaws(fields),
-    ...at(["input"], inputFlaw(input)),
+    ...at(["input"], uncheckable("input", input)),
     ...at(["schedule"], schedule && scheduleFlaw(schedule, input)),
     ...orderFlaws(fields),
     ...Object.entries(fields.steps).flatMap(([id, step]) => below(["steps", id], stepFlaws(id, step, around))),
@@ -85,14 +85,6 @@ function countFlaws({ steps }: WorkflowFile): Flaw[] {
   const count = Object.keys(steps).length;
   const fits = count >= 1 && count <= MOST_STEPS;
   return at(["steps"], !fits && `a workflow has from 1 to ${MOST_STEPS} steps, and this has ${count}.`);
-}
-
-function inputFlaw(schema: JsonObject | undefined): string | undefined {
-  try {
-    if (schema) validatorOf(schema);
-  } catch (error) {
-    return `"input" is not a JSON Schema that can be checked: ${messageOf(error)}.`;
-  }
 }
 
 function scheduleFlaw(schedule: Schedule, input: JsonObject | undefined): string | undefined {
@@ -148,7 +140,7 @@ function nestingFlaws(name: string, { steps }: WorkflowFile, others: Outlines): 
     if (!inner || trouble) return at(["steps", id, "workflow"], trouble);
 
     const schema = inner instanceof Problem ? undefined : inputSchemaOf(inner.fields);
-    if (!schema || inputFlaw(schema)) return [];
+    if (!schema || uncheckable("input", schema)) return [];
     return below(["steps", id], withFlaws(id, given ?? {}, validatorOf(schema), `workflow "${workflow}"`));
   });
 }

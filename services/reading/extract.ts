@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { Problem } from "../../commands/problem.ts";
-import type { Extraction } from "../../commands/reading.ts";
+import type { Extraction, Reading } from "../../commands/reading.ts";
+import { hashOf } from "../tools/builtin/writing/journal.ts";
 import { MOST_BYTES, TOO_LARGE } from "./bounds/limits.ts";
 import { charsetOfMediaType } from "./formats/characters.ts";
 import { brokeDown, type Content, type Refusal, unreadable, unreadableForNow } from "./formats/content.ts";
@@ -41,8 +41,13 @@ export async function extract(name: string, bytes: Uint8Array, options: Options 
   return "status" in content ? content : { status: "extracted", hash: hashOf(bytes), ...content };
 }
 
-export function hashOf(bytes: Uint8Array): string {
-  return createHash("sha256").update(bytes).digest("hex");
+/** The same, but content that still has the `known` hash is not parsed. */
+export async function extractIfChanged(
+  name: string,
+  bytes: Uint8Array,
+  { known, ...options }: Options & { known: string | undefined },
+): Promise<Reading> {
+  return known !== undefined && hashOf(bytes) === known ? { status: "unchanged" } : extract(name, bytes, options);
 }
 
 /** For a `catch` on a job of the pool. */

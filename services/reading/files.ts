@@ -3,7 +3,7 @@ import { Problem } from "../../commands/problem.ts";
 import { type FileReadRequest, type FileRequest, LIST_FILES, READ_FILE } from "../../commands/reading.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { systemCode } from "../tools/builtin/folder/failures.ts";
-import { Folder } from "../tools/builtin/folder/folder.ts";
+import type { Folder } from "../tools/builtin/folder/folder.ts";
 import { listFiles } from "./disk/list.ts";
 import { projectFolder } from "./disk/project-folder.ts";
 import { outcomeOf } from "./outcome.ts";
@@ -15,7 +15,10 @@ const LISTED_AT_ONCE = 32;
 export function serveFiles({ dir, bus }: { dir: string; bus: Bus }): void {
   const openProject = projectFolder(dir);
 
-  bus.serve<Call<FileRequest[]>>(LIST_FILES, ({ input }, signal) => outcomeOf(listAll(dir, input, signal), signal));
+  bus.serve<Call<FileRequest[]>>(LIST_FILES, ({ input }, signal) => {
+    const listing = openProject().then((project) => listAll(project, input, signal));
+    return outcomeOf(listing.catch(explainClosed), signal);
+  });
 
   bus.serve<Call<FileReadRequest>>(READ_FILE, ({ input }, signal) => {
     const reading = openProject().then((project) => readFile(project, input, signal));
@@ -23,8 +26,7 @@ export function serveFiles({ dir, bus }: { dir: string; bus: Bus }): void {
   });
 }
 
-async function listAll(dir: string, requests: FileRequest[], signal: AbortSignal): Promise<Outcome[]> {
-  const project = await Folder.open(dir);
+async function listAll(project: Folder, requests: FileRequest[], signal: AbortSignal): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
 
   for (let from = 0; from < requests.length; from += LISTED_AT_ONCE) {

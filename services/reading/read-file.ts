@@ -10,7 +10,7 @@ import { Allowance } from "./bounds/allowance.ts";
 import { MOST_BYTES, MOST_BYTES_IN_FLIGHT, TOO_LARGE } from "./bounds/limits.ts";
 import { isMisnamed } from "./disk/list.ts";
 import { locate } from "./disk/locate.ts";
-import { extract, hashOf } from "./extract.ts";
+import { extractIfChanged } from "./extract.ts";
 import { skipped, unreadable, unreadableForNow } from "./formats/content.ts";
 import { identify, SAMPLE_BYTES } from "./formats/identify.ts";
 
@@ -54,7 +54,7 @@ async function readOpen(
 
   return inFlight.spend<Reading>(size, signal, async () => {
     const bytes = await readInto(Buffer.allocUnsafe(size), file);
-    return known !== undefined && hashOf(bytes) === known ? { status: "unchanged" } : extract(name, bytes, { signal });
+    return extractIfChanged(name, bytes, { known, signal });
   });
 }
 

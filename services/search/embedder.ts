@@ -5,6 +5,7 @@ import { type Failure, messageOf } from "../../events/failure.ts";
 import { splitModel } from "../../events/model.ts";
 import { spaceOf } from "../../events/passage.ts";
 import type { Bus } from "../../infra/bus/port.ts";
+import { BoundedMap } from "../kernel/bounded-map.ts";
 import { unpack } from "../models/vectors.ts";
 import { keyOf } from "./changes.ts";
 import type { Indexer } from "./indexer.ts";
@@ -32,9 +33,8 @@ export function customerOf(
 export class Embedder {
   readonly #bus: Bus;
   readonly #indexer: Indexer;
-  /** Both oldest first. */
-  readonly #recent = new Map<string, Promise<Float32Array | undefined>>();
-  readonly #queries = new Map<string, Promise<Vectors>>();
+  readonly #recent = new BoundedMap<string, Promise<Float32Array | undefined>>(DOCUMENTS_KEPT);
+  readonly #queries = new BoundedMap<string, Promise<Vectors>>(QUERIES_KEPT);
 
   constructor(bus: Bus, indexer: Indexer) {
     this.#bus = bus;
@@ -66,8 +66,7 @@ export class Embedder {
     if (earlier && !("error" in earlier)) return earlier;
 
     const asked = this.#ask({ ...model, texts: [text], purpose: "query" }, customer);
-    const [oldest = ""] = this.#queries.set(key, asked).keys();
-    if (this.#queries.size > QUERIES_KEPT) this.#queries.delete(oldest);
+    this.#queries.set(key, asked);
     return asked;
   }
 
@@ -76,8 +75,7 @@ export class Embedder {
 
     for (const [index, text] of texts.entries()) {
       const vector = asked.then((made) => ("error" in made ? undefined : made.vectors[index]));
-      const [oldest = ""] = this.#recent.set(`${spaceOf(model)} ${keyOf(text)}`, vector).keys();
-      if (this.#recent.size > DOCUMENTS_KEPT) this.#recent.delete(oldest);
+      this.#recent.set(`${spaceOf(model)} ${keyOf(text)}`, vector);
     }
     return asked;
   }

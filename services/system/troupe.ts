@@ -8,7 +8,7 @@ import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { Image } from "../../events/model.ts";
 import { type Priority, RUN_KINDS } from "../../events/run.ts";
-import { digest } from "../kernel/codec.ts";
+import { typeableId } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
 import { replay } from "../kernel/replay.ts";
 import type { BaseSummary } from "../knowledge/bases.ts";
@@ -233,11 +233,7 @@ export class Troupe {
     return new Run(stream, { ...this.#services, send: (command) => this.send(command) }, drives);
   }
 
-  /** Letters and digits alone, so that it can be typed, and never looks like a flag. */
   #newRunId(): string {
-    return digest(this.#services.newId(), 43)
-      .toLowerCase()
-      .replace(/[^a-z0-9]/g, "")
-      .slice(0, 10);
+    return typeableId(this.#services.newId(), 10);
   }
 }

@@ -1,5 +1,5 @@
 import type { Reading } from "../../../commands/reading.ts";
-import { asRefusal, extract, hashOf } from "../extract.ts";
+import { asRefusal, extractIfChanged } from "../extract.ts";
 import { charsetOfMediaType } from "../formats/characters.ts";
 import { skipped } from "../formats/content.ts";
 import { identify } from "../formats/identify.ts";
@@ -30,8 +30,7 @@ async function readingOf(download: Download, known: string | undefined, signal: 
   const links = mayFollow ? linksOf(signposts, url) : [];
 
   if (!mayIndex) return { ...skipped("Unwanted: the page asks not to be indexed (noindex)."), links };
-  if (known !== undefined && hashOf(bytes) === known) return { status: "unchanged", links };
-  return { ...(await extract(url.pathname, bytes, { mediaType, signal })), links };
+  return { ...(await extractIfChanged(url.pathname, bytes, { known, mediaType, signal })), links };
 }
 
 async function signpostsOf({ url, bytes, mediaType }: Download, signal: AbortSignal): Promise<Signposts> {

@@ -1,5 +1,5 @@
 import { readdir, realpath } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
 import { ignoring } from "./failures.ts";
@@ -103,5 +103,5 @@ async function findAliases(root: string): Promise<Alias[]> {
 /** The path relative to the parent, or undefined if it lies outside. */
 export function within(parent: string, path: string): string | undefined {
   const inner = relative(parent, path);
-  return inner === ".." || inner.startsWith("../") ? undefined : inner;
+  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : inner;
 }

@@ -6,6 +6,7 @@ import { createTroupe, defineAgent, defineProvider, defineTool, z } from "../../
 
 const [TURNS, QUARTER] = [2000, 500];
 const times = [];
+let looks = 0;
 
 /** A scripted model that answers at once. It has a price, so that each call is reserved and settled. */
 const provider = defineProvider({
@@ -28,7 +29,8 @@ const plugins = [
     description: "Looks",
     readOnly: true,
     input: z.object({}),
-    run: () => "word ".repeat(200),
+    // Equal results would be taken for a stuck agent.
+    run: () => `${++looks} `.padEnd(1000, "word "),
   }),
   defineAgent({ name: "a", instructions: "Look.", tools: ["look"], limits: { turns: TURNS + 1 } }),
 ];

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { RECALL } from "../../commands/memory.ts";
 import { toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { WEBHOOK } from "../../commands/webhook.ts";
@@ -16,7 +17,7 @@ import type { Scenario } from "./scenario.ts";
 import type { World } from "./world.ts";
 
 const REPLY_TIME = 100;
-const REAL_SUBJECTS = [WEBHOOK, toolSubject(UNTIL_TOOL), toolSubject("write_file")];
+const REAL_SUBJECTS = [WEBHOOK, toolSubject(UNTIL_TOOL), toolSubject("write_file"), RECALL];
 
 const never = () => new Promise<never>(() => {});
 
@@ -102,8 +103,10 @@ export class Host {
         const reply = bus.request<Reply>(...given);
         if (!REAL_SUBJECTS.includes(given[0])) return reply;
 
-        realCalls.add(reply);
-        return reply.finally(() => realCalls.delete(reply));
+        // A recall reads the log, which never answers a dead host.
+        const ended = Promise.race([reply.catch(() => {}), this.death]).then(() => realCalls.delete(ended));
+        realCalls.add(ended);
+        return reply;
       },
     };
   }

@@ -4,4 +4,5 @@ import { z } from "zod";
 export const actorEvents = {
   "actor.quarantined": z.object({ reason: z.string() }).describe("The actor takes nothing until it is resumed."),
   "actor.resumed": z.object({}),
+  "actor.erased": z.object({}).describe("The tombstone of a whole tree: all that went before it is deleted."),
 };

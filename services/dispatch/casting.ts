@@ -1,3 +1,5 @@
+import { recast } from "../../actors/agent/recast.ts";
+import type { Letter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { Bases } from "../knowledge/bases.ts";
@@ -46,6 +48,17 @@ export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingPart
   if (unknown && isCapChosen) throw unpriced(unknown);
 
   return { ...(await prompts.agent(agent)), compactor, models: names, facts: Object.fromEntries(facts) };
+}
+
+/** An agent that starts in a fork gets the fork's model and instructions, whatever its parent remembers. */
+export function recastLetter(letter: Letter): Letter {
+  if (letter.type !== "command" || letter.command.type !== "agent.launch") return letter;
+
+  const changes = letter.origin?.fork?.recast;
+  const data = letter.command.data as { definition: AgentDefinition };
+  if (!changes) return letter;
+
+  return { ...letter, command: { ...letter.command, data: { ...data, definition: recast(data.definition, changes) } } };
 }
 
 /** Those of the command, else the agent's own, else the settings'. */

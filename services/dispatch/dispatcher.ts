@@ -7,7 +7,6 @@ import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts
 import type { Json } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Guard } from "../breakers/guard.ts";
-import { recastLetter } from "../forks/desk.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -15,6 +14,7 @@ import { baseStream } from "../knowledge/bases.ts";
 import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
 import type { Answer } from "../knowledge/searcher.ts";
 import { askKnowledge } from "../search/asking.ts";
+import { recastLetter } from "./casting.ts";
 import { readCommand, unknownCommand, usersActors } from "./catalogue.ts";
 import type { Starts } from "./starts.ts";
 import { type SteeringParts, steer } from "./steering.ts";

@@ -1,16 +1,15 @@
 // A fork must not do again what its original did. The kernel knows nothing of that, so this stands before the bus.
-import { recast } from "../../actors/agent/recast.ts";
 import { UNRECORDED, UNRECORDED_SCOPE } from "../../commands/fork.ts";
-import { type Call, failed, type Letter, type Outcome } from "../../commands/letter.ts";
+import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import { type ApprovalQuery, STANDING_APPROVALS, type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { idOf, pathOf } from "../../events/address.ts";
-import type { AgentDefinition } from "../../events/definitions.ts";
 import type { Fork } from "../../events/fork.ts";
 import { isEnding } from "../../events/run.ts";
 import { type Bus, intercepted, type RequestOptions } from "../../infra/bus/port.ts";
 import { readHistory } from "../history/history.ts";
 import { answerTo, ToolRecord } from "../history/record.ts";
+import { BoundedMap } from "../kernel/bounded-map.ts";
 import type { Ports } from "../kernel/host.ts";
 import { commitsOf } from "../kernel/replay.ts";
 import type { Project } from "../project/project.ts";
@@ -30,8 +29,8 @@ interface Original {
 
 export class Desk {
   readonly #parts: Parts;
-  /** Those that have ended, oldest first. */
-  readonly #originals = new Map<string, Original>();
+  /** Those that have ended. */
+  readonly #originals = new BoundedMap<string, Original>(RECORDS_KEPT);
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -82,10 +81,8 @@ export class Desk {
     const history = await readHistory(root, this.#parts);
     const original = { record: new ToolRecord(history, this.#parts), of: history.commits[0]?.origin?.fork?.of };
 
-    if (isEnding(history.commits.findLast(({ stream }) => stream === root)?.state)) {
-      const [oldest = ""] = this.#originals.set(root, original).keys();
-      if (this.#originals.size > RECORDS_KEPT) this.#originals.delete(oldest);
-    }
+    const hasEnded = isEnding(history.commits.findLast(({ stream }) => stream === root)?.state);
+    if (hasEnded) this.#originals.set(root, original);
     return original;
   }
 
@@ -100,15 +97,4 @@ export class Desk {
 
 export function unrecorded({ of }: Fork): Outcome {
   return failed(UNRECORDED, `this is a fork, and run "${idOf(of)}" has no result for this call`);
-}
-
-/** An agent that starts in a fork gets the fork's model and instructions, whatever its parent remembers. */
-export function recastLetter(letter: Letter): Letter {
-  if (letter.type !== "command" || letter.command.type !== "agent.launch") return letter;
-
-  const changes = letter.origin?.fork?.recast;
-  const data = letter.command.data as { definition: AgentDefinition };
-  if (!changes) return letter;
-
-  return { ...letter, command: { ...letter.command, data: { ...data, definition: recast(data.definition, changes) } } };
 }

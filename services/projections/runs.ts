@@ -132,12 +132,13 @@ export const foldRuns: RowFold = async (commit, rows) => {
 };
 
 /** Vectors are bought under their call's own name, and no run's events hold their cost. It counts as the root's. */
-export const foldBudgets: RowFold = async ({ stream, kind, events }, rows) => {
+export const foldBudgets: RowFold = async ({ stream, kind, events, copyOf }, rows) => {
   for (const { type, data } of kind === "budget" ? (events as BudgetEvent[]) : []) {
     const run = type === "budget.changed" && (await rows.get(RUNS, rootOf(stream) + data.account));
     if (run) rows.put(RUNS, { ...run, max_cost: data.cap });
 
-    const root = type === "budget.settled" && data.agent === data.call && (await rows.get(RUNS, rootOf(stream)));
+    const isBought = type === "budget.settled" && data.agent === data.call && !copyOf;
+    const root = isBought && (await rows.get(RUNS, rootOf(stream)));
     if (root && root.cost !== null) rows.put(RUNS, { ...root, cost: root.cost + data.cost });
   }
 };

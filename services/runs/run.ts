@@ -7,10 +7,8 @@ import type { Envelope } from "../../events/envelope.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Delta, deltasOf } from "../models/deltas.ts";
-import type { Recording } from "../regression/recording.ts";
 import { Channel } from "../streams/channel.ts";
 import type { EventOptions, Follower, FollowOptions } from "./follower.ts";
-import type { Histories } from "./histories.ts";
 import type { AgentRun, Runs } from "./runs.ts";
 import type { RunSummary } from "./summary.ts";
 
@@ -20,7 +18,6 @@ export interface RunParts {
   runs: Runs;
   follower: Follower;
   bus: Bus;
-  histories: Histories;
   send(command: Command): Promise<Receipt>;
 }
 
@@ -113,11 +110,6 @@ export class Run {
   async fork(options: ForkOptions): Promise<Run> {
     const { stream } = await this.#parts.send({ type: "run.fork", to: this.id, data: options });
     return new Run(stream, this.#parts, true);
-  }
-
-  /** All that is on record of it now, to step through, check or export. That calls no model and no tool. */
-  recording(): Promise<Recording> {
-    return this.#parts.histories.recording(this.#stream);
   }
 
   /** Sets the run's cap, in dollars. If only caps of its children have been reached, it sets those. */

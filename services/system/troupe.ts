@@ -15,9 +15,9 @@ import type { BaseSummary } from "../knowledge/bases.ts";
 import { KnowledgeBase } from "../knowledge/handle.ts";
 import { MemoryHandle, type MemoryOwner } from "../memory/handle.ts";
 import type { Workflow } from "../project/flow.ts";
+import type { Lines, Verdict } from "../regression/histories.ts";
 import type { Recording } from "../regression/recording.ts";
 import type { EventOptions } from "../runs/follower.ts";
-import type { Lines, Verdict } from "../runs/histories.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import type { InnerOptions, TroupeOptions } from "./base.ts";
@@ -140,7 +140,7 @@ export class Troupe {
     return this.#services.runs.list(limit);
   }
 
-  /** All that is on record of a run, or of any other actor as `KIND:ID`. */
+  /** All that is on record of a run, or of any other actor as `KIND:ID`, to step through, check or export. */
   async recording(id: string): Promise<Recording> {
     const { histories } = this.#services;
     return histories.recording(await histories.streamNamed(id));

@@ -6,8 +6,8 @@ const KINDS = Object.keys(STARTS) as (keyof typeof STARTS)[];
 
 describe("a replay", () => {
   it("gives the run's own events, and at each reply the very request that the model was sent", async () => {
-    const { run, events, requests } = await recorded("goal");
-    const recording = await run.recording();
+    const { troupe, run, events, requests } = await recorded("goal");
+    const recording = await troupe.recording(run.id);
     const frames = [...recording.frames()];
     expect(frames).toMatchObject(events);
 
@@ -17,8 +17,8 @@ describe("a replay", () => {
   });
 
   it("says how its events are numbered", async () => {
-    const { run, events } = await recorded("agent");
-    const recording = await run.recording();
+    const { troupe, run, events } = await recorded("agent");
+    const recording = await troupe.recording(run.id);
 
     expect(() => recording.at(999)).toThrow(`numbered 1 to ${events.length}`);
   });
@@ -82,8 +82,8 @@ describe("a check", () => {
 
 describe("an export", () => {
   const linesOf = async (kind: keyof typeof STARTS, options = {}) => {
-    const { run, summary } = await recorded(kind);
-    return { lines: [...(await run.recording()).export(options)], summary };
+    const { troupe, run, summary } = await recorded(kind);
+    return { lines: [...(await troupe.recording(run.id)).export(options)], summary };
   };
 
   it("is checked and imported in a folder that has only the definitions", async () => {
@@ -121,7 +121,7 @@ it("why gives the sender, the replies, the calls and the lessons behind a result
   const second = await troupe.start(STARTS.goal);
   await second.result();
 
-  expect((await second.recording()).why()).toEqual(
+  expect((await troupe.recording(second.id)).why()).toEqual(
     expect.arrayContaining(
       [
         { kind: "command", type: "orchestrator.start", from: "library", text: "Refund order 9" },

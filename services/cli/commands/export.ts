@@ -8,7 +8,7 @@ import { read } from "../read-only.ts";
 import { EXIT, isStillRead, print, printJson, printJsonText, say, shellWord } from "../terminal/output.ts";
 
 export async function exportRun(id: string, options: { redact?: boolean; hide?: string[] }): Promise<number> {
-  const recording = await read(async (troupe) => (await troupe.find(id)).recording());
+  const recording = await read((troupe) => troupe.recording(id));
 
   for (const line of recording.export(options)) {
     printJsonText(line);

@@ -4,7 +4,7 @@ import { Problem } from "../../../commands/problem.ts";
 import { pathOf } from "../../../events/address.ts";
 import { asText, isObject } from "../../../events/json.ts";
 import type { Frame, Still } from "../../history/frames.ts";
-import type { Verdict } from "../../runs/histories.ts";
+import type { Verdict } from "../../regression/histories.ts";
 import { exposeDotenv } from "../process.ts";
 import { read } from "../read-only.ts";
 import { divergenceLines } from "../terminal/changes.ts";

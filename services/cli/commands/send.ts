@@ -55,7 +55,9 @@ async function sendHere(base: Base, command: Command, report: (reply: Accepted) 
     await services.follower.stillness(rootOf(receipt.stream), interrupt);
 
     if (isStart(command.type) || isForAnyRun(command.type)) {
-      const summary = await (await troupe.find(command.to)).summary();
+      const summary = await (
+        await troupe.find(command.type === "run.fork" ? idOf(receipt.stream) : command.to)
+      ).summary();
       say([headline(summary), ...advice(summary)].join("\n"));
     }
     return EXIT.done;

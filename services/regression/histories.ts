@@ -8,9 +8,9 @@ import { replay } from "../kernel/replay.ts";
 import type { Project } from "../project/project.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Projector } from "../projections/projector.ts";
-import type { Divergence } from "../regression/check.ts";
-import type { Recording } from "../regression/recording.ts";
-import type { Runs } from "./runs.ts";
+import type { Runs } from "../runs/runs.ts";
+import type { Divergence } from "./check.ts";
+import type { Recording } from "./recording.ts";
 
 /** Troupe's own actors that are not runs. They have no definitions, and their histories never end. */
 const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory"];
@@ -44,12 +44,12 @@ export class Histories {
   }
 
   async recording(stream: string): Promise<Recording> {
-    const { Recording } = await import("../regression/recording.ts");
+    const { Recording } = await import("./recording.ts");
     return new Recording(stream, await readHistory(rootOf(stream), this.#parts), this.#parts);
   }
 
   async read(lines: Lines, name: string): Promise<Recording> {
-    const { Recording } = await import("../regression/recording.ts");
+    const { Recording } = await import("./recording.ts");
     const history = await (await import("../history/file.ts")).historyIn(name, lines);
     return new Recording(history.top, history, this.#parts);
   }

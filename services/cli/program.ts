@@ -1,7 +1,9 @@
 // The command line's shape. Each command's code is loaded only when it is run, so that help is quick.
 import { Command, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
+import { addAnalyticsCommands } from "./analytics-program.ts";
 import { collect, count, dollars, names } from "./arguments.ts";
+import { addErasureCommands } from "./erasure-program.ts";
 import { addHistoryCommands } from "./history-program.ts";
 import { addKnowledgeCommands } from "./knowledge-program.ts";
 
@@ -116,10 +118,6 @@ export function program(exit: (status: number) => void): Command {
     .argument("<run>", RUN)
     .action(async (run, options) => exit(await (await steering()).undo(run, options)));
 
-  command("runs", "list runs, newest first")
-    .option("--limit <count>", "at most this many; the default is 20, or all as JSON", count)
-    .action(async (options) => exit(await (await reading()).runs(options)));
-
   command("show", "show a run's steps, result and cost")
     .argument("<run>", RUN)
     .action(async (run, options) => exit(await (await reading()).show(run, options)));
@@ -129,7 +127,9 @@ export function program(exit: (status: number) => void): Command {
     .option("--follow", "go on printing them as they come")
     .action(async (run, options) => exit(await (await reading()).events(run, options)));
 
+  addAnalyticsCommands(troupe, exit);
   addHistoryCommands(troupe, exit);
+  addErasureCommands(troupe, exit);
   addKnowledgeCommands(troupe, exit);
 
   command("send", "send any command to a run or an actor")

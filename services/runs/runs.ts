@@ -62,7 +62,7 @@ export class Runs {
   }
 
   /** The newest first. */
-  async list(limit: number | undefined): Promise<RunSummary[]> {
+  async list({ limit }: { limit?: number }): Promise<RunSummary[]> {
     await this.#views.catchUp();
     return Promise.all((await this.#roots(limit)).map(({ id }) => this.#summary(id)));
   }

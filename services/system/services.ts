@@ -1,13 +1,14 @@
 import { z } from "zod";
-import type { Actor } from "../../actors/define.ts";
 import type { Sent } from "../../commands/command.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { listedFacts } from "../../infra/models/prices.ts";
+import type { Analytics } from "../analytics/analytics.ts";
 import { Guard } from "../breakers/guard.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
+import type { Erasure } from "../erasure/erasure.ts";
 import { Desk } from "../forks/desk.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
@@ -26,22 +27,20 @@ import { Requests } from "../runs/requests.ts";
 import { Runs } from "../runs/runs.ts";
 import { declareSchedules } from "../schedules/declare.ts";
 import { serveWebhook } from "../webhook/webhook.ts";
+import { wireAnalytics } from "./analytics.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
 import { checkBelonging } from "./belonging.ts";
+import type { Core } from "./core.ts";
 import { type Duties, serveTools, takeDuties } from "./duties.ts";
-import { type Knowledge, wireKnowledge } from "./knowledge.ts";
+import { wireErasure } from "./erasure.ts";
+import { wireKnowledge } from "./knowledge.ts";
 import { closeStores, openStores, type Stores } from "./stores.ts";
 
 /** The service registry: every part of one system, made here and nowhere else. */
-export interface Services extends Base, Stores, Knowledge {
-  actors: ReadonlyMap<string, Actor>;
-  decoder: Decoder;
-  projector: Projector;
-  kernel: Kernel;
-  lookout: Lookout;
-  runs: Runs;
-  follower: Follower;
+export interface Services extends Core {
   histories: Histories;
+  analytics: Analytics;
+  erasure: Erasure;
   /** Only on a host in a cluster. */
   duties?: Duties;
 }
@@ -78,12 +77,13 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
 
 /** Resolves once every unsafe call that was running has ended and is on disk. Safe ones get `grace` to end. */
 export async function closeServices(services: Services, grace = 0): Promise<void> {
-  const { kernel, duties, lookout, projector, indexer } = services;
+  const { kernel, duties, lookout, projector, indexer, analytics, erasure } = services;
 
+  await erasure.close();
   await Promise.all([duties?.drain(grace), kernel.close(grace)]);
   services.patience.giveUp();
   lookout.close();
-  await Promise.all([duties?.close(), projector.close(), indexer.close()]);
+  await Promise.all([duties?.close(), projector.close(), indexer.close(), analytics.close()]);
 
   await closeBase(services);
   await closeStores(services);
@@ -136,7 +136,9 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
     share.kinds,
   );
 
-  return { ...parts, projector, kernel, lookout, runs, follower, histories, bases, indexer };
+  const core: Core = { ...parts, projector, kernel, lookout, runs, follower, bases, indexer };
+  const analytics = await wireAnalytics(core);
+  return { ...core, histories, analytics, erasure: await wireErasure({ ...core, analytics }) };
 }
 
 function keeperOfViews({ cluster, views, drives }: Base & Stores): () => boolean {

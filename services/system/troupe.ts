@@ -8,6 +8,8 @@ import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { Image } from "../../events/model.ts";
 import { type Priority, RUN_KINDS } from "../../events/run.ts";
+import type { RunQuery, SqlRow, Stats, StatsQuery } from "../analytics/analytics.ts";
+import type { ForgetOptions, Forgettable, Forgotten } from "../erasure/erasure.ts";
 import { typeableId } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
 import { replay } from "../kernel/replay.ts";
@@ -136,8 +138,23 @@ export class Troupe {
   }
 
   /** The runs that were started from outside, newest first. */
-  runs({ limit }: { limit?: number } = {}): Promise<RunSummary[]> {
-    return this.#services.runs.list(limit);
+  runs(query: RunQuery = {}): Promise<RunSummary[]> {
+    return this.#services.runs.list(query);
+  }
+
+  /** Cost, failure rate and latency, by agent, model or tool. */
+  stats(query: StatsQuery = {}): Promise<Stats[]> {
+    return this.#services.analytics.stats(query);
+  }
+
+  /** One query over the views. It can change nothing. */
+  sql(text: string, values: unknown[] = []): Promise<SqlRow[]> {
+    return this.#services.analytics.sql(text, values);
+  }
+
+  /** Erases a run with its children and forks, or every run of a subject. It cannot be undone. */
+  forget(target: Forgettable, options: ForgetOptions = {}): Promise<Forgotten> {
+    return this.#services.erasure.forget(target, options);
   }
 
   /** All that is on record of a run, or of any other actor as `KIND:ID`, to step through, check or export. */
@@ -223,10 +240,9 @@ export class Troupe {
     return { value: image.state.value, context: image.state.context };
   }
 
-  /** Throws the views and the search index away, and makes them again from the log. No model is called. */
-  async rebuild(): Promise<void> {
-    await this.#services.projector.rebuild();
-    await this.#services.indexer.rebuild();
+  /** Makes a view again from the log, or all of them, while runs go on. No model is called. */
+  rebuild(view?: string): Promise<void> {
+    return this.#services.analytics.rebuild(view);
   }
 
   /** Lets unsafe calls finish and records them. Whatever else was going on can be resumed. */

@@ -40,9 +40,13 @@ export interface ResultLetter {
   outcome: Outcome;
 }
 
-/** Lifts a quarantine, if the code fits the history again. `command` joins the same commit. */
+export const RELEASES = ["retry", "reconcile", "abandon"] as const;
+export type Release = (typeof RELEASES)[number];
+
+/** Ends a quarantine. `command` joins the same commit. */
 export interface ResumeLetter {
   type: "resume";
+  how: Release;
   stream: string;
   kind: string;
   command?: CommandLetter["command"];

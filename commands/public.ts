@@ -4,7 +4,7 @@ import { StartConversation } from "./conversation.ts";
 import { forkCommands } from "./fork.ts";
 import { baseCommands } from "./knowledge.ts";
 import { StartGoal } from "./orchestrator.ts";
-import { answerCommands, cancelCommands, fundCommands, undoingCommands } from "./run.ts";
+import { answerCommands, cancelCommands, fundCommands, releaseCommands, undoingCommands } from "./run.ts";
 import { StartWorkflow } from "./workflow.ts";
 
 export const startCommands = {
@@ -22,6 +22,7 @@ export const runCommands = {
   ...answerCommands,
   ...undoingCommands,
   ...forkCommands,
+  ...releaseCommands,
 };
 
 export function isStart(type: string): boolean {

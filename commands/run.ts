@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Json, JsonObject } from "../events/json.ts";
 import { Priority } from "../events/run.ts";
 import type { Typed } from "../events/schemas.ts";
+import { RELEASES } from "./letter.ts";
 
 const MOST_TEXT = 1_000_000;
 
@@ -70,6 +71,17 @@ export const undoingCommands = {
   "run.undo": z
     .strictObject({})
     .describe("Starts a run that takes back the calls of one that has ended, newest first. The receipt names it."),
+};
+
+export const releaseCommands = {
+  "run.release": z
+    .strictObject({
+      how: z
+        .enum(RELEASES)
+        .default("retry")
+        .describe("`retry` on today's code, `reconcile` work that has not begun with it, or `abandon` the run."),
+    })
+    .describe("Ends the quarantines of a run, or of any other actor as `KIND:ID`."),
 };
 
 export const CANCEL = { type: "run.cancel", data: {} };

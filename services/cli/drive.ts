@@ -25,7 +25,7 @@ export interface DriveOptions {
 
 /** Does something that lets a run go on, follows the run, and reports where it came to rest. */
 export async function drive(
-  options: DriveOptions & { feeder?: Feeder },
+  options: DriveOptions & { feeder?: Feeder; isNew?: boolean },
   act: Act,
   statusOf: (summary: RunSummary) => number = exitStatusOf,
 ): Promise<number> {
@@ -50,7 +50,7 @@ export async function drive(
     });
 
     const summary = await run.summary();
-    if (summary.endedAt && summary.endedAt < since.toISOString()) {
+    if (summary.endedAt && !options.isNew && summary.endedAt < since.toISOString()) {
       say("This run had already ended, so nothing was done.");
     }
     if (!interrupt.aborted) return report(summary, options, statusOf, watched?.lastReply);

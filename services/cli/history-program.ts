@@ -20,6 +20,12 @@ export function addHistoryCommands(troupe: Command, exit: (status: number) => vo
     .addOption(new Option("--all", "check every run, and name those that would be quarantined").conflicts("at"))
     .action(async (run, options) => exit(await (await replaying()).replay(run, options)));
 
+  command("release", "take a run or an actor out of quarantine; by itself, it tries today's code again")
+    .argument("<run>", `${RUN}, or KIND:ID for another actor`)
+    .addOption(new Option("--reconcile", "let today's code replace open work that has not begun").conflicts("abandon"))
+    .option("--abandon", "end it as cancelled, without asking its code")
+    .action(async (run, options) => exit(await (await import("./commands/steer.ts")).release(run, options)));
+
   command("fork", "start a run that shares the beginning of another, and does not pay for it again")
     .argument("<run>", RUN)
     .requiredOption("--at <n>", `the last that they share: ${EVENT}`, count)

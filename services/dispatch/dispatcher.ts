@@ -2,6 +2,7 @@ import type { Command, Sent } from "../../commands/command.ts";
 import { SEARCH, Search } from "../../commands/knowledge.ts";
 import type { CommandLetter, Letter, Receipt } from "../../commands/letter.ts";
 import { isForAnyRun, isForBase, isStart, kindOf } from "../../commands/public.ts";
+import { releaseCommands } from "../../commands/run.ts";
 import { parsed } from "../../commands/validation.ts";
 import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
@@ -13,6 +14,8 @@ import type { Kernel } from "../kernel/kernel.ts";
 import { baseStream } from "../knowledge/bases.ts";
 import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
 import type { Answer } from "../knowledge/searcher.ts";
+import { streamNamed } from "../runs/names.ts";
+import { releaseAll } from "../runs/quarantines.ts";
 import { askKnowledge } from "../search/asking.ts";
 import { recastLetter } from "./casting.ts";
 import { readCommand, unknownCommand, usersActors } from "./catalogue.ts";
@@ -49,6 +52,7 @@ export class Dispatcher {
     const sent = readCommand(given, scrub);
     if (sent.type === "knowledge.search") return this.#search(sent);
     if (sent.type === "run.fork") return this.#fork(sent, from);
+    if (sent.type === "run.release") return this.#release(sent);
 
     const letter: CommandLetter = { ...(await this.#route(sent, from)), from };
     const root = rootOf(letter.stream);
@@ -110,6 +114,11 @@ export class Dispatcher {
 
     await runs.driveIfAbandoned(receipt.stream);
     return receipt;
+  }
+
+  async #release({ type, to, id, data }: Sent): Promise<Receipt> {
+    const { how } = parsed(releaseCommands["run.release"], data, type);
+    return { ...(await releaseAll(await streamNamed(to, this.#parts), how, this.#parts)), id };
   }
 
   /** It changes nothing, so its receipt is only for the answer. */

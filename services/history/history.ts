@@ -15,11 +15,17 @@ export interface History {
 export async function readHistory(top: string, { log, decoder }: { log: Log; decoder: Decoder }): Promise<History> {
   const commits: Logged[] = [];
 
+  for await (const commit of commitsIn(top, log)) commits.push(await decoder.inflate(commit));
+  return { top, commits };
+}
+
+/** Those of an actor and all below it, in the log's order, without their blobs. */
+export async function* commitsIn(top: string, log: Log): AsyncGenerator<Logged> {
   for (let after = START; ; ) {
     const page = await log.readAll(after, { root: rootOf(top) });
-    if (page.length === 0) return { top, commits };
+    if (page.length === 0) return;
 
-    for (const commit of page) if (isWithin(commit.stream, top)) commits.push(await decoder.inflate(commit));
+    yield* page.filter(({ stream }) => isWithin(stream, top));
     after = page.at(-1)?.position ?? after;
   }
 }

@@ -3,7 +3,7 @@ import type { Image } from "./image.ts";
 import { type Entry, entryOf } from "./ledger.ts";
 import { type AnyEffect, printOf, typeOf } from "./wanted.ts";
 
-const REPORT = "$report";
+export const REPORT = "$report";
 
 /** The effect that a decision answers. One whose outcome is unknown may stay open; any other must close. */
 export interface Settled {

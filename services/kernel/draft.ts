@@ -1,4 +1,5 @@
 import type { Moment } from "../../actors/effects.ts";
+import type { actorEvents } from "../../events/actor.ts";
 import { pathOf } from "../../events/address.ts";
 import type { Cause, Change, Commit } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
@@ -76,7 +77,7 @@ export class Draft {
   }
 
   /** Records one of the kernel's own events, without asking the actor's code. */
-  note(type: "actor.quarantined" | "actor.resumed", data: BareEvent["data"]): void {
+  note(type: keyof typeof actorEvents, data: BareEvent["data"]): void {
     const encoded = encode({ type, data }, {}, this.#scrub);
     this.image = withEvent(this.image, encoded.event, this.moment.now);
     this.#add({}, [encoded]);

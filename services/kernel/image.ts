@@ -25,8 +25,11 @@ export interface Image {
   commands: Table<{ type: string | undefined; receipt: Receipt }>;
   /** Why the log has the actor in quarantine. */
   quarantine: string | undefined;
-  /** Why today's code cannot go on from this history. `state` and `wanted` then mean nothing. */
+  /** Why today's code cannot go on from this history. `state` and `wanted` then mean nothing, unless it is at odds. */
   defect: string | undefined;
+  /** The keys of the effects on which the log and the code disagree, where that is the whole defect. */
+  atOdds: string[];
+  isAbandoned: boolean;
 }
 
 export function blankImage(actor: Actor, stream: string, origin: Origin = {}): Image {
@@ -45,15 +48,26 @@ export function blankImage(actor: Actor, stream: string, origin: Origin = {}): I
     commands: Table.empty(),
     quarantine: undefined,
     defect: undefined,
+    atOdds: [],
+    isAbandoned: false,
   };
 }
 
 export function withEvent(image: Image, { type, data }: BareEvent, at: number): Image {
   if (type === "actor.quarantined") return { ...image, quarantine: String(data.reason) };
   if (type === "actor.resumed") return { ...image, quarantine: undefined };
+  if (type === "actor.abandoned") return abandoned(image, data);
 
   const event = { type, data, at };
   return { ...image, state: image.actor.fold.next(image.state, event) };
+}
+
+/** Its machine is never asked again, so it is given the last word of one that was cancelled. */
+function abandoned(image: Image, { error }: BareEvent["data"]): Image {
+  const ending = { status: "done", value: "cancelled", output: { status: "cancelled", output: null, error } };
+  const state = { ...image.state, ...ending } as AnyMachineSnapshot;
+
+  return { ...image, state, wanted: NOTHING_WANTED, quarantine: undefined, defect: undefined, isAbandoned: true };
 }
 
 export function withWanted(image: Image): Image {

@@ -1,4 +1,4 @@
-import { type CommandLetter, type Outcome, UNKNOWN } from "../../commands/letter.ts";
+import { type CommandLetter, type Outcome, type ResumeLetter, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { explain } from "../../commands/validation.ts";
@@ -8,6 +8,7 @@ import { lookUp } from "../../events/schemas.ts";
 import type { Draft } from "./draft.ts";
 import type { Image } from "./image.ts";
 import { type Entry, entryOf } from "./ledger.ts";
+import { orQuarantine, quarantined, release } from "./quarantine.ts";
 
 /** News of an open effect. It is dropped if that effect has closed since. */
 export type News = { key: string; opened: number } & (
@@ -20,18 +21,18 @@ export type News = { key: string; opened: number } & (
   | { type: "lost"; attempt: number }
 );
 
-/** What waits in a mailbox. `resume` lifts a quarantine, if the code fits the history again. */
-export type Input = CommandLetter | News | { type: "resume" };
+/** What waits in a mailbox. */
+export type Input = CommandLetter | News | ResumeLetter;
 
 /** Folds one input into a draft, or gives the reason why not. */
 export function take(draft: Draft, input: Input, newId: () => string): Problem | undefined {
+  if (input.type === "resume") return release(draft, input.how);
   if (draft.image.defect) return quarantined(draft.image, draft.image.defect);
-  if (input.type === "resume") return;
   return input.type === "command" ? takeCommand(draft, input, newId) : takeNews(draft, input);
 }
 
 function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): Problem | undefined {
-  const { actor, state, quarantine } = draft.image;
+  const { stream, actor, state, quarantine, isAbandoned } = draft.image;
   const { type, id, data } = letter.command;
 
   const earlier = id === undefined ? undefined : draft.typeOf(id);
@@ -39,6 +40,8 @@ function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): 
   if (earlier)
     return new Problem("refused", `The id "${id}" was used for another command there. Give this one its own.`);
   if (quarantine) return quarantined(draft.image, quarantine);
+
+  if (isAbandoned) return new Problem("refused", `"${idOf(stream)}" was abandoned, and takes nothing more.`);
 
   const misdelivery = misdeliveryOf(draft.image, letter);
   if (misdelivery) return misdelivery;
@@ -122,19 +125,4 @@ export function settle(draft: Draft, { key, opened }: Entry, outcome: Outcome): 
       mayStay: outcome.status === "unknown",
     });
   });
-}
-
-export function orQuarantine(draft: Draft, subject: string, work: () => void): Problem | undefined {
-  try {
-    work();
-  } catch (error) {
-    const reason = `it failed on ${subject}: ${messageOf(error)}`;
-    if (!draft.image.quarantine) draft.note("actor.quarantined", { reason });
-    return quarantined(draft.image, reason);
-  }
-}
-
-function quarantined({ stream }: Image, reason: string): Problem {
-  const remedy = "Put back the code that it ran with, and resume it.";
-  return new Problem("quarantined", `"${idOf(stream)}" is quarantined: ${reason}. ${remedy}`);
 }

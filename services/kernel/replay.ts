@@ -49,6 +49,7 @@ export function firstImage({ actors }: Pick<Source, "actors">, { kind, stream, o
 
 export function fold({ decoder }: Pick<Source, "decoder">, before: Image, commit: Logged): Image {
   let image = withCommit(withChanges(before, commit), commit, commit.position);
+  if (image.atOdds.length > 0) image = { ...image, defect: undefined, atOdds: [] };
 
   for (const event of commit.events) {
     if (image.defect && !event.type.startsWith("actor.")) continue;
@@ -68,18 +69,19 @@ export function verified(image: Image): Image {
 
   try {
     const listed = withWanted(image);
-    return { ...listed, defect: disagreement(listed) };
+    const atOdds = keysAtOdds(listed);
+    return { ...listed, atOdds, defect: atOdds[0] && disagreementOn(listed, atOdds[0]) };
   } catch (error) {
     return { ...image, defect: `its effects can no longer be listed: ${messageOf(error)}` };
   }
 }
 
 /** Reconciling in silence would turn a renamed key into a second payment. */
-function disagreement(image: Image): string | undefined {
+function keysAtOdds(image: Image): string[] {
   const open = Object.values(image.ledger).flatMap(entriesIn);
   const keys = [...open.map(({ key }) => key), ...image.wanted.effects.entries().map(([key]) => key)];
 
-  return keys.map((key) => disagreementOn(image, key)).find(Boolean);
+  return [...new Set(keys.filter((key) => disagreementOn(image, key)))];
 }
 
 export function disagreementOn({ ledger, wanted }: Image, key: string): string | undefined {

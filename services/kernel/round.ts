@@ -2,8 +2,9 @@ import type { Problem } from "../../commands/problem.ts";
 import { Draft } from "./draft.ts";
 import type { Host } from "./host.ts";
 import { blankImage, type Image } from "./image.ts";
-import { type Input, orQuarantine, take } from "./inputs.ts";
+import { type Input, take } from "./inputs.ts";
 import { type Claim, claim, isInOtherHands, ownerAfter } from "./ownership.ts";
+import { orQuarantine } from "./quarantine.ts";
 
 /** `proceed` may fill this many commits in a row before it is taken to be going round in circles. */
 const MOST_UNFINISHED = 100;
@@ -57,8 +58,8 @@ function firstDraft({ actors, scrub }: Host, input: Input, now: number): Draft |
   return actor ? new Draft(blankImage(actor, input.stream, input.origin), now, scrub) : undefined;
 }
 
-/** Imposes or lifts a quarantine, and goes on with whatever an earlier commit had no room for. */
-function review(draft: Draft, host: Host, { inputs, unfinished }: Situation): void {
+/** Imposes a quarantine, and goes on with whatever an earlier commit had no room for. */
+function review(draft: Draft, host: Host, { unfinished }: Situation): void {
   const { defect, quarantine, owner, wake } = draft.image;
 
   if (defect) {
@@ -67,9 +68,7 @@ function review(draft: Draft, host: Host, { inputs, unfinished }: Situation): vo
     return;
   }
 
-  if (quarantine && !inputs.some(({ type }) => type === "resume")) return;
-  if (quarantine) draft.note("actor.resumed", {});
-  if (wake !== 0 && !quarantine) return;
+  if (quarantine || wake !== 0) return;
 
   orQuarantine(draft, "its next step", () => {
     if (unfinished >= MOST_UNFINISHED) throw new Error("proceed never comes to rest");

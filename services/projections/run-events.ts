@@ -18,7 +18,7 @@ export type RunEvent =
   | DiagnosisEvent
   | UndoEvent
   | { type: "actor.quarantined"; data: { reason: string } }
-  | { type: "actor.resumed"; data: object };
+  | { type: "actor.resumed" | "actor.abandoned"; data: object };
 
 /** A commit's events with their types, or none if its actor is not a run. */
 export function runEventsOf({ kind, events }: Logged<BareEvent>): RunEvent[] {

@@ -8,7 +8,6 @@ import { replay } from "../kernel/replay.ts";
 import type { Project } from "../project/project.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Projector } from "../projections/projector.ts";
-import type { Runs } from "../runs/runs.ts";
 import type { Divergence } from "./check.ts";
 import type { Recording } from "./recording.ts";
 
@@ -27,7 +26,6 @@ export interface Verdict {
 interface Parts extends Pick<Ports, "log" | "decoder" | "actors" | "clock" | "scrub"> {
   project: Project;
   projector: Projector;
-  runs: Runs;
 }
 
 /** The door to recordings. Their code is loaded only when it is needed. */
@@ -36,11 +34,6 @@ export class Histories {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-  }
-
-  async streamNamed(id: string): Promise<string> {
-    const isActor = id.includes(":") && (await this.#parts.log.read(id, 0)).length > 0;
-    return isActor ? id : (await this.#parts.runs.find(id)).id;
   }
 
   async recording(stream: string): Promise<Recording> {

@@ -1,16 +1,11 @@
-import { missingHost } from "../../commands/hosting.ts";
-import type { ResumeLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
-import { CANCEL } from "../../commands/run.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
 import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
-import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
-import { lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTORS } from "../projections/actors.ts";
 import { type Line, MESSAGES } from "../projections/messages.ts";
@@ -35,7 +30,6 @@ interface Parts {
   kernel: Kernel;
   presence: Presence;
   clock: Clock;
-  bus: Bus;
   log: Log;
   cluster: Cluster | undefined;
 }
@@ -92,7 +86,7 @@ export class Runs {
     if (activity === "still") return activity;
 
     const [actor] = await this.#views.select(ACTORS, { where: { id: stream } });
-    const isOver = isEnding(actor?.state) || (await this.#quarantined(stream)).length > 0;
+    const isOver = isEnding(actor?.state) || (await this.isQuarantined(stream));
     return isOver ? "still" : activity;
   }
 
@@ -118,20 +112,9 @@ export class Runs {
     return kernel.drives(rootOf(stream));
   }
 
-  /** Lifts each quarantine in a tree. It rejects if today's code still does not fit one. */
-  async liftQuarantines(stream: string): Promise<void> {
-    const { kernel, bus } = this.#parts;
-
-    for (const { id, kind } of await this.#quarantined(stream)) {
-      if (!bus.isServed(lettersTo(kind))) throw new Problem("unavailable", missingHost(kind));
-
-      // A cancel that could not reach it joins the same commit, before it can start anything.
-      const above = (await this.#tree(rootOf(id))).filter((run) => isWithin(id, run.id));
-      const command = above.some(({ status }) => status === "cancelling") ? CANCEL : undefined;
-
-      kernel.drive(rootOf(id));
-      await bus.request(lettersTo(kind), { type: "resume", stream: id, kind, command } satisfies ResumeLetter);
-    }
+  async isQuarantined(stream: string): Promise<boolean> {
+    const rows = await this.#views.select(RUNS, { where: { root: rootOf(stream), status: "quarantined" } });
+    return rows.some(({ id }) => isWithin(id, stream));
   }
 
   /** A run's row, or else the summary of its queued start. The start may be committed between the two looks. */
@@ -210,11 +193,6 @@ export class Runs {
 
   async #tree(stream: string): Promise<RunRow[]> {
     const rows = await this.#views.select(RUNS, { where: { root: rootOf(stream) }, orderBy: "position" });
-    return rows.filter(({ id }) => isWithin(id, stream));
-  }
-
-  async #quarantined(stream: string): Promise<RunRow[]> {
-    const rows = await this.#views.select(RUNS, { where: { root: rootOf(stream), status: "quarantined" } });
     return rows.filter(({ id }) => isWithin(id, stream));
   }
 }

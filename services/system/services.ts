@@ -125,7 +125,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const prompts = new PromptRenderer(project.prompts, (agent) => trackRecordOf(agent, projector));
   const casting = { ...parts, models, bases, prompts };
   const starts = new Starts(casting);
-  const histories = new Histories({ ...parts, projector, runs });
+  const histories = new Histories({ ...parts, projector });
   const fork = async (original: string, sent: Sent, from: string): Promise<Receipt> =>
     (await import("../forks/fork.ts")).forkOf(original, sent, from, casting);
 

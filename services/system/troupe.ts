@@ -1,5 +1,5 @@
 import type { Command } from "../../commands/command.ts";
-import type { Receipt } from "../../commands/letter.ts";
+import type { Receipt, Release } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun } from "../../commands/public.ts";
 import type { SendOptions } from "../../commands/reply.ts";
@@ -20,6 +20,7 @@ import type { Workflow } from "../project/flow.ts";
 import type { Lines, Verdict } from "../regression/histories.ts";
 import type { Recording } from "../regression/recording.ts";
 import type { EventOptions } from "../runs/follower.ts";
+import { streamNamed } from "../runs/names.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import type { InnerOptions, TroupeOptions } from "./base.ts";
@@ -132,9 +133,14 @@ export class Troupe {
     const { runs } = this.#services;
     const { id: stream } = await runs.find(id);
 
-    await runs.liftQuarantines(stream);
+    if (await runs.isQuarantined(stream)) await this.release(id);
     await runs.driveIfAbandoned(stream);
     return this.#run(stream, true);
+  }
+
+  /** Ends the quarantines of a run, or of any other actor as `KIND:ID`. */
+  release(id: string, how: Release = "retry"): Promise<Receipt> {
+    return this.send({ type: "run.release", to: id, data: { how } });
   }
 
   /** The runs that were started from outside, newest first. */
@@ -160,7 +166,7 @@ export class Troupe {
   /** All that is on record of a run, or of any other actor as `KIND:ID`, to step through, check or export. */
   async recording(id: string): Promise<Recording> {
     const { histories } = this.#services;
-    return histories.recording(await histories.streamNamed(id));
+    return histories.recording(await streamNamed(id, this.#services));
   }
 
   /** Reads the lines of an export, without adding the run to the log. `name` is for errors. */
@@ -176,7 +182,7 @@ export class Troupe {
   /** Checks a run, or any other actor as `KIND:ID`, against today's code and definitions. */
   async check(id: string): Promise<Verdict> {
     const { histories } = this.#services;
-    return histories.verdictOn(rootOf(await histories.streamNamed(id)));
+    return histories.verdictOn(rootOf(await streamNamed(id, this.#services)));
   }
 
   /** Checks every run and every actor of the project's own against today's code and definitions, oldest first. */

@@ -54,7 +54,8 @@ async function sendHere(base: Base, command: Command, report: (reply: Accepted) 
     report({ status: "committed", ...receipt });
     await services.follower.stillness(rootOf(receipt.stream), interrupt);
 
-    if (isStart(command.type) || isForAnyRun(command.type)) {
+    const isRun = !rootOf(receipt.stream).includes(":");
+    if (isRun && (isStart(command.type) || isForAnyRun(command.type))) {
       const summary = await (
         await troupe.find(command.type === "run.fork" ? idOf(receipt.stream) : command.to)
       ).summary();

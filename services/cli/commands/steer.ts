@@ -71,8 +71,7 @@ export function resolve(id: string, request: Request, options: ResolveOptions): 
 }
 
 export function cancel(id: string, options: DriveOptions): Promise<number> {
-  const statusOf = (summary: RunSummary): number => (exitStatusOf(summary) === EXIT.waiting ? EXIT.waiting : EXIT.done);
-  return steer(id, options, (run) => run.cancel(), statusOf);
+  return steer(id, options, (run) => run.cancel(), statusOfStopped);
 }
 
 export async function undo(id: string, options: DriveOptions): Promise<number> {
@@ -85,7 +84,27 @@ export async function fork(id: string, options: DriveOptions & ForkOptions & { r
   const changes = { ...asked, result: result === undefined ? undefined : outputFrom(result) };
 
   await read((troupe) => troupe.find(id));
-  return drive(options, async (troupe) => (await troupe.find(id)).fork(changes));
+  return drive({ ...options, isNew: true }, async (troupe) => (await troupe.find(id)).fork(changes));
+}
+
+export async function release(
+  id: string,
+  options: DriveOptions & { reconcile?: boolean; abandon?: boolean },
+): Promise<number> {
+  const how = options.abandon ? "abandon" : options.reconcile ? "reconcile" : "retry";
+  const isRun = !id.includes(":") || (await read((troupe) => troupe.find(id)).then(Boolean, () => false));
+  if (!isRun) return (await import("./send.ts")).send("run.release", id, JSON.stringify({ how }), options);
+
+  await read((troupe) => troupe.find(id));
+  return drive(
+    options,
+    (troupe) => troupe.release(id, how).then(() => troupe.resume(id)),
+    options.abandon ? statusOfStopped : undefined,
+  );
+}
+
+function statusOfStopped(summary: RunSummary): number {
+  return exitStatusOf(summary) === EXIT.waiting ? EXIT.waiting : EXIT.done;
 }
 
 /** The run is looked for first, so that a wrong id loads no plugin and leaves no trace. */

@@ -39,6 +39,9 @@ const ofRun: Change = ({ type, data }, { run }) => {
       return set(run, "done", data.output.reason);
     case "actor.quarantined":
       return set(run, "failed", `quarantined: ${data.reason}`);
+    case "actor.abandoned":
+      abandonSteps(run);
+      return set(run, "cancelled", "abandoned");
   }
 
   const ending = /^\w+\.(completed|cancelled|failed|rejected)$/.exec(type)?.[1];

@@ -50,10 +50,18 @@ export function advice(summary: RunSummary): string[] {
   return [
     ...(error ? [error] : []),
     ...worktrees.map(({ dir, branch }) => `Its work is on the branch ${branch}, in ${dir}`),
-    ...(status === "quarantined" ? [`Put back the code that it ran with, then: troupe resume ${run}`] : []),
+    ...(status === "quarantined" ? waysOut(run) : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
     ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),
     ...(replyIn(summary) === undefined ? waitLines(summary) : [`Go on with: troupe chat --id ${run}`]),
+  ];
+}
+
+function waysOut(run: string): string[] {
+  return [
+    `Try it again, with the code that it ran with: troupe resume ${run}`,
+    `Let today's code replace work not yet begun:  troupe release ${run} --reconcile`,
+    `End it:                                       troupe release ${run} --abandon`,
   ];
 }
 

@@ -19,6 +19,7 @@ await build({
   entryPoints: {
     cli: "services/cli/main.ts",
     index: "services/system/index.ts",
+    testing: "services/system/testing.ts",
     "reading-thread": "services/reading/threads/main.ts",
   },
   outdir: "dist",

@@ -1,6 +1,6 @@
 // The shape of the commands that work from a run's history.
 import { type Command, Option } from "commander";
-import { collect, count, dollars } from "./arguments.ts";
+import { collect, count, dollars, names } from "./arguments.ts";
 
 const RUN = "a run's id";
 const EVENT = 'an event\'s number, as "troupe events RUN" prints it';
@@ -65,4 +65,11 @@ export function addHistoryCommands(troupe: Command, exit: (status: number) => vo
     .argument("<file>", "the export, or - for standard input")
     .option("--id <id>", "give it another id")
     .action(async (file, options) => exit(await (await carrying()).importRun(file, options)));
+
+  command("test", "check exported runs against this folder's definitions, with no key or server")
+    .argument("<path...>", "exports, or folders of them; NAME.expect.yaml beside NAME.jsonl adds assertions")
+    .option("--live", "run them again on a real model, with the recorded tools and answers")
+    .option("--model <list>", "the models to compare, each by itself", names)
+    .option("--max-cost <usd>", "the cap for each run", dollars)
+    .action(async (paths, options) => exit(await (await import("./commands/test.ts")).test(paths, options)));
 }

@@ -7,7 +7,7 @@ import type { Logged } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { isObject, type Json } from "../../events/json.ts";
 import { checkEventNumber, type History } from "../history/history.ts";
-import { lastOf, type Move, movesIn, type Readers, settledBy } from "../history/moves.ts";
+import { isFromOutside, lastOf, type Move, movesIn, type Readers, settledBy } from "../history/moves.ts";
 import { toolCallsEndedBy } from "../history/tool-calls.ts";
 
 /** The field of a command that holds the user's words. */
@@ -65,10 +65,9 @@ function otherWords(
   at: number,
   text: string | undefined,
 ): Cut["instead"] {
-  const { command: type = "", id, from = "" } = cause;
+  const { command: type = "", id } = cause;
   const field = WORDS[type];
-  const isUsers = from !== "parent" && from !== "" && !from.startsWith("/");
-  if (text === undefined || !field || !isUsers || !isObject(given)) return undefined;
+  if (text === undefined || !field || !isFromOutside(cause) || !isObject(given)) return undefined;
 
   // A start goes on to the first turn in the same decision, and a message there is one more.
   const holdsWords = ({ data }: BareEvent): boolean => Object.values(data).includes(given[field] ?? null);

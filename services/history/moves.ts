@@ -82,6 +82,11 @@ export function openedBy({ before, after }: Pick<Move, "before" | "after">): Any
   return now.changedSince(earlier).flatMap((key) => (earlier.get(key) ? [] : (now.get(key) ?? [])));
 }
 
+/** Whether a command came from a person or a program, and not from another actor of the tree. */
+export function isFromOutside({ from }: Cause): boolean {
+  return from !== undefined && from !== "parent" && from !== "" && !from.startsWith("/");
+}
+
 /** The number of a move's last event, or of the one before it if it has none. */
 export function lastOf({ first, events }: Move): number {
   return first + events.length - 1;

@@ -12,10 +12,11 @@ export interface Outline {
   id: string;
   status: Ending["status"] | "unfinished";
   output: Json;
+  error: string | null;
   /** Its replies and calls, child by child, so that the order in which parallel work ended makes no difference. */
   path: string[];
-  /** How often it called each. */
-  tools: Record<string, number>;
+  /** In the order that they ended, whether or not they were allowed. */
+  calls: { tool: string; input: Json }[];
   /** These three include what a fork copied. `cost` is null if the price of any reply is unknown. */
   tokens: { input: number; output: number };
   cost: number | null;
@@ -24,7 +25,7 @@ export interface Outline {
 
 export function outlineOf(history: History, readers: Readers): Outline {
   const steps = new Map<string, string[]>();
-  const tools = new Map<string, number>();
+  const calls: Outline["calls"] = [];
   const tokens = { input: 0, output: 0 };
   let cost: number | null = 0;
   let ending: Ending | undefined;
@@ -48,7 +49,7 @@ export function outlineOf(history: History, readers: Readers): Outline {
 
     for (const { id, tool, input, error } of toolCallsEndedBy(move)) {
       const step = `${tool.name} ${canonical(input)}${error ? ` (${error.code})` : ""}`;
-      tools.set(tool.name, (tools.get(tool.name) ?? 0) + 1);
+      calls.push({ tool: tool.name, input });
       note(commit.kind === "agent" ? place : [place, id].filter(Boolean).join("/"), step);
     }
 
@@ -59,8 +60,9 @@ export function outlineOf(history: History, readers: Readers): Outline {
     id: idOf(history.top),
     status: ending?.status ?? "unfinished",
     output: ending?.output ?? null,
+    error: ending?.error?.message ?? null,
     path: [...steps].flatMap(([place, each]) => each.map((step) => (place ? `${place}: ${step}` : step))),
-    tools: Object.fromEntries(tools),
+    calls,
     tokens,
     cost,
     milliseconds: timeTaken(history),

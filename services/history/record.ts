@@ -34,10 +34,7 @@ export class ToolRecord {
 
     const earlier = here.findLast((call) => call.id.localeCompare(id, "en", { numeric: true }) < 0);
     const call = tries[attempt - 1] ?? tries.at(-1) ?? earlier ?? equals[0];
-    if (!call) return undefined;
-
-    const { output: value, error } = call;
-    return error ? { status: "failed", error, isBorrowed: true } : { status: "done", value, isBorrowed: true };
+    return call && outcomeOf(call);
   }
 
   #add(call: ToolCall): void {
@@ -46,6 +43,10 @@ export class ToolRecord {
     this.calls.push(call);
     if (!this.#byInput.get(key)?.push(call)) this.#byInput.set(key, [call]);
   }
+}
+
+export function outcomeOf({ output: value, error }: ToolCall): Outcome {
+  return error ? { status: "failed", error, isBorrowed: true } : { status: "done", value, isBorrowed: true };
 }
 
 /** What a tool would say, had it done as recorded. */

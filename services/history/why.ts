@@ -10,7 +10,7 @@ import { callsOf, textOf } from "../../events/model.ts";
 import type { OrchestratorEvent } from "../../events/orchestrator.ts";
 import { type Ending, isEnding } from "../../events/run.ts";
 import type { History } from "./history.ts";
-import { lastOf, type Move, movesIn, type Readers } from "./moves.ts";
+import { isFromOutside, lastOf, type Move, movesIn, type Readers } from "./moves.ts";
 import { type ToolCall, toolCallsEndedBy } from "./tool-calls.ts";
 
 type Fact =
@@ -60,9 +60,9 @@ function linksIn(move: Move): Link[] {
 }
 
 /** The books of a budget, and what runs pass on to each other, are only the means. */
-function commandIn({ commit, cause: { command, id, from }, given, events }: Move): Fact[] {
-  const isFromOutside = from !== undefined && from !== "parent" && from !== "" && !from.startsWith("/");
-  if (!command || !isFromOutside || events.length === 0) return [];
+function commandIn({ commit, cause, given, events }: Move): Fact[] {
+  const { command, id, from } = cause;
+  if (!command || !isFromOutside(cause) || events.length === 0) return [];
 
   const { task, goal, message, text } = isObject(given) ? given : {};
   const words = task ?? goal ?? message ?? text;

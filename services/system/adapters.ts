@@ -38,6 +38,8 @@ export interface AdapterOptions {
   leavesNoTrace?: boolean;
   /** For reading a folder that cannot be written to. */
   keepsViewsInMemory?: boolean;
+  /** The settings' servers, webhook, embeddings and cache of replies are not used. */
+  isIsolated?: boolean;
 }
 
 export async function openWorld(

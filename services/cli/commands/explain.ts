@@ -63,7 +63,7 @@ function linkText(link: Link): string {
 function comparison(a: Outline, b: Outline): string[] {
   const paint = painterFor(process.stdout);
   const row = (name: string, cell: (outline: Outline) => unknown): string[] => [name, String(cell(a)), String(cell(b))];
-  const tools = [...new Set([...Object.keys(a.tools), ...Object.keys(b.tools)])].sort();
+  const tools = [...new Set([...a.calls, ...b.calls].map(({ tool }) => tool))].sort();
   const [before = [], after = []] = [a, b].map(({ path }) => path.map((step) => clip(step, width() - 4)));
 
   const figures = table([
@@ -73,7 +73,7 @@ function comparison(a: Outline, b: Outline): string[] {
     row("tokens out", ({ tokens }) => tokens.output),
     row("cost", ({ cost }) => costText(cost)),
     row("time", ({ milliseconds }) => formatDuration(milliseconds)),
-    ...tools.map((tool) => row(`calls of ${tool}`, (outline) => new Map(Object.entries(outline.tools)).get(tool) ?? 0)),
+    ...tools.map((tool) => row(`calls of ${tool}`, ({ calls }) => calls.filter((call) => call.tool === tool).length)),
   ]);
 
   const section = (name: string, isSame: boolean, lines: () => string[]): string[] =>

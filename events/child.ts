@@ -8,7 +8,9 @@ const call = z.string().describe("The step or the call that the child works on."
 /** What can befall a run's child before it ends. */
 export const childEvents = {
   "child.overdue": z.object({ call }).describe("Its time is up, and it has been told to stop."),
-  "child.told": z.object({ call }).describe("The next of the user's messages has been passed on to it."),
+  "child.told": z
+    .object({ isTooLate: z.boolean().optional().describe("The child had ended."), call })
+    .describe("The next of the user's messages has been passed on to it."),
 };
 
 export type ChildEvent = Typed<typeof childEvents>;

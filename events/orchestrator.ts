@@ -42,6 +42,7 @@ export const orchestratorEvents = {
   "orchestrator.plan.abandoned": Remains.extend({ error: Failure }).describe(
     "The plan failed, and another will be made.",
   ),
+  "orchestrator.answer.withheld": z.object({}).describe("The user's message crossed it, so it is asked for again."),
   "orchestrator.concluded": Conclusion,
   "orchestrator.learned": Lessons.extend({ warning: z.string().optional() }),
   "orchestrator.stored": Remembered,

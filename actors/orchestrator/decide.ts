@@ -54,6 +54,9 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
 
   if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
   if (state.value === "debating") return [decided(decisionIn(ending))];
+
+  const isCrossed = context.wasTooLate || context.told < context.messages.length;
+  if (isCrossed) return [{ type: "orchestrator.answer.withheld", data: {} }];
   return [conclude(context, { status: "completed", output: ending.output })];
 }
 

@@ -6,7 +6,7 @@ import { recall, remember } from "../runs/memory.ts";
 import { BRIEFS } from "./briefs.ts";
 import { onStageEnded, onStored } from "./decide.ts";
 import { notesOf } from "./learning.ts";
-import type { OrchestratorState, Stage } from "./machine.ts";
+import type { Orchestrator, OrchestratorState, Stage } from "./machine.ts";
 
 const RECALLED = { lesson: 5, run: 3, note: 3 };
 
@@ -20,7 +20,7 @@ const KINDS: Record<Stage, string> = {
 };
 
 export function effects(state: OrchestratorState): Effects<OrchestratorState, OrchestratorEvent> {
-  const { mission, stage, attempt, plan, messages, told } = state.context;
+  const { mission, stage, plan, messages, told } = state.context;
   if (!mission) return [];
 
   const { caps } = mission.policy;
@@ -39,7 +39,7 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
     messages: messages.slice(0, told),
   };
   const child = {
-    key: stage === "answer" || stage === "learn" ? stage : `${stage}-${attempt}`,
+    key: keyOf(stage, state.context),
     kind: KINDS[stage],
     told,
   };
@@ -56,4 +56,9 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
     },
     ...(isStopping || stage === "debate" || stage === "learn" ? [] : relay(child.key, child, messages)),
   ];
+}
+
+function keyOf(stage: Stage, { attempt, withheld }: Orchestrator): string {
+  if (stage === "answer") return withheld === 0 ? stage : `${stage}-${withheld + 1}`;
+  return stage === "learn" ? stage : `${stage}-${attempt}`;
 }

@@ -34,6 +34,10 @@ export interface Orchestrator {
   /** What the user has said since the goal, and how many of those the child of this stage has. */
   messages: string[];
   told: number;
+  /** That child had ended when one of them reached it. */
+  wasTooLate: boolean;
+  /** How many answers were withheld, because a message had crossed them. */
+  withheld: number;
   /** What it recalled of similar goals, and what it will be remembered by. */
   memories: Memory[];
   objections: string[];
@@ -55,6 +59,8 @@ export const machine = createMachine({
     deeds: [],
     messages: [],
     told: 0,
+    wasTooLate: false,
+    withheld: 0,
     memories: [],
     objections: [],
     decisions: [],
@@ -116,7 +122,16 @@ export const machine = createMachine({
       },
     },
 
-    answering: { entry: assign(({ context }) => enter("answer", context)) },
+    answering: {
+      entry: assign(({ context }) => enter("answer", context)),
+      on: {
+        "orchestrator.answer.withheld": {
+          target: "answering",
+          reenter: true,
+          actions: assign({ withheld: ({ context }) => context.withheld + 1 }),
+        },
+      },
+    },
 
     /** The work has ended, well or badly. */
     learning: {
@@ -153,7 +168,9 @@ export const machine = createMachine({
       })),
     },
     "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
-    "child.told": { actions: assign({ told: ({ context }) => context.told + 1 }) },
+    "child.told": {
+      actions: assign(({ context, event }) => ({ told: context.told + 1, wasTooLate: event.data.isTooLate === true })),
+    },
     "cancel.requested": ".cancelling",
     "orchestrator.completed": ".completed",
     "orchestrator.rejected": ".rejected",
@@ -181,5 +198,5 @@ function keep({ outputs, deeds, findings }: Orchestrator, done: Remains): Partia
 }
 
 function enter(stage: Stage, { messages }: Orchestrator): Partial<Orchestrator> {
-  return { stage, told: messages.length };
+  return { stage, told: messages.length, wasTooLate: false };
 }

@@ -67,7 +67,7 @@ export function relay(
     key: `${key}:message-${told + 1}`,
     kind,
     command: { type: "run.say", to: `./${key}`, data: { text } },
-    settle: () => [{ type: "child.told", data: { call } }],
+    settle: ({ status }) => [{ type: "child.told", data: status === "done" ? { call } : { call, isTooLate: true } }],
   }));
 }
 

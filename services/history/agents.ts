@@ -10,6 +10,19 @@ export function agentsIn({ commits }: History): AgentDefinition[] {
 function agentsUnder(value: unknown): AgentDefinition[] {
   if (typeof value !== "object" || value === null) return [];
 
-  const isAgent = isObject(value) && typeof value.instructions === "string" && Array.isArray(value.models);
-  return [...(isAgent ? [value as AgentDefinition] : []), ...Object.values(value).flatMap(agentsUnder)];
+  return [...(isAgent(value) ? [value] : []), ...Object.values(value).flatMap(agentsUnder)];
+}
+
+/** A copy of any definition, in which each agent has the models of its namesake among `others`. */
+export function withModelsOf(others: AgentDefinition[], value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => withModelsOf(others, item));
+  if (!isObject(value)) return value;
+
+  const copy = Object.fromEntries(Object.entries(value).map(([field, part]) => [field, withModelsOf(others, part)]));
+  const namesake = isAgent(value) && others.find(({ name }) => name === value.name);
+  return namesake ? { ...copy, models: namesake.models, facts: namesake.facts } : copy;
+}
+
+function isAgent(value: unknown): value is AgentDefinition {
+  return isObject(value) && typeof value.instructions === "string" && Array.isArray(value.models);
 }

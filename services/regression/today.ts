@@ -2,7 +2,7 @@
 import type { AgentDefinition, ConversationDefinition, OrchestratorDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import { Definitions } from "../dispatch/definitions.ts";
-import { agentsIn } from "../history/agents.ts";
+import { agentsIn, withModelsOf } from "../history/agents.ts";
 import type { History } from "../history/history.ts";
 import type { Project } from "../project/project.ts";
 import { PromptRenderer } from "../prompts/renderer.ts";
@@ -29,6 +29,10 @@ export async function definitionToday(
     {},
   );
 
+  return withModelsOf(agents, await define(kind, launch, definitions, project));
+}
+
+function define(kind: string, launch: JsonObject, definitions: Definitions, project: Project): unknown {
   switch (kind) {
     case "agent":
       return launch.isInline ? launch.definition : definitions.agent(project.agents.get(String(launch.agent)));

@@ -20,7 +20,7 @@ import { Problem } from "../../commands/problem.ts";
 import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
 import { DEFINERS, type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
-import { type Environment, loadSettings } from "../project/settings.ts";
+import { type Environment, loadSettings, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
 import { describeTool } from "../tools/describe.ts";
 import * as authoring from "./authoring.ts";
@@ -41,11 +41,13 @@ export interface ProjectOptions {
 }
 
 /** Troupe's own definitions, and then the user's. Reading the log needs none of theirs, so they can be skipped. */
-export async function loadProject(options: ProjectOptions & { skipsDefinitions?: boolean }): Promise<Project> {
+export async function loadProject(
+  options: ProjectOptions & { skipsDefinitions?: boolean; isIsolated?: boolean },
+): Promise<Project> {
   const dir = folderAt(options.dir ?? ".");
   const env = options.env ?? process.env;
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
-  const project = new Project(dir, settings);
+  const project = new Project(dir, options.isIsolated ? isolated(settings) : settings);
 
   for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory])
     project.define(actor, ITSELF);
@@ -72,6 +74,11 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
   // Only now is it known which variables hold the keys of plugins' providers.
   for (const { key = "" } of project.providers.values()) delete shellEnv[key];
   return project;
+}
+
+function isolated(settings: Settings): Settings {
+  const env = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !SERVER_VARIABLES.includes(name)));
+  return { ...settings, env, webhook: undefined, embedding: undefined, cache: undefined };
 }
 
 function folderAt(path: string): string {

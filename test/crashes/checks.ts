@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { type CallEvent, isCallEvent, requestsOpenedBy } from "../../events/call.ts";
 import { isEnding, RUN_KINDS } from "../../events/run.ts";
 import { EMPTY_LEDGER, entriesIn, type Ledger, record } from "../../services/kernel/ledger.ts";
+import { createTestTroupe } from "../../services/system/testing.ts";
 import { heardIn } from "./model.ts";
 import { type Outcome, STRAY_MESSAGE } from "./play.ts";
 import type { Scenario } from "./scenario.ts";
@@ -74,4 +75,16 @@ function checkNothingIsLeft({ world: { commits } }: Outcome) {
 function keysIn(ledger: Ledger) {
   const entries = Object.values(ledger).flatMap(entriesIn);
   return entries.filter(({ type }) => type !== "report").map(({ key }) => key);
+}
+
+/** Every run, exported and read back, would go as it did. */
+export async function checkReplay({ world, runs, exports }: Outcome, dir: string) {
+  const troupe = await createTestTroupe({ dir, plugins: world.outside.toolsOn(world.clock) });
+
+  try {
+    expect(exports).toHaveLength(runs.length);
+    for (const lines of exports) expect(await (await troupe.readRecording(lines)).check()).toBeNull();
+  } finally {
+    await troupe.close();
+  }
 }

@@ -31,6 +31,8 @@ export interface Outcome {
   world: World;
   runs: RunSummary[];
   sent: Sent[];
+  /** The lines of each run. */
+  exports: Iterable<string>[];
 }
 
 export async function play(scenario: Scenario, dir: string, disturbance?: Disturbance): Promise<Outcome> {
@@ -87,7 +89,10 @@ class Stage implements Hooks {
         if (runs.map((run) => this.#person.consider(run)).includes(true) || seen < world.appends) continue;
       }
 
-      if (!this.#hasWork() || world.clock.elapsed >= HORIZON) return { world, runs, sent: this.#person.sent };
+      if (!this.#hasWork() || world.clock.elapsed >= HORIZON) {
+        const recordings = await Promise.all(runs.map(({ id }) => this.#host.troupe.recording(id)));
+        return { world, runs, sent: this.#person.sent, exports: recordings.map((recording) => recording.export()) };
+      }
       world.clock.step();
     }
   }

@@ -1,6 +1,6 @@
 import { describe, expect, it, type TestContext } from "vitest";
 import { project } from "../support/folder.ts";
-import { checkCancel, checkMessage, checkPromises, checkResult } from "./checks.ts";
+import { checkCancel, checkMessage, checkPromises, checkReplay, checkResult } from "./checks.ts";
 import { type Disturbance, type Outcome, play } from "./play.ts";
 import type { Scenario } from "./scenario.ts";
 import { AGENTS } from "./scenarios/agents.ts";
@@ -42,10 +42,12 @@ describe.each(SCENARIOS.map((scenario) => [scenario.name, scenario] as const))("
   let length: Promise<number> | undefined;
 
   async function countCommits(context: TestContext) {
-    const outcome = await play(scenario, project(scenario.files, context.onTestFinished));
+    const dir = project(scenario.files, context.onTestFinished);
+    const outcome = await play(scenario, dir);
 
     checkPromises(outcome, scenario);
     checkResult(outcome, scenario);
+    await checkReplay(outcome, dir);
     return outcome.world.appends;
   }
 
@@ -60,11 +62,13 @@ describe.each(SCENARIOS.map((scenario) => [scenario.name, scenario] as const))("
 
     // Each sweep begins at another commit, so that together they touch more of them.
     for (let at = 1 + ((SWEEPS.indexOf(sweep) + 1) % Math.min(STRIDE, commits)); at <= commits; at += STRIDE) {
-      const outcome = await play(scenario, project(scenario.files), { ...sweep, at });
+      const dir = project(scenario.files);
+      const outcome = await play(scenario, dir, { ...sweep, at });
 
       try {
         checkPromises(outcome, scenario);
         sweep.check(outcome, scenario);
+        if (IS_SOAK) await checkReplay(outcome, dir);
       } catch (error) {
         failures.push(`at commit ${at} of ${commits}: ${(error as Error).message}`);
       }

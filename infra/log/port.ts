@@ -8,7 +8,12 @@ export type Appended = { ok: true; position: Position } | { ok: false };
 export interface Notice extends Pick<Logged, "position" | "stream" | "version" | "kind" | "owner"> {
   /** Whether the actor was left with nothing to do. */
   idle: boolean;
+  /** Whether it is a tombstone: its whole tree has been erased. */
+  erases?: true;
 }
+
+/** What the caller chooses of a tombstone. `stream` is a root, and `kind` is that root's. */
+export type Tombstone = Pick<Commit, "id" | "stream" | "kind" | "at">;
 
 export interface ReadOptions {
   /** Only this root, its budget and its children. A child's stream may begin only after its parent's commit that opens it. */
@@ -33,9 +38,15 @@ export interface Log {
   /**
    * Stores a commit durably, with its blobs, if its stream stands at the version before it. Appending a
    * commit that is already there succeeds again. A `Problem` means that this attempt wrote nothing; after
-   * any other error its fate is unknown.
+   * any other error its fate is unknown. In a tree that has been erased, it rejects with `Erased`.
    */
   append(commit: Commit, blobs: Blobs): Promise<Appended>;
+
+  /**
+   * Appends a tombstone to each root, whatever its version, and deletes the tree's other commits and its blobs.
+   * A root that has a tombstone keeps that one. After any failure, calling it again finishes the work.
+   */
+  erase(tombstones: readonly Tombstone[]): Promise<void>;
 
   /** The next commits of one stream. */
   read(stream: string, afterVersion: number): Promise<Logged[]>;

@@ -9,6 +9,7 @@ export interface Row {
   kind: string;
   owner: string | null;
   idle: number | boolean;
+  erases?: number | boolean;
   /** The rest of the commit, as JSON. */
   body: string;
 }
@@ -22,8 +23,9 @@ export function commitOf({ position, stream, version, kind, owner, body }: Omit<
   return Object.assign(JSON.parse(body), columns);
 }
 
-export function noticeOf({ position, stream, version, kind, owner, idle }: Omit<Row, "body">): Notice {
-  return { position: positionOf(position), stream, version, kind, owner: owner ?? undefined, idle: Boolean(idle) };
+export function noticeOf({ position, stream, version, kind, owner, idle, erases }: Omit<Row, "body">): Notice {
+  const flags = { idle: Boolean(idle), erases: Boolean(erases) || undefined };
+  return { position: positionOf(position), stream, version, kind, owner: owner ?? undefined, ...flags };
 }
 
 export function positionOf(serial: number | bigint): Position {

@@ -1,34 +1,17 @@
-import { randomUUID } from "node:crypto";
-import { closed, Problem } from "../../commands/problem.ts";
+import { closed } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
-import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions } from "./port.ts";
+import { upgrade } from "../sqlite/format.ts";
+import { scour } from "../sqlite/scour.ts";
+import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions, type Tombstone } from "./port.ts";
 import { Reserve } from "./reserve.ts";
 import { bodyOf, commitOf, noticeOf, positionOf, type Row } from "./rows.ts";
+import { STEPS } from "./sqlite-steps.ts";
+import { Erased, tombstoneAt } from "./tombstone.ts";
 
-const FORMAT = 1;
 /** How often to look for other processes' commits, in milliseconds. */
 const POLL = 50;
-
-// Without AUTOINCREMENT, erasing the newest commits would hand their positions out again.
-const SCHEMA = `
-  CREATE TABLE log (id TEXT NOT NULL);
-  CREATE TABLE commits (
-    position INTEGER PRIMARY KEY AUTOINCREMENT,
-    root TEXT NOT NULL,
-    stream TEXT NOT NULL,
-    version INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    owner TEXT,
-    idle INTEGER NOT NULL,
-    body TEXT NOT NULL,
-    UNIQUE (stream, version)
-  );
-  CREATE INDEX commits_by_root ON commits (root);
-  CREATE TABLE blobs (root TEXT NOT NULL, hash TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (root, hash));
-  PRAGMA user_version = ${FORMAT};
-`;
 
 interface Waiting {
   commit: Commit;
@@ -42,7 +25,8 @@ export function openSqliteLog(file: string): Log {
     const database = openDatabase(file, "FULL");
 
     try {
-      ensureSchema(database, file);
+      database.pragma("secure_delete = ON");
+      upgrade(database, file, STEPS);
       return new SqliteLog(database, file);
     } catch (error) {
       database.close();
@@ -51,31 +35,16 @@ export function openSqliteLog(file: string): Log {
   });
 }
 
-function ensureSchema(database: Database, file: string): void {
-  const format = (): unknown => database.pragma("user_version", { simple: true });
-
-  const create = database.transaction(() => {
-    if (format() !== 0) return;
-    database.exec(SCHEMA);
-    database.prepare("INSERT INTO log VALUES (?)").run(randomUUID());
-  });
-  if (format() === 0) create.immediate();
-
-  if (format() !== FORMAT) {
-    throw new Problem("storage", `${file} was written by a newer Troupe (format ${format()}). Upgrade to open it.`);
-  }
-}
-
 class SqliteLog implements Log {
   readonly id: string;
   readonly #database: Database;
   readonly #file: string;
   readonly #reserve: Reserve | undefined;
   readonly #sql: Record<
-    "head" | "insert" | "keep" | "blob" | "stream" | "all" | "tree" | "news" | "last",
+    "head" | "insert" | "keep" | "blob" | "stream" | "all" | "tree" | "news" | "last" | "erased",
     Statement<Row>
   >;
-  readonly #writeAll: (batch: Waiting[]) => Appended[];
+  readonly #writeAll: (batch: Waiting[]) => (Appended | Erased)[];
   readonly #listeners = new Set<(notice: Notice) => void>();
   #waiting: Waiting[] = [];
   #announced = 0;
@@ -98,9 +67,10 @@ class SqliteLog implements Log {
       stream: sql(`${select} WHERE stream = ? AND version > ? ORDER BY version`),
       all: sql(`${select} WHERE position > ? ORDER BY position`),
       tree: sql(`${select} WHERE root = ? AND position > ? ORDER BY position`),
-      news: sql(
-        "SELECT position, stream, version, kind, owner, idle FROM commits WHERE position > ? ORDER BY position",
-      ),
+      erased: sql("SELECT position FROM erased WHERE root = ?"),
+      news: sql(`
+        SELECT position, stream, version, kind, owner, idle, erased.root IS NOT NULL AS erases
+        FROM commits LEFT JOIN erased USING (position) WHERE position > ? ORDER BY position`),
     };
     this.#writeAll = database.transaction((batch: Waiting[]) => batch.map((item) => this.#write(item))).immediate;
   }
@@ -110,6 +80,16 @@ class SqliteLog implements Log {
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ commit, blobs, resolve, reject }) === 1) setImmediate(() => this.#flush());
     });
+  }
+
+  async erase(tombstones: readonly Tombstone[]): Promise<void> {
+    const buryAll = (): void => {
+      for (const tombstone of tombstones) this.#bury(tombstone);
+    };
+
+    this.#use(() => this.#database.transaction(buryAll).immediate());
+    this.#announce();
+    this.#use(() => scour(this.#database, this.#file));
   }
 
   async read(stream: string, afterVersion: number): Promise<Logged[]> {
@@ -160,7 +140,10 @@ class SqliteLog implements Log {
 
     try {
       const results = this.#use(() => this.#writeWithRoom(batch));
-      for (const [index, result] of results.entries()) batch[index]?.resolve(result);
+      for (const [index, result] of results.entries()) {
+        if (result instanceof Erased) batch[index]?.reject(result);
+        else batch[index]?.resolve(result);
+      }
     } catch (error) {
       for (const item of batch) item.reject(error);
     }
@@ -168,7 +151,7 @@ class SqliteLog implements Log {
   }
 
   /** Only a batch that starts nothing may use up the reserve. */
-  #writeWithRoom(batch: Waiting[]): Appended[] {
+  #writeWithRoom(batch: Waiting[]): (Appended | Erased)[] {
     const startsCalls = batch.some(({ commit }) => commit.changes.some(([move]) => move === "start"));
     if (startsCalls) this.#reserve?.hold();
 
@@ -182,9 +165,10 @@ class SqliteLog implements Log {
     }
   }
 
-  #write({ commit, blobs }: Waiting): Appended {
-    const { stream, version, kind, owner = null } = commit;
+  #write({ commit, blobs }: Waiting): Appended | Erased {
+    const { stream } = commit;
     const root = rootOf(stream);
+    if (this.#sql.erased.get(root)) return new Erased(root);
 
     if ((this.#sql.head.get(stream)?.version ?? 0) !== versionBefore(commit)) {
       const row = this.#sql.stream.get(stream, versionBefore(commit));
@@ -193,9 +177,23 @@ class SqliteLog implements Log {
     }
 
     for (const [hash, text] of blobs) this.#sql.keep.run(root, hash, text);
+    return { ok: true, position: positionOf(this.#insert(commit)) };
+  }
+
+  #insert(commit: Commit): number | bigint {
+    const { stream, version, kind, owner = null } = commit;
     const idle = Number(commit.wake !== 0);
-    const { lastInsertRowid } = this.#sql.insert.run(root, stream, version, kind, owner, idle, bodyOf(commit));
-    return { ok: true, position: positionOf(lastInsertRowid) };
+    return this.#sql.insert.run(rootOf(stream), stream, version, kind, owner, idle, bodyOf(commit)).lastInsertRowid;
+  }
+
+  #bury(tombstone: Tombstone): void {
+    const root = tombstone.stream;
+    if (this.#sql.erased.get(root)) return;
+
+    const position = this.#insert(tombstoneAt((this.#sql.head.get(root)?.version ?? 0) + 1, tombstone));
+    this.#database.prepare("INSERT INTO erased VALUES (?, ?)").run(position, root);
+    this.#database.prepare("DELETE FROM commits WHERE root = ? AND position < ?").run(root, position);
+    this.#database.prepare("DELETE FROM blobs WHERE root = ?").run(root);
   }
 
   #page(query: Statement<Row>, ...values: unknown[]): Logged[] {

@@ -49,6 +49,7 @@ export function patientLog(log: Log, patience: Patience): Log {
   return {
     id: log.id,
     append: (commit, blobs) => patience.with(() => log.append(commit, blobs)),
+    erase: (tombstones) => patience.with(() => log.erase(tombstones)),
     read: (stream, after) => patience.with(() => log.read(stream, after)),
     readAll: (after, options) => patience.with(() => log.readAll(after, options)),
     head: () => patience.with(() => log.head()),

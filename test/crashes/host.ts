@@ -130,6 +130,7 @@ export class Host {
     return {
       id: log.id,
       append: (...given) => ask(() => append(...given)),
+      erase: (...given) => ask(() => log.erase(...given)),
       read: (...given) => ask(() => log.read(...given)),
       readAll: (...given) => ask(() => log.readAll(...given)),
       head: () => ask(() => log.head()),

@@ -109,6 +109,7 @@ export class Host {
 
     return {
       id: log.id,
+      erase: (tombstones) => ask(() => log.erase(tombstones)),
       read: (stream, after) => ask(() => log.read(stream, after)),
       readAll: (after, options) => ask(() => log.readAll(after, options)),
       head: () => ask(() => log.head()),

@@ -31,6 +31,7 @@ export async function open(
   const log: Log = {
     id: real.id,
     append: (...given) => (isDead ? never() : real.append(...given)),
+    erase: (...given) => (isDead ? never() : real.erase(...given)),
     read: (...given) => (isDead ? never() : real.read(...given)),
     readAll: (...given) => (isDead ? never() : real.readAll(...given)),
     head: () => (isDead ? never() : real.head()),

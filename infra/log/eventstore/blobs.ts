@@ -23,7 +23,7 @@ export class BlobStore {
 
     for (let index = 0; index < chunks; index++) {
       const data = new Uint8Array(bytes.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES));
-      const chunk = binaryEvent({ id: uuidOf(stream, index), type: "troupe.chunk", data, metadata: { chunks } });
+      const chunk = binaryEvent({ id: uuidOf(stream, index), type: "troupe.chunk", data, metadata: { chunks, root } });
 
       const result = await this.#connection.append(stream, index, [chunk]).catch((error) => {
         throw harmlessFailure(error.cause ?? error, this.#connection.shown);

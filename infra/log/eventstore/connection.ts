@@ -71,6 +71,15 @@ export class Connection {
     return records;
   }
 
+  async last(stream: string): Promise<RecordedEvent | undefined> {
+    const range = { fromRevision: "end", direction: "backwards", maxCount: 1 } as const;
+    const records: RecordedEvent[] = [];
+
+    const read: Read = ({ client, options }) => client.readStream(stream, { ...options, ...range });
+    await this.#read(read, (record) => records.push(record) > 0);
+    return records[0];
+  }
+
   /** Visits every event on the server, beginning with the one at the position. */
   scanAll(from: Position, visit: Visitor): Promise<void> {
     const fromPosition = serverPosition(from);

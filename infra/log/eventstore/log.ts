@@ -3,6 +3,8 @@ import { systemClock } from "../../clock/system.ts";
 import type { Log } from "../port.ts";
 import { BlobStore } from "./blobs.ts";
 import { Connection } from "./connection.ts";
+import { ErasedRoots } from "./erased-roots.ts";
+import { Eraser } from "./eraser.ts";
 import { identify } from "./identity.ts";
 import { Names } from "./names.ts";
 import { checkPosition } from "./positions.ts";
@@ -28,10 +30,13 @@ export async function openEventStoreLog(url: string, clock: Clock = systemClock)
 async function logOn(connection: Connection, names: Names, clock: Clock): Promise<Log> {
   const { id, origin } = await identify(connection, names.identity);
   const store = new BlobStore(connection, names);
-  const writer = new Writer(connection, names, store);
-  const reader = new Reader(connection, names, store, origin);
+  const erased = new ErasedRoots(connection, names);
+  const eraser = new Eraser(connection, names, erased, origin);
+  const writer = new Writer(connection, names, store, erased, eraser);
+  const reader = new Reader(connection, names, store, erased, origin);
   const trees = new Trees(connection, names, reader);
   const watcher = new Watcher(connection, names, clock, await connection.head());
+  await erased.refresh();
 
   return {
     id,
@@ -47,6 +52,7 @@ async function logOn(connection: Connection, names: Names, clock: Clock): Promis
       return root === undefined ? reader.all(after, isInclusive) : trees.read(root, after, isInclusive);
     },
 
+    erase: (tombstones) => eraser.erase(tombstones),
     read: (stream, afterVersion) => reader.stream(stream, afterVersion),
     head: () => connection.head(),
     blob: (root, hash) => store.get(root, hash),

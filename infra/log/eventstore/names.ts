@@ -8,12 +8,16 @@ export class Names {
   readonly identity: string;
   /** What the name of every stream of commits begins with. */
   readonly commits: string;
-  readonly #blobs: string;
+  /** And of every blob's. */
+  readonly blobs: string;
+  /** The stream that lists the roots which have been erased. */
+  readonly erased: string;
 
   constructor(prefix: string) {
     this.identity = `${prefix}.log`;
     this.commits = `${prefix}.stream-`;
-    this.#blobs = `${prefix}.blob-`;
+    this.blobs = `${prefix}.blob-`;
+    this.erased = `${prefix}.erased`;
   }
 
   stream(stream: string): string {
@@ -21,7 +25,7 @@ export class Names {
   }
 
   blob(root: string, hash: string): string {
-    return this.#blobs + plain(`${root}/${hash}`);
+    return this.blobs + plain(`${root}/${hash}`);
   }
 }
 

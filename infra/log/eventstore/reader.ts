@@ -1,7 +1,9 @@
 import { idOf, rootOf } from "../../../events/address.ts";
 import type { Commit, Logged, Position } from "../../../events/commit.ts";
+import { ERASED } from "../tombstone.ts";
 import type { BlobStore } from "./blobs.ts";
 import type { Connection } from "./connection.ts";
+import type { ErasedRoots } from "./erased-roots.ts";
 import { damaged } from "./failures.ts";
 import type { Names } from "./names.ts";
 import { type Found, Page } from "./page.ts";
@@ -13,14 +15,16 @@ export class Reader {
   readonly #connection: Connection;
   readonly #names: Names;
   readonly #blobs: BlobStore;
+  readonly #erased: ErasedRoots;
   readonly #origin: Position;
   /** A stretch that holds only others' events, so that a reader who polls crosses it once. */
   #foreign: { after: Position; through: Position } | undefined;
 
-  constructor(connection: Connection, names: Names, blobs: BlobStore, origin: Position) {
+  constructor(connection: Connection, names: Names, blobs: BlobStore, erased: ErasedRoots, origin: Position) {
     this.#connection = connection;
     this.#names = names;
     this.#blobs = blobs;
+    this.#erased = erased;
     this.#origin = origin;
   }
 
@@ -29,7 +33,7 @@ export class Reader {
     const count = throughVersion === undefined ? undefined : throughVersion - afterVersion;
 
     await this.#connection.scanStream(this.#names.stream(stream), afterVersion, (record) => page.add(record), count);
-    return this.#commitsOf(page);
+    return this.#commitsOf(page.found);
   }
 
   async all(after: Position, isInclusive: boolean): Promise<Logged[]> {
@@ -47,10 +51,19 @@ export class Reader {
     });
 
     if (!hasMetOurs) this.#foreign = { after, through };
-    return this.#commitsOf(page);
+    const last = page.found.at(-1);
+    if (!last) return [];
+
+    await this.#erased.refresh();
+    const kept = page.found.filter((found) => this.#isKept(found));
+    return kept.length > 0 ? this.#commitsOf(kept) : this.all(last.position, false);
   }
 
-  async #commitsOf({ found }: Page): Promise<Logged[]> {
+  #isKept({ header, records }: Found): boolean {
+    return !this.#erased.covers(header.commit.stream) || records.at(-1)?.type === ERASED;
+  }
+
+  async #commitsOf(found: Found[]): Promise<Logged[]> {
     const commits: Logged[] = [];
     for (const one of found) commits.push({ ...(await this.#commitOf(one)), position: one.position });
     return commits;

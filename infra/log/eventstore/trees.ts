@@ -2,6 +2,7 @@ import type { RecordedEvent } from "@eventstore/db-client";
 import { rootOf } from "../../../events/address.ts";
 import type { Logged, Position } from "../../../events/commit.ts";
 import { START } from "../port.ts";
+import { ERASED } from "../tombstone.ts";
 import type { Connection } from "./connection.ts";
 import type { Names } from "./names.ts";
 import { isFull } from "./page.ts";
@@ -109,6 +110,9 @@ export class Trees {
     if (!header) return;
 
     const { stream, version } = header.commit;
+    // What it knew of an erased tree is gone, and the next reader walks what is left.
+    if (record.type === ERASED) this.#trees.delete(stream);
+
     const before = version - Math.max(1, header.events);
     this.#trees.get(rootOf(stream))?.scanned.push({ position, stream, before, version, characters: header.characters });
   }

@@ -2,6 +2,7 @@ import { type AllStreamSubscription, type RecordedEvent, streamNameFilter } from
 import type { Position } from "../../../events/commit.ts";
 import { type Clock, sleep } from "../../clock/port.ts";
 import type { Notice } from "../port.ts";
+import { ERASED } from "../tombstone.ts";
 import { watchdog } from "./calls.ts";
 import type { Connection } from "./connection.ts";
 import type { Link } from "./link.ts";
@@ -118,7 +119,8 @@ export class Watcher {
     const header = this.#advance(position) && headerOf(record);
     if (!header) return;
 
-    for (const listener of this.#listeners) listener(noticeOf(header, position));
+    const notice = { ...noticeOf(header, position), erases: record.type === ERASED || undefined };
+    for (const listener of this.#listeners) listener(notice);
   }
 
   #advance(position: Position): boolean {

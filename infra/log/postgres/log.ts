@@ -1,13 +1,15 @@
 import { closed, Problem } from "../../../commands/problem.ts";
+import { rootOf } from "../../../events/address.ts";
 import type { Commit, Logged, Position } from "../../../events/commit.ts";
 import { listen } from "../../postgres/channel.ts";
 import { Database } from "../../postgres/database.ts";
 import { install } from "../../postgres/install.ts";
-import { textOf } from "../../postgres/text.ts";
+import { storedText, textOf } from "../../postgres/text.ts";
 import { shownAddress } from "../../servers/address.ts";
-import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions } from "../port.ts";
-import { commitOf, positionOf, type Row } from "../rows.ts";
-import { CHANNEL, keyOf, LOG } from "./schema.ts";
+import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions, type Tombstone } from "../port.ts";
+import { bodyOf, commitOf, positionOf, type Row } from "../rows.ts";
+import { Erased, tombstoneAt } from "../tombstone.ts";
+import { CHANNEL, keyOf, LOG, longNameOf } from "./schema.ts";
 import { Tail } from "./tail.ts";
 import { type Heading, Writer } from "./writer.ts";
 
@@ -19,7 +21,10 @@ const HEADING = "position, coalesce(long_stream, stream) AS stream, version, kin
 const SQL = {
   log: "SELECT id, head FROM troupe.log",
   blob: "SELECT body FROM troupe.blobs WHERE root = $1 AND hash = $2",
-  news: `SELECT ${HEADING} FROM troupe.commits WHERE position > $1 ORDER BY position LIMIT ${PAGE.commits}`,
+  erase: "CALL troupe.erase($1, $2, $3, $4, $5)",
+  erased: "SELECT position FROM troupe.erased WHERE root = $1",
+  news: `SELECT ${HEADING}, EXISTS (SELECT FROM troupe.erased WHERE position = commits.position) AS erases
+    FROM troupe.commits WHERE position > $1 ORDER BY position LIMIT ${PAGE.commits}`,
   stream: selectPage("stream = $1 AND version > $2", "version"),
   all: selectPage("position > $1", "position"),
   tree: selectPage("root = $1 AND position > $2", "position"),
@@ -56,8 +61,28 @@ class PostgresLog implements Log {
     this.#tail = new Tail({ after: (position) => this.#news(position), listen: (wake) => this.#listen(wake) }, head);
   }
 
-  append(commit: Commit, blobs: Blobs): Promise<Appended> {
-    return this.#isClosed ? Promise.reject(closed()) : this.#writer.append(commit, blobs);
+  async append(commit: Commit, blobs: Blobs): Promise<Appended> {
+    if (this.#isClosed) throw closed();
+
+    const appended = await this.#writer.append(commit, blobs);
+    if (!appended.ok && (await this.#isErased(commit.stream))) throw new Erased(commit.stream);
+    return appended;
+  }
+
+  async erase(tombstones: readonly Tombstone[]): Promise<void> {
+    for (const tombstone of tombstones) {
+      const { id, stream, kind } = tombstone;
+
+      // The version is a column, which the server fills in.
+      const body = bodyOf(tombstoneAt(0, tombstone));
+      await this.#database.write(SQL.erase, [
+        storedText(id),
+        keyOf(stream),
+        longNameOf(stream),
+        storedText(kind),
+        body,
+      ]);
+    }
   }
 
   read(stream: string, afterVersion: number): Promise<Logged[]> {
@@ -87,6 +112,10 @@ class PostgresLog implements Log {
     this.#isClosed = true;
     this.#tail.close();
     await Promise.all([this.#writer.close(), this.#database.close()]);
+  }
+
+  async #isErased(stream: string): Promise<boolean> {
+    return (await this.#database.read(SQL.erased, [keyOf(rootOf(stream))])).length > 0;
   }
 
   async #page(query: string, ...values: unknown[]): Promise<Logged[]> {

@@ -13,6 +13,11 @@ export function keyOf(name: string): string {
   return `${storedText(name.slice(0, LONGEST_KEY))}#${createHash("sha256").update(name, "utf16le").digest("hex")}`;
 }
 
+/** The whole name, unless its key holds all of it. */
+export function longNameOf(name: string): string | null {
+  return keyOf(name) === storedText(name) ? null : storedText(name);
+}
+
 // `long_stream` is the whole name, where `stream` could not hold it.
 const TABLES = `
   CREATE TABLE troupe.log (id text PRIMARY KEY, head bigint NOT NULL);
@@ -97,4 +102,39 @@ const APPEND = `
   END $append$;
 `;
 
-export const LOG: Part = { name: "log", format: 1, definition: TABLES + COMPRESSION + APPEND };
+// The trigger makes a commit in an erased tree a conflict, for a process that was started before this step too.
+// `erase` takes its turn as a writer, so no commit comes between a tombstone and the deletion of its tree.
+const ERASURE = `
+  CREATE TABLE troupe.erased (position bigint PRIMARY KEY, root text COLLATE "C" NOT NULL UNIQUE);
+
+  CREATE FUNCTION troupe.refuse_erased() RETURNS trigger LANGUAGE plpgsql AS $refuse$
+  BEGIN
+    IF EXISTS (SELECT FROM troupe.erased WHERE root = NEW.root) THEN RETURN NULL; END IF;
+    RETURN NEW;
+  END $refuse$;
+  CREATE TRIGGER refuse_erased BEFORE INSERT ON troupe.commits FOR EACH ROW EXECUTE FUNCTION troupe.refuse_erased();
+
+  CREATE PROCEDURE troupe.erase(commit_id text, tree text, long_name text, actor_kind text, tombstone text)
+  LANGUAGE plpgsql AS $erase$
+  DECLARE
+    place bigint;
+  BEGIN
+    IF current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;
+    PERFORM FROM troupe.log FOR UPDATE;
+
+    IF NOT EXISTS (SELECT FROM troupe.erased WHERE root = tree) THEN
+      UPDATE troupe.log SET head = head + 1 RETURNING head INTO place;
+      INSERT INTO troupe.commits
+      SELECT place, commit_id, tree, tree, long_name, coalesce(max(version), 0) + 1, actor_kind, NULL, true, tombstone
+      FROM troupe.commits WHERE stream = tree;
+
+      INSERT INTO troupe.erased VALUES (place, tree);
+      DELETE FROM troupe.commits WHERE root = tree AND position < place;
+      DELETE FROM troupe.blobs WHERE root = tree;
+      PERFORM pg_notify('${CHANNEL}', '');
+    END IF;
+    COMMIT;
+  END $erase$;
+`;
+
+export const LOG: Part = { name: "log", steps: [TABLES + COMPRESSION + APPEND, ERASURE] };

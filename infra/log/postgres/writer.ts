@@ -6,7 +6,7 @@ import type { Database } from "../../postgres/database.ts";
 import { storedText } from "../../postgres/text.ts";
 import type { Appended, Blobs } from "../port.ts";
 import { bodyOf, positionOf, type Row } from "../rows.ts";
-import { keyOf } from "./schema.ts";
+import { keyOf, longNameOf } from "./schema.ts";
 
 /** A batch ends with the commit that reaches either of these. Other hosts wait while it is written. */
 const BATCH = { commits: 500, characters: 4 * 1024 * 1024 };
@@ -94,7 +94,7 @@ function columnsOf(batch: Waiting[]): unknown[] {
     column(({ id }) => storedText(id)),
     column(({ stream }) => keyOf(rootOf(stream))),
     column(({ stream }) => keyOf(stream)),
-    column(({ stream }) => (keyOf(stream) === storedText(stream) ? null : storedText(stream))),
+    column(({ stream }) => longNameOf(stream)),
     column(versionBefore),
     column(({ version }) => version),
     column(({ kind }) => storedText(kind)),

@@ -8,10 +8,10 @@ import { ROUTINES } from "./routines.ts";
 /** Its one row is also the lock at which writers take turns. */
 export const SEARCH: Part = {
   name: "search index",
-  format: 1,
-  definition: `
-    CREATE TABLE troupe.search_checkpoint (origin text NOT NULL, position text NOT NULL);
+  steps: [
+    `CREATE TABLE troupe.search_checkpoint (origin text NOT NULL, position text NOT NULL);
     INSERT INTO troupe.search_checkpoint VALUES ('', '');`,
+  ],
 };
 
 const NAMES = ["collections", "entries", "passages", "postings", "vocabulary", "vectors"];

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { expect, it, onTestFinished, vi } from "vitest";
 import type { Commit, Logged } from "../../../events/commit.ts";
 import { type Log, START } from "../../../infra/log/port.ts";
+import { Erased } from "../../../infra/log/tombstone.ts";
 
 export const NO_BLOBS = new Map();
 
@@ -22,6 +23,16 @@ export function commit(stream: string, version: number, fields: Partial<Commit> 
     state: "on",
     ...fields,
   };
+}
+
+export const tombstone = (stream: string) => ({ id: crypto.randomUUID(), stream, kind: "thing", at: 2 });
+
+/** A root and its child, with the text in an event of each, and in a blob. */
+export async function plant(log: Log, root: string, text: string) {
+  const events = [{ type: "t.x", data: { text } }];
+  await log.append(commit(root, 1, { events, changes: [["open", "child", "child", "thing"]] }), NO_BLOBS);
+  await log.append(commit(`${root}/child`, 1, { events }), new Map([["h", JSON.stringify(text)]]));
+  await log.append(commit(root, 2, { events }), NO_BLOBS);
 }
 
 export async function everything(log: Log, root?: string) {
@@ -156,6 +167,59 @@ export function logContract(store: () => Promise<() => Log | Promise<Log>>) {
 
     expect(await log.blob("r", "h")).toBe('"large"');
     expect(await log.blob("other", "h")).toBeUndefined();
+  });
+
+  it("erases a tree but for its tombstone, for a reader that had read it too, and leaves its neighbours", async () => {
+    const open = await connect();
+    const [mine, theirs] = [await open(), await open()];
+    const long = "日".repeat(250);
+    for (const root of ["r2", "r", long]) await plant(mine, root, "private");
+
+    const neighbour = await everything(theirs, "r2");
+    expect(await everything(theirs, "r")).toHaveLength(3);
+    await mine.erase([tombstone("r"), tombstone(long)]);
+
+    const left = await theirs.read("r", 0);
+    expect(left).toMatchObject([{ version: 3, kind: "thing", events: [{ type: "actor.erased", data: {} }] }]);
+    expect(await everything(theirs, "r")).toEqual(left);
+    expect(await everything(theirs)).toEqual([...neighbour, ...left, ...(await theirs.read(long, 2))]);
+    expect(await theirs.read("r/child", 0)).toEqual([]);
+
+    const blobs = await Promise.all(["r", long, "r2"].map((root) => theirs.blob(root, "h")));
+    expect(blobs).toEqual([undefined, undefined, '"private"']);
+  });
+
+  it.each([
+    ["a new start", commit("r", 1)],
+    ["a stale writer", commit("r", 3)],
+    ["a stale child", commit("r/child", 2)],
+    ["a late child", commit("r/late", 1)],
+  ])("refuses %s in an erased tree, and keeps nothing of it", async (_name, late) => {
+    const open = await connect();
+    const [mine, theirs] = [await open(), await open()];
+    await plant(theirs, "r", "private");
+    await mine.erase([tombstone("r")]);
+
+    const [refused, other] = [theirs.append(late, new Map([["late", "1"]])), theirs.append(commit("b", 1), NO_BLOBS)];
+
+    await expect(refused).rejects.toThrow(/"r" was forgotten/);
+    await expect(theirs.append(commit("r", 4), NO_BLOBS)).rejects.toBeInstanceOf(Erased);
+    expect((await other).ok).toBe(true);
+    expect((await everything(mine)).map(({ stream }) => stream)).toEqual(["r", "b"]);
+    expect(await mine.blob("r", "late")).toBeUndefined();
+  });
+
+  it("keeps a root's first tombstone, buries an empty root too, and tells watchers", async () => {
+    const open = await connect();
+    const [mine, theirs] = [await open(), await open()];
+    const [first, listener] = [tombstone("r"), vi.fn()];
+    theirs.watch(listener);
+
+    await mine.erase([first]);
+    await theirs.erase([tombstone("r")]);
+
+    expect(await everything(mine)).toMatchObject([{ id: first.id, version: 1 }]);
+    await vi.waitFor(() => expect(listener.mock.calls).toMatchObject([[{ stream: "r", erases: true }]]), 30_000);
   });
 
   it("tells a watcher of its own commits and of others', in order", async () => {

@@ -10,7 +10,7 @@ import { WATCH } from "../../../infra/log/eventstore/watcher.ts";
 import { type Log, PAGE, START } from "../../../infra/log/port.ts";
 import { startEventStore } from "../../support/servers/eventstore/index.ts";
 import { VirtualClock } from "../../support/virtual-clock.ts";
-import { commit, everything, logContract, NO_BLOBS } from "./contract.ts";
+import { commit, everything, logContract, NO_BLOBS, plant, tombstone } from "./contract.ts";
 
 const REAL = process.env.TROUPE_TEST_ESDB;
 
@@ -251,6 +251,23 @@ describe("opening the EventStoreDB log", () => {
     const logs = await Promise.all([open(url), open(url), open(url), open(withPassword(url))]);
 
     expect(new Set(logs.map(({ id }) => id)).size).toBe(1);
+  });
+
+  it("leaves nothing of an erased tree to survive a scavenge, not even a loser's blob or a late child", async () => {
+    const { server, log } = await setUp();
+    const stale = await open(server.url);
+    await plant(log, "r", "private");
+    await plant(log, "other", "public");
+    await log.append(commit("r", 1), new Map([["lost", '"private"']]));
+
+    await log.erase([tombstone("r")]);
+    await expect(stale.append(commit("r/late", 1, { events: events(1, "private") }), NO_BLOBS)).rejects.toThrow();
+    const before = await everything(log);
+
+    expect(server.holds("private")).toBe(true);
+    server.scavenge();
+    expect([server.holds("private"), server.holds("public")]).toEqual([false, true]);
+    expect(await everything(await open(server.url))).toEqual(before);
   });
 
   it("refuses a newer format, and a stream that Troupe did not make", async () => {

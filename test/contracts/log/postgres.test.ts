@@ -7,10 +7,14 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, 
 import { Problem } from "../../../commands/problem.ts";
 import { type Log, type Notice, START } from "../../../infra/log/port.ts";
 import { openPostgresLog } from "../../../infra/log/postgres/log.ts";
+import { LOG } from "../../../infra/log/postgres/schema.ts";
+import { Writer } from "../../../infra/log/postgres/writer.ts";
+import { Database } from "../../../infra/postgres/database.ts";
+import { install } from "../../../infra/postgres/install.ts";
 import { folder } from "../../support/folder.ts";
 import { hasPostgres, type PostgresServer, sql, startPostgres } from "../../support/servers/postgres.ts";
 import { startRelay } from "../../support/servers/relay.ts";
-import { commit, everything, logContract, NO_BLOBS } from "./contract.ts";
+import { commit, everything, logContract, NO_BLOBS, plant, tombstone } from "./contract.ts";
 
 const IMPATIENT = "?query_timeout=1500&connect_timeout=2";
 
@@ -44,6 +48,43 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
   });
 
   logContract(async () => () => openPostgresLog(url));
+
+  describe("of format 1", () => {
+    const steps = "steps" in LOG ? LOG.steps : [];
+
+    async function oldProcess() {
+      const database = new Database(url, 1);
+      await install(database, { name: "log", steps: steps.slice(0, 1) });
+
+      const writer = new Writer(database, () => {});
+      onTestFinished(() => writer.close());
+      return { database, writer };
+    }
+
+    it("is upgraded once by processes that race, and an old one can write nothing into an erased tree", async () => {
+      const { writer } = await oldProcess();
+      await writer.append(commit("old", 1), NO_BLOBS);
+
+      const [log] = await Promise.all(Array.from({ length: 6 }, () => open(url)));
+      await plant(log, "r", "private");
+      await log.erase([tombstone("r")]);
+
+      expect(await writer.append(commit("r/late", 1), new Map([["h", "1"]]))).toEqual({ ok: false });
+      expect((await writer.append(commit("later", 1), NO_BLOBS)).ok).toBe(true);
+      expect((await everything(log)).map(({ stream }) => stream)).toEqual(["old", "r", "later"]);
+      expect(await sql(url, "SELECT * FROM troupe.blobs")).toEqual([]);
+      expect(await sql(url, "SELECT format FROM troupe.formats")).toEqual([{ format: 2 }]);
+    });
+
+    it("stays as it was when an upgrade fails half way", async () => {
+      const { database } = await oldProcess();
+
+      await expect(install(database, { name: "log", steps: [...steps, "PERFORM 1 / 0;"] })).rejects.toThrow(/zero/);
+
+      expect(await sql(url, "SELECT format FROM troupe.formats")).toEqual([{ format: 1 }]);
+      await (await open(url)).erase([tombstone("r")]);
+    });
+  });
 
   it("answers each commit of a batch by itself, in one transaction, and keeps no loser's blobs", async () => {
     const log = await open(url);

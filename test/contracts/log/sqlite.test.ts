@@ -2,10 +2,14 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { hash } from "../../../events/hash.ts";
 import { openSqliteLog } from "../../../infra/log/sqlite.ts";
+import { STEPS } from "../../../infra/log/sqlite-steps.ts";
 import { openDatabase } from "../../../infra/sqlite/database.ts";
+import { upgrade } from "../../../infra/sqlite/format.ts";
 import { folder } from "../../support/folder.ts";
-import { commit, logContract, NO_BLOBS } from "./contract.ts";
+import { filesHolding } from "../../support/traces.ts";
+import { commit, everything, logContract, NO_BLOBS, plant, tombstone } from "./contract.ts";
 
 describe("the SQLite log", () => {
   logContract(async () => {
@@ -61,6 +65,59 @@ describe("the SQLite log's file", () => {
     ).rejects.toThrow(/disk is full/);
     expect((await log.append(commit("a", 2, { changes: [["close", "pay"]] }), NO_BLOBS)).ok).toBe(true);
     await log.close();
+  });
+
+  it("holds no byte of an erased tree, though its rows were moved between pages and others have it open", async () => {
+    const dir = folder();
+    const [log, other] = [openSqliteLog(join(dir, "log.db")), openSqliteLog(join(dir, "log.db"))];
+    onTestFinished(async () => void (await Promise.all([log.close(), other.close()])));
+
+    const versions = Array<number>(40).fill(0);
+    const appends = Array.from({ length: 4000 }, (_, index) => {
+      const root = hash(`root ${index}`) % 40;
+      const events = [{ type: "t.x", data: { text: `<mark ${root}>`.repeat(10 + (hash(`size ${index}`) % 150)) } }];
+      return other.append(commit(`r${root}`, ++versions[root], { events }), NO_BLOBS);
+    });
+    await Promise.all(appends);
+
+    for (let root = 0; root < 30; root++) {
+      expect(filesHolding(dir, `<mark ${root}>`)).not.toEqual([]);
+      await log.erase([tombstone(`r${root}`)]);
+      expect(filesHolding(dir, `<mark ${root}>`)).toEqual([]);
+    }
+  });
+
+  it("is upgraded from format 1, and a process of that format can write nothing into an erased tree", async () => {
+    const file = join(folder(), "log.db");
+    const old = openDatabase(file, "FULL");
+    onTestFinished(() => void old.close());
+    upgrade(old, file, STEPS.slice(0, 1));
+    const insert = old.prepare("INSERT INTO commits VALUES (NULL, @root, @stream, 1, 'thing', NULL, 1, '{}')");
+    insert.run({ root: "old", stream: "old" });
+
+    const log = openSqliteLog(file);
+    onTestFinished(() => log.close());
+    await plant(log, "r", "private");
+    await log.erase([tombstone("r")]);
+    insert.run({ root: "later", stream: "later" });
+
+    expect(() => insert.run({ root: "r", stream: "r/late" })).toThrow(/forgotten/);
+    expect(log.id).toBe(old.prepare("SELECT id FROM log").pluck().get());
+    expect((await everything(log)).map(({ stream }) => stream)).toEqual(["old", "r", "later"]);
+    expect(() => upgrade(old, file, STEPS.slice(0, 1))).toThrow(/newer Troupe \(format 2\)/);
+  });
+
+  it("keeps its format and its tables when an upgrade fails half way", () => {
+    const file = join(folder(), "log.db");
+    const database = openDatabase(file, "FULL");
+    onTestFinished(() => void database.close());
+    upgrade(database, file, STEPS.slice(0, 1));
+
+    expect(() => upgrade(database, file, [...STEPS, () => database.exec("NOT SQL")])).toThrow(/syntax/);
+
+    expect(database.pragma("user_version", { simple: true })).toBe(1);
+    upgrade(database, file, STEPS);
+    expect(database.pragma("user_version", { simple: true })).toBe(2);
   });
 
   it("is refused when a newer Troupe wrote it", () => {

@@ -45,10 +45,10 @@ function append(store: Store, faults: Faults, [first, ...rest]: AppendReq[]): Ap
   return outcome.result === "conflict" ? conflict(expected, outcome.current) : success(outcome, faults);
 }
 
-/** As for a user who is no administrator. */
+/** As for a user who is no administrator, and may write the metadata of ordinary streams. */
 function checkName(stream: string): void {
   if (stream === "") throw new Refusal(status.INVALID_ARGUMENT, "A stream's name cannot be empty");
-  if (stream.startsWith("$")) {
+  if (/^\$(?!\$[^$])/.test(stream)) {
     throw new Refusal(status.PERMISSION_DENIED, "Access Denied", { exception: "access-denied" });
   }
 }

@@ -1,4 +1,4 @@
-// A double of EventStoreDB: appends, reads and catch-up subscriptions, without TLS, deletion or gossip.
+// A double of EventStoreDB: appends, reads, catch-up subscriptions and truncation, without TLS, deletion or gossip.
 import { Server, ServerCredentials, type UntypedServiceImplementation } from "@grpc/grpc-js";
 import { serveAppend } from "./append.ts";
 import { Faults } from "./faults.ts";
@@ -11,6 +11,9 @@ export interface EventStore {
   port: number;
   faults: Faults;
   traffic: Traffic;
+  scavenge(): void;
+  /** Whether any event that it still stores holds the text. */
+  holds(text: string): boolean;
   /** Drops every connection, as a crash would, and keeps the data. */
   stop(): Promise<void>;
   /** Listens on the same port again. */
@@ -43,7 +46,21 @@ export async function startEventStore(): Promise<EventStore> {
     server ??= (await listen(methods, port)).server;
   }
 
-  return { url: `esdb://127.0.0.1:${port}?tls=false`, port, faults, traffic, stop, start, close: stop };
+  const scavenge = (): void => store.scavenge();
+  const holds = (text: string): boolean =>
+    store.all.some(({ data, metadata }) => Buffer.concat([data, metadata]).includes(text));
+
+  return {
+    url: `esdb://127.0.0.1:${port}?tls=false`,
+    port,
+    faults,
+    traffic,
+    scavenge,
+    holds,
+    stop,
+    start,
+    close: stop,
+  };
 }
 
 function listen(methods: UntypedServiceImplementation, wanted: number): Promise<{ server: Server; port: number }> {

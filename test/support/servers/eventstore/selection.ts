@@ -16,7 +16,9 @@ export interface Selection {
 
 export function selectionOf(store: Store, options: ReadReq.Options): Selection {
   const one = options.getStream();
-  const matches = matcherOf(options.getFilter());
+  const fits = matcherOf(options.getFilter());
+  const matches = (event: Stored) =>
+    fits(event) && (one ? event.revision >= store.firstKept(event.stream) : !event.isScavenged);
   if (!one) return { stream: undefined, events: () => store.all, from: placeInAll(store, options.getAll()), matches };
 
   const stream = nameOf(one.getStreamIdentifier());

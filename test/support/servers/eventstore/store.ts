@@ -15,6 +15,7 @@ export interface Stored extends Proposed {
   /** Its place in `$all`. */
   index: number;
   created: number;
+  isScavenged?: boolean;
 }
 
 export type Expected = number | "no_stream" | "stream_exists" | "any";
@@ -49,6 +50,21 @@ export class Store {
 
   stream(name: string): Stored[] | undefined {
     return this.#streams.get(name);
+  }
+
+  /** The first revision that a read of the stream gives: `$tb` in the last event of its metadata. */
+  firstKept(name: string): number {
+    const settings = this.stream(`$$${name}`)?.at(-1);
+    return (settings && JSON.parse(Buffer.from(settings.data).toString()).$tb) ?? 0;
+  }
+
+  /** Deletes what has been truncated, but for each stream's last event. Until then, `$all` shows it. */
+  scavenge(): void {
+    for (const [name, events] of this.#streams) {
+      for (const event of events.slice(0, Math.min(this.firstKept(name), events.length - 1))) {
+        Object.assign(event, { isScavenged: true, data: new Uint8Array(), metadata: new Uint8Array() });
+      }
+    }
   }
 
   at(position: bigint): Stored | undefined {

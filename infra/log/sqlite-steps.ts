@@ -1,0 +1,35 @@
+import { randomUUID } from "node:crypto";
+import type { Database } from "../sqlite/database.ts";
+import type { Step } from "../sqlite/format.ts";
+
+export const STEPS: readonly Step[] = [makeTables, fenceErasedTrees];
+
+/** Without AUTOINCREMENT, erasing the newest commits would hand their positions out again. */
+function makeTables(database: Database): void {
+  database.exec(`
+  CREATE TABLE log (id TEXT NOT NULL);
+  CREATE TABLE commits (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    root TEXT NOT NULL,
+    stream TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    owner TEXT,
+    idle INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (stream, version)
+  );
+  CREATE INDEX commits_by_root ON commits (root);
+  CREATE TABLE blobs (root TEXT NOT NULL, hash TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (root, hash));
+  `);
+  database.prepare("INSERT INTO log VALUES (?)").run(randomUUID());
+}
+
+/** The trigger is for a process that opened the file before this step, and knows nothing of tombstones. */
+function fenceErasedTrees(database: Database): void {
+  database.exec(`
+    CREATE TABLE erased (position INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE);
+    CREATE TRIGGER refuse_erased BEFORE INSERT ON commits WHEN EXISTS (SELECT 1 FROM erased WHERE root = NEW.root)
+    BEGIN SELECT RAISE(ABORT, 'that run was forgotten'); END;
+  `);
+}

@@ -93,6 +93,8 @@ export interface Queues {
   put(queue: string, parcel: Parcel, onReply?: (reply: Reply) => void): Promise<Ticket>;
   /** The newest parcel that waits in a queue for this addressee. */
   peek(queue: string, to: string): Promise<Parcel | undefined>;
+  /** Takes parcels out of every queue. Their senders are not told. */
+  remove(isChosen: (parcel: Parcel) => boolean): Promise<void>;
   /** Works until the host drains. Call the result when room has come free. */
   work(queue: string, worker: Worker): Promise<() => void>;
 }
@@ -128,5 +130,7 @@ export interface Feed {
   end(log: string): Promise<FeedEnd>;
   /** Adds events, in order, only while the feed goes on from `end`. After a rejection, ask where it ends. */
   extend(end: FeedEnd, events: Envelope[]): Promise<FeedEnd>;
+  /** Removes the events of a root's tree, but for its tombstone. */
+  erase(root: string): Promise<void>;
   discard(): Promise<void>;
 }

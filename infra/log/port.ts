@@ -1,3 +1,5 @@
+import { Problem } from "../../commands/problem.ts";
+import { idOf, rootOf } from "../../events/address.ts";
 import type { Commit, Logged, Position } from "../../events/commit.ts";
 
 /** Large values as JSON text, by hash. They belong to a root, and go when it is erased. */
@@ -66,4 +68,22 @@ export interface Log {
   watch(listener: (notice: Notice) => void): () => void;
 
   close(): Promise<void>;
+}
+
+/** The only event of a tombstone. */
+export const ERASED = "actor.erased";
+
+/** The log's refusal of anything in an erased tree. It is final, whatever became of earlier attempts. */
+export class Erased extends Problem {
+  constructor(stream: string) {
+    super("refused", `"${idOf(rootOf(stream))}" was forgotten, and its id cannot be used again. Choose a new id.`);
+  }
+}
+
+export function isTombstone({ events }: Commit<{ type: string }>): boolean {
+  return events[0]?.type === ERASED;
+}
+
+export async function isErased(log: Log, stream: string): Promise<boolean> {
+  return (await log.read(rootOf(stream), 0)).some(isTombstone);
 }

@@ -4,11 +4,20 @@ import { type Commit, type Logged, type Position, versionBefore } from "../../ev
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
 import { upgrade } from "../sqlite/format.ts";
 import { scour } from "../sqlite/scour.ts";
-import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions, type Tombstone } from "./port.ts";
+import {
+  type Appended,
+  type Blobs,
+  Erased,
+  type Log,
+  type Notice,
+  PAGE,
+  type ReadOptions,
+  type Tombstone,
+} from "./port.ts";
 import { Reserve } from "./reserve.ts";
 import { bodyOf, commitOf, noticeOf, positionOf, type Row } from "./rows.ts";
 import { STEPS } from "./sqlite-steps.ts";
-import { Erased, tombstoneAt } from "./tombstone.ts";
+import { tombstoneAt } from "./tombstone.ts";
 
 /** How often to look for other processes' commits, in milliseconds. */
 const POLL = 50;

@@ -72,8 +72,12 @@ export interface SearchIndex {
   entry(address: Address): Promise<Found[]>;
   /** The vectors that it holds for some keys, in any collection. */
   vectors(space: string, keys: string[]): Promise<Map<string, Float32Array>>;
+  /** The collections that have an entry for a source. */
+  collectionsWith(source: string): Promise<string[]>;
   /** The space that a collection has adopted. */
   spaceOf(collection: string): Promise<string | undefined>;
 
+  /** Leaves no byte of what was removed in any file that Troupe itself keeps. */
+  scour(): Promise<void>;
   close(): Promise<void>;
 }

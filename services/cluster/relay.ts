@@ -2,7 +2,7 @@ import type { Position } from "../../events/commit.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import { type Cancel, type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, FeedEnd } from "../../infra/cluster/port.ts";
-import { type Log, START } from "../../infra/log/port.ts";
+import { ERASED, type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
 import { Cursor } from "../runs/cursor.ts";
@@ -99,8 +99,16 @@ export class Relay {
     const page = await place.cursor.nextPage();
     if (!page) return false;
 
-    for await (const events of batchesOf(page)) place.end = await this.#parts.cluster.feed.extend(place.end, events);
+    for await (const events of batchesOf(page)) place.end = await this.#publish(place.end, events);
     return true;
+  }
+
+  /** It may have published a tree's events just after they were erased, so it clears them before the tombstone. */
+  async #publish(end: FeedEnd, events: Envelope[]): Promise<FeedEnd> {
+    const { feed } = this.#parts.cluster;
+
+    for (const { type, stream } of events) if (type === ERASED) await feed.erase(stream);
+    return feed.extend(end, events);
   }
 
   async #currentPlace(): Promise<Place> {

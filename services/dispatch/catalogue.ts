@@ -14,7 +14,16 @@ import type { Project } from "../project/project.ts";
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;
 /** Only Troupe's own actors send commands to these. */
-const INNER_KINDS = [...RUN_KINDS, "provider", "budget", "breaker", "schedule", "knowledge", "document", "memory"];
+export const INNER_KINDS = [
+  ...RUN_KINDS,
+  "provider",
+  "budget",
+  "breaker",
+  "schedule",
+  "knowledge",
+  "document",
+  "memory",
+];
 
 /** A command from this process must mean what it would over a wire, and be judged as it will be recorded. */
 export function readCommand(given: unknown, scrub: Scrub): Sent {

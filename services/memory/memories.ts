@@ -1,8 +1,10 @@
 import type { CommandLetter, Receipt } from "../../commands/letter.ts";
 import type { MemoryScope, Recollection } from "../../commands/memory.ts";
-import { actorStream } from "../../events/address.ts";
+import { actorStream, escapeName } from "../../events/address.ts";
 import type { Memory, Note, Recalled, Remembered } from "../../events/memory.ts";
 import { spaceOf } from "../../events/passage.ts";
+import type { Log } from "../../infra/log/port.ts";
+import { Erased, isErased } from "../../infra/log/port.ts";
 import type { Ref, Scope, SearchIndex } from "../../infra/search/port.ts";
 import { type Scrub, typeableId } from "../kernel/codec.ts";
 import { pack } from "../models/vectors.ts";
@@ -21,6 +23,7 @@ const REMOVED_AT_ONCE = 500;
 
 interface Parts {
   settings: Settings;
+  log: Log;
   indexer: Indexer;
   embedder: Embedder;
   scrub: Scrub;
@@ -43,6 +46,9 @@ export class Memories {
     const texts = notes.map((note) => scrub(embeddedText(undefined, passageOf(note))));
     const made = embedding && (await embedder.documents(embedding, texts, customer));
     const vectors = made && "vectors" in made ? made.vectors : [];
+
+    // A call that its run had given up on can come this late.
+    await this.#checkNotErased(notes[0]?.run);
 
     const ids = notes.map((_note, index) => typeableId(`${key} ${index}`, 12));
     await Promise.all(
@@ -115,6 +121,10 @@ export class Memories {
   /** Gives how many there were. */
   clear(scope: MemoryScope): Promise<number> {
     return this.#clear(ownScope(scope));
+  }
+
+  async #checkNotErased(run: string | undefined): Promise<void> {
+    if (run !== undefined && (await isErased(this.#parts.log, escapeName(run)))) throw new Erased(escapeName(run));
   }
 
   async #clear(scope: Omit<Scope, "limit">): Promise<number> {

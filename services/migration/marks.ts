@@ -1,4 +1,4 @@
-// Notes that a shared log holds about itself, each as the state of the last commit of one stream.
+// Notes that a log holds about itself, each as the state of the last commit of one stream.
 import { Problem } from "../../commands/problem.ts";
 import type { Logged } from "../../events/commit.ts";
 import type { Log } from "../../infra/log/port.ts";
@@ -7,25 +7,35 @@ import type { Log } from "../../infra/log/port.ts";
  * - `migration`: the id of a log that is being copied in. A half-copied run looks like one that crashed, and a
  *   host would do its recorded steps again.
  * - `cluster`: hosts use it. A process without their bus would take them all for dead.
+ * - `erasure`: the roots whose erasure has begun, and may have been cut off.
  */
-type Mark = "migration" | "cluster";
+type Mark = "migration" | "cluster" | "erasure";
+
+/** The kind of their commits. */
+export const MARK = "mark";
+
+type Stamp = Pick<Logged, "id" | "at">;
 
 export async function markOf(log: Log, mark: Mark): Promise<string | undefined> {
-  const { state } = (await lastCommit(log, mark)) ?? {};
-  return typeof state === "string" ? state : undefined;
+  return stateOf(await lastCommit(log, mark));
 }
 
 /** False if another process has just set it. */
-export async function setMark(
+export async function setMark(log: Log, mark: Mark, state: string | null, stamp: Stamp): Promise<boolean> {
+  return follow(log, mark, await lastCommit(log, mark), { ...stamp, state });
+}
+
+/** Loses no change that another process makes at the same time. */
+export async function changeMark(
   log: Log,
   mark: Mark,
-  state: string | null,
-  stamp: { id: string; at: number },
-): Promise<boolean> {
-  const version = ((await lastCommit(log, mark))?.version ?? 0) + 1;
-  const commit = { ...stamp, stream: streamOf(mark), kind: "mark", version, state };
-
-  return (await log.append({ ...commit, causes: [], events: [], changes: [] }, new Map())).ok;
+  stamp: () => Stamp,
+  change: (state: string | undefined) => string | null,
+): Promise<void> {
+  for (;;) {
+    const last = await lastCommit(log, mark);
+    if (await follow(log, mark, last, { ...stamp(), state: change(stateOf(last)) })) return;
+  }
 }
 
 export async function checkNotMigrating(log: Log): Promise<void> {
@@ -39,15 +49,29 @@ export async function checkNoCluster(log: Log): Promise<void> {
 }
 
 /** No actor has an empty id. */
-function streamOf(mark: Mark): string {
+export function markStream(mark: Mark): string {
   return `${mark}:`;
+}
+
+function stateOf(commit: Logged | undefined): string | undefined {
+  return typeof commit?.state === "string" ? commit.state : undefined;
+}
+
+async function follow(
+  log: Log,
+  mark: Mark,
+  last: Logged | undefined,
+  next: Stamp & Pick<Logged, "state">,
+): Promise<boolean> {
+  const commit = { ...next, stream: markStream(mark), kind: MARK, version: (last?.version ?? 0) + 1 };
+  return (await log.append({ ...commit, causes: [], events: [], changes: [] }, new Map())).ok;
 }
 
 async function lastCommit(log: Log, mark: Mark): Promise<Logged | undefined> {
   let last: Logged | undefined;
 
   for (;;) {
-    const newest = (await log.read(streamOf(mark), last?.version ?? 0)).at(-1);
+    const newest = (await log.read(markStream(mark), last?.version ?? 0)).at(-1);
     if (!newest) return last;
     last = newest;
   }

@@ -2,9 +2,9 @@ import { Problem } from "../../commands/problem.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { type Logged, versionBefore } from "../../events/commit.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import { type Blobs, type Log, START } from "../../infra/log/port.ts";
+import { type Blobs, isTombstone, type Log, START } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
-import { markOf, setMark } from "./marks.ts";
+import { MARK, markOf, setMark } from "./marks.ts";
 
 const MOST_NAMED = 5;
 
@@ -33,6 +33,10 @@ export async function migrate(parts: Parts): Promise<Migration> {
   const underway = await markOf(target, "migration");
   if (underway !== undefined && underway !== source.id) {
     throw new Problem("refused", "Another folder's log is only partly copied there. Finish that migration first.");
+  }
+
+  if ((await markOf(source, "erasure")) !== undefined) {
+    throw new Problem("refused", 'An erasure here was cut off. Run that "troupe forget" again without TROUPE_STORE.');
   }
 
   const { commits, leftOut } = await survey(parts);
@@ -64,14 +68,15 @@ async function mark(state: string | null, { target, clock, newId }: Parts): Prom
 /** Finds, before anything is written, all that would stop the copy half way. */
 async function survey({ source, target, presence }: Parts): Promise<{ commits: number; leftOut: Set<string> }> {
   const owners = new Set<string>();
-  const lasts = new Map<string, Pick<Logged, "id" | "version" | "kind">>();
+  const lasts = new Map<string, Pick<Logged, "version" | "kind"> & { isErased: boolean }>();
   let commits = 0;
 
   for await (const page of pagesOf(source)) {
     commits += page.length;
-    for (const { stream, id, version, kind, owner } of page) {
+    for (const commit of page) {
+      const { stream, version, kind, owner } = commit;
       if (owner) owners.add(owner);
-      lasts.set(stream, { id, version, kind });
+      lasts.set(stream, { version, kind, isErased: isTombstone(commit) });
     }
   }
 
@@ -82,8 +87,14 @@ async function survey({ source, target, presence }: Parts): Promise<{ commits: n
   const leftOut = new Set<string>();
   const clashes = new Set<string>();
 
-  for (const [stream, { kind, version }] of lasts) {
-    if (!(await hasDiverged(source, target, stream, version))) continue;
+  for (const [stream, { kind, version, isErased }] of lasts) {
+    // A tombstone does not say whose history it ended, so it must not erase one that the target has.
+    const [theirs] = isErased ? await target.read(stream, 0) : [];
+    if (kind === MARK || (theirs && isTombstone(theirs))) {
+      leftOut.add(stream);
+      continue;
+    }
+    if (!theirs && !(await hasDiverged(source, target, stream, version))) continue;
 
     // A provider's stream holds only its health, and the target's is the newer word.
     if (kind === "provider") leftOut.add(stream);
@@ -125,6 +136,8 @@ async function countCopied(target: Log, page: Logged[]): Promise<number> {
 }
 
 async function copy({ position: _, ...commit }: Logged, { source, target }: Parts): Promise<void> {
+  if (isTombstone(commit)) return target.erase([commit]);
+
   const { ok } = await target.append(commit, await blobsOf(commit, source));
   if (!ok) throw new Problem("refused", `Something else is writing "${idOf(commit.stream)}" in the target. Stop it.`);
 }

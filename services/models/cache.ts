@@ -13,6 +13,10 @@ const PRUNE_EVERY = 500;
 
 const Kept = z.object({ at: z.number(), reply: Reply });
 
+export function replyFolder(dir: string): string {
+  return join(dataFolderOf(dir), "replies");
+}
+
 /** Whole replies by their request, as files in the folder. It only saves money, so no fault in it stops a call. */
 export class ReplyCache {
   readonly #dir: string;
@@ -52,7 +56,7 @@ export class ReplyCache {
   }
 
   get #folder(): string {
-    return join(dataFolderOf(this.#dir), "replies");
+    return replyFolder(this.#dir);
   }
 
   #fileOf(request: ModelRequest): string {

@@ -55,6 +55,9 @@ export const SettingsFile = sparse(
       .describe("The least cosine at which a memory is recalled by its vector alone. The default is 0.5."),
     memory: Flag.optional().describe("Whether goals recall earlier runs, and are learned from. The default is true."),
     cache: Duration.optional().describe("How long whole replies are kept."),
+    retention: Duration.refine((time) => time > 0, "must be more than nothing. Leave it out to keep runs for good")
+      .optional()
+      .describe("How long a run is kept once it has ended. Then it is forgotten."),
     allow: Names.optional().describe("Shell commands that need no approval."),
     debate: z.enum(["auto", "always"]).optional().describe("With always, plans that only read are debated too."),
     roles: z
@@ -80,6 +83,7 @@ export interface Settings {
   similarity: number;
   memory: boolean;
   cache: number | undefined;
+  retention?: number;
   allow: string[];
   debate: "auto" | "always";
   roles: Readonly<Record<string, string[]>>;
@@ -112,6 +116,7 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     similarity: overlay?.similarity ?? base?.similarity ?? 0.5,
     memory,
     cache,
+    retention: overlay?.retention ?? base?.retention,
     allow,
     debate,
     roles: { ...base?.roles, ...overlay?.roles },

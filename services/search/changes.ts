@@ -21,6 +21,10 @@ export function memoryCollection(subject: string | undefined): string {
   return `memory ${JSON.stringify(subject ?? null)}`;
 }
 
+export function isMemoryCollection(collection: string): boolean {
+  return collection.startsWith("memory ");
+}
+
 /** What is embedded of a passage. Its title and headings say what it is about. */
 export function embeddedText(title: string | undefined, { heading, text }: Passage): string {
   return [title, heading, text].filter(Boolean).join("\n");

@@ -70,6 +70,12 @@ export class Embedder {
     return asked;
   }
 
+  /** What it keeps in memory is the text of queries, and vectors of text. */
+  clear(): void {
+    this.#recent.clear();
+    this.#queries.clear();
+  }
+
   #buy(model: Model, texts: string[], customer: Customer): Promise<Vectors> {
     const asked = this.#ask({ ...model, texts, purpose: "document" }, customer);
 

@@ -1,8 +1,11 @@
 import { closed } from "../../commands/problem.ts";
+import { addresseeOf } from "../../events/address.ts";
+import type { Logged } from "../../events/commit.ts";
+import { isTombstone } from "../../infra/log/port.ts";
 import type { IndexChange, SearchIndex } from "../../infra/search/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import { type Copy, Tracker, type TrackerParts } from "../projections/tracker.ts";
-import { changesIn, INDEXED_KINDS } from "./changes.ts";
+import { changesIn, INDEXED_KINDS, isMemoryCollection } from "./changes.ts";
 
 /** Raise it when the changes, or what an engine makes of them, differ. The index is then made again. */
 const VERSION = 2;
@@ -68,6 +71,13 @@ export class Indexer {
 }
 
 function copyIn(index: SearchIndex, decoder: Decoder): Copy {
+  async function changesBy(commit: Logged, unwritten: IndexChange[]): Promise<IndexChange[]> {
+    if (!INDEXED_KINDS.includes(commit.kind)) return [];
+    return isTombstone(commit)
+      ? removalsOf(addresseeOf(commit.stream), index, unwritten)
+      : changesIn(await decoder.read(commit));
+  }
+
   return {
     name: "the search index",
     prepare: (logId) => index.prepare(`${logId} ${VERSION}`),
@@ -79,7 +89,7 @@ function copyIn(index: SearchIndex, decoder: Decoder): Copy {
       let changes: IndexChange[] = [];
 
       for (const commit of page) {
-        for (const change of INDEXED_KINDS.includes(commit.kind) ? changesIn(await decoder.read(commit)) : []) {
+        for (const change of await changesBy(commit, changes)) {
           changes.push(change);
           size += sizeOf(change);
         }
@@ -91,6 +101,14 @@ function copyIn(index: SearchIndex, decoder: Decoder): Copy {
       return true;
     },
   };
+}
+
+/** A memory's tombstone does not say whose it was, so its entry is looked for. */
+async function removalsOf(source: string, index: SearchIndex, unwritten: IndexChange[]): Promise<IndexChange[]> {
+  const coming = unwritten.filter((change) => change.type === "put" && change.source === source);
+  const collections = [...(await index.collectionsWith(source)), ...coming.map(({ collection }) => collection)];
+
+  return collections.filter(isMemoryCollection).map((collection) => ({ type: "remove", collection, source }));
 }
 
 function sizeOf(change: IndexChange): number {

@@ -36,6 +36,7 @@ export function wireKnowledge(parts: Parts): Knowledge {
   };
   const [searcher, memories] = [new Searcher(shared), new Memories(shared)];
 
+  parts.log.watch(({ erases }) => erases && shared.embedder.clear());
   serveKnowledge({ ...shared, searcher });
   serveMemory(bus, memories);
   for (const tool of knowledgeTools(searcher, memories)) serveTool(tool, shared);

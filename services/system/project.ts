@@ -24,7 +24,7 @@ import { type Environment, loadSettings } from "../project/settings.ts";
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
 import { describeTool } from "../tools/describe.ts";
 import * as authoring from "./authoring.ts";
-import { withoutDotenv } from "./secrets.ts";
+import { declaredSecrets, withoutDotenv } from "./secrets.ts";
 
 const ITSELF = "Troupe itself";
 const RUNS = [agent, workflow, debate, orchestrator, conversation, diagnosis, undo];
@@ -69,8 +69,8 @@ export async function loadProject(options: ProjectOptions & { skipsDefinitions?:
 
   await project.load({ troupe: authoring, zod, xstate });
 
-  // Only now is it known which variables hold the keys of plugins' providers.
-  for (const { key = "" } of project.providers.values()) delete shellEnv[key];
+  // Only now is it known which variables hold the keys of plugins' providers and tools.
+  for (const name of declaredSecrets(project)) delete shellEnv[name];
   return project;
 }
 

@@ -15,9 +15,10 @@ const PASSWORD_IN_QUERY = /[?&]password=([^&]+)/i;
 /** Only NATS takes one. */
 const TOKEN_IN_URL = /^(?:nats|tls):\/\/([^:]+)@[^@]*$/is;
 
-/** The values that must never be logged: provider keys, servers' passwords, and variables named like secrets. */
-export function secretsIn({ providers, settings: { env, dotenv } }: Project): string[] {
-  const keys = new Set([...providers.values()].map(({ key }) => key));
+/** The values that must never be logged: the keys of providers and tools, servers' passwords, and variables named like secrets. */
+export function secretsIn(project: Project): string[] {
+  const { env, dotenv } = project.settings;
+  const keys = new Set(declaredSecrets(project));
 
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
     if (keys.has(name) || name === "TROUPE_WEBHOOK") return value.trim();
@@ -25,6 +26,14 @@ export function secretsIn({ providers, settings: { env, dotenv } }: Project): st
     const found = SERVER_VARIABLES.includes(name) ? secretsInUrl(value.trim()) : SECRET_NAME.test(name) ? [value] : [];
     return found.filter((secret) => !PLAIN_WORD.test(secret)).map((secret) => secret.trim());
   });
+}
+
+/** The variables that providers and tools say are secret. */
+export function declaredSecrets({ providers, runnable }: Project): string[] {
+  return [
+    ...[...providers.values()].flatMap(({ key }) => key ?? []),
+    ...runnable.flatMap(({ secrets = [] }) => secrets),
+  ];
 }
 
 function secretsInUrl(url: string): string[] {

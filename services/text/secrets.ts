@@ -6,8 +6,8 @@ const SHORTEST_SECRET = 8;
 export const HIDDEN = "[hidden secret]";
 
 /** A function that replaces each of these values with `HIDDEN`, also where JSON or a URL has escaped it. */
-export function scrubber(secrets: readonly string[]): (text: string) => string {
-  const forms = new Set(secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellings));
+export function scrubber(secrets: readonly string[], shortest = SHORTEST_SECRET): (text: string) => string {
+  const forms = new Set(secrets.filter((secret) => secret.length >= shortest).flatMap(spellings));
   if (forms.size === 0) return (text) => text;
 
   // Longest first, or a secret that starts with another would leave its end behind.

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
 
-export interface ToolContext {
+export interface ToolContext<Secret extends string = never> {
   /** The idempotency key: the same for every attempt at this call, and for no other call. */
   readonly key: string;
   /** Aborted when the run is cancelled, or the call outlasts its timeout. */
@@ -21,10 +21,12 @@ export interface ToolContext {
   readonly dir: string;
   /** Globs of the files there that the run may not change. */
   readonly protect: readonly string[];
+  /** The values of the variables that the tool names in its `secrets`. */
+  readonly secrets: Readonly<Record<Secret, string>>;
 }
 
 /** `run`, `dir` and `protect` are those of the call that is being undone. `key` is the compensation's own. */
-export interface UndoContext extends ToolContext {
+export interface UndoContext<Secret extends string = never> extends ToolContext<Secret> {
   /** The idempotency key of that call. */
   readonly undoes: string;
 }
@@ -42,7 +44,7 @@ export interface Approval {
 
 type Awaitable<T> = T | Promise<T>;
 
-export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unknown> {
+export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unknown, Secret extends string = never> {
   name: string;
   description: string;
   input: Input;
@@ -59,14 +61,17 @@ export interface ToolOptions<Input extends z.ZodType = z.ZodType, Output = unkno
     | ((input: z.output<Input>, context: ToolContext) => Awaitable<Partial<Approval> | boolean>);
   /** Such as "30s". The default is an hour. */
   timeout?: string;
-  run(input: z.output<Input>, context: ToolContext): Awaitable<Output>;
+  /** Variables that it needs from the environment or `.env` of the process that runs it. */
+  secrets?: readonly Secret[];
+  run(input: z.output<Input>, context: ToolContext<NoInfer<Secret>>): Awaitable<Output>;
   /** Asked after a crash: the call's output if it did happen, else null or undefined. */
-  check?(input: z.output<Input>, context: ToolContext): Awaitable<NoInfer<Output> | null | undefined>;
+  check?(input: z.output<Input>, context: ToolContext<NoInfer<Secret>>): Awaitable<NoInfer<Output> | null | undefined>;
   /** Takes back a call that finished, for `troupe undo`. After a crash it is repeated only if `run` may be. */
-  undo?(input: z.output<Input>, output: NoInfer<Output>, context: UndoContext): unknown;
+  undo?(input: z.output<Input>, output: NoInfer<Output>, context: UndoContext<NoInfer<Secret>>): unknown;
 }
 
-export interface Tool<Input extends z.ZodType = z.ZodType, Output = unknown> extends ToolOptions<Input, Output> {
+export interface Tool<Input extends z.ZodType = z.ZodType, Output = unknown, Secret extends string = string>
+  extends ToolOptions<Input, Output, Secret> {
   readonly defines: "tool";
 }
 
@@ -95,12 +100,15 @@ const Options = z.strictObject({
     .union([z.boolean(), callback, ApprovalTerms], "must be true, false, a function, or { role, expires }")
     .optional(),
   timeout: Duration.optional(),
+  secrets: z.array(z.string().regex(/^[A-Za-z_]\w*$/, "must be a variable's name, and not its value")).optional(),
   run: callback,
   check: callback.optional(),
   undo: callback.optional(),
 });
 
-export function defineTool<Input extends z.ZodType, Output>(options: ToolOptions<Input, Output>): Tool<Input, Output> {
+export function defineTool<Input extends z.ZodType, Output, const Secret extends string = never>(
+  options: ToolOptions<Input, Output, Secret>,
+): Tool<Input, Output, Secret> {
   parsed(Options, options, `tool "${options?.name}"`);
   return { ...options, defines: "tool" };
 }

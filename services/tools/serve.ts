@@ -16,6 +16,7 @@ import { HIDDEN } from "../text/secrets.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
 import { isSafeToRepeat } from "./describe.ts";
 import { screen } from "./screen.ts";
+import { ToolSecrets } from "./secrets.ts";
 import { supervise } from "./supervise.ts";
 
 const MOST_OUTPUT = 4 * 1024 * 1024;
@@ -32,11 +33,13 @@ interface Parts {
   dir: string;
   bus: Bus;
   clock: Clock;
+  project: { settings: { env: Readonly<NodeJS.ProcessEnv> } };
 }
 
 /** Answers a tool's calls on the bus. Whatever the tool does, the answer is an outcome and never an error. */
 export function serveTool(tool: AnyTool, parts: Parts): void {
   const usualTimeout = Duration.parse(tool.timeout ?? "1h");
+  const secrets = new ToolSecrets(tool, parts.project.settings.env);
   /** The unsafe calls in flight, by key. A person's retry must not run beside the call that it doubts. */
   const running = new Map<string, Promise<Outcome>>();
 
@@ -47,13 +50,17 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
     // The run took this tool to be safe to repeat, and today's code says that it is not.
     if (!isSafe && call.repeat === "safe" && call.attempt > 1) return Promise.resolve(UNKNOWN);
 
+    if (secrets.refusal) return Promise.resolve(secrets.refusal);
+
     // The check of `until` is safe to repeat, but a cancel must wait until its processes have gone.
     const mayBeLeft = isSafe && tool.name !== UNTIL_TOOL;
 
     const work = (controller: AbortController): Promise<Outcome> =>
-      perform(tool, call, controller, parts).catch((error) =>
-        failed(isProblem(error, "unavailable", "storage") ? "unavailable" : "tool", describe(error, parts.dir)),
-      );
+      perform(tool, call, controller, { ...parts, secrets })
+        .catch((error) =>
+          failed(isProblem(error, "unavailable", "storage") ? "unavailable" : "tool", describe(error, parts.dir)),
+        )
+        .then((outcome) => secrets.hideIn(outcome));
     const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
 
@@ -67,10 +74,10 @@ async function perform(
   tool: AnyTool,
   call: Call<ToolRequest>,
   controller: AbortController,
-  parts: Parts,
+  parts: Parts & { secrets: ToolSecrets },
 ): Promise<Outcome> {
   const { action, approved, allow, workspace, undoes, input: given } = call.input;
-  const context: ToolContext & { [CALL]: typeof call } = {
+  const context: ToolContext<string> & { [CALL]: typeof call } = {
     [CALL]: call,
     key: call.key,
     subject: call.subject,
@@ -80,6 +87,7 @@ async function perform(
     allow,
     dir: workspace?.dir === undefined ? parts.dir : join(parts.dir, workspace.dir),
     protect: workspace?.protect ?? [],
+    secrets: parts.secrets.values,
     // Node makes a signal only when it is asked for, and making one is slow.
     get signal() {
       return controller.signal;

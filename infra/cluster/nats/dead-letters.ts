@@ -1,4 +1,4 @@
-import type { MsgRequest, StoredMsg } from "nats";
+import type { StoredMsg } from "nats";
 import type { Refused } from "../../../commands/reply.ts";
 import type { DeadLetter, DeadLetters, Parcel } from "../port.ts";
 import { decode, type Link } from "./link.ts";
@@ -22,7 +22,7 @@ export class NatsDeadLetters implements DeadLetters {
   }
 
   async *all(): AsyncGenerator<DeadLetter> {
-    for (let letter = await this.#from(1); letter; letter = await this.#from(letter.n + 1)) yield letter;
+    for await (const message of this.#stream.messages(`${DEAD}.*`)) yield letterIn(message) as DeadLetter;
   }
 
   async get(n: number): Promise<DeadLetter | undefined> {
@@ -35,10 +35,6 @@ export class NatsDeadLetters implements DeadLetters {
 
   remove(n: number): Promise<void> {
     return this.#stream.remove(n);
-  }
-
-  async #from(seq: number): Promise<DeadLetter | undefined> {
-    return letterIn(await this.#stream.get({ seq, next_by_subj: `${DEAD}.*` } as MsgRequest));
   }
 }
 

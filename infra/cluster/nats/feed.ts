@@ -1,8 +1,8 @@
-import { headers, nanos } from "nats";
+import { headers, nanos, type StoredMsg } from "nats";
 import { Problem } from "../../../commands/problem.ts";
-import { addresseeOf } from "../../../events/address.ts";
+import { addresseeOf, rootOf } from "../../../events/address.ts";
 import type { Envelope } from "../../../events/envelope.ts";
-import { START } from "../../log/port.ts";
+import { ERASED, START } from "../../log/port.ts";
 import type { Feed, FeedEnd } from "../port.ts";
 import { decode, type Link } from "./link.ts";
 import { type JetStream, Stream } from "./stream.ts";
@@ -40,12 +40,9 @@ export class NatsFeed implements Feed {
       throw new Problem("invalid", `NATS at ${this.#link.address} carries the events of another log.`);
     }
 
-    // A stranger may have published on an event's subject.
     for (let seq = state.last_seq; seq > 0 && seq >= state.first_seq; seq--) {
-      const message = await this.#stream.get({ seq });
-      if (message?.header?.get("Nats-Expected-Stream")) {
-        return { position: (decode(message.data) as Envelope).position, sequence: state.last_seq };
-      }
+      const event = eventIn(await this.#stream.get({ seq }));
+      if (event) return { position: event.position, sequence: state.last_seq };
     }
     return { position: START, sequence: state.last_seq };
   }
@@ -65,6 +62,14 @@ export class NatsFeed implements Feed {
     await Promise.allSettled(stored);
     await Promise.all(stored);
     return { position: events.at(-1)?.position ?? position, sequence: sequence + events.length };
+  }
+
+  /** A run and another actor may have the same id, and so the same subjects. */
+  async erase(root: string): Promise<void> {
+    for await (const message of this.#stream.messages(`${EVENTS}.${token(addresseeOf(root))}.>`)) {
+      const event = eventIn(message);
+      if (event && rootOf(event.stream) === root && event.type !== ERASED) await this.#stream.remove(message.seq);
+    }
   }
 
   discard(): Promise<void> {
@@ -92,4 +97,9 @@ export class NatsFeed implements Feed {
     }
     return this.#link.encode({ ...event, data, omitted });
   }
+}
+
+/** A stranger may have published on an event's subject. */
+function eventIn(message: StoredMsg | undefined): Envelope | undefined {
+  return message?.header?.get("Nats-Expected-Stream") ? (decode(message.data) as Envelope) : undefined;
 }

@@ -64,6 +64,12 @@ export class NatsQueues implements Queues {
     return storedIn(await this.#stream.get({ last_by_subj: subjectOf(queue, to) }));
   }
 
+  async remove(isChosen: (parcel: Parcel) => boolean): Promise<void> {
+    for await (const message of this.#stream.messages(`${WORK}.>`)) {
+      if (isChosen(storedIn(message) as Stored)) await this.#stream.remove(message.seq);
+    }
+  }
+
   async work(queue: string, worker: Worker): Promise<() => void> {
     const take = (message: Msg, count: number): Promise<void> => worker.take(this.#deliveryOf(message, count));
     const puller = new Puller(this.#link, this.#stream, {

@@ -98,8 +98,18 @@ export class Stream {
     );
   }
 
-  async remove(sequence: number): Promise<void> {
-    await this.#ask(({ manager }) => manager.streams.deleteMessage(this.name, sequence, false));
+  /** Oldest first. The subject may hold wildcards. */
+  async *messages(subject: string): AsyncGenerator<StoredMsg> {
+    const from = (seq: number): Promise<StoredMsg | undefined> =>
+      this.get({ seq, next_by_subj: subject } as MsgRequest);
+    for (let message = await from(1); message; message = await from(message.seq + 1)) yield message;
+  }
+
+  /** The server overwrites it. One that has gone already is no failure. */
+  async remove(seq: number): Promise<void> {
+    await this.#ask(({ manager }) => manager.streams.deleteMessage(this.name, seq, true)).catch(async (error) => {
+      if (await this.get({ seq })) throw error;
+    });
   }
 
   async discard(): Promise<void> {

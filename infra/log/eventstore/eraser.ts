@@ -2,7 +2,8 @@ import { type EventData, jsonEvent, type RecordedEvent } from "@eventstore/db-cl
 import { rootOf } from "../../../events/address.ts";
 import type { Position } from "../../../events/commit.ts";
 import type { Tombstone } from "../port.ts";
-import { ERASED, tombstoneAt } from "../tombstone.ts";
+import { ERASED } from "../port.ts";
+import { tombstoneAt } from "../tombstone.ts";
 import type { Connection } from "./connection.ts";
 import type { ErasedRoots } from "./erased-roots.ts";
 import type { Names } from "./names.ts";

@@ -1,6 +1,6 @@
 import { idOf, rootOf } from "../../../events/address.ts";
 import type { Commit, Logged, Position } from "../../../events/commit.ts";
-import { ERASED } from "../tombstone.ts";
+import { ERASED } from "../port.ts";
 import type { BlobStore } from "./blobs.ts";
 import type { Connection } from "./connection.ts";
 import type { ErasedRoots } from "./erased-roots.ts";

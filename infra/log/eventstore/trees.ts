@@ -1,8 +1,7 @@
 import type { RecordedEvent } from "@eventstore/db-client";
 import { rootOf } from "../../../events/address.ts";
 import type { Logged, Position } from "../../../events/commit.ts";
-import { START } from "../port.ts";
-import { ERASED } from "../tombstone.ts";
+import { ERASED, START } from "../port.ts";
 import type { Connection } from "./connection.ts";
 import type { Names } from "./names.ts";
 import { isFull } from "./page.ts";

@@ -2,7 +2,7 @@ import { type AllStreamSubscription, type RecordedEvent, streamNameFilter } from
 import type { Position } from "../../../events/commit.ts";
 import { type Clock, sleep } from "../../clock/port.ts";
 import type { Notice } from "../port.ts";
-import { ERASED } from "../tombstone.ts";
+import { ERASED } from "../port.ts";
 import { watchdog } from "./calls.ts";
 import type { Connection } from "./connection.ts";
 import type { Link } from "./link.ts";

@@ -1,7 +1,7 @@
 import { rootOf } from "../../../events/address.ts";
 import { type Commit, type Position, versionBefore } from "../../../events/commit.ts";
 import type { Appended, Blobs } from "../port.ts";
-import { Erased } from "../tombstone.ts";
+import { Erased } from "../port.ts";
 import type { BlobStore } from "./blobs.ts";
 import type { Connection } from "./connection.ts";
 import type { ErasedRoots } from "./erased-roots.ts";

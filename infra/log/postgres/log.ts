@@ -6,9 +6,18 @@ import { Database } from "../../postgres/database.ts";
 import { install } from "../../postgres/install.ts";
 import { storedText, textOf } from "../../postgres/text.ts";
 import { shownAddress } from "../../servers/address.ts";
-import { type Appended, type Blobs, type Log, type Notice, PAGE, type ReadOptions, type Tombstone } from "../port.ts";
+import {
+  type Appended,
+  type Blobs,
+  Erased,
+  type Log,
+  type Notice,
+  PAGE,
+  type ReadOptions,
+  type Tombstone,
+} from "../port.ts";
 import { bodyOf, commitOf, positionOf, type Row } from "../rows.ts";
-import { Erased, tombstoneAt } from "../tombstone.ts";
+import { tombstoneAt } from "../tombstone.ts";
 import { CHANNEL, keyOf, LOG, longNameOf } from "./schema.ts";
 import { Tail } from "./tail.ts";
 import { type Heading, Writer } from "./writer.ts";

@@ -35,6 +35,13 @@ const PASSAGES = `
   ) AS piece
   ORDER BY turn, place`;
 
+const COLLECTIONS_WITH = `
+  SELECT name FROM troupe.search_collections AS holder, LATERAL (
+    SELECT FROM troupe.search_entries
+    WHERE troupe.search_tagged(collection, left(source, 200)) = troupe.search_tagged(holder.id, left($1, 200))
+    AND source = $1 OFFSET 0
+  ) AS found`;
+
 const VECTORS = `
   SELECT asked, encode(array_send(exact), 'base64') AS exact FROM unnest($2::text[]) AS asked,
   LATERAL (SELECT exact FROM troupe.search_vectors WHERE key = asked AND space = $1 LIMIT 1) AS found`;
@@ -126,11 +133,19 @@ class PostgresSearch implements SearchIndex {
     return new Map(rows.map(({ asked, exact }) => [unquoted(asked), vectorOf(Buffer.from(exact, "base64"))]));
   }
 
+  async collectionsWith(source: string): Promise<string[]> {
+    const rows = await this.#database.read<{ name: string }>(COLLECTIONS_WITH, [quoted(source)]);
+    return rows.map(({ name }) => unquoted(name));
+  }
+
   async spaceOf(collection: string): Promise<string | undefined> {
     const text = "SELECT space FROM troupe.search_collections WHERE name = $1";
     const [row] = await this.#database.read<{ space: string | null }>(text, [quoted(collection)]);
     return row?.space ? unquoted(row.space) : undefined;
   }
+
+  /** Its files are the server's. */
+  async scour(): Promise<void> {}
 
   close(): Promise<void> {
     return this.#database.close();

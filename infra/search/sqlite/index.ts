@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { Problem } from "../../../commands/problem.ts";
 import type { Position } from "../../../events/commit.ts";
 import { codeOf, guarded, openDatabase } from "../../sqlite/database.ts";
+import { scour } from "../../sqlite/scour.ts";
 import { searchKeywords } from "../keyword/search.ts";
 import type { Address, Found, Hit, IndexChange, Ref, Scope, SearchIndex } from "../port.ts";
 import { type FoundRow, foundOf, limitOf, originOf, quoted, unquoted } from "../rows.ts";
@@ -126,12 +127,25 @@ class SqliteSearch implements SearchIndex {
     return found;
   }
 
+  async collectionsWith(source: string): Promise<string[]> {
+    const text = "SELECT name FROM collections CROSS JOIN entries ON collection = collections.id WHERE source = ?";
+    return this.#select<{ name: string }>(text, quoted(source)).map(({ name }) => unquoted(name));
+  }
+
   async spaceOf(collection: string): Promise<string | undefined> {
     const [row] = this.#select<{ space: string | null }>(
       "SELECT space FROM collections WHERE name = ?",
       quoted(collection),
     );
     return row?.space ? unquoted(row.space) : undefined;
+  }
+
+  async scour(): Promise<void> {
+    const { database, file } = this.#connection;
+
+    // FTS5 finds its pages by the beginnings of their first terms, which can outlast those terms until a merge.
+    this.#connection.writing(() => this.#connection.run("INSERT INTO postings (postings) VALUES ('optimize')"));
+    this.#connection.use(() => scour(database, file));
   }
 
   async close(): Promise<void> {

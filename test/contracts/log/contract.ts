@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, it, onTestFinished, vi } from "vitest";
 import type { Commit, Logged } from "../../../events/commit.ts";
-import { type Log, START } from "../../../infra/log/port.ts";
-import { Erased } from "../../../infra/log/tombstone.ts";
+import { Erased, type Log, START } from "../../../infra/log/port.ts";
 
 export const NO_BLOBS = new Map();
 

@@ -12,6 +12,11 @@ export interface Conditions extends ToolContext {
   readonly env: NodeJS.ProcessEnv;
 }
 
+/** It holds the state of all of one run's loops. */
+export function loopsFolder(project: string, run: string): string {
+  return join(project, ".troupe", "loops", hashOf(run));
+}
+
 /**
  * One loop's state, in the project's .troupe/loops/<hash of run>/<hash of loop>/:
  *
@@ -31,7 +36,7 @@ export class Loop {
     this.project = project;
     this.run = run;
     this.name = name;
-    this.folder = join(project, ".troupe", "loops", hashOf(run), hashOf(name));
+    this.folder = join(loopsFolder(project, run), hashOf(name));
   }
 
   async read<Schema extends z.ZodType>(record: string, schema: Schema): Promise<z.output<Schema> | undefined> {

@@ -28,6 +28,11 @@ export function hashOf(content: Uint8Array | string): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
+/** It holds the records of all of one run's calls. */
+export function journalFolder(project: string, run: string): string {
+  return join(project, ".troupe", "writes", hashOf(run));
+}
+
 /**
  * One call's record, in the project's .troupe/writes/<hash of run>/<hash of key>/:
  *
@@ -48,8 +53,8 @@ export class JournalEntry {
 
   constructor(project: string, { run, key }: Pick<ToolContext, "run" | "key">) {
     this.#id = hashOf(key);
-    this.#journal = join(project, ".troupe", "writes");
-    this.#folder = join(this.#journal, hashOf(run), this.#id);
+    this.#journal = dirname(journalFolder(project, run));
+    this.#folder = join(journalFolder(project, run), this.#id);
     this.#drafts = `${this.#folder}.drafts`;
     this.staged = join(this.#folder, "after");
   }

@@ -1,0 +1,81 @@
+import { Problem } from "../../../commands/problem.ts";
+import type { Forgettable, Forgotten } from "../../erasure/erasure.ts";
+import { openTroupe, type Troupe } from "../../system/troupe.ts";
+import { discardTypedAhead, readLine } from "../terminal/input.ts";
+import { EXIT, print, printJson, say } from "../terminal/output.ts";
+
+const MOST_LISTED = 20;
+
+interface Options {
+  subject?: string;
+  olderThan?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export async function forget(run: string | undefined, options: Options): Promise<number> {
+  const { yes, dryRun, json } = options;
+  const target = targetOf(run, options);
+  const troupe = await openTroupe({ drives: "none", skipsDefinitions: true, leavesNoTrace: true });
+
+  try {
+    if (!yes && !dryRun && !(await isConfirmed(target, troupe))) return EXIT.failed;
+    const forgotten = await troupe.forget(target, { dryRun });
+
+    if (json) printJson(forgotten);
+    else print(describe(forgotten, dryRun ? "This would forget" : "Forgot"));
+    return EXIT.done;
+  } finally {
+    await troupe.close();
+  }
+}
+
+function targetOf(run: string | undefined, { subject, olderThan }: Options): Forgettable {
+  const given = [
+    run,
+    subject === undefined ? subject : { subject },
+    olderThan === undefined ? olderThan : { olderThan },
+  ];
+  const [target, ...more] = given.filter((one) => one !== undefined);
+
+  if (target !== undefined && more.length === 0) return target;
+  throw new Problem("invalid", "Name one thing to forget: a run, --subject WHO or --older-than AGE.");
+}
+
+async function isConfirmed(target: Forgettable, troupe: Troupe): Promise<boolean> {
+  say(describe(await troupe.forget(target, { dryRun: true }), "This would forget"));
+
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    throw new Problem("invalid", "Nothing was forgotten, because there is no terminal to ask at. Add --yes.");
+  }
+
+  await discardTypedAhead();
+  const answer = await readLine("It cannot be undone. Go on? [y/N] ", new AbortController().signal);
+  const isYes = /^y(es)?$/i.test(answer?.trim() ?? "");
+
+  if (!isYes) say("Nothing was forgotten.");
+  return isYes;
+}
+
+function describe({ runs, actors, memories, outOfReach }: Forgotten, verb: string): string {
+  const counts = [
+    counted(runs.length, "run", "runs"),
+    counted(actors.length, "actor", "actors"),
+    counted(memories, "memory", "memories"),
+  ];
+  const ids = [...runs, ...actors];
+
+  const lines = [
+    counts.some(Boolean) ? `${verb} ${counts.filter(Boolean).join(" and ")}.` : "The log holds nothing of that.",
+    ...ids.slice(0, MOST_LISTED).map((id) => `  ${id}`),
+    ids.length > MOST_LISTED && `  and ${ids.length - MOST_LISTED} more, which --json lists`,
+    outOfReach.length > 0 && "Out of reach:",
+    ...outOfReach.map((note) => `  - ${note}`),
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+function counted(count: number, one: string, many: string): string | false {
+  return count > 0 && `${count} ${count === 1 ? one : many}`;
+}

@@ -29,9 +29,20 @@ export interface ViewSchema {
   gatherings: Gathering[];
 }
 
+/** All that is given must hold. `contains` ignores the case of A to Z. */
+export interface Test {
+  atLeast?: number;
+  atMost?: number;
+  contains?: string;
+}
+
 export interface Query<Shape> {
-  where?: { [Column in keyof Shape]?: string | number | null | { atMost: number } };
+  where?: { [Column in keyof Shape]?: string | number | null | Test };
   orderBy?: keyof Shape & string;
+  /** Settles the ties of `orderBy`. */
+  thenBy?: keyof Shape & string;
+  /** Only the rows that follow this one in that order. */
+  after?: Shape;
   descending?: boolean;
   limit?: number;
 }
@@ -41,12 +52,19 @@ export interface Put {
   row: Row;
 }
 
+/** Every row whose column has this value. */
+export interface Removal {
+  table: TableShape;
+  column: string;
+  value: string;
+}
+
 /** Tables made from the log. They can be thrown away at any time. Outages are met as the log meets them. */
 export interface Views {
   /** Whether every host of a cluster sees these same tables, so that one can write for all. */
   readonly isShared: boolean;
 
-  /** Makes the tables, afresh unless they were made for the same `source`. */
+  /** Makes the tables, afresh unless they were made for the same `source` and in the same shape. */
   prepare(schema: ViewSchema, source: string): Promise<void>;
 
   /** Empties the tables, and puts the checkpoint back to the start. */
@@ -54,8 +72,23 @@ export interface Views {
 
   checkpoint(schema: ViewSchema): Promise<Position>;
 
-  /** Stores rows and moves the checkpoint in one transaction, unless another writer has moved it first. */
-  write(schema: ViewSchema, from: Position, to: Position, puts: Put[]): Promise<boolean>;
+  /** Removes rows, stores rows and moves the checkpoint in one transaction, unless another writer has moved it first. */
+  write(schema: ViewSchema, from: Position, to: Position, puts: Put[], removals?: Removal[]): Promise<boolean>;
+
+  /** All that has been prepared and not dropped, by any process. */
+  stored(): Promise<ViewSchema[]>;
+
+  /** Drops the tables and the checkpoint, if they are there. */
+  drop(schema: ViewSchema): Promise<void>;
+
+  /**
+   * Gives a draft's tables and checkpoint to a schema, in place of its own, in one transaction. False if it
+   * cannot be done just now, as when the draft is behind. It rejects if either has been dropped.
+   */
+  replace(schema: ViewSchema, draft: ViewSchema): Promise<boolean>;
+
+  /** Clears removed text from files of this machine. False if a reader still held it after `patience` milliseconds. */
+  purge(patience: number): Promise<boolean>;
 
   select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]>;
 

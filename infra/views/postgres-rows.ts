@@ -1,6 +1,6 @@
 // The SQL that stores and finds a projection's rows in PostgreSQL.
 import { jsonOf, literal, storedJson, storedText, textOf } from "../postgres/text.ts";
-import type { Put, Query, Row, TableShape } from "./port.ts";
+import type { Put, Query, Removal, Row, TableShape, Test } from "./port.ts";
 import { type ColumnType, columnsOf, indexed, typeOf } from "./postgres-tables.ts";
 
 /** Clauses of a WITH that replace rows, if its clause `gate` gives any. They see the tables as they were before. */
@@ -13,6 +13,27 @@ export function replacements(puts: Put[], gate: string): string[] {
     group.rows.set(row.id, row);
   }
   return [...tables.values()].flatMap(({ table, rows }, index) => replace(table, [...rows.values()], gate, index));
+}
+
+/** The same for rows that go. They do not see what `replacements` puts. */
+export function deletions(removals: Removal[], gate: string): string[] {
+  const groups = new Map<string, Removal & { values: string[] }>();
+
+  for (const removal of removals) {
+    const key = `${removal.table.name} ${removal.column}`;
+    const group = groups.get(key) ?? { ...removal, values: [] };
+    groups.set(key, group);
+    group.values.push(storedText(removal.value));
+  }
+
+  return [...groups.values()].map(({ table, column, values }, index) => {
+    const list = `json_array_elements_text(${literal(JSON.stringify(values))}) AS gone`;
+    const among = (key: (text: string) => string): string =>
+      `${key(`"${column}"`)} = ANY (ARRAY(SELECT ${key("gone")} FROM ${list}))`;
+    const tests = [among((text) => indexed(text, "text")), among(String), `EXISTS (SELECT FROM ${gate})`];
+
+    return `gone_${index} AS (DELETE FROM troupe."${table.name}" WHERE ${tests.join(" AND ")})`;
+  });
 }
 
 function replace(table: TableShape, rows: Row[], gate: string, index: number): string[] {
@@ -42,6 +63,8 @@ export function selection(
   const bind = (value: unknown): string => `$${values.push(typeof value === "string" ? storedText(value) : value)}`;
 
   const tests = Object.entries(query.where ?? {}).map(([column, test]) => condition(table, column, test, bind));
+  if (query.after) tests.push(following(table, query, bind));
+
   const where = tests.length > 0 ? ` WHERE ${tests.join(" AND ")}` : "";
   const limit = query.limit === undefined || query.limit < 0 ? "" : ` LIMIT ${bind(Math.trunc(query.limit))}`;
 
@@ -69,7 +92,7 @@ function condition(table: TableShape, column: string, test: unknown, bind: (valu
   const [name, key] = [`"${column}"`, indexed(`"${column}"`, type)];
 
   if (test === undefined || test === null) return `${key} IS NULL`;
-  if (typeof test === "object" && "atMost" in test) return `${name} <= ${bind(test.atMost)}`;
+  if (typeof test === "object") return bounds(name, test, bind);
 
   const value = bind(test);
   if (type === "json") return `${name}::text = ${value}`;
@@ -78,13 +101,33 @@ function condition(table: TableShape, column: string, test: unknown, bind: (valu
     : `${key} = ${indexed(value, type)} AND ${name} = ${value}`;
 }
 
+function bounds(column: string, { atLeast, atMost, contains }: Test, bind: (value: unknown) => string): string {
+  return [
+    "true",
+    ...(atLeast === undefined ? [] : [`${column} >= ${bind(atLeast)}`]),
+    ...(atMost === undefined ? [] : [`${column} <= ${bind(atMost)}`]),
+    ...(contains === undefined ? [] : [`strpos(lower(${column}), lower(${bind(contains)} COLLATE "C")) > 0`]),
+  ].join(" AND ");
+}
+
+/** The first test is the one that an index can serve, and the second is exact. */
+function following(table: TableShape, query: Query<Record<string, unknown>>, bind: (value: unknown) => string): string {
+  const { orderBy, thenBy, after = {}, descending } = query;
+  const keys = [orderBy, thenBy].filter((column) => column !== undefined);
+  const [columns, values] = [keys.map((key) => `"${key}"`), keys.map((key) => bind(after[key]))];
+
+  const shortened = (row: string[]): string[] => row.map((each, at) => indexed(each, typeOf(table, keys[at] ?? "")));
+  const sign = descending ? "<" : ">";
+  return `(${shortened(columns)}) ${sign}= (${shortened(values)}) AND (${columns}) ${sign} (${values})`;
+}
+
 /** PostgreSQL takes an index's order only if the columns that must be null are named first. */
-function order(table: TableShape, { where = {}, orderBy, descending }: Query<Record<string, unknown>>): string {
+function order(table: TableShape, { where = {}, orderBy, thenBy, descending }: Query<Record<string, unknown>>): string {
   if (orderBy === undefined) return "";
 
   const nulls = Object.keys(where).filter((column) => where[column] === null && typeOf(table, column) !== "json");
-  const keys = [...nulls, orderBy].map((column) => indexed(`"${column}"`, typeOf(table, column)));
+  const keys = [...nulls, orderBy, thenBy ?? orderBy].map((column) => indexed(`"${column}"`, typeOf(table, column)));
   const direction = descending ? "DESC NULLS LAST" : "ASC NULLS FIRST";
 
-  return ` ORDER BY ${[...new Set([...keys, `"${orderBy}"`])].map((key) => `${key} ${direction}`).join(", ")}`;
+  return ` ORDER BY ${[...new Set([...keys, `"${thenBy ?? orderBy}"`])].map((key) => `${key} ${direction}`).join(", ")}`;
 }

@@ -30,16 +30,30 @@ export function indexed(expression: string, type: ColumnType): string {
 }
 
 /** PL/pgSQL statements that drop whatever was there, and make it afresh. */
-export function remake({ tables, gatherings }: ViewSchema): string {
+export function remake(schema: ViewSchema): string {
+  const { tables, gatherings } = schema;
   const clash = [...tables, ...gatherings].find(({ name }) => RESERVED.includes(name));
   if (clash)
     throw new Problem("invalid", `A view cannot be named "${clash.name}", as Troupe's own table is. Rename it.`);
 
-  return [
-    ...gatherings.map(dropView),
-    ...tables.map(createTable),
-    ...gatherings.map((gathering) => createView(gathering) + publish(gathering)),
-  ].join("\n");
+  return [dropAll(schema), ...tables.map(createTable), createViews(schema)].join("\n");
+}
+
+export function dropAll({ tables, gatherings }: ViewSchema): string {
+  return [...gatherings.map(dropView), ...tables.map(({ name }) => `DROP TABLE IF EXISTS troupe."${name}";`)].join(
+    "\n",
+  );
+}
+
+export function swap(schema: ViewSchema, draft: ViewSchema): string {
+  const renames = schema.tables.map(
+    ({ name }, at) => `ALTER TABLE troupe."${draft.tables[at]?.name}" RENAME TO "${name}";`,
+  );
+  return [dropAll(schema), ...renames, createViews(schema)].join("\n");
+}
+
+function createViews({ gatherings }: ViewSchema): string {
+  return gatherings.map((gathering) => createView(gathering) + publish(gathering)).join("\n");
 }
 
 /** The index on `id` is a hash, which takes any length. Writers take turns, and that keeps ids unique. */
@@ -49,7 +63,6 @@ function createTable(table: TableShape): string {
   const key = (column: string): string => `${indexed(`"${column}"`, typeOf(table, column))} NULLS FIRST`;
 
   return `
-    DROP TABLE IF EXISTS troupe."${name}";
     CREATE TABLE troupe."${name}" (${fields.join(", ")});
     CREATE INDEX ON troupe."${name}" USING hash (id);
     ${indexes.map((index) => `CREATE INDEX ON troupe."${name}" (${index.map(key).join(", ")});`).join("\n")}`;

@@ -1,10 +1,20 @@
 import { rmSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { closed, Problem } from "../../commands/problem.ts";
 import type { Position } from "../../events/commit.ts";
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
-import type { Gathering, Put, Query, Row, TableShape, ViewSchema, Views } from "./port.ts";
+import type { Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
+import { rowOf, selection } from "./sqlite-rows.ts";
+import { dropAll, remake, swap } from "./sqlite-tables.ts";
+import { listsTables, schemaOf, stampOf } from "./stamp.ts";
 
-const TYPES = { text: "TEXT", json: "TEXT", integer: "INTEGER", real: "REAL" };
+const PURGE_PAUSE = 20;
+
+// Without `legacy_alter_table`, a user's own view of a table would stop a draft from taking its name.
+const SETUP = `
+  PRAGMA secure_delete = ON;
+  PRAGMA legacy_alter_table = ON;
+  CREATE TABLE IF NOT EXISTS checkpoints (name TEXT PRIMARY KEY, source TEXT NOT NULL, position TEXT NOT NULL);`;
 
 export function openSqliteViews(file: string): Views {
   return guarded(file, () => {
@@ -21,17 +31,16 @@ export function openSqliteViews(file: string): Views {
 
 /** Views need no fsync of their own: what a power cut takes from them comes back from the log. */
 function open(file: string): Database {
-  return openDatabase(file, "NORMAL").exec(
-    "CREATE TABLE IF NOT EXISTS checkpoints (name TEXT PRIMARY KEY, source TEXT NOT NULL, position TEXT NOT NULL)",
-  );
+  return openDatabase(file, "NORMAL").exec(SETUP);
 }
 
 class SqliteViews implements Views {
   readonly isShared = false;
   readonly #database: Database;
   readonly #file: string;
-  readonly #sources = new Map<string, string>();
+  readonly #stamps = new Map<string, string>();
   readonly #statements = new Map<string, Statement<unknown[]>>();
+  #isPurgeOwed = false;
 
   constructor(database: Database, file: string) {
     this.#database = database;
@@ -39,25 +48,28 @@ class SqliteViews implements Views {
   }
 
   async prepare(schema: ViewSchema, source: string): Promise<void> {
-    this.#sources.set(schema.name, source);
+    const stamp = stampOf(schema, source);
+    this.#stamps.set(schema.name, stamp);
 
-    const isCurrent = (): boolean => this.#checkpointOf(schema).source === source;
-    if (this.#use(isCurrent)) return;
+    const found = this.#use(() => this.#checkpointOf(schema).stamp);
+    if (found === stamp) return;
 
     this.#transaction(() => {
-      if (isCurrent()) return;
+      if (this.#checkpointOf(schema).stamp === stamp) return;
 
-      for (const { name } of schema.gatherings) this.#database.exec(`DROP VIEW IF EXISTS "${name}"`);
-      for (const table of schema.tables) this.#database.exec(createTable(table));
-      for (const gathering of schema.gatherings) this.#database.exec(createView(gathering));
-      this.#sql("REPLACE INTO checkpoints VALUES (?, ?, '')").run(schema.name, source);
+      this.#drop(schema);
+      this.#database.exec(remake(schema));
+      this.#sql("INSERT INTO checkpoints VALUES (?, ?, '')").run(schema.name, stamp);
     });
+
+    // The versions that listed no tables also left deleted text in the file's free pages.
+    if (found !== undefined && !listsTables(found)) this.#use(() => this.#database.exec("VACUUM"));
   }
 
   async reset(schema: ViewSchema): Promise<void> {
     this.#transaction(() => {
       for (const { name } of schema.tables) this.#database.exec(`DELETE FROM "${name}"`);
-      this.#sql("UPDATE checkpoints SET position = '' WHERE name = ?").run(schema.name);
+      this.#move(schema, "");
     });
   }
 
@@ -65,29 +77,62 @@ class SqliteViews implements Views {
     return this.#use(() => this.#checkpointOf(schema).position);
   }
 
-  async write(schema: ViewSchema, from: Position, to: Position, puts: Put[]): Promise<boolean> {
-    return this.#transaction(() => {
-      const { source, position } = this.#checkpointOf(schema);
-      if (source !== this.#sources.get(schema.name)) {
-        throw new Problem("storage", `${this.#file} was made again by another version of Troupe. Restart this one.`);
-      }
-      if (position !== from) return false;
+  async write(
+    schema: ViewSchema,
+    from: Position,
+    to: Position,
+    puts: Put[],
+    removals: Removal[] = [],
+  ): Promise<boolean> {
+    const isWritten = this.#transaction(() => {
+      if (this.#ownPosition(schema) !== from) return false;
 
-      this.#sql("UPDATE checkpoints SET position = ? WHERE name = ?").run(to, schema.name);
+      this.#move(schema, to);
+      for (const { table, column, value } of removals) {
+        this.#sql(`DELETE FROM "${table.name}" WHERE "${column}" = ?`).run(value);
+      }
       for (const put of puts) this.#put(put);
+      return true;
+    });
+
+    if (this.#isPurgeOwed) await this.purge(0);
+    return isWritten;
+  }
+
+  async stored(): Promise<ViewSchema[]> {
+    const rows = this.#use(() => this.#sql("SELECT name, source FROM checkpoints ORDER BY name").all());
+    return rows.map(([name, stamp]) => schemaOf(String(name), String(stamp)));
+  }
+
+  async drop(schema: ViewSchema): Promise<void> {
+    this.#transaction(() => this.#drop(schema));
+  }
+
+  async replace(schema: ViewSchema, draft: ViewSchema): Promise<boolean> {
+    return this.#transaction(() => {
+      const position = this.#ownPosition(draft);
+      if (position < this.#ownPosition(schema)) return false;
+
+      this.#database.exec(swap(schema, draft));
+      this.#move(schema, position);
+      this.#drop(draft);
       return true;
     });
   }
 
-  async select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
-    const tests = Object.entries(query.where ?? {}).map(([column, test]) => condition(column, test));
-    const where = tests.length > 0 ? ` WHERE ${tests.map(({ sql }) => sql).join(" AND ")}` : "";
-    const order = query.orderBy ? ` ORDER BY "${query.orderBy}" ${query.descending ? "DESC" : "ASC"}` : "";
+  /** Deleted pages stay in the write-ahead log until it is emptied. If it cannot be, each later write tries again. */
+  async purge(patience: number): Promise<boolean> {
+    for (let waited = 0; ; waited += PURGE_PAUSE) {
+      this.#isPurgeOwed = !this.#use(() => this.#emptyWal());
+      if (!this.#isPurgeOwed || waited >= patience) return !this.#isPurgeOwed;
 
-    // SQLite plans a statement again on every run if its limit is a parameter.
-    const sql = `SELECT * FROM "${table.name}"${where}${order} LIMIT ${Math.trunc(query.limit ?? -1)}`;
-    const rows = this.#use(() => this.#sql(sql).all(tests.map(({ value }) => value)));
-    return rows.map((values) => rowOf(table, values) as Shape);
+      await setTimeout(PURGE_PAUSE);
+    }
+  }
+
+  async select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
+    const { text, values } = selection(table, query as Query<Record<string, unknown>>);
+    return this.#use(() => this.#sql(text).all(values)).map((found) => rowOf(table, found) as Shape);
   }
 
   async close(): Promise<void> {
@@ -103,10 +148,38 @@ class SqliteViews implements Views {
     this.#sql(`REPLACE INTO "${table.name}" VALUES (?${", ?".repeat(values.length)})`).run(row.id, ...values);
   }
 
-  #checkpointOf({ name }: ViewSchema): { source: unknown; position: Position } {
-    const [source, position = ""] =
-      this.#sql("SELECT source, position FROM checkpoints WHERE name = ?").get(name) ?? [];
-    return { source, position: String(position) };
+  #move({ name }: ViewSchema, to: Position): void {
+    this.#sql("UPDATE checkpoints SET position = ? WHERE name = ?").run(to, name);
+  }
+
+  /** The tables that are stored under its name go, whatever shape it has now. */
+  #drop(schema: ViewSchema): void {
+    this.#database.exec(dropAll(schemaOf(schema.name, this.#checkpointOf(schema).stamp ?? "")));
+    this.#sql("DELETE FROM checkpoints WHERE name = ?").run(schema.name);
+  }
+
+  /** SQLite's own wait would block this whole process. */
+  #emptyWal(): boolean {
+    const timeout = this.#database.pragma("busy_timeout", { simple: true });
+    this.#database.pragma("busy_timeout = 0");
+
+    try {
+      return this.#database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0;
+    } finally {
+      this.#database.pragma(`busy_timeout = ${timeout}`);
+    }
+  }
+
+  #ownPosition(schema: ViewSchema): Position {
+    const { stamp, position } = this.#checkpointOf(schema);
+    if (stamp === this.#stamps.get(schema.name)) return position;
+
+    throw new Problem("storage", `${this.#file} was made again by another version of Troupe. Restart this one.`);
+  }
+
+  #checkpointOf({ name }: ViewSchema): { stamp: string | undefined; position: Position } {
+    const [stamp, position = ""] = this.#sql("SELECT source, position FROM checkpoints WHERE name = ?").get(name) ?? [];
+    return { stamp: stamp as string | undefined, position: String(position) };
   }
 
   /** Rows come as arrays, which the driver makes far quicker than objects. */
@@ -127,39 +200,4 @@ class SqliteViews implements Views {
     if (!this.#database.open) throw closed();
     return guarded(this.#file, work);
   }
-}
-
-function rowOf({ columns }: TableShape, values: unknown[]): Row {
-  const row: Record<string, unknown> & Row = { id: String(values[0]) };
-  let index = 1;
-
-  for (const column in columns) {
-    const value = values[index++];
-    row[column] = Reflect.get(columns, column) === "json" && typeof value === "string" ? JSON.parse(value) : value;
-  }
-  return row;
-}
-
-function condition(column: string, test: unknown): { sql: string; value: unknown } {
-  if (typeof test === "object" && test !== null && "atMost" in test) {
-    return { sql: `"${column}" <= ?`, value: test.atMost };
-  }
-  return { sql: `"${column}" IS ?`, value: test };
-}
-
-function createTable({ name, columns, indexes }: TableShape): string {
-  const fields = Object.entries<keyof typeof TYPES>(columns).map(([column, type]) => `"${column}" ${TYPES[type]}`);
-
-  return [
-    `DROP TABLE IF EXISTS "${name}"`,
-    `CREATE TABLE "${name}" (id TEXT PRIMARY KEY, ${fields.join(", ")})`,
-    ...indexes.map((index) => `CREATE INDEX "${name}_by_${index.join("_")}" ON "${name}" ("${index.join('", "')}")`),
-  ].join(";");
-}
-
-function createView({ name, table, column, from }: Gathering): string {
-  const items = `SELECT "${from.value}" AS item FROM "${from.table}" WHERE "${from.by}" = base.id ORDER BY "${from.order}"`;
-  const gathered = `SELECT json_group_array(json(item)) FROM (${items})`;
-
-  return `CREATE VIEW "${name}" AS SELECT base.*, (${gathered}) AS "${column}" FROM "${table}" AS base`;
 }

@@ -1,3 +1,7 @@
+import { Problem } from "../../commands/problem.ts";
+import type { Views } from "../../infra/views/port.ts";
+import { CORE } from "../projections/core.ts";
+import { dropDrafts } from "../projections/drafts.ts";
 import type { Projector } from "../projections/projector.ts";
 import type { Indexer } from "../search/indexer.ts";
 
@@ -6,11 +10,20 @@ export type StatsQuery = Record<string, never>;
 export type Stats = Record<string, never>;
 export type SqlRow = Record<string, unknown>;
 
+/** How long an erasure waits for readers, in milliseconds. */
+const PURGE_PATIENCE = 15_000;
+
+interface Parts {
+  projector: Projector;
+  indexer: Indexer;
+  views: Views;
+}
+
 /** Questions over all runs at once, and the upkeep of the views that answer them. */
 export class Analytics {
-  readonly #parts: { projector: Projector; indexer: Indexer };
+  readonly #parts: Parts;
 
-  constructor(parts: { projector: Projector; indexer: Indexer }) {
+  constructor(parts: Parts) {
     this.#parts = parts;
   }
 
@@ -25,6 +38,18 @@ export class Analytics {
   async rebuild(_view?: string): Promise<void> {
     await this.#parts.projector.rebuild();
     await this.#parts.indexer.rebuild();
+  }
+
+  /** Resolves once no view, Troupe's or a user's, holds anything of the trees whose tombstones are in the log. */
+  async scour(): Promise<void> {
+    const { projector, views } = this.#parts;
+
+    await projector.catchUp();
+    await dropDrafts(views);
+    for (const stored of await views.stored()) if (stored.name !== CORE.name) await views.drop(stored);
+
+    if (await views.purge(PURGE_PATIENCE)) return;
+    throw new Problem("busy", "A program is reading views.db, which keeps erased text on disk. End it, and try again.");
   }
 
   async close(): Promise<void> {}

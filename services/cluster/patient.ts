@@ -64,7 +64,11 @@ export function patientViews(views: Views, patience: Patience): Views {
     prepare: (schema, source) => patience.with(() => views.prepare(schema, source)),
     reset: (schema) => patience.with(() => views.reset(schema)),
     checkpoint: (schema) => patience.with(() => views.checkpoint(schema)),
-    write: (schema, from, to, puts) => patience.with(() => views.write(schema, from, to, puts)),
+    write: (...given) => patience.with(() => views.write(...given)),
+    stored: () => patience.with(() => views.stored()),
+    drop: (schema) => patience.with(() => views.drop(schema)),
+    replace: (schema, draft) => patience.with(() => views.replace(schema, draft)),
+    purge: (most) => views.purge(most),
     select: (table, query) => patience.with(() => views.select(table, query)),
     close: () => views.close(),
   };

@@ -12,7 +12,7 @@ import { foldBudgets, foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 7,
+  version: 8,
   tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS],
   gatherings: [
     {

@@ -1,4 +1,4 @@
-import { addresseeOf } from "../../events/address.ts";
+import { addresseeOf, rootOf } from "../../events/address.ts";
 import type { KnowledgeEvent } from "../../events/knowledge.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold } from "./projection.ts";
@@ -6,6 +6,7 @@ import type { RowFold } from "./projection.ts";
 /** Where one document of a knowledge base stands. */
 export interface DocumentRow {
   id: string;
+  root: string;
   base: string;
   source: string;
   status: "indexed" | "skipped" | "failed" | "removed";
@@ -16,8 +17,16 @@ export interface DocumentRow {
 
 export const DOCUMENTS: TableShape<DocumentRow> = {
   name: "documents",
-  columns: { base: "text", source: "text", status: "text", reason: "text", passages: "integer", updated_at: "integer" },
-  indexes: [["base", "source"]],
+  columns: {
+    root: "text",
+    base: "text",
+    source: "text",
+    status: "text",
+    reason: "text",
+    passages: "integer",
+    updated_at: "integer",
+  },
+  indexes: [["base", "source"], ["root"]],
 };
 
 export const foldDocuments: RowFold = async ({ kind, stream, events, at }, rows) => {
@@ -27,7 +36,15 @@ export const foldDocuments: RowFold = async ({ kind, stream, events, at }, rows)
   for (const { type, data } of events as KnowledgeEvent[]) {
     if (type !== "knowledge.document.ended" && type !== "document.removed") continue;
 
-    const row = { id: `${base} ${data.source}`, base, source: data.source, reason: null, passages: 0, updated_at: at };
+    const row = {
+      id: `${base} ${data.source}`,
+      root: rootOf(stream),
+      base,
+      source: data.source,
+      reason: null,
+      passages: 0,
+      updated_at: at,
+    };
     if (type === "document.removed") {
       rows.put(DOCUMENTS, { ...row, status: "removed" });
       continue;

@@ -1,3 +1,4 @@
+import { rootOf } from "../../events/address.ts";
 import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import { callsOf, textOf } from "../../events/model.ts";
@@ -13,6 +14,7 @@ export type Line =
 
 interface MessageRow {
   id: string;
+  root: string;
   run: string;
   version: number;
   message: Line;
@@ -20,16 +22,17 @@ interface MessageRow {
 
 export const MESSAGES: TableShape<MessageRow> = {
   name: "messages",
-  columns: { run: "text", version: "integer", message: "json" },
-  indexes: [["run", "version"]],
+  columns: { root: "text", run: "text", version: "integer", message: "json" },
+  indexes: [["run", "version"], ["root"]],
 };
 
 export const foldMessages: RowFold = (commit, rows) => {
   if (commit.kind !== "agent") return;
+  const root = rootOf(commit.stream);
 
   for (const event of envelopesOf(commit)) {
     const message = lineOf(event as RunEvent);
-    if (message) rows.put(MESSAGES, { id: event.position, run: event.stream, version: event.version, message });
+    if (message) rows.put(MESSAGES, { id: event.position, root, run: event.stream, version: event.version, message });
   }
 };
 

@@ -1,48 +1,28 @@
-import type { Position } from "../../events/commit.ts";
-import type { Query, Row, TableShape, Views } from "../../infra/views/port.ts";
-import type { Decoder } from "../kernel/codec.ts";
-import { Batch, type Projection } from "./projection.ts";
-import { type Copy, Tracker, type TrackerParts } from "./tracker.ts";
+import type { Query, Row, TableShape, ViewSchema } from "../../infra/views/port.ts";
+import type { Projection } from "./projection.ts";
+import { rebuildOnce } from "./rebuild.ts";
+import { type TableParts, tablesOf } from "./tables.ts";
+import { type Copy, Tracker } from "./tracker.ts";
 
-interface Parts extends TrackerParts {
-  views: Views;
-  decoder: Decoder;
-}
-
-/** Keeps one projection's tables up with the log, and reads them. */
+/** Keeps one of Troupe's own projections up with the log, and reads it. Each of its tables has a `root`. */
 export class Projector extends Tracker {
-  readonly #views: Views;
+  readonly #parts: TableParts;
+  readonly #projection: Projection;
 
-  constructor(parts: Parts, projection: Projection) {
+  constructor(parts: TableParts, projection: Projection) {
     super(parts, tablesOf(projection, parts));
-    this.#views = parts.views;
+    this.#parts = parts;
+    this.#projection = projection;
   }
 
   select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
-    return this.#views.select(table, query);
+    return this.#parts.views.select(table, query);
   }
-}
 
-function tablesOf(projection: Projection, { views, decoder }: Parts): Copy {
-  let written: { to: Position; batch: Batch } | undefined;
+  /** Readers, in any process, see the old tables until the new ones have come at least as far. */
+  override async rebuild(): Promise<void> {
+    const copyIn = (draft: ViewSchema): Copy => tablesOf(this.#projection, this.#parts, draft);
 
-  return {
-    name: "the views",
-    prepare: (logId) => views.prepare(projection, `${logId} ${projection.version}`),
-    reset: () => views.reset(projection),
-    checkpoint: () => views.checkpoint(projection),
-
-    async take(from, to, page) {
-      const batch = new Batch(views, written?.to === from ? written.batch : undefined);
-      written = undefined;
-
-      for (const stored of page) {
-        const commit = await decoder.read(stored);
-        for (const fold of projection.folds) await fold(commit, batch);
-      }
-
-      if (await views.write(projection, from, to, batch.puts)) written = { to, batch };
-      return written !== undefined;
-    },
-  };
+    for (let isDone = false; !isDone; ) isDone = await rebuildOnce(this.#projection, this.#parts, copyIn);
+  }
 }

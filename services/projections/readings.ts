@@ -18,7 +18,7 @@ export interface ReadingRow {
 export const READINGS: TableShape<ReadingRow> = {
   name: "readings",
   columns: { base: "text", source: "text", root: "text", run: "text", read_at: "integer" },
-  indexes: [["base", "source"]],
+  indexes: [["base", "source"], ["root"]],
 };
 
 /** A step's result does not name its tool, so a search leaves a row without a document as it starts. */

@@ -106,6 +106,8 @@ export const RUNS: TableShape<RunRow> = {
     ["root", "status"],
     ["parent", "position"],
     ["agent", "kind", "status", "position"],
+    ["subject", "parent", "position"],
+    ["parent", "ended_at", "position"],
   ],
 };
 

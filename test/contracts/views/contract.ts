@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import type { TableShape, ViewSchema, Views } from "../../../infra/views/port.ts";
+import { draftOf } from "../../../services/projections/drafts.ts";
 
 const table: TableShape<{ id: string; group: string | null; rank: number; data: unknown }> = {
   name: "things",
@@ -42,6 +43,69 @@ export function viewsContract(store: () => Promise<Connect>) {
     await views.write(schema, "1", "2", [{ table, row: { ...rows[0], rank: 9 } }]);
 
     expect(await views.select(table, { where: { id: "a" } })).toEqual([{ ...rows[0], rank: 9 }]);
+  });
+
+  it("select by range, by part of a text, and after a row", async () => {
+    const views = await open();
+    await views.write(schema, "", "1", [...puts, { table, row: { ...rows[2], id: "d" } }]);
+    const ids = async (query: Parameters<typeof views.select<(typeof rows)[number]>>[1]) =>
+      (await views.select(table as never, query)).map(({ id }) => id);
+
+    expect(await ids({ where: { rank: { atLeast: 2, atMost: 2 } }, orderBy: "id" })).toEqual(["c", "d"]);
+    expect(await ids({ where: { group: { contains: "drop Table" } } })).toEqual(["a"]);
+    expect(await ids({ where: { group: { contains: "%" } } })).toEqual([]);
+    expect(await ids({ orderBy: "rank", thenBy: "id", after: rows[2] })).toEqual(["d", "a"]);
+    expect(await ids({ orderBy: "rank", thenBy: "id", descending: true, after: rows[0] })).toEqual(["d", "c", "b"]);
+  });
+
+  it("remove rows by any column before they put, and only with the checkpoint", async () => {
+    const views = await open();
+    await views.write(schema, "", "1", puts);
+    const removals = [
+      { table, column: "group", value: String(rows[0].group) },
+      { table, column: "id", value: "b" },
+    ];
+
+    await views.write(schema, "0", "2", [], removals);
+    expect(await views.select(table, {})).toHaveLength(3);
+
+    await views.write(schema, "1", "2", [{ table, row: { ...rows[0], id: "z" } }], removals);
+    expect((await views.select(table, { orderBy: "id" })).map(({ id }) => id)).toEqual(["c", "z"]);
+  });
+
+  it("take a draft's tables only once it has come as far, under another connection's reads", async () => {
+    const connect = await store();
+    const [views, reader] = [await open(connect), await open(connect)];
+    await views.write(schema, "", "2", puts);
+
+    for (const row of [rows[1], rows[2]]) {
+      const draft = draftOf(schema);
+      await views.prepare(draft, "log 1");
+      await views.write(draft, "", "1", [{ table: draft.tables[0], row }]);
+      expect(await views.replace(schema, draft)).toBe(false);
+      expect(await reader.select(table, {})).not.toEqual([row]);
+
+      await views.write(draft, "1", "3", []);
+      expect(await views.replace(schema, draft)).toBe(true);
+      expect([await reader.checkpoint(schema), await reader.select(table, {})]).toEqual(["3", [row]]);
+      await expect(views.replace(schema, draft)).rejects.toThrow();
+    }
+    expect(await reader.stored()).toEqual([schema]);
+  });
+
+  it("are made again in another shape, and dropped by one who knows only their name", async () => {
+    const connect = await store();
+    const views = await open(connect);
+    await views.write(schema, "", "1", puts);
+
+    const other = { ...table, name: "others" };
+    await views.prepare({ ...schema, tables: [other] }, "log 1");
+    expect(await views.checkpoint(schema)).toBe("");
+    await expect(views.select(table, {})).rejects.toThrow(/things/);
+
+    await views.drop({ name: schema.name, tables: [], gatherings: [] });
+    expect(await views.stored()).toEqual([]);
+    await expect(views.select(other, {})).rejects.toThrow(/others/);
   });
 
   it("write nothing for a writer whose checkpoint has been moved", async () => {

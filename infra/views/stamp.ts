@@ -1,0 +1,17 @@
+// Beside each checkpoint stands a stamp: what the tables were made from, and their shapes. So tables can be listed
+// and dropped by a process that does not have their code.
+import type { ViewSchema } from "./port.ts";
+
+export function stampOf({ tables, gatherings }: ViewSchema, source: string): string {
+  return JSON.stringify({ source, tables, gatherings });
+}
+
+/** The first versions of Troupe stored the source alone. */
+export function listsTables(stamp: string): boolean {
+  return stamp.startsWith("{");
+}
+
+export function schemaOf(name: string, stamp: string): ViewSchema {
+  const { tables = [], gatherings = [] }: Partial<ViewSchema> = listsTables(stamp) ? JSON.parse(stamp) : {};
+  return { name, tables, gatherings };
+}

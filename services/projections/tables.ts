@@ -1,0 +1,55 @@
+import { rootOf } from "../../events/address.ts";
+import type { Logged, Position } from "../../events/commit.ts";
+import type { ViewSchema, Views } from "../../infra/views/port.ts";
+import type { Decoder } from "../kernel/codec.ts";
+import { dropDrafts } from "./drafts.ts";
+import { Batch, type Projection } from "./projection.ts";
+import { isTombstone, readUnlessErased } from "./tombstones.ts";
+import type { Copy, TrackerParts } from "./tracker.ts";
+
+/** How long a write waits for readers to let go of erased text, in milliseconds. Runs may be waiting for it. */
+const PURGE_PATIENCE = 1000;
+
+export interface TableParts extends TrackerParts {
+  views: Views;
+  decoder: Decoder;
+}
+
+/** A projection's tables as a copy of the log. They are stored as `place`, which is its own or a draft. */
+export function tablesOf(projection: Projection, parts: TableParts, place: ViewSchema = projection): Copy {
+  const { views } = parts;
+  let written: { to: Position; batch: Batch } | undefined;
+
+  async function fold(page: Logged[], batch: Batch): Promise<void> {
+    for (const stored of page) {
+      if (isTombstone(stored)) {
+        batch.erase(rootOf(stored.stream));
+        continue;
+      }
+
+      const commit = await readUnlessErased(stored, parts);
+      if (commit) for (const each of projection.folds) await each(commit, batch);
+    }
+  }
+
+  return {
+    name: "the views",
+    prepare: (logId) => views.prepare(place, `${logId} ${projection.version}`),
+    reset: () => views.reset(place),
+    checkpoint: () => views.checkpoint(place),
+
+    async take(from, to, page) {
+      const batch = new Batch(views, projection, place, written?.to === from ? written.batch : undefined);
+      written = undefined;
+      await fold(page, batch);
+
+      // A draft whose rebuild was killed would never meet the tombstone.
+      const erases = place === projection && page.some(isTombstone);
+      if (erases) await dropDrafts(views, projection);
+
+      if (await views.write(place, from, to, batch.puts, batch.removals)) written = { to, batch };
+      if (erases) await views.purge(PURGE_PATIENCE);
+      return written !== undefined;
+    },
+  };
+}

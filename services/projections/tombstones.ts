@@ -1,0 +1,32 @@
+// An erased tree ends in a tombstone. What went before it may be deleted at any moment, under any reader.
+import { rootOf } from "../../events/address.ts";
+import type { Commit, Logged, Position } from "../../events/commit.ts";
+import type { BareEvent } from "../../events/envelope.ts";
+import type { Log } from "../../infra/log/port.ts";
+import type { Decoder } from "../kernel/codec.ts";
+
+export function isTombstone({ events }: Commit<{ type: string }>): boolean {
+  return events[0]?.type === "actor.erased";
+}
+
+/** A commit as readers see it, or undefined if its blobs have gone with its tree. */
+export async function readUnlessErased(
+  stored: Logged,
+  { log, decoder }: { log: Log; decoder: Decoder },
+): Promise<Logged<BareEvent> | undefined> {
+  try {
+    return await decoder.read(stored);
+  } catch (error) {
+    if (await isErasedAfter(stored.position, rootOf(stored.stream), log)) return undefined;
+    throw error;
+  }
+}
+
+async function isErasedAfter(position: Position, root: string, log: Log): Promise<boolean> {
+  for (let after: Position | undefined = position; after !== undefined; ) {
+    const page: Logged[] = await log.readAll(after, { root });
+    if (page.some(isTombstone)) return true;
+    after = page.at(-1)?.position;
+  }
+  return false;
+}

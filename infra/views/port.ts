@@ -59,6 +59,13 @@ export interface Removal {
   value: string;
 }
 
+export interface Effort {
+  /** How long to wait for readers, in milliseconds. */
+  patience: number;
+  /** A file of more bytes than this is not written afresh, and may keep scraps of removed rows. */
+  mostBytes: number;
+}
+
 /** Tables made from the log. They can be thrown away at any time. Outages are met as the log meets them. */
 export interface Views {
   /** Whether every host of a cluster sees these same tables, so that one can write for all. */
@@ -87,8 +94,8 @@ export interface Views {
    */
   replace(schema: ViewSchema, draft: ViewSchema): Promise<boolean>;
 
-  /** Clears removed text from files of this machine. False if a reader still held it after `patience` milliseconds. */
-  purge(patience: number): Promise<boolean>;
+  /** Clears removed text from files of this machine. False if a reader still held it when patience ran out. */
+  purge(effort: Effort): Promise<boolean>;
 
   select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]>;
 

@@ -3,12 +3,13 @@ import { setTimeout } from "node:timers/promises";
 import { closed, Problem } from "../../commands/problem.ts";
 import type { Position } from "../../events/commit.ts";
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
-import type { Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
+import type { Effort, Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
 import { rowOf, selection } from "./sqlite-rows.ts";
 import { dropAll, remake, swap } from "./sqlite-tables.ts";
-import { listsTables, schemaOf, stampOf } from "./stamp.ts";
+import { schemaOf, stampOf } from "./stamp.ts";
 
 const PURGE_PAUSE = 20;
+const SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
 
 // Without `legacy_alter_table`, a user's own view of a table would stop a draft from taking its name.
 const SETUP = `
@@ -51,19 +52,16 @@ class SqliteViews implements Views {
     const stamp = stampOf(schema, source);
     this.#stamps.set(schema.name, stamp);
 
-    const found = this.#use(() => this.#checkpointOf(schema).stamp);
-    if (found === stamp) return;
+    const isCurrent = (): boolean => this.#checkpointOf(schema).stamp === stamp;
+    if (this.#use(isCurrent)) return;
 
     this.#transaction(() => {
-      if (this.#checkpointOf(schema).stamp === stamp) return;
+      if (isCurrent()) return;
 
       this.#drop(schema);
       this.#database.exec(remake(schema));
       this.#sql("INSERT INTO checkpoints VALUES (?, ?, '')").run(schema.name, stamp);
     });
-
-    // The versions that listed no tables also left deleted text in the file's free pages.
-    if (found !== undefined && !listsTables(found)) this.#use(() => this.#database.exec("VACUUM"));
   }
 
   async reset(schema: ViewSchema): Promise<void> {
@@ -95,7 +93,7 @@ class SqliteViews implements Views {
       return true;
     });
 
-    if (this.#isPurgeOwed) await this.purge(0);
+    if (this.#isPurgeOwed) await this.#emptyWalWithin(0);
     return isWritten;
   }
 
@@ -120,14 +118,12 @@ class SqliteViews implements Views {
     });
   }
 
-  /** Deleted pages stay in the write-ahead log until it is emptied. If it cannot be, each later write tries again. */
-  async purge(patience: number): Promise<boolean> {
-    for (let waited = 0; ; waited += PURGE_PAUSE) {
-      this.#isPurgeOwed = !this.#use(() => this.#emptyWal());
-      if (!this.#isPurgeOwed || waited >= patience) return !this.#isPurgeOwed;
+  /** `secure_delete` misses the copies that are left behind when rows move between pages. Only VACUUM clears those. */
+  async purge({ patience, mostBytes }: Effort): Promise<boolean> {
+    const bytes = this.#use(() => this.#sql(SIZE).get()?.[0]);
+    if (Number(bytes) <= mostBytes) this.#use(() => this.#database.exec("VACUUM"));
 
-      await setTimeout(PURGE_PAUSE);
-    }
+    return this.#emptyWalWithin(patience);
   }
 
   async select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
@@ -156,6 +152,16 @@ class SqliteViews implements Views {
   #drop(schema: ViewSchema): void {
     this.#database.exec(dropAll(schemaOf(schema.name, this.#checkpointOf(schema).stamp ?? "")));
     this.#sql("DELETE FROM checkpoints WHERE name = ?").run(schema.name);
+  }
+
+  /** Deleted pages stay in the write-ahead log until it is emptied. If it cannot be, each later write tries again. */
+  async #emptyWalWithin(patience: number): Promise<boolean> {
+    for (let waited = 0; ; waited += PURGE_PAUSE) {
+      this.#isPurgeOwed = !this.#use(() => this.#emptyWal());
+      if (!this.#isPurgeOwed || waited >= patience) return !this.#isPurgeOwed;
+
+      await setTimeout(PURGE_PAUSE);
+    }
   }
 
   /** SQLite's own wait would block this whole process. */

@@ -6,12 +6,8 @@ export function stampOf({ tables, gatherings }: ViewSchema, source: string): str
   return JSON.stringify({ source, tables, gatherings });
 }
 
-/** The first versions of Troupe stored the source alone. */
-export function listsTables(stamp: string): boolean {
-  return stamp.startsWith("{");
-}
-
+/** An older stamp holds the source alone, and lists nothing. */
 export function schemaOf(name: string, stamp: string): ViewSchema {
-  const { tables = [], gatherings = [] }: Partial<ViewSchema> = listsTables(stamp) ? JSON.parse(stamp) : {};
+  const { tables = [], gatherings = [] }: Partial<ViewSchema> = stamp.startsWith("{") ? JSON.parse(stamp) : {};
   return { name, tables, gatherings };
 }

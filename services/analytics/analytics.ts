@@ -1,5 +1,5 @@
 import { Problem } from "../../commands/problem.ts";
-import type { Views } from "../../infra/views/port.ts";
+import type { Effort, Views } from "../../infra/views/port.ts";
 import { CORE } from "../projections/core.ts";
 import { dropDrafts } from "../projections/drafts.ts";
 import type { Projector } from "../projections/projector.ts";
@@ -10,8 +10,7 @@ export type StatsQuery = Record<string, never>;
 export type Stats = Record<string, never>;
 export type SqlRow = Record<string, unknown>;
 
-/** How long an erasure waits for readers, in milliseconds. */
-const PURGE_PATIENCE = 15_000;
+const THOROUGH: Effort = { patience: 15_000, mostBytes: Number.POSITIVE_INFINITY };
 
 interface Parts {
   projector: Projector;
@@ -48,7 +47,7 @@ export class Analytics {
     await dropDrafts(views);
     for (const stored of await views.stored()) if (stored.name !== CORE.name) await views.drop(stored);
 
-    if (await views.purge(PURGE_PATIENCE)) return;
+    if (await views.purge(THOROUGH)) return;
     throw new Problem("busy", "A program is reading views.db, which keeps erased text on disk. End it, and try again.");
   }
 

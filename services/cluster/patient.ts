@@ -68,7 +68,7 @@ export function patientViews(views: Views, patience: Patience): Views {
     stored: () => patience.with(() => views.stored()),
     drop: (schema) => patience.with(() => views.drop(schema)),
     replace: (schema, draft) => patience.with(() => views.replace(schema, draft)),
-    purge: (most) => views.purge(most),
+    purge: (effort) => views.purge(effort),
     select: (table, query) => patience.with(() => views.select(table, query)),
     close: () => views.close(),
   };

@@ -1,14 +1,14 @@
 import { rootOf } from "../../events/address.ts";
 import type { Logged, Position } from "../../events/commit.ts";
-import type { ViewSchema, Views } from "../../infra/views/port.ts";
+import type { Effort, ViewSchema, Views } from "../../infra/views/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import { dropDrafts } from "./drafts.ts";
 import { Batch, type Projection } from "./projection.ts";
 import { isTombstone, readUnlessErased } from "./tombstones.ts";
 import type { Copy, TrackerParts } from "./tracker.ts";
 
-/** How long a write waits for readers to let go of erased text, in milliseconds. Runs may be waiting for it. */
-const PURGE_PATIENCE = 1000;
+/** Runs may be waiting for a write, so its purge is bounded. Whoever erased the tree makes one that is not. */
+const BRIEF: Effort = { patience: 1000, mostBytes: 64 * 2 ** 20 };
 
 export interface TableParts extends TrackerParts {
   views: Views;
@@ -48,7 +48,7 @@ export function tablesOf(projection: Projection, parts: TableParts, place: ViewS
       if (erases) await dropDrafts(views, projection);
 
       if (await views.write(place, from, to, batch.puts, batch.removals)) written = { to, batch };
-      if (erases) await views.purge(PURGE_PATIENCE);
+      if (erases) await views.purge(BRIEF);
       return written !== undefined;
     },
   };

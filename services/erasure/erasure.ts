@@ -2,10 +2,9 @@ import type { Cancel } from "../../infra/clock/port.ts";
 import { markStream } from "../migration/marks.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Parts } from "./parts.ts";
-
-export type { ForgetOptions, Forgettable, Forgotten } from "./target.ts";
-
 import type { ForgetOptions, Forgettable, Forgotten } from "./target.ts";
+
+export type { ForgetOptions, Forgettable, Forgotten };
 
 /** In milliseconds. The first round of upkeep waits until the process has started. */
 const UPKEEP = { first: 5000, every: 60_000 };
@@ -69,6 +68,7 @@ export class Erasure {
     this.#isUpkeepOwed = false;
 
     return this.#unasked(async () => {
+      await projector.keepUp();
       const [mark] = await projector.select(ACTORS, { where: { id: markStream("erasure") } });
 
       if (mark?.state) await (await forgetting()).finish(this.#parts);

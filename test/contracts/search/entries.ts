@@ -24,6 +24,20 @@ export function entriesContract(store: Store) {
     expect(await index.keyword("unsearched", ALL)).toEqual([]);
   });
 
+  it("are found by their source alone, in whichever collections have one", async () => {
+    const index = await filled(store, [
+      put("a", "one"),
+      put("a", "two", { collection: "é 2" }),
+      put("ab", "three", { collection: "3" }),
+    ]);
+    expect((await index.collectionsWith("a")).sort()).toEqual(["kb", "é 2"]);
+
+    await write(index, [remove("a")]);
+    await index.scour();
+    expect(await index.collectionsWith("a")).toEqual(["é 2"]);
+    expect(await sources(index.keyword("three", { ...ALL, collection: "3" }))).toEqual(["ab"]);
+  });
+
   it("are replaced and removed in order, within a write and across writes", async () => {
     const index = await filled(store, [
       put("a", "apple"),

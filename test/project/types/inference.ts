@@ -110,3 +110,15 @@ troupe.start({ workflow: inner, input: { order: 9 } });
 troupe.start({ workflow: inner, input: { order: "9", trys: 2 } });
 // @ts-expect-error no input
 troupe.start({ workflow: inner });
+
+defineTool({
+  name: "bank",
+  description: "Ask the bank",
+  input: z.object({}),
+  secrets: ["BANK_KEY"],
+  run(_input, { secrets }) {
+    expectTypeOf(secrets.BANK_KEY).toEqualTypeOf<string>();
+    // @ts-expect-error It was not declared.
+    return secrets.OTHER_KEY;
+  },
+});

@@ -34,6 +34,7 @@ export class Desk {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.log.watch(({ stream, erases }) => erases && this.#originals.delete(stream));
   }
 
   /** The bus, as the kernel should use it. */

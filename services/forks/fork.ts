@@ -9,6 +9,7 @@ import { escapeName, idOf, pathOf } from "../../events/address.ts";
 import type { Logged } from "../../events/commit.ts";
 import type { Fork } from "../../events/fork.ts";
 import { canonical } from "../../events/json.ts";
+import { Erased, isTombstone } from "../../infra/log/port.ts";
 import type { CastingParts } from "../dispatch/casting.ts";
 import { appendAll, dormant, taken } from "../history/copy.ts";
 import { checkIsRoot, readHistory } from "../history/history.ts";
@@ -78,6 +79,6 @@ async function rootFor(
     const [first] = await log.read(root, 0);
 
     if (!first || first.id.startsWith(print)) return root;
-    if (chosen !== undefined) throw taken(root);
+    if (chosen !== undefined) throw isTombstone(first) ? new Erased(root) : taken(root);
   }
 }

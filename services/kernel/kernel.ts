@@ -156,7 +156,12 @@ export class Kernel {
     mailbox.poke();
   }
 
-  #notice({ stream, kind, version, owner, idle }: Notice): void {
+  #notice({ stream, kind, version, owner, idle, erases }: Notice): void {
+    if (erases) {
+      this.#forget(stream);
+      return;
+    }
+
     const { slots, drives } = this.#host;
     const mailbox = this.#mailboxes.get(stream);
     if (version <= (mailbox?.image?.version ?? 0)) return;
@@ -165,6 +170,12 @@ export class Kernel {
 
     if (mailbox && !mailbox.isIdle) mailbox.notice(version);
     else if (!idle && drives(stream, kind) && !isInOtherHands(owner, this.#host)) this.#visit(stream, version);
+  }
+
+  #forget(root: string): void {
+    this.#roots.delete(root);
+    for (const stream of [...this.#mailboxes.keys()])
+      if (rootOf(stream) === root) this.#mailbox(stream).noticeErasure();
   }
 
   #stopWaiting(stream: string): void {

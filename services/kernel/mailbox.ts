@@ -2,7 +2,7 @@ import type { Receipt } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Commit } from "../../events/commit.ts";
 import { sleep } from "../../infra/clock/port.ts";
-import type { Appended, Blobs } from "../../infra/log/port.ts";
+import { type Appended, type Blobs, Erased, isErased } from "../../infra/log/port.ts";
 import type { Draft } from "./draft.ts";
 import { backoff, type Host } from "./host.ts";
 import { type Image, withCommit } from "./image.ts";
@@ -34,6 +34,7 @@ export class Mailbox {
   /** The highest version that is known to be in the log. */
   #head = 0;
   #mustRead = true;
+  #isErased = false;
   #isPoked = false;
   #isWorking = false;
   #unfinished = 0;
@@ -82,6 +83,12 @@ export class Mailbox {
     if (this.#isBehind) void this.#work();
   }
 
+  /** Its tree has a tombstone. A child's own stream would never say so. */
+  noticeErasure(): void {
+    this.#isErased = true;
+    this.poke();
+  }
+
   dropTimer(): void {
     this.#runner.dropTimer();
   }
@@ -106,7 +113,8 @@ export class Mailbox {
         await this.#round();
         failures = 0;
       } catch (error) {
-        this.#fail(error);
+        if (error instanceof Erased) this.#forget(error);
+        else this.#fail(error);
         if (this.#queue.length === 0) break;
         await sleep(this.#host.clock, backoff(failures++), this.#host.draining);
       }
@@ -118,6 +126,8 @@ export class Mailbox {
 
   async #round(): Promise<void> {
     this.#isPoked = false;
+    if (this.#isErased) throw new Erased(this.#stream);
+
     const isFresh = this.#mustRead || this.#isBehind;
     const waiting = this.#queue.slice();
     if (isFresh) await this.#catchUp();
@@ -151,6 +161,9 @@ export class Mailbox {
     const before = this.#image;
     this.#image = await replay(this.#host, this.#stream, before);
     this.#mustRead = false;
+
+    // A version that was heard of and cannot be read may have been deleted.
+    if (this.#isBehind && (await isErased(this.#host.log, this.#stream))) throw new Erased(this.#stream);
     return this.#image !== before;
   }
 
@@ -173,6 +186,7 @@ export class Mailbox {
       try {
         return await this.#host.log.append(commit, blobs);
       } catch (error) {
+        if (error instanceof Erased) throw error;
         // An earlier attempt may have landed, and a refusal of this one says nothing about that.
         if (error instanceof Problem && (failures === 0 || this.#host.draining.aborted)) throw error;
 
@@ -211,6 +225,18 @@ export class Mailbox {
     this.#mustRead = true;
     this.#host.report({ stream: this.#stream, error });
     this.#reject(error, (input) => input.type === "command" || this.#host.draining.aborted);
+  }
+
+  /** News is dropped as stale news is, so that nobody goes on sending it. */
+  #forget(error: Erased): void {
+    this.#isErased = true;
+    this.#image = undefined;
+    this.#head = 0;
+    this.#runner.abortAll();
+
+    this.#reject(error, (input) => input.type === "command" || input.type === "resume");
+    for (const { input, resolve } of this.#queue.splice(0))
+      resolve(receiptFor(this.#host, this.#stream, undefined, input));
   }
 
   #reject(error: unknown, isChosen: (input: Input) => boolean): void {

@@ -2,7 +2,7 @@ import { Problem } from "../../commands/problem.ts";
 import { idOf } from "../../events/address.ts";
 import type { Logged } from "../../events/commit.ts";
 import { messageOf } from "../../events/failure.ts";
-import type { Log } from "../../infra/log/port.ts";
+import { Erased, isTombstone, type Log } from "../../infra/log/port.ts";
 import type { Host } from "./host.ts";
 import { blankImage, type Image, withChanges, withCommit, withEvent, withWanted } from "./image.ts";
 import { entriesIn, entryOf } from "./ledger.ts";
@@ -10,7 +10,7 @@ import { printOf, typeOf } from "./wanted.ts";
 
 type Source = Pick<Host, "log" | "decoder" | "actors">;
 
-/** Folds whatever a stream holds beyond an image. It gives the same image back if there was nothing. */
+/** Folds whatever a stream holds beyond an image. It gives the same image back if there was nothing, and rejects at a tombstone. */
 export async function replay(source: Source, stream: string, known?: Image): Promise<Image | undefined> {
   let image = known;
 
@@ -19,6 +19,7 @@ export async function replay(source: Source, stream: string, known?: Image): Pro
     if (page.length === 0) break;
 
     for (const commit of page) {
+      if (isTombstone(commit)) throw new Erased(stream);
       image = fold(source, image ?? firstImage(source, commit), await source.decoder.inflate(commit));
     }
   }

@@ -76,6 +76,13 @@ export class Runner {
     }
   }
 
+  /** For an actor that is gone. No result can be recorded, so unsafe calls are signalled too. */
+  abortAll(): void {
+    this.#seen = undefined;
+    this.dropTimer();
+    for (const attempts of this.#attempts.values()) for (const { controller } of attempts) controller?.abort();
+  }
+
   #abortUnwanted(image: Image): void {
     const before = this.#seen?.ledger;
     this.#seen = image;

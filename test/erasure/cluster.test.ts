@@ -66,12 +66,14 @@ describe.skipIf(!hasNats || !hasPostgres).each<LogKind>(["PostgreSQL", "the Even
     it("a forgotten subject is in no row, no bus message, and no host's folder", async () => {
       const { join, tell, holding } = await cluster(kind);
       const host = await join({ actors: ["agent", "orchestrator", "provider", "tools", "knowledge"] });
+      const workflows = await join({ actors: ["workflow"] });
       const { troupe } = await join();
 
       const run = await complete(troupe, { id: "r", agent: "clerk", task: PLANTED, subject: "ann" });
       await (await run.fork({ at: 4 })).result();
       await complete(troupe, { id: "g", goal: `Study ${PLANTED}`, subject: "ann" });
       await complete(troupe, { id: "other", agent: "clerk", task: KEPT });
+      await workflows.troupe.close();
       tell("run.say", { to: "r", data: { text: PLANTED } });
       tell("workflow.start", { to: "queued", data: { workflow: "w", input: PLANTED, subject: "ann" } });
       tell("workflow.start", { to: "theirs", data: { workflow: "w", input: KEPT } });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import type { Log } from "../../infra/log/port.ts";
 import { everything } from "../contracts/log/contract.ts";
 import { counter } from "../support/actors.ts";
@@ -29,14 +29,14 @@ describe("forgetting a run", () => {
     const fork = await run.fork({ at: 6, id: "f" });
     await fork.result();
     await (await fork.fork({ at: 3, id: "ff" })).result();
-    await (await run.undo()).result();
 
     expect(await troupe.memory().list()).toHaveLength(2);
-    const kept = await history(other);
     const places = filesHolding(data, PLANTED).map((file) => file.split(/[./]/)[0]);
     expect(new Set(places)).toEqual(new Set(["log", "views", "search", "writes", "replies"]));
     expect(filesHolding(data, KEY)).toEqual([]);
 
+    await (await run.undo()).result();
+    const kept = await history(other);
     const expected = { runs: ["r", "f", "r-undo", "ff"], actors: [], memories: 1 };
     expect(await troupe.forget("r", { dryRun: true })).toMatchObject(expected);
     expect(await idsOf(troupe)).toHaveLength(5);
@@ -82,6 +82,23 @@ describe("forgetting a run", () => {
     await expect(troupe.import(recording)).rejects.toThrow('"r" was forgotten');
     await expect(other.fork({ at: 1, id: "r" })).rejects.toThrow('"r" was forgotten');
     expect(await troupe.forget("r")).toMatchObject({ runs: [] });
+  });
+
+  it("stops a memory that one of its calls was still adding", async () => {
+    let release = () => {};
+    const embed = ({ texts }) =>
+      texts.join().includes(PLANTED) ? new Promise<undefined>((resolve) => (release = resolve)) : undefined;
+    const steps = { a: { tool: "memory_add", with: { text: PLANTED }, timeout: "1s" } };
+    const { troupe, clock, embeddings } = await stage({ "workflows/w.yaml": { steps } }, { embed });
+
+    const run = await troupe.start({ id: "r", workflow: "w" });
+    expect(await clock.until(run.result())).toMatchObject({ status: "failed" });
+    expect(embeddings).not.toEqual([]);
+    await troupe.forget("r");
+    release();
+    await settle();
+
+    expect(await troupe.memory().list()).toEqual([]);
   });
 
   it("is refused while it is going, and for what is not a run", async () => {
@@ -157,6 +174,26 @@ describe("a process that has not heard of an erasure", () => {
 
     expect(await everything((await stage({}, { dir })).log, "r")).toMatchObject([{ id: "t" }]);
     expect(stale.requests).toHaveLength(1);
+  });
+
+  it("gives up on a child that its views still nominate", async () => {
+    const held = heldTool("echo");
+    const { troupe, dir, log, crash } = await stage(WORKFLOW, { plugins: [held.definition] });
+    await troupe.start({ id: "r", workflow: "w" });
+    await held.call();
+    await troupe.runs();
+    await bury(log);
+    await crash();
+
+    const { log: fresh } = await stage({}, { dir, drives: "none" });
+    const read = vi.fn(fresh.read);
+    const lagging = { ...fresh, read, readAll: async () => [], watch: () => () => {} };
+    const host = await stage({}, { dir, drives: "all", adapters: { log: lagging } });
+    await settle();
+
+    expect(read).toHaveBeenCalledWith("r/a", 0);
+    expect(await everything(fresh, "r")).toMatchObject([{ id: "t" }]);
+    await host.troupe.close();
   });
 
   it("aborts the tree's calls once it hears", async () => {

@@ -12,6 +12,8 @@ import { hasPostgres, sql } from "../support/servers/postgres.ts";
 import { filesHolding } from "../support/traces.ts";
 import { complete, echo, FILES, KEPT, KEY, PLANTED, respond, stage } from "./stage.ts";
 
+const ANN = `ann-${PLANTED}`;
+
 async function cluster(kind: LogKind) {
   const servers = await startServers(kind, onTestFinished);
   const connection = await connect({ servers: servers.nats.url });
@@ -69,18 +71,18 @@ describe.skipIf(!hasNats || !hasPostgres).each<LogKind>(["PostgreSQL", "the Even
       const workflows = await join({ actors: ["workflow"] });
       const { troupe } = await join();
 
-      const run = await complete(troupe, { id: "r", agent: "clerk", task: PLANTED, subject: "ann" });
+      const run = await complete(troupe, { id: "r", agent: "clerk", task: PLANTED, subject: ANN });
       await (await run.fork({ at: 4 })).result();
-      await complete(troupe, { id: "g", goal: `Study ${PLANTED}`, subject: "ann" });
+      await complete(troupe, { id: "g", goal: `Study ${PLANTED}`, subject: ANN });
       await complete(troupe, { id: "other", agent: "clerk", task: KEPT });
       await workflows.troupe.close();
       tell("run.say", { to: "r", data: { text: PLANTED } });
-      tell("workflow.start", { to: "queued", data: { workflow: "w", input: PLANTED, subject: "ann" } });
+      tell("workflow.start", { to: "queued", data: { workflow: "w", input: PLANTED, subject: ANN } });
       tell("workflow.start", { to: "theirs", data: { workflow: "w", input: KEPT } });
 
       const places = ["messages", "runs", "search_passages", "TROUPE_DEAD", "TROUPE_EVENTS", "TROUPE_WORK"];
       const inLog = kind === "PostgreSQL" ? ["commits", "blobs"] : [];
-      await troupe.memory({ subject: "ann" }).list();
+      await troupe.memory({ subject: ANN }).list();
       await eventually(async () =>
         expect(await holding(PLANTED)).toEqual(expect.arrayContaining([...places, ...inLog])),
       );
@@ -89,7 +91,7 @@ describe.skipIf(!hasNats || !hasPostgres).each<LogKind>(["PostgreSQL", "the Even
       expect(await holding(KEY)).toEqual([]);
       const kept = await holding(KEPT);
 
-      const { runs, outOfReach } = await troupe.forget({ subject: "ann" });
+      const { runs, outOfReach } = await troupe.forget({ subject: ANN });
 
       expect(runs.sort()).toEqual(["g", "r", "r-fork"]);
       expect(await holding(PLANTED)).toEqual([]);

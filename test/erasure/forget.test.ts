@@ -5,7 +5,7 @@ import type { Log } from "../../infra/log/port.ts";
 import { everything } from "../contracts/log/contract.ts";
 import { counter } from "../support/actors.ts";
 import { filesHolding } from "../support/traces.ts";
-import { collect, heldTool, history } from "../support/troupe.ts";
+import { heldTool, history } from "../support/troupe.ts";
 import { settle } from "../support/virtual-clock.ts";
 import { complete, KEPT, KEY, PLANTED, stage } from "./stage.ts";
 
@@ -52,7 +52,7 @@ describe("forgetting a run", () => {
     await troupe.rebuild();
     expect(tablesIn(data)).toEqual(tables);
     expect(await (await other.undo()).result()).toMatchObject({ status: "completed" });
-    expect((await collect(troupe.checkAll())).filter(({ divergence }) => divergence)).toEqual([]);
+    expect((await troupe.check("other")).divergence).toBeNull();
   });
 
   it("takes a goal's children and lessons with it", async () => {

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Problem } from "../../../commands/problem.ts";
 import type { Change } from "../../../events/commit.ts";
 import type { Clock } from "../../../infra/clock/port.ts";
-import { PATIENCE } from "../../../infra/log/eventstore/connection.ts";
+import { Connection, PATIENCE } from "../../../infra/log/eventstore/connection.ts";
 import { openEventStoreLog } from "../../../infra/log/eventstore/log.ts";
 import { WATCH } from "../../../infra/log/eventstore/watcher.ts";
 import { type Log, PAGE, START } from "../../../infra/log/port.ts";
@@ -268,6 +268,37 @@ describe("opening the EventStoreDB log", () => {
     server.scavenge();
     expect([server.holds("private"), server.holds("public")]).toEqual([false, true]);
     expect(await everything(await open(server.url))).toEqual(before);
+  });
+
+  it("finishes an erasure that was cut off at any write, and shows no commit without its blob meanwhile", async () => {
+    const { append } = Connection.prototype;
+    const spy = vi.spyOn(Connection.prototype, "append");
+    onTestFinished(() => spy.mockRestore());
+    let writes = 0;
+
+    for (let isCut = true; isCut; writes++) {
+      const { server, log } = await setUp();
+      await plant(log, "r", "private");
+
+      let left = writes;
+      spy.mockImplementation(function (...given) {
+        return left-- === 0 ? Promise.reject(new Error("cut")) : append.apply(this, given);
+      });
+      isCut = await log.erase([tombstone("r")]).then(
+        () => false,
+        () => true,
+      );
+      left = -1;
+
+      const next = await open(server.url);
+      if (!(await next.blob("r", "h"))) expect(await everything(next)).toMatchObject([{ state: "erased" }]);
+      await next.erase([tombstone("r")]);
+      server.scavenge();
+
+      expect(server.holds("private"), `after ${writes} writes`).toBe(false);
+      expect(await everything(next)).toMatchObject([{ version: 3, state: "erased" }]);
+    }
+    expect(writes).toBeGreaterThan(6);
   });
 
   it("refuses a newer format, and a stream that Troupe did not make", async () => {

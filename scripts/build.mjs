@@ -20,6 +20,7 @@ await build({
     cli: "services/cli/main.ts",
     index: "services/system/index.ts",
     "reading-thread": "services/reading/threads/main.ts",
+    "query-process": "infra/views/sqlite-query-process.ts",
   },
   outdir: "dist",
   splitting: true,

@@ -21,8 +21,12 @@ export function storedJson(value: unknown): string {
   return JSON.stringify(value).replace(UNFIT_IN_JSON, (found, hex = "ffff") => (found === "\\\\" ? found : MARK + hex));
 }
 
+export function textOfJson(stored: string): string {
+  return stored.replace(MARKED, "\\u$1");
+}
+
 export function jsonOf(stored: string): unknown {
-  return JSON.parse(stored.replace(MARKED, "\\u$1"));
+  return JSON.parse(textOfJson(stored));
 }
 
 /** Stored text as a SQL constant. No data can foresee the quotes, so nothing inside them needs an escape. */

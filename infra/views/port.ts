@@ -59,6 +59,21 @@ export interface Removal {
   value: string;
 }
 
+export type Cell = string | number | boolean | null;
+
+/** JSON comes as text. */
+export interface Answer {
+  columns: string[];
+  rows: Cell[][];
+}
+
+/** A query that passes any of these gives an error, and never a part of its answer. */
+export interface Limits {
+  rows: number;
+  bytes: number;
+  milliseconds: number;
+}
+
 export interface Effort {
   /** How long to wait for readers, in milliseconds. */
   patience: number;
@@ -98,6 +113,9 @@ export interface Views {
   purge(effort: Effort): Promise<boolean>;
 
   select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]>;
+
+  /** Runs one statement that nobody has vouched for, with `$1` for its first value. It can read the views, and no more. */
+  query(text: string, values: Cell[], limits: Limits): Promise<Answer>;
 
   close(): Promise<void>;
 }

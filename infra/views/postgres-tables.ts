@@ -11,7 +11,7 @@ const TYPES = { text: 'text COLLATE "C"', json: "json", integer: "numeric", real
 const INDEXED = 200;
 
 /** The other tables of the schema, which a projection must never drop. */
-const RESERVED = ["log", "commits", "blobs", "formats", "checkpoints"];
+const RESERVED = ["log", "commits", "blobs", "erased", "formats", "checkpoints"];
 
 /** The comment by which a view in `public` is known as ours. */
 const OURS = "Made by Troupe, which drops it when the tables are made again.";

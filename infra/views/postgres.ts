@@ -4,7 +4,8 @@ import { Database } from "../postgres/database.ts";
 import { install, type Part } from "../postgres/install.ts";
 import { literal } from "../postgres/text.ts";
 import { shownAddress } from "../servers/address.ts";
-import type { Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
+import type { Answer, Cell, Limits, Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
+import { queryPostgres } from "./postgres-query.ts";
 import { deletions, replacements, rowOf, selection } from "./postgres-rows.ts";
 import { dropAll, remake, swap } from "./postgres-tables.ts";
 import { schemaOf, stampOf } from "./stamp.ts";
@@ -140,6 +141,11 @@ class PostgresViews implements Views {
     const { text, values } = selection(table, query as Query<Record<string, unknown>>);
     const found = await this.#database.read<Record<string, unknown>>(text, values);
     return found.map((row) => rowOf(table, row) as Shape);
+  }
+
+  async query(text: string, values: Cell[], limits: Limits): Promise<Answer> {
+    const tables = (await this.stored()).flatMap((schema) => schema.tables.map(({ name }) => name));
+    return queryPostgres(this.#database.url, { text, values, limits, tables });
   }
 
   close(): Promise<void> {

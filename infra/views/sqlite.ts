@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { closed, Problem } from "../../commands/problem.ts";
 import type { Position } from "../../events/commit.ts";
 import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
-import type { Effort, Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
+import type { Answer, Cell, Effort, Limits, Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
 import { rowOf, selection } from "./sqlite-rows.ts";
 import { dropAll, remake, swap } from "./sqlite-tables.ts";
 import { schemaOf, stampOf } from "./stamp.ts";
@@ -129,6 +129,13 @@ class SqliteViews implements Views {
   async select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
     const { text, values } = selection(table, query as Query<Record<string, unknown>>);
     return this.#use(() => this.#sql(text).all(values)).map((found) => rowOf(table, found) as Shape);
+  }
+
+  async query(text: string, values: Cell[], limits: Limits): Promise<Answer> {
+    const { querySqlite } = await import("./sqlite-query.ts");
+    const source = this.#use(() => (this.#database.memory ? this.#database.serialize() : this.#file));
+
+    return querySqlite({ source, text, values, limits });
   }
 
   async close(): Promise<void> {

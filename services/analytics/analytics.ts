@@ -1,55 +1,120 @@
 import { Problem } from "../../commands/problem.ts";
-import type { Effort, Views } from "../../infra/views/port.ts";
+import { suggest } from "../../commands/suggestion.ts";
+import type { Effort } from "../../infra/views/port.ts";
+import type { Project } from "../project/project.ts";
 import { CORE } from "../projections/core.ts";
 import { dropDrafts } from "../projections/drafts.ts";
 import type { Projector } from "../projections/projector.ts";
+import type { TableParts } from "../projections/tables.ts";
 import type { Indexer } from "../search/indexer.ts";
+import type { PluginView } from "./plugin-view.ts";
+import type { SqlRows } from "./sql.ts";
+import type { Stats, StatsQuery } from "./stats.ts";
 
-export type RunQuery = { limit?: number };
-export type StatsQuery = Record<string, never>;
-export type Stats = Record<string, never>;
-export type SqlRow = Record<string, unknown>;
+export type { RunQuery } from "../runs/listing.ts";
+export type { SqlRow, SqlRows } from "./sql.ts";
+export type { Stats, StatsQuery } from "./stats.ts";
 
 const THOROUGH: Effort = { patience: 15_000, mostBytes: Number.POSITIVE_INFINITY };
+/** It reads every call of its period, so it has longer than a user's query. */
+const STATS_TIME = 120_000;
 
-interface Parts {
+interface Parts extends Omit<TableParts, "isKeeper"> {
+  project: Project;
   projector: Projector;
   indexer: Indexer;
-  views: Views;
 }
 
-/** Questions over all runs at once, and the upkeep of the views that answer them. */
+/** Questions over all runs at once, and the upkeep of the views that answer them. Its parts load when first used. */
 export class Analytics {
   readonly #parts: Parts;
+  #loaded: Promise<PluginView[]> | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
-  stats(_query: StatsQuery): Promise<Stats[]> {
-    throw new Error("not built");
+  /** Keeps users' views up while nobody is asking, as a host does. Otherwise each catches up when it is read. */
+  async keepUp(): Promise<void> {
+    for (const view of await this.#pluginViews()) view.keepUp(() => this.#parts.projector.isKeeper);
   }
 
-  sql(_text: string, _values: unknown[]): Promise<SqlRow[]> {
-    throw new Error("not built");
+  async stats(query: StatsQuery): Promise<Stats[]> {
+    const { projector, views, clock } = this.#parts;
+    const [{ statsOf, statsSql }, { LIMITS }] = await Promise.all([import("./stats.ts"), import("./sql.ts")]);
+    const { text, values } = statsSql(query, clock.now());
+
+    await projector.catchUp();
+    return (await views.query(text, values, { ...LIMITS, milliseconds: STATS_TIME })).rows.map(statsOf);
   }
 
-  async rebuild(_view?: string): Promise<void> {
-    await this.#parts.projector.rebuild();
-    await this.#parts.indexer.rebuild();
+  /** With no text, it lists the tables and their columns. */
+  async sql(text: string, given: unknown[]): Promise<SqlRows> {
+    const { projector, views } = this.#parts;
+    const { catalogueOf, checkedSql, LIMITS, rowsOf } = await import("./sql.ts");
+    const { query, values } = checkedSql(text, given);
+    const plugins = await this.#pluginViews();
+
+    if (query.trim() === "") {
+      const stored = await views.stored();
+      const schemas = new Map([...stored, ...plugins.map(({ schema }) => schema)].map((each) => [each.name, each]));
+      return rowsOf(catalogueOf([...schemas.values()]));
+    }
+
+    await projector.catchUp();
+    for (const view of plugins) if (view.isNamedIn(query)) await view.catchUp();
+
+    return rowsOf(await views.query(query, values, LIMITS));
+  }
+
+  /** One view by its name, or all. One that fails does not keep the others from being made. */
+  async rebuild(name?: string): Promise<void> {
+    const { projector, indexer } = this.#parts;
+    const all = new Map<string, { rebuild(): Promise<void> }>([
+      [CORE.name, projector],
+      ["search", indexer],
+      ...(await this.#pluginViews()).map((view) => [view.schema.name, view] as const),
+    ]);
+
+    if (name !== undefined && !all.has(name)) {
+      throw new Problem("invalid", `There is no view "${name}".${suggest(String(name), [...all.keys()])}`);
+    }
+
+    const errors: unknown[] = [];
+    for (const [each, view] of all)
+      if ((name ?? each) === each) await view.rebuild().catch((error) => errors.push(error));
+    if (errors.length > 0) throw errors[0];
   }
 
   /** Resolves once no view, Troupe's or a user's, holds anything of the trees whose tombstones are in the log. */
   async scour(): Promise<void> {
     const { projector, views } = this.#parts;
+    const plugins = await this.#pluginViews();
 
     await projector.catchUp();
     await dropDrafts(views);
-    for (const stored of await views.stored()) if (stored.name !== CORE.name) await views.drop(stored);
+
+    // What cannot be made again here is dropped, and made by whoever next has its code.
+    for (const stored of (await views.stored()).filter(({ name }) => name !== CORE.name)) {
+      const view = plugins.find(({ schema }) => schema.name === stored.name);
+      await (view ? view.catchUp().catch(() => views.drop(stored)) : views.drop(stored));
+    }
 
     if (await views.purge(THOROUGH)) return;
     throw new Problem("busy", "A program is reading views.db, which keeps erased text on disk. End it, and try again.");
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    for (const view of (await this.#loaded) ?? []) await view.close();
+  }
+
+  async #pluginViews(): Promise<PluginView[]> {
+    const { all } = this.#parts.project.projections;
+    if (all.length === 0) return [];
+
+    this.#loaded ??= import("./plugin-view.ts").then(({ PluginView }) =>
+      all.map((definition) => new PluginView(definition, this.#parts)),
+    );
+    return this.#loaded;
+  }
 }

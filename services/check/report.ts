@@ -12,8 +12,8 @@ export interface Report {
   warnings: Remark[];
   /** `next` is in ISO 8601, and null if the last time has passed. */
   schedules: { workflow: string; cron: string; timezone: string; next: string | null }[];
-  /** Null if no definition could be read. Built-in tools and prompts are not counted. */
-  checked: { agents: number; workflows: number; prompts: number; tools: number } | null;
+  /** Null if no definition could be read. Built-in tools and prompts are not counted, and projections only if there are any. */
+  checked: { agents: number; workflows: number; prompts: number; tools: number; projections?: number } | null;
 }
 
 export function reportOn(project: Project, now: number): Report {
@@ -46,11 +46,12 @@ function schedulesOf({ workflows }: Project, now: number): Report["schedules"] {
   });
 }
 
-function countsOf({ written, prompts, tools }: Project): Report["checked"] {
+function countsOf({ written, prompts, tools, projections }: Project): Report["checked"] {
   return {
     agents: written.agents.length,
     workflows: written.workflows.length,
     prompts: prompts.names.filter((name) => prompts.placeOf(name).path).length,
     tools: tools.all.filter(({ name }) => tools.originOf(name)?.startsWith("plugins/")).length,
+    ...(projections.all.length > 0 && { projections: projections.all.length }),
   };
 }

@@ -70,6 +70,8 @@ export function patientViews(views: Views, patience: Patience): Views {
     replace: (schema, draft) => patience.with(() => views.replace(schema, draft)),
     purge: (effort) => views.purge(effort),
     select: (table, query) => patience.with(() => views.select(table, query)),
+    // Patience would take a user's wrong query for a wrong login.
+    query: (...given) => views.query(...given),
     close: () => views.close(),
   };
 }

@@ -7,12 +7,13 @@ import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
 import { tryDataFolder } from "./data-folder.ts";
 import type { Workflow } from "./flow.ts";
+import type { ProjectionDefinition } from "./projections.ts";
 import type { ProviderDefinition } from "./providers.ts";
 
 /** What a plugin may export. */
-export type Definition = AnyTool | Agent | Workflow | Actor | ProviderDefinition;
+export type Definition = AnyTool | Agent | Workflow | Actor | ProviderDefinition | ProjectionDefinition;
 
-export const DEFINERS = "defineTool, defineAgent, defineWorkflow, defineActor or defineProvider";
+export const DEFINERS = "defineTool, defineAgent, defineWorkflow, defineActor, defineProvider or defineProjection";
 
 export type PluginLoader = (file: string) => Promise<Definition[]>;
 
@@ -41,7 +42,7 @@ export async function pluginLoader(dir: string, modules: Record<string, unknown>
 
 export function isDefinition(value: unknown): value is Definition {
   const defines: unknown = typeof value === "object" && value !== null && Reflect.get(value, "defines");
-  return ["tool", "agent", "workflow", "actor", "provider"].includes(String(defines));
+  return ["tool", "agent", "workflow", "actor", "provider", "projection"].includes(String(defines));
 }
 
 function reasonOf(error: unknown): string {

@@ -14,6 +14,7 @@ import { Coded } from "./coded.ts";
 import { outlineOfWorkflow } from "./define-workflow.ts";
 import { at, linesOf, type Outline } from "./flaws.ts";
 import { type Definition, pluginLoader } from "./plugins.ts";
+import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
@@ -50,6 +51,7 @@ export class Project {
   readonly agents: Registry<DraftAgent>;
   readonly workflows: Registry<DraftWorkflow>;
   readonly actors: Registry<Actor>;
+  readonly projections: Registry<ProjectionDefinition>;
   readonly providers = new Map<string, Provider>(BUILT_IN_PROVIDERS.map((provider) => [provider.name, provider]));
   /** The code behind `tools`, and behind `until`. */
   readonly runnable: AnyTool[] = [];
@@ -71,6 +73,7 @@ export class Project {
     this.agents = new Registry("agent", hint("agents", "Define it in agents/NAME.yaml."));
     this.workflows = new Registry("workflow", hint("workflows", "Define it in workflows/NAME.yaml."));
     this.actors = new Registry("actor", hint("plugins", "Check that its plugin in plugins/ loads."));
+    this.projections = new Registry("projection", hint("plugins", "Check that its plugin in plugins/ loads."));
   }
 
   define(definition: Definition, origin: string): void {
@@ -90,6 +93,10 @@ export class Project {
         return;
       case "actor":
         this.actors.add(definition.kind, origin, definition);
+        return;
+      case "projection":
+        checkTablesFree(definition, this.projections.all, origin);
+        this.projections.add(definition.name, origin, definition);
         return;
       case "provider":
         if (this.providers.has(definition.name)) {

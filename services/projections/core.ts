@@ -1,5 +1,6 @@
 import type { WakeIndex } from "../kernel/sweep.ts";
 import { ACTORS, foldActors } from "./actors.ts";
+import { CALLS, foldCalls, OPEN_CALLS } from "./calls.ts";
 import { DOCUMENTS, foldDocuments } from "./documents.ts";
 import { foldMessages, MESSAGES } from "./messages.ts";
 import { foldPauses, PAUSES } from "./pauses.ts";
@@ -12,8 +13,8 @@ import { foldBudgets, foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 8,
-  tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS],
+  version: 9,
+  tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS, CALLS, OPEN_CALLS],
   gatherings: [
     {
       name: "agent_runs",
@@ -22,7 +23,17 @@ export const CORE: Projection = {
       from: { table: MESSAGES.name, by: "run", order: "version", value: "message" },
     },
   ],
-  folds: [foldActors, foldRuns, foldBudgets, foldMessages, foldRequests, foldPauses, foldDocuments, foldReadings],
+  folds: [
+    foldActors,
+    foldRuns,
+    foldBudgets,
+    foldMessages,
+    foldRequests,
+    foldPauses,
+    foldDocuments,
+    foldReadings,
+    foldCalls,
+  ],
 };
 
 export function wakeIndexOf(projector: Projector): WakeIndex {

@@ -35,7 +35,7 @@ export async function rebuildOnce(
 }
 
 /** SQLite answers at once, so a long pass would otherwise keep this process's runs from their turns. */
-function yielding(copy: Copy): Copy {
+export function yielding(copy: Copy): Copy {
   return { ...copy, take: (from, to, page) => setImmediate().then(() => copy.take(from, to, page)) };
 }
 

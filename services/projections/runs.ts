@@ -33,6 +33,8 @@ export interface RunRow {
   /** The run that its tree was forked from, and the event. */
   fork_of: string | null;
   fork_at: number | null;
+  /** How much of it a fork copied from its original. */
+  copied: "part" | "whole" | null;
   status: "running" | "waiting" | "cancelling" | "quarantined" | Ending["status"];
   output: Json;
   error: Failure | null;
@@ -78,6 +80,7 @@ export const RUNS: TableShape<RunRow> = {
     subject: "text",
     fork_of: "text",
     fork_at: "integer",
+    copied: "text",
     status: "text",
     output: "json",
     error: "json",
@@ -107,6 +110,10 @@ export const RUNS: TableShape<RunRow> = {
     ["parent", "position"],
     ["agent", "kind", "status", "position"],
     ["subject", "parent", "position"],
+    ["status", "parent", "position"],
+    ["kind", "parent", "position"],
+    ["agent", "parent", "position"],
+    ["parent", "started_at", "position"],
     ["parent", "ended_at", "position"],
   ],
 };
@@ -128,6 +135,7 @@ export const foldRuns: RowFold = async (commit, rows) => {
       run.warnings = [...new Set([...run.warnings, warning])].slice(0, MOST_WARNINGS);
   }
   Object.assign(run, standing(run, commit));
+  if (commit.copyOf) run.copied = run.ended_at === null ? "part" : "whole";
   rows.put(RUNS, run);
 
   if (parent) rows.put(RUNS, { ...parent, sub_agents: counted(parent.sub_agents, run.agent) });
@@ -156,6 +164,7 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
     subject: origin?.subject ?? null,
     fork_of: origin?.fork?.of ?? null,
     fork_at: origin?.fork?.at ?? null,
+    copied: null,
     status: "running",
     output: null,
     error: null,

@@ -1,8 +1,9 @@
 // An erased tree ends in a tombstone. What went before it may be deleted at any moment, under any reader.
+import { setImmediate } from "node:timers/promises";
 import { rootOf } from "../../events/address.ts";
 import type { Commit, Logged, Position } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
-import type { Log } from "../../infra/log/port.ts";
+import { type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 
 export function isTombstone({ events }: Commit<{ type: string }>): boolean {
@@ -20,6 +21,19 @@ export async function readUnlessErased(
     if (await isErasedAfter(stored.position, rootOf(stored.stream), log)) return undefined;
     throw error;
   }
+}
+
+/** It reads the log up to its present head, and lets other work in between the pages. */
+export async function erasedRoots(log: Log): Promise<Set<string>> {
+  const roots = new Set<string>();
+  const head = await log.head();
+
+  for (let after: Position | undefined = START; after !== undefined && after < head; await setImmediate()) {
+    const page: Logged[] = await log.readAll(after);
+    for (const { stream } of page.filter(isTombstone)) roots.add(rootOf(stream));
+    after = page.at(-1)?.position;
+  }
+  return roots;
 }
 
 async function isErasedAfter(position: Position, root: string, log: Log): Promise<boolean> {

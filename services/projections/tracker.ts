@@ -39,6 +39,10 @@ export class Tracker {
     this.#copy = copy;
   }
 
+  get isKeeper(): boolean {
+    return this.#parts.isKeeper();
+  }
+
   async start(): Promise<void> {
     const { log } = this.#parts;
     await this.#copy.prepare(log.id);
@@ -65,7 +69,7 @@ export class Tracker {
 
   /** Catches up, unless that is another process's duty. */
   async keepUp(): Promise<void> {
-    if (this.#parts.isKeeper()) await this.catchUp();
+    if (this.isKeeper) await this.catchUp();
   }
 
   async rebuild(): Promise<void> {

@@ -1,6 +1,6 @@
 import { missingHost } from "../../commands/hosting.ts";
 import type { ResumeLetter } from "../../commands/letter.ts";
-import { Problem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
 import { CANCEL } from "../../commands/run.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
 import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
@@ -18,6 +18,7 @@ import { PAUSES } from "../projections/pauses.ts";
 import type { Projector } from "../projections/projector.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
 import { hostWaitsOf } from "./hosts.ts";
+import { candidatesOf, checkedQuery, hasStatus, type RunQuery } from "./listing.ts";
 import { queuedRun, refusedStart } from "./queued.ts";
 import type { Requests } from "./requests.ts";
 import { checkSameLog } from "./same-log.ts";
@@ -25,6 +26,8 @@ import { type Activity, hasEnded, type RunSummary, summarise, type Work } from "
 import { pauseWait, requestWait, type Wait } from "./waits.ts";
 
 const MOST_SUGGESTED = 100;
+/** How many runs are summarised at once. */
+const PAGE = 200;
 
 /** A row of `agent_runs`. */
 export type AgentRun = RunRow & { conversation: Line[] };
@@ -62,9 +65,23 @@ export class Runs {
   }
 
   /** The newest first. */
-  async list({ limit }: { limit?: number }): Promise<RunSummary[]> {
+  async list(given: RunQuery): Promise<RunSummary[]> {
+    const query = checkedQuery(given);
+    const { limit = Number.POSITIVE_INFINITY, status } = query;
+    const candidates = candidatesOf(query, this.#parts.clock.now());
+    const listed: RunSummary[] = [];
+
     await this.#views.catchUp();
-    return Promise.all((await this.#roots(limit)).map(({ id }) => this.#summary(id)));
+    let after = query.after === undefined ? undefined : await this.#bookmark(query.after);
+
+    for (let size = Math.min(limit, PAGE); listed.length < limit; size = PAGE) {
+      const rows = await this.#views.select(RUNS, { ...candidates, after, limit: size });
+      listed.push(...(await this.#summaries(rows)).filter((run) => hasStatus(run, status)));
+
+      if (rows.length < size) break;
+      after = rows.at(-1);
+    }
+    return listed.slice(0, limit);
   }
 
   async summary(stream: string): Promise<RunSummary> {
@@ -153,6 +170,20 @@ export class Runs {
     );
   }
 
+  async #bookmark(id: string): Promise<RunRow> {
+    const row = await this.#currentRow([escapeName(id), id]);
+    if (row) return row;
+
+    throw new Problem("not_found", `There is no run "${id}" to list after. Give the last id of the page before.`);
+  }
+
+  /** A run may be erased while it is being listed. */
+  async #summaries(rows: RunRow[]): Promise<RunSummary[]> {
+    const unlessGone = (error: unknown): Promise<[]> | [] =>
+      isProblem(error, "not_found") ? [] : Promise.reject(error);
+    return (await Promise.all(rows.map(({ id }) => this.#summary(id).catch(unlessGone)))).flat();
+  }
+
   /** Work is looked at before results, so that a run which moves in between is never taken to be at rest. */
   async #summary(stream: string): Promise<RunSummary> {
     const work = await this.#work(stream);
@@ -204,7 +235,7 @@ export class Runs {
     }
   }
 
-  #roots(limit: number | undefined): Promise<RunRow[]> {
+  #roots(limit: number): Promise<RunRow[]> {
     return this.#views.select(RUNS, { where: { parent: null }, orderBy: "position", descending: true, limit });
   }
 

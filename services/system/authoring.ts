@@ -12,6 +12,12 @@ export { type EventOf, versioned } from "../../events/schemas.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
 export { defineWorkflow, type WorkflowOptions } from "../project/define-workflow.ts";
 export type { Flow, Workflow } from "../project/flow.ts";
+export {
+  defineProjection,
+  type ProjectedEvent,
+  type ProjectionOptions,
+  type ProjectionTable,
+} from "../project/projections.ts";
 export { defineProvider, type ProviderOptions } from "../project/providers.ts";
 export type { Given, Later, Ref } from "../project/ref.ts";
 export {

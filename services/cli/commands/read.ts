@@ -1,35 +1,20 @@
 // The commands that only look.
 import { pathOf } from "../../../events/address.ts";
 import type { Envelope } from "../../../events/envelope.ts";
-import type { RunSummary } from "../../runs/summary.ts";
 import type { Troupe } from "../../system/troupe.ts";
 import { treeLines } from "../progress/lines.ts";
 import { Tree } from "../progress/tree.ts";
 import { read } from "../read-only.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { costText, localTime } from "../terminal/figures.ts";
-import { clip, EXIT, isStillRead, print, printJson, say } from "../terminal/output.ts";
+import { localTime } from "../terminal/figures.ts";
+import { clip, EXIT, isStillRead, print, printJson } from "../terminal/output.ts";
 import { advice, findingLines, headline, resultText } from "../terminal/summary.ts";
-import { printTable, width } from "../terminal/table.ts";
+import { width } from "../terminal/table.ts";
 
-const RUNS_LISTED = 20;
-const COLUMNS = ["ID", "STATUS", "STARTED", "COST", "WHAT"];
 const CHILDREN_SHOWN = 200;
 
 interface Options {
   json?: boolean;
-}
-
-export async function runs({ json, limit }: Options & { limit?: number }): Promise<number> {
-  const most = limit ?? (json ? undefined : RUNS_LISTED);
-  const found = await read((troupe) => troupe.runs({ limit: most && most + 1 }));
-  const listed = found.slice(0, most);
-
-  if (json) printJson(listed);
-  else printTable(COLUMNS, listed.map(rowOf), 'There are no runs yet. Start one with: troupe run "GOAL"');
-
-  if (!json && found.length > listed.length) say("There are older runs. --limit lists more.");
-  return EXIT.done;
 }
 
 export function show(id: string, { json }: Options): Promise<number> {
@@ -81,9 +66,4 @@ function eventLine(n: number, { at, stream, type, data }: Envelope, isWholeLog: 
   const head = `${String(n).padStart(4)}  ${localTime(at).slice(11)}  ${type.padEnd(26)}  ${place && `${place}  `}`;
 
   return head + clip(JSON.stringify(shown), Math.max(20, width() - head.length));
-}
-
-function rowOf({ id, status, startedAt, usage, kind, name, task }: RunSummary): string[] {
-  const what = kind === "orchestrator" ? (task ?? "") : [name, task].filter(Boolean).join(": ");
-  return [id, status, localTime(startedAt).slice(0, 16), costText(usage.cost), what];
 }

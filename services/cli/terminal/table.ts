@@ -1,9 +1,11 @@
+import { printable } from "../../text/terminal.ts";
 import { clip, print, say } from "./output.ts";
 
 const WIDTH_IN_A_PIPE = 200;
 
-/** The last column takes whatever room is left. */
-export function table(rows: string[][]): string {
+/** The last column takes whatever room is left. No cell can move the cursor, or pass for another row. */
+export function table(given: string[][]): string {
+  const rows = given.map((row) => row.map((cell) => printable(cell).replace(/[\n\t]/g, " ")));
   const widths = rows.reduce<number[]>(
     (most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)),
     [],

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import type { TableShape, ViewSchema, Views } from "../../../infra/views/port.ts";
+import { LIMITS } from "../../../services/analytics/sql.ts";
 import { draftOf } from "../../../services/projections/drafts.ts";
 
 const table: TableShape<{ id: string; group: string | null; rank: number; data: unknown }> = {
@@ -106,6 +107,44 @@ export function viewsContract(store: () => Promise<Connect>) {
     await views.drop({ name: schema.name, tables: [], gatherings: [] });
     expect(await views.stored()).toEqual([]);
     await expect(views.select(other, {})).rejects.toThrow(/others/);
+  });
+
+  it("answer a query, with its values kept as values", async () => {
+    const views = await open();
+    await views.write(schema, "", "1", puts);
+    const text = 'SELECT id, rank + $2 AS more, data, 9007199254740993 AS vast FROM things WHERE "group" = $1;';
+
+    expect(await views.query(text, [rows[0].group, 1], LIMITS)).toEqual({
+      columns: ["id", "more", "data", "vast"],
+      rows: [["a", 4, '{"list":[1,"two",null]}', "9007199254740993"]],
+    });
+  });
+
+  it.each([
+    "DELETE FROM things RETURNING id",
+    "WITH doomed AS (SELECT 1) DELETE FROM things RETURNING id",
+    "WITH gone AS (DELETE FROM things RETURNING id) SELECT * FROM gone",
+    "SELECT 1; DELETE FROM things",
+    "SELECT * INTO copied FROM things",
+    "ATTACH ':memory:' AS other",
+    "SELECT load_extension('absent')",
+  ])("refuse the query %s", async (text) => {
+    const views = await open();
+    await views.write(schema, "", "1", puts);
+
+    await expect(views.query(text, [], LIMITS)).rejects.toMatchObject({ code: "invalid" });
+    expect(await views.select(table, {})).toHaveLength(3);
+  });
+
+  it("end a query at each of its limits", async () => {
+    const views = await open();
+    const endless = "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up)";
+    const query = (text: string, limits: object) => views.query(`${endless} ${text}`, [], { ...LIMITS, ...limits });
+
+    expect((await query("SELECT n FROM up LIMIT 5", { rows: 5 })).rows).toHaveLength(5);
+    await expect(query("SELECT n FROM up", { rows: 5 })).rejects.toThrow(/more than 5 rows/);
+    await expect(query(`SELECT '${"x".repeat(999)}' FROM up`, { bytes: 2 ** 20 })).rejects.toThrow(/more than 1 MiB/);
+    await expect(query("SELECT count(*) FROM up", { milliseconds: 200 })).rejects.toThrow(/more than 200ms/);
   });
 
   it("write nothing for a writer whose checkpoint has been moved", async () => {

@@ -19,7 +19,9 @@ await build({
   entryPoints: {
     cli: "services/cli/main.ts",
     index: "services/system/index.ts",
+    testing: "services/system/testing.ts",
     "reading-thread": "services/reading/threads/main.ts",
+    "query-process": "infra/views/sqlite-query-process.ts",
   },
   outdir: "dist",
   splitting: true,

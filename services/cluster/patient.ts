@@ -49,6 +49,7 @@ export function patientLog(log: Log, patience: Patience): Log {
   return {
     id: log.id,
     append: (commit, blobs) => patience.with(() => log.append(commit, blobs)),
+    erase: (tombstones) => patience.with(() => log.erase(tombstones)),
     read: (stream, after) => patience.with(() => log.read(stream, after)),
     readAll: (after, options) => patience.with(() => log.readAll(after, options)),
     head: () => patience.with(() => log.head()),
@@ -64,8 +65,14 @@ export function patientViews(views: Views, patience: Patience): Views {
     prepare: (schema, source) => patience.with(() => views.prepare(schema, source)),
     reset: (schema) => patience.with(() => views.reset(schema)),
     checkpoint: (schema) => patience.with(() => views.checkpoint(schema)),
-    write: (schema, from, to, puts) => patience.with(() => views.write(schema, from, to, puts)),
+    write: (...given) => patience.with(() => views.write(...given)),
+    stored: () => patience.with(() => views.stored()),
+    drop: (schema) => patience.with(() => views.drop(schema)),
+    replace: (schema, draft) => patience.with(() => views.replace(schema, draft)),
+    purge: (effort) => views.purge(effort),
     select: (table, query) => patience.with(() => views.select(table, query)),
+    // Patience would take a user's wrong query for a wrong login.
+    query: (...given) => views.query(...given),
     close: () => views.close(),
   };
 }

@@ -4,13 +4,13 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Problem } from "../../../commands/problem.ts";
 import type { Change } from "../../../events/commit.ts";
 import type { Clock } from "../../../infra/clock/port.ts";
-import { PATIENCE } from "../../../infra/log/eventstore/connection.ts";
+import { Connection, PATIENCE } from "../../../infra/log/eventstore/connection.ts";
 import { openEventStoreLog } from "../../../infra/log/eventstore/log.ts";
 import { WATCH } from "../../../infra/log/eventstore/watcher.ts";
 import { type Log, PAGE, START } from "../../../infra/log/port.ts";
 import { startEventStore } from "../../support/servers/eventstore/index.ts";
 import { VirtualClock } from "../../support/virtual-clock.ts";
-import { commit, everything, logContract, NO_BLOBS } from "./contract.ts";
+import { commit, everything, logContract, NO_BLOBS, plant, tombstone } from "./contract.ts";
 
 const REAL = process.env.TROUPE_TEST_ESDB;
 
@@ -251,6 +251,54 @@ describe("opening the EventStoreDB log", () => {
     const logs = await Promise.all([open(url), open(url), open(url), open(withPassword(url))]);
 
     expect(new Set(logs.map(({ id }) => id)).size).toBe(1);
+  });
+
+  it("leaves nothing of an erased tree to survive a scavenge, not even a loser's blob or a late child", async () => {
+    const { server, log } = await setUp();
+    const stale = await open(server.url);
+    await plant(log, "r", "private");
+    await plant(log, "other", "public");
+    await log.append(commit("r", 1), new Map([["lost", '"private"']]));
+
+    await log.erase([tombstone("r")]);
+    await expect(stale.append(commit("r/late", 1, { events: events(1, "private") }), NO_BLOBS)).rejects.toThrow();
+    const before = await everything(log);
+
+    expect(server.holds("private")).toBe(true);
+    server.scavenge();
+    expect([server.holds("private"), server.holds("public")]).toEqual([false, true]);
+    expect(await everything(await open(server.url))).toEqual(before);
+  });
+
+  it("finishes an erasure that was cut off at any write, and shows no commit without its blob meanwhile", async () => {
+    const { append } = Connection.prototype;
+    const spy = vi.spyOn(Connection.prototype, "append");
+    onTestFinished(() => spy.mockRestore());
+    let writes = 0;
+
+    for (let isCut = true; isCut; writes++) {
+      const { server, log } = await setUp();
+      await plant(log, "r", "private");
+
+      let left = writes;
+      spy.mockImplementation(function (...given) {
+        return left-- === 0 ? Promise.reject(new Error("cut")) : append.apply(this, given);
+      });
+      isCut = await log.erase([tombstone("r")]).then(
+        () => false,
+        () => true,
+      );
+      left = -1;
+
+      const next = await open(server.url);
+      if (!(await next.blob("r", "h"))) expect(await everything(next)).toMatchObject([{ state: "erased" }]);
+      await next.erase([tombstone("r")]);
+      server.scavenge();
+
+      expect(server.holds("private"), `after ${writes} writes`).toBe(false);
+      expect(await everything(next)).toMatchObject([{ version: 3, state: "erased" }]);
+    }
+    expect(writes).toBeGreaterThan(6);
   });
 
   it("refuses a newer format, and a stream that Troupe did not make", async () => {

@@ -168,6 +168,10 @@ export function program(exit: (status: number) => void): Command {
     exit(await (await import("./commands/migrate.ts")).migrate(options)),
   );
 
+  command("backup", "write the log to one SQLite file, while runs go on")
+    .argument("<file>", "a new file")
+    .action(async (file, options) => exit(await (await import("./commands/backup.ts")).backup(file, options)));
+
   command("prompts", "list the prompts with their versions, or print one to copy")
     .argument("[name]", "the prompt to print")
     .option("--built-in", "leave out the files in prompts/")

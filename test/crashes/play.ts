@@ -35,7 +35,13 @@ export interface Outcome {
   exports: Iterable<string>[];
 }
 
-export async function play(scenario: Scenario, dir: string, disturbance?: Disturbance): Promise<Outcome> {
+/** `atEnd` is called while the log is still open. */
+export async function play(
+  scenario: Scenario,
+  dir: string,
+  disturbance?: Disturbance,
+  atEnd?: (world: World) => Promise<void>,
+): Promise<Outcome> {
   const stage = new Stage(scenario, dir, disturbance);
 
   const webhook = scenario.hasWebhook
@@ -46,7 +52,9 @@ export async function play(scenario: Scenario, dir: string, disturbance?: Distur
     : undefined;
 
   try {
-    return await stage.run(webhook?.url);
+    const outcome = await stage.run(webhook?.url);
+    await atEnd?.(stage.world);
+    return outcome;
   } finally {
     await Promise.all([stage.dispose(), webhook?.close()]);
   }

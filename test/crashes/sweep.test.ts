@@ -3,18 +3,11 @@ import { project } from "../support/folder.ts";
 import { checkCancel, checkMessage, checkPromises, checkReplay, checkResult } from "./checks.ts";
 import { type Disturbance, type Outcome, play } from "./play.ts";
 import type { Scenario } from "./scenario.ts";
-import { AGENTS } from "./scenarios/agents.ts";
-import { CONVERSATIONS } from "./scenarios/conversations.ts";
-import { DEBATES } from "./scenarios/debates.ts";
-import { DIAGNOSES } from "./scenarios/diagnoses.ts";
-import { SERVICES } from "./scenarios/services.ts";
-import { WORKFLOWS } from "./scenarios/workflows.ts";
+import { SCENARIOS } from "./scenarios/all.ts";
 
 /** `STRIDE=1` disturbs every commit, in every way. */
 const STRIDE = Number(process.env.STRIDE ?? 11);
 const IS_SOAK = STRIDE === 1;
-
-const SCENARIOS = [...WORKFLOWS, ...AGENTS, ...DIAGNOSES, ...CONVERSATIONS, ...DEBATES, ...SERVICES];
 
 interface Sweep extends Omit<Disturbance, "at"> {
   title: string;

@@ -1,4 +1,5 @@
 import { vi } from "vitest";
+import type { Definition } from "../../services/project/plugins.ts";
 import { type Files, project } from "../support/folder.ts";
 import { inTurn, type Respond, taskOf } from "../support/scripted-model.ts";
 import { history, open, tool } from "../support/troupe.ts";
@@ -47,11 +48,13 @@ export async function stage(
   files: Files = {},
   cast: Record<string, Respond> = {},
   dir = project({ ...FILES, ...files }),
+  more: Definition[] = [],
 ) {
   const pay = vi.fn(() => "receipt");
   const plugins = [
     tool("look", { readOnly: true, run: () => "It is lost." }),
     tool("pay", { run: pay, undo: () => {} }),
+    ...more,
   ];
 
   const model: Respond = (request, signal) => ({ ...ROLES, ...cast })[request.agent](request, signal);

@@ -1,11 +1,14 @@
 import { connect } from "nats";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import type { InnerOptions } from "../../services/system/base.ts";
 import { migrateFolder } from "../../services/system/migration.ts";
 import { openTroupe } from "../../services/system/troupe.ts";
+import { cluster as hostsInProcess } from "../cluster/in-process.ts";
 import { type LogKind, startServers } from "../support/cluster.ts";
 import { eventually } from "../support/eventually.ts";
 import { project } from "../support/folder.ts";
+import { feedOf } from "../support/nats-client.ts";
 import { scriptedModel } from "../support/scripted-model.ts";
 import { hasNats } from "../support/servers/nats.ts";
 import { hasPostgres, sql } from "../support/servers/postgres.ts";
@@ -123,3 +126,23 @@ describe.skipIf(!hasNats || !hasPostgres).each<LogKind>(["PostgreSQL", "the Even
     });
   },
 );
+
+describe.skipIf(!hasNats)("the relay (needs nats-server)", () => {
+  it("clears a tree from the feed when it meets the tombstone, and goes on after that", async () => {
+    const { join, dir, client } = await hostsInProcess();
+    const troupe = await join({ drives: "all" });
+    const typesOf = async (root: string) =>
+      (await feedOf(client.connection)).filter(({ correlationId }) => correlationId === root).map(({ type }) => type);
+
+    await complete(troupe, { id: "r", agent: "helper", task: PLANTED });
+    await eventually(async () => expect(await typesOf("r")).toContain("agent.completed"));
+
+    const log = openSqliteLog(`${dir}/.troupe/log.db`);
+    onTestFinished(() => log.close());
+    await log.erase([{ id: "t", stream: "r", kind: "agent", at: 1 }]);
+    await complete(troupe, { id: "later", agent: "helper", task: KEPT });
+
+    await eventually(async () => expect(await typesOf("later")).toContain("agent.completed"));
+    expect(await typesOf("r")).toEqual(["actor.erased"]);
+  });
+});

@@ -30,9 +30,21 @@ function enterWalMode(database: Database): void {
       return;
     } catch (error) {
       if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+      pause();
     }
   }
+}
+
+/** False if a reader kept it in use for too long. SQLite does not wait for another process's checkpoint. */
+export function emptyWal(database: Database): boolean {
+  for (const deadline = Date.now() + BUSY_TIMEOUT; Date.now() < deadline; pause()) {
+    if (database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0) return true;
+  }
+  return false;
+}
+
+function pause(): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
 }
 
 export function codeOf(error: unknown): string {

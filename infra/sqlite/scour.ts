@@ -1,5 +1,5 @@
 import { Problem } from "../../commands/problem.ts";
-import type { Database } from "./database.ts";
+import { type Database, emptyWal } from "./database.ts";
 
 /**
  * Leaves no byte of a deleted row in the file or its write-ahead log. `secure_delete` is not enough: a row that was
@@ -7,7 +7,7 @@ import type { Database } from "./database.ts";
  */
 export function scour(database: Database, file: string): void {
   database.exec("VACUUM");
-  if (database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0) return;
+  if (emptyWal(database)) return;
 
   throw new Problem(
     "busy",

@@ -19,22 +19,25 @@ export async function backUp(source: Log, target: Log): Promise<number> {
 
   for await (const page of between(START, head, source)) {
     const commits = page.filter(({ stream }) => !LEFT_OUT.includes(stream));
-    await copyAll(commits, source, target);
+    for (const stretch of stretchesOf(commits)) {
+      await (stretch.every(isTombstone) ? target.erase(stretch) : appendAll(stretch, source, target));
+    }
     count += commits.length;
   }
 
   // A tree that was erased meanwhile may have been copied in part.
-  for await (const page of between(head, await source.head(), source)) await eraseAlso(page, target);
+  for await (const page of between(head, await source.head(), source)) {
+    if (page.some(isTombstone)) await target.erase(page.filter(isTombstone));
+  }
   return count;
 }
 
-/** The appends of a page are made in one turn, so that they share one write to the disk. */
-async function copyAll(page: Logged[], source: Log, target: Log): Promise<void> {
+/** They are made in one turn, so that they share one write to the disk. */
+async function appendAll(commits: Logged[], source: Log, target: Log): Promise<void> {
   const unlessErased = async (stream: string, error: unknown): Promise<undefined> => {
     if (!(await isErased(source, stream))) throw error;
   };
 
-  const commits = page.filter((commit) => !isTombstone(commit));
   const blobs = await Promise.all(
     commits.map((commit) => blobsOf(commit, source).catch((error) => unlessErased(commit.stream, error))),
   );
@@ -47,12 +50,18 @@ async function copyAll(page: Logged[], source: Log, target: Log): Promise<void> 
       await unlessErased(commit.stream, new Problem("storage", `The log has lost part of "${idOf(commit.stream)}".`));
     }),
   );
-  await eraseAlso(page, target);
 }
 
-async function eraseAlso(page: Logged[], target: Log): Promise<void> {
-  const tombstones = page.filter(isTombstone);
-  if (tombstones.length > 0) await target.erase(tombstones);
+/** The commits in order, in stretches that are all tombstones or have none. */
+function stretchesOf(commits: Logged[]): Logged[][] {
+  const stretches: Logged[][] = [];
+
+  for (const commit of commits) {
+    const last = stretches.at(-1);
+    if (last && isTombstone(last[0] as Logged) === isTombstone(commit)) last.push(commit);
+    else stretches.push([commit]);
+  }
+  return stretches;
 }
 
 async function* between(after: Position, last: Position, log: Log): AsyncGenerator<Logged[]> {

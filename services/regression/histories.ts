@@ -5,6 +5,7 @@ import { isEnding, RUN_KINDS } from "../../events/run.ts";
 import { readHistory } from "../history/history.ts";
 import type { Ports } from "../kernel/host.ts";
 import { replay } from "../kernel/replay.ts";
+import { MARK } from "../migration/marks.ts";
 import type { Project } from "../project/project.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Projector } from "../projections/projector.ts";
@@ -12,7 +13,7 @@ import type { Divergence } from "./check.ts";
 import type { Recording } from "./recording.ts";
 
 /** Troupe's own actors that are not runs. They have no definitions, and their histories never end. */
-const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory"];
+const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory", MARK];
 
 export type Lines = AsyncIterable<string> | Iterable<string>;
 

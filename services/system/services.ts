@@ -79,9 +79,9 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
 export async function closeServices(services: Services, grace = 0): Promise<void> {
   const { kernel, duties, lookout, projector, indexer, analytics, erasure } = services;
 
-  await erasure.close();
   await Promise.all([duties?.drain(grace), kernel.close(grace)]);
   services.patience.giveUp();
+  await erasure.close();
   lookout.close();
   await Promise.all([duties?.close(), projector.close(), indexer.close(), analytics.close()]);
 

@@ -45,7 +45,7 @@ async function lived() {
   write(dir, { "notes/refunds.md": "# Refunds\n\nA lost parcel is refunded in full." });
   const { troupe, crash } = await stage(dir);
 
-  await troupe.knowledge("handbook").add([join(dir, "notes")]);
+  await troupe.knowledge("handbook").add(["notes"]);
   await troupe.send({ type: "counter.add", to: "c", data: { by: 7 } });
 
   const goal = await troupe.start({ id: "goal", goal: "Refund order 9", subject: "ann" });

@@ -1,10 +1,11 @@
 import type { Troupe } from "../../services/system/index.ts";
 import { FILES as SHARED, stage as sharedStage } from "../history/stage.ts";
 import { counter } from "../support/actors.ts";
-import { history } from "../support/troupe.ts";
+import { collect, history } from "../support/troupe.ts";
 
 export const FILES = {
   ...SHARED,
+  "troupe.yaml": { models: { "script/test": { price: { input: 1, output: 2 } } } },
   "workflows/gated.yaml": {
     steps: {
       first: { tool: "pay", with: { cents: 1 } },
@@ -22,7 +23,7 @@ export async function portraitOf(troupe: Troupe) {
     runs: await troupe.runs(),
     events: (await history(troupe)).map(({ type, stream, at }) => ({ type, stream, at })),
     counter: await troupe.state("counter", "c"),
-    passages: (await troupe.knowledge("handbook").search("lost parcel")).map(({ text }) => text),
+    passages: (await collect(troupe.knowledge("handbook").search("lost parcel"))).map(({ text }) => text),
     memories: (await troupe.memory({ subject: "ann" }).list()).map(({ text }) => text),
   };
   return JSON.parse(JSON.stringify(portrait));

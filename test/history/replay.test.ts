@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { write } from "../support/folder.ts";
+import { collect } from "../support/troupe.ts";
 import { FILES, recorded, STARTS, stage } from "./stage.ts";
 
 const KINDS = Object.keys(STARTS) as (keyof typeof STARTS)[];
@@ -114,6 +115,14 @@ describe("an export", () => {
     }
     await expect(read(['{"role":"user"}'])).rejects.toThrow("a.jsonl:1: this is not a run");
   });
+});
+
+it("a check of all runs passes over what was forgotten", async () => {
+  const { troupe } = await recorded("goal");
+  await (await troupe.start({ id: "kept", ...STARTS.agent })).result();
+  await troupe.forget("r");
+
+  expect(await collect(troupe.checkAll())).toEqual([{ id: "kept", divergence: null, quarantines: [] }]);
 });
 
 it("why gives the sender, the replies, the calls and the lessons behind a result", async () => {

@@ -1,7 +1,7 @@
 import { parentOf, pathOf, rootOf } from "../../events/address.ts";
 import type { BudgetEvent, Shortfall } from "../../events/budget.ts";
 import { requestsOpenedBy } from "../../events/call.ts";
-import type { Logged } from "../../events/commit.ts";
+import { type Logged, versionBefore } from "../../events/commit.ts";
 import type { Finding } from "../../events/diagnosis.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import type { Failure } from "../../events/failure.ts";
@@ -122,7 +122,8 @@ export const foldRuns: RowFold = async (commit, rows) => {
   const events = runEventsOf(commit);
   if (events.length === 0) return;
 
-  const known = await rows.get(RUNS, commit.stream);
+  // Looking for a row that cannot be there would cost a trip to the database for every run.
+  const known = versionBefore(commit) === 0 ? undefined : await rows.get(RUNS, commit.stream);
   const above = known ? undefined : parentOf(commit.stream);
   const parent = above === undefined ? undefined : await rows.get(RUNS, above);
   const run = known ?? newRun(commit, parent?.id ?? null);

@@ -2,6 +2,7 @@ import { expect, it, vi } from "vitest";
 import type { Views } from "../../infra/views/port.ts";
 import { CORE } from "../../services/projections/core.ts";
 import { RUNS } from "../../services/projections/runs.ts";
+import { cli } from "../support/cli.ts";
 import { inTurn } from "../support/scripted-model.ts";
 import { tool } from "../support/troupe.ts";
 import { entomb } from "./erasing.ts";
@@ -30,12 +31,12 @@ function hold(views: Views) {
 
 onBoth("a rebuild", (stage) => {
   async function two() {
-    const { open } = await stage({ "agents/helper.yaml": { instructions: "Help.", tools: ["pay"] } });
+    const { open, dir, env } = await stage({ "agents/helper.yaml": { instructions: "Help.", tools: ["pay"] } });
     const model = inTurn({ calls: [["pay"]] }, "Done.");
     const host = await open({ model, plugins: [tool("pay", { approval: true })] });
 
     await host.run("first");
-    return { host, builder: await open({ drives: "none" }), open };
+    return { host, builder: await open({ drives: "none" }), open, dir, env };
   }
 
   it("lets another host read and answer runs meanwhile, and ends with all that it wrote", async () => {
@@ -55,6 +56,31 @@ onBoth("a rebuild", (stage) => {
     await rebuilt;
     expect(await dump(host.views)).toEqual(kept);
     expect(await host.run("third")).toMatchObject({ status: "waiting" });
+  });
+
+  it("by the command ends while a host in another process is never idle, and costs it no run", async () => {
+    const { host, dir, env } = await two();
+    const statuses = new Set<string>();
+    let isOver = false;
+
+    async function work() {
+      while (!isOver) {
+        const run = await host.troupe.start({ agent: "helper", task: "Go" });
+        await run.result();
+        await run.approve();
+        statuses.add((await run.result()).status);
+      }
+    }
+
+    const workers = Promise.all([work(), work(), work()]);
+    const { status } = await cli(dir, ["rebuild", "core"], env);
+    isOver = true;
+    await workers;
+    expect([status, ...statuses]).toEqual([0, "completed"]);
+
+    const kept = await dump(host.views);
+    await host.troupe.rebuild("core");
+    expect(await dump(host.views)).toEqual(kept);
   });
 
   it("mends rows that are wrong", async () => {

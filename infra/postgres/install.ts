@@ -9,21 +9,16 @@ const LOCK = 0x74726f757065;
 const ENCODINGS = ["UTF8", "SQL_ASCII"];
 
 /** Some of the tables in the schema `troupe`. Their format is how many of the steps they have had. */
-interface Steps {
+export interface Part {
   name: string;
   /** PL/pgSQL statements that make the tables, and then change them. One that has been released is never edited. */
   steps: readonly string[];
 }
 
-/** A part that has only its first step may give that as its `definition`. */
-export type Part = Steps | { name: string; format: 1; definition: string };
-
 const HAS_FORMATS = "EXISTS (SELECT FROM pg_tables WHERE schemaname = 'troupe' AND tablename = 'formats')";
 
 /** Applies the steps that a part lacks, all or none. Any number of processes may do so at once. */
-export async function install(database: Database, given: Part): Promise<void> {
-  const part = "steps" in given ? given : { name: given.name, steps: [given.definition] };
-
+export async function install(database: Database, part: Part): Promise<void> {
   const found = (await formatOf(database, part)) ?? 0;
   const format = found < part.steps.length ? await upgrade(database, part) : found;
   if (format === part.steps.length) return;
@@ -32,7 +27,7 @@ export async function install(database: Database, given: Part): Promise<void> {
   throw new Problem("storage", `${thing} came from a newer Troupe (format ${format}). Upgrade to open this database.`);
 }
 
-async function formatOf(database: Database, part: Steps): Promise<number | undefined> {
+async function formatOf(database: Database, part: Part): Promise<number | undefined> {
   const [{ encoding = "", isInstalled = false } = {}] = await database.read<{ encoding: string; isInstalled: boolean }>(
     `SELECT current_setting('server_encoding') AS encoding, ${HAS_FORMATS} AS "isInstalled"`,
   );
@@ -45,7 +40,7 @@ async function formatOf(database: Database, part: Steps): Promise<number | undef
 }
 
 /** It asks before it creates, because `IF NOT EXISTS` needs the right to create even what exists. */
-async function upgrade(database: Database, part: Steps): Promise<number | undefined> {
+async function upgrade(database: Database, part: Part): Promise<number | undefined> {
   const steps = part.steps.map(
     (step, done) => `
       UPDATE troupe.formats SET format = ${done + 1} WHERE part = '${part.name}' AND format = ${done};
@@ -65,6 +60,6 @@ async function upgrade(database: Database, part: Steps): Promise<number | undefi
   return (await database.read<{ format: number }>(`DO ${literal(block)}; ${selectFormat(part)}`))[0]?.format;
 }
 
-function selectFormat({ name }: Steps): string {
+function selectFormat({ name }: Part): string {
   return `SELECT format FROM troupe.formats WHERE part = '${name}'`;
 }

@@ -19,8 +19,7 @@ const SWAP_WAIT = "300ms";
 
 const VIEWS: Part = {
   name: "views",
-  format: 1,
-  definition: "CREATE TABLE troupe.checkpoints (name text PRIMARY KEY, source text NOT NULL, position text NOT NULL);",
+  steps: ["CREATE TABLE troupe.checkpoints (name text PRIMARY KEY, source text NOT NULL, position text NOT NULL);"],
 };
 
 export async function openPostgresViews(url: string): Promise<Views> {

@@ -1,12 +1,12 @@
 import { rootOf } from "../../events/address.ts";
 import type { Logged, Position } from "../../events/commit.ts";
-import { START } from "../../infra/log/port.ts";
+import { isTombstone, START } from "../../infra/log/port.ts";
 import type { ViewSchema } from "../../infra/views/port.ts";
 import type { ProjectionDefinition } from "../project/projections.ts";
 import type { Projection } from "../projections/projection.ts";
 import { rebuildOnce, yielding } from "../projections/rebuild.ts";
 import { type TableParts, tablesOf } from "../projections/tables.ts";
-import { erasedRoots, isTombstone } from "../projections/tombstones.ts";
+import { erasedRoots } from "../projections/tombstones.ts";
 import { type Copy, Tracker } from "../projections/tracker.ts";
 import { projectionOf, Stopped } from "./plugin-fold.ts";
 

@@ -1,6 +1,6 @@
 import type { Search, SearchResult } from "../../commands/knowledge.ts";
 import { modelOf } from "../../events/passage.ts";
-import type { Found, Hit } from "../../infra/search/port.ts";
+import type { Found, Hit, SearchIndex } from "../../infra/search/port.ts";
 import type { Settings } from "../project/settings.ts";
 import { baseCollection } from "../search/changes.ts";
 import type { Customer, Embedder } from "../search/embedder.ts";
@@ -31,12 +31,26 @@ export class Searcher {
     this.#parts = parts;
   }
 
-  async search(base: string, { query, ...scope }: Search, customer: Customer, first = scope.limit): Promise<Answer> {
-    const { dir, settings, bases, indexer, embedder } = this.#parts;
-    await bases.ensure(base);
+  async search(base: string, search: Search, customer: Customer, first = search.limit): Promise<Answer> {
+    await this.#parts.bases.ensure(base);
+    return this.#parts.indexer.read((index) => this.#searchIn(index, base, search, customer, first));
+  }
+
+  fetch(base: string, hits: Hit[]): Promise<SearchResult[]> {
+    return this.#parts.indexer.read(async (index) => resultsOf(hits, await index.passages(baseCollection(base), hits)));
+  }
+
+  async #searchIn(
+    index: SearchIndex,
+    base: string,
+    { query, ...scope }: Search,
+    customer: Customer,
+    first: Search["limit"],
+  ): Promise<Answer> {
+    const { dir, settings, embedder } = this.#parts;
+    const collection = baseCollection(base);
 
     // A query must be embedded as the documents were, which is not yet as the settings say if they have just changed.
-    const [index, collection] = [await indexer.current(), baseCollection(base)];
     const space = settings.embedding && (await index.spaceOf(collection));
 
     // Some file systems keep accents apart from their letters.
@@ -55,11 +69,6 @@ export class Searcher {
         ? `Only words were searched, since ${base} has no vectors yet. Run: troupe kb sync ${base}`
         : warning,
     };
-  }
-
-  async fetch(base: string, hits: Hit[]): Promise<SearchResult[]> {
-    const index = await this.#parts.indexer.current();
-    return resultsOf(hits, await index.passages(baseCollection(base), hits));
   }
 }
 

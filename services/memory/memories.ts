@@ -82,9 +82,16 @@ export class Memories {
   }
 
   /** Only what bears on the query, best first. */
-  async related({ query = "", limit, ...scope }: Recollection, customer: Customer): Promise<Recalled> {
-    const { settings, indexer, embedder } = this.#parts;
-    const index = await indexer.current();
+  related(recollection: Recollection, customer: Customer): Promise<Recalled> {
+    return this.#parts.indexer.read((index) => this.#relatedIn(index, recollection, customer));
+  }
+
+  async #relatedIn(
+    index: SearchIndex,
+    { query = "", limit, ...scope }: Recollection,
+    customer: Customer,
+  ): Promise<Recalled> {
+    const { settings, embedder } = this.#parts;
     const { embedding, similarity } = settings;
 
     for (let depth = SPARE * limit; ; depth *= SPARE ** 2) {

@@ -1,10 +1,11 @@
 import { rootOf } from "../../events/address.ts";
 import type { Logged, Position } from "../../events/commit.ts";
+import { isTombstone } from "../../infra/log/port.ts";
 import type { Effort, ViewSchema, Views } from "../../infra/views/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import { dropDrafts } from "./drafts.ts";
 import { Batch, type Projection } from "./projection.ts";
-import { isTombstone, readUnlessErased } from "./tombstones.ts";
+import { readUnlessErased } from "./tombstones.ts";
 import type { Copy, TrackerParts } from "./tracker.ts";
 
 /** Runs may be waiting for a write, so its purge is bounded. Whoever erased the tree makes one that is not. */

@@ -1,14 +1,10 @@
 // An erased tree ends in a tombstone. What went before it may be deleted at any moment, under any reader.
 import { setImmediate } from "node:timers/promises";
 import { rootOf } from "../../events/address.ts";
-import type { Commit, Logged, Position } from "../../events/commit.ts";
+import type { Logged, Position } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
-import { type Log, START } from "../../infra/log/port.ts";
+import { isTombstone, type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
-
-export function isTombstone({ events }: Commit<{ type: string }>): boolean {
-  return events[0]?.type === "actor.erased";
-}
 
 /** A commit as readers see it, or undefined if its blobs have gone with its tree. */
 export async function readUnlessErased(

@@ -4,7 +4,7 @@ import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
-import type { Log } from "../../infra/log/port.ts";
+import { isErased, type Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTORS } from "../projections/actors.ts";
@@ -145,6 +145,10 @@ export class Runs {
 
     // A client that came before the first host could not be checked then.
     if (cluster) await checkSameLog(cluster, this.#parts.log);
+
+    for (const stream of streams) {
+      if (await isErased(this.#parts.log, stream)) throw new Problem("not_found", `Run "${id}" was forgotten.`);
+    }
 
     const recent = (await this.#roots(MOST_SUGGESTED)).map((row) => idOf(row.id));
     const remedy = didYouMean(id, recent) ?? ` "troupe runs" lists the runs of this ${cluster ? "cluster" : "folder"}.`;

@@ -4,6 +4,7 @@ import type { Logged } from "../../events/commit.ts";
 import { isTombstone } from "../../infra/log/port.ts";
 import type { IndexChange, SearchIndex } from "../../infra/search/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
+import { readUnlessErased } from "../projections/tombstones.ts";
 import { type Copy, Tracker, type TrackerParts } from "../projections/tracker.ts";
 import { changesIn, INDEXED_KINDS, isMemoryCollection } from "./changes.ts";
 
@@ -34,6 +35,17 @@ export class Indexer {
     return index;
   }
 
+  /** A rebuild empties the index in place, so a reading that it overtook is made again. */
+  async read<Result>(work: (index: SearchIndex) => Promise<Result>): Promise<Result> {
+    for (;;) {
+      const index = await this.current();
+      const before = await index.checkpoint();
+      const result = await work(index);
+
+      if ((await index.checkpoint()) >= before) return result;
+    }
+  }
+
   async rebuild(): Promise<void> {
     await (await this.#open()).tracker.rebuild();
   }
@@ -58,7 +70,7 @@ export class Indexer {
 
   async #start(): Promise<{ index: SearchIndex; tracker: Tracker }> {
     const index = await this.#parts.openSearch();
-    const tracker = new Tracker({ ...this.#parts, isKeeper: () => true }, copyIn(index, this.#parts.decoder));
+    const tracker = new Tracker({ ...this.#parts, isKeeper: () => true }, copyIn(index, this.#parts));
 
     try {
       await tracker.start();
@@ -70,12 +82,13 @@ export class Indexer {
   }
 }
 
-function copyIn(index: SearchIndex, decoder: Decoder): Copy {
+function copyIn(index: SearchIndex, parts: Parts): Copy {
   async function changesBy(commit: Logged, unwritten: IndexChange[]): Promise<IndexChange[]> {
     if (!INDEXED_KINDS.includes(commit.kind)) return [];
-    return isTombstone(commit)
-      ? removalsOf(addresseeOf(commit.stream), index, unwritten)
-      : changesIn(await decoder.read(commit));
+    if (isTombstone(commit)) return removalsOf(addresseeOf(commit.stream), index, unwritten);
+
+    const read = await readUnlessErased(commit, parts);
+    return read ? changesIn(read) : [];
   }
 
   return {

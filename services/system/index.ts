@@ -4,7 +4,7 @@ export type { Receipt } from "../../commands/letter.ts";
 export type { SendOptions } from "../../commands/reply.ts";
 export type { Envelope } from "../../events/envelope.ts";
 export type { Memory } from "../../events/memory.ts";
-export type { RunQuery, SqlRow, Stats, StatsQuery } from "../analytics/analytics.ts";
+export type { RunQuery, SqlRow, SqlRows, Stats, StatsQuery } from "../analytics/analytics.ts";
 export type { ForgetOptions, Forgettable, Forgotten } from "../erasure/erasure.ts";
 export type { Frame, Still } from "../history/frames.ts";
 export type { Outline } from "../history/outline.ts";

@@ -8,7 +8,7 @@ import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { Image } from "../../events/model.ts";
 import { type Priority, RUN_KINDS } from "../../events/run.ts";
-import type { RunQuery, SqlRow, Stats, StatsQuery } from "../analytics/analytics.ts";
+import type { RunQuery, SqlRows, Stats, StatsQuery } from "../analytics/analytics.ts";
 import type { ForgetOptions, Forgettable, Forgotten } from "../erasure/erasure.ts";
 import { typeableId } from "../kernel/codec.ts";
 import { COMMANDS } from "../kernel/host.ts";
@@ -154,7 +154,7 @@ export class Troupe {
   }
 
   /** One query over the views. It can change nothing. */
-  sql(text: string, values: unknown[] = []): Promise<SqlRow[]> {
+  sql(text: string, values: unknown[] = []): Promise<SqlRows> {
     return this.#services.analytics.sql(text, values);
   }
 

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { formatDuration } from "../../../events/duration.ts";
 import type { Cell } from "../../../infra/views/port.ts";
-import type { RunQuery, SqlRow, SqlRows, Stats, StatsQuery } from "../../analytics/analytics.ts";
+import type { RunQuery, SqlRow, Stats, StatsQuery } from "../../analytics/analytics.ts";
 import type { RunSummary } from "../../runs/summary.ts";
 import { openTroupe, type Troupe } from "../../system/troupe.ts";
 import { exposeDotenv } from "../process.ts";
@@ -70,9 +70,9 @@ export async function stats({ json, csv, ...query }: Format & StatsQuery): Promi
 /** Plugins are loaded, since a user's tables are brought up to date by their code. */
 export async function sql(text: string | undefined, values: string[], { json, csv }: Format): Promise<number> {
   exposeDotenv();
-  const rows = (await read((troupe) => warned(troupe).sql(text ?? "", values), {
+  const rows = await read((troupe) => warned(troupe).sql(text ?? "", values), {
     loadsDefinitions: hasPlugins(),
-  })) as SqlRows;
+  });
   const { columns } = rows;
 
   if (json) printJson(rows);

@@ -1,7 +1,7 @@
 // The commands that move a run on which has already started.
 import { Problem } from "../../../commands/problem.ts";
 import type { ForkOptions, Resolution, Run } from "../../runs/run.ts";
-import { hasEnded, type RunSummary } from "../../runs/summary.ts";
+import type { RunSummary } from "../../runs/summary.ts";
 import { needsPerson } from "../../runs/waits.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { read } from "../read-only.ts";
@@ -133,7 +133,7 @@ function resolutionOf({ done, retry, failed }: ResolveOptions): Resolution {
 }
 
 async function newestUnfinished(): Promise<string | undefined> {
-  const unfinished = (await read((troupe) => troupe.runs())).filter((run) => !hasEnded(run));
+  const unfinished = await read((troupe) => troupe.runs({ status: "unfinished" }));
   const chosen = unfinished.find(({ status }) => status === "interrupted") ?? unfinished[0];
 
   if (unfinished.length > 1) {

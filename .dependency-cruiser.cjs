@@ -1,6 +1,7 @@
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
-const DRIVERS = "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai)/";
+const DRIVERS =
+  "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai|mongodb|@grpc|undici|graphql)/";
 
 module.exports = {
   forbidden: [
@@ -36,7 +37,7 @@ module.exports = {
       "lazy-sdks",
       "A start loads no SDK, and no client of a server.",
       { path: "^services/" },
-      { path: ["^infra/models/[^/]+/", "^infra/.*(postgres|eventstore|nats)"], dynamic: false },
+      { path: ["^infra/(models|toolsets)/[^/]+/", "^infra/.*(postgres|eventstore|nats)"], dynamic: false },
     ),
   ],
   options: {

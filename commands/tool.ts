@@ -4,6 +4,9 @@ import type { Workspace } from "../events/run.ts";
 
 /** What a call effect asks of a tool. */
 export interface ToolRequest {
+  tool: string;
+  /** As the run knows it. */
+  isReadOnly?: boolean;
   /** `screen` asks whether the call needs approval, and `check` whether a lost call happened. */
   action: "screen" | "run" | "check";
   input: Json;
@@ -39,9 +42,14 @@ export interface ApprovalQuery {
   role?: string;
 }
 
-/** The bus subject on which a tool is served. */
+/** `mcp:github`, for that name itself and for `mcp:github.create_issue`. Undefined for any other tool. */
+export function toolsetOf(tool: string): string | undefined {
+  return /^(mcp|api|db):[^.]*/.exec(tool)?.[0];
+}
+
+/** The bus subject on which a tool is served. Those of a toolset share one. */
 export function toolSubject(tool: string): string {
-  return `tool:${tool}`;
+  return `tool:${toolsetOf(tool) ?? tool}`;
 }
 
 export const SHELL = "shell";

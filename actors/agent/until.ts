@@ -71,7 +71,14 @@ function workspaceCall({ policy, path }: AgentContext, key: string, asked: objec
     type: "call",
     key,
     to: toolSubject(UNTIL_TOOL),
-    input: (): ToolRequest => ({ action: "run", input, approved: false, allow: [], workspace: policy.workspace }),
+    input: (): ToolRequest => ({
+      tool: UNTIL_TOOL,
+      action: "run",
+      input,
+      approved: false,
+      allow: [],
+      workspace: policy.workspace,
+    }),
     essence: () => null,
     repeat: "safe",
   };

@@ -10,6 +10,6 @@ export function callTool(
   tool: string,
   input: Json,
 ): Pick<CallEffect<unknown, unknown>, "type" | "to" | "input" | "essence" | "repeat"> {
-  const request: ToolRequest = { action: "run", input, approved: false, allow: [] };
+  const request: ToolRequest = { tool, action: "run", input, approved: false, allow: [] };
   return { type: "call", to: toolSubject(tool), input: () => request, essence: () => input, repeat: "never" };
 }

@@ -59,6 +59,8 @@ function toolEffects<State, Own>(
     key: action === "run" ? key : `${key}:${action}`,
     to: toolSubject(tool.name),
     input: (): ToolRequest => ({
+      tool: tool.name,
+      isReadOnly: tool.readOnly,
       action,
       input: inputOf(),
       approved,

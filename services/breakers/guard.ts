@@ -76,10 +76,10 @@ export class Guard {
   /** A step's own timeout has its own breaker, or one impatient step would cool a tool for everyone. */
   async #callTool(subject: string, call: Call<ToolRequest>, options?: RequestOptions): Promise<Outcome> {
     const { bus, clock } = this.#parts;
-    const { action, timeout, undoes } = call.input;
+    const { tool, action, timeout, undoes } = call.input;
     if (action !== "run" || undoes) return bus.request(subject, call, options);
 
-    const name = `tool ${subject.slice(TOOLS.length)}${timeout ? ` within ${formatDuration(timeout)}` : ""}`;
+    const name = `tool ${tool}${timeout ? ` within ${formatDuration(timeout)}` : ""}`;
 
     // An earlier attempt may have taken effect, and must not be reported as a failure.
     const isAsked = !this.#isSound(name) && call.attempt === 1 && !call.effect.includes(":retry-");

@@ -6,6 +6,7 @@ import { collect, count, dollars, names } from "./arguments.ts";
 import { addErasureCommands } from "./erasure-program.ts";
 import { addHistoryCommands } from "./history-program.ts";
 import { addKnowledgeCommands } from "./knowledge-program.ts";
+import { addMcpCommand } from "./mcp-program.ts";
 
 const RUN = "a run's id";
 const REQUEST = "a request's id, if the run is waiting on more than one";
@@ -130,6 +131,7 @@ export function program(exit: (status: number) => void): Command {
   addAnalyticsCommands(troupe, exit);
   addHistoryCommands(troupe, exit);
   addErasureCommands(troupe, exit);
+  addMcpCommand(troupe, exit);
   addKnowledgeCommands(troupe, exit);
 
   command("send", "send any command to a run or an actor")

@@ -1,7 +1,10 @@
 import { recast } from "../../actors/agent/recast.ts";
 import type { Letter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
+import { toolsetOf } from "../../commands/tool.ts";
+import type { Listing } from "../../commands/toolset.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
+import { messageOf } from "../../events/failure.ts";
 import type { Bases } from "../knowledge/bases.ts";
 import { settingsOf, unpriced } from "../models/facts.ts";
 import type { Models } from "../models/models.ts";
@@ -10,12 +13,14 @@ import { modelsIn } from "../project/fields.ts";
 import type { Project } from "../project/project.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { PromptRenderer } from "../prompts/renderer.ts";
+import { resolved } from "../toolsets/listing.ts";
 
 export interface CastingParts {
   project: Project;
   /** Without this, agents are given no models, as for a replay. */
   models?: Models;
   prompts: PromptRenderer;
+  listing: Listing;
   bases: Pick<Bases, "list">;
 }
 
@@ -27,8 +32,9 @@ export interface Wishes {
 }
 
 /** Gives an agent all that its run keeps: its prompts, its models, and what is known of them. */
-export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingParts): Promise<AgentDefinition> {
+export async function cast(draft: DraftAgent, wishes: Wishes, parts: CastingParts): Promise<AgentDefinition> {
   const { project, models, prompts } = parts;
+  const agent = await equipped(draft, parts);
   const { instructions: compactor } = await prompts.role("compactor");
   if (!models) return { ...(await prompts.agent(agent)), compactor };
 
@@ -48,6 +54,28 @@ export async function cast(agent: DraftAgent, wishes: Wishes, parts: CastingPart
   if (unknown && isCapChosen) throw unpriced(unknown);
 
   return { ...(await prompts.agent(agent)), compactor, models: names, facts: Object.fromEntries(facts) };
+}
+
+export function goOnWithout(error: unknown, { warnings }: Project): void {
+  const warning = `${messageOf(error)} The run goes on without it.`;
+  if (!warnings.includes(warning)) warnings.push(warning);
+}
+
+/** Asks its toolsets what they have. All the tools of an optional one are optional. */
+async function equipped(agent: DraftAgent, { listing, project }: CastingParts): Promise<DraftAgent> {
+  const { optional } = agent;
+
+  const tools = await resolved(agent.tools, listing, (name, error) => {
+    if (!optional?.includes(name)) throw error;
+    goOnWithout(error, project);
+  });
+
+  const members = tools.flatMap(({ name }) => (optional?.includes(toolsetOf(name) ?? "") ? name : []));
+  return {
+    ...agent,
+    tools,
+    optional: optional && [...optional.filter((name) => toolsetOf(name) !== name), ...members],
+  };
 }
 
 /** An agent that starts in a fork gets the fork's model and instructions, whatever its parent remembers. */

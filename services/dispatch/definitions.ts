@@ -14,7 +14,8 @@ import { limitsOf } from "../project/agents.ts";
 import type { DraftWorkflow } from "../project/workflows.ts";
 import type { Role } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
-import { type CastingParts, cast, type Wishes } from "./casting.ts";
+import { resolved } from "../toolsets/listing.ts";
+import { type CastingParts, cast, goOnWithout, type Wishes } from "./casting.ts";
 
 type Grants = Pick<AgentDefinition, "tools" | "knowledge" | "optional">;
 
@@ -84,6 +85,7 @@ export class Definitions {
   }
 
   async #loneWorkflow({ schedule: _, ...draft }: DraftWorkflow): Promise<WorkflowDefinition> {
+    const tools = await resolved(draft.tools, this.#parts.listing);
     const agents = await Promise.all(draft.agents.map((agent) => this.agent(agent)));
     const steps = draft.steps.some((step) => "debate" in step)
       ? await Promise.all(draft.steps.map((step) => this.#step(step)))
@@ -96,11 +98,12 @@ export class Definitions {
     return {
       ...draft,
       steps,
+      tools,
       agents,
       healer: base && (await this.#healer(base)),
       replanner:
         base && draft.onFailure === "replan"
-          ? await this.#orchestrator(base, { tools: draft.tools, knowledge: [] }, agents, false)
+          ? await this.#orchestrator(base, { tools, knowledge: [] }, agents, false)
           : undefined,
     };
   }
@@ -108,7 +111,10 @@ export class Definitions {
   async #step(step: Step): Promise<Step> {
     if (!("debate" in step)) return step;
 
-    const members = step.panel.members.map(async (member) => ({ ...member, agent: await this.agent(member.agent) }));
+    const members = step.panel.members.map(async (member) => ({
+      ...member,
+      agent: onlyLooking(await this.agent(member.agent)),
+    }));
     return { ...step, panel: { ...step.panel, members: await Promise.all(members) } };
   }
 
@@ -141,11 +147,12 @@ export class Definitions {
 
   /** What Troupe's general agents have: every tool and knowledge base. Their memory needs no tool. */
   async #everything(): Promise<Grants> {
-    const { project, bases } = this.#parts;
+    const { project, bases, listing } = this.#parts;
     const knowledge = (await bases.list()).map(({ name }) => name);
     const unneeded = [ADD_TOOL, RECALL_TOOL, ...(knowledge.length > 0 ? [] : [SEARCH_TOOL])];
 
-    const tools = project.tools.all.filter(({ name }) => !unneeded.includes(name));
+    const wanted = project.tools.all.filter(({ name }) => !unneeded.includes(name));
+    const tools = await resolved(wanted, listing, (_name, error) => goOnWithout(error, project));
     return knowledge.length > 0 ? { tools, knowledge, optional: [SEARCH_TOOL] } : { tools };
   }
 
@@ -172,6 +179,12 @@ export class Definitions {
       limits: limitsOf(project.settings),
     };
   }
+}
+
+/** A member of a debate may look things up, but does nothing while it only has an opinion to give. */
+function onlyLooking(agent: AgentDefinition): AgentDefinition {
+  const tools = agent.tools.filter(({ readOnly }) => readOnly);
+  return { ...agent, tools, optional: agent.optional?.filter((each) => tools.some(({ name }) => name === each)) };
 }
 
 /** All that can be reached from a start by one or more steps, each once. */

@@ -12,14 +12,11 @@ import { answerTo, ToolRecord } from "../history/record.ts";
 import { BoundedMap } from "../kernel/bounded-map.ts";
 import type { Ports } from "../kernel/host.ts";
 import { commitsOf } from "../kernel/replay.ts";
-import type { Project } from "../project/project.ts";
 
 const TOOLS = toolSubject("");
 const RECORDS_KEPT = 20;
 
-interface Parts extends Pick<Ports, "bus" | "log" | "decoder" | "actors"> {
-  project: Project;
-}
+type Parts = Pick<Ports, "bus" | "log" | "decoder" | "actors">;
 
 /** A run's record, and the run that it was itself forked from. */
 interface Original {
@@ -41,16 +38,16 @@ export class Desk {
   get bus(): Bus {
     return intercepted(this.#parts.bus, (subject, request, options) => {
       const { fork, ...call } = (subject.startsWith(TOOLS) ? request : {}) as Call<ToolRequest>;
-      return fork && this.#call(subject.slice(TOOLS.length), call, fork, options);
+      return fork && this.#call(call.input.tool, call, fork, options);
     });
   }
 
   async #call(tool: string, call: Call<ToolRequest>, fork: Fork, options?: RequestOptions): Promise<Outcome> {
-    const { bus, project } = this.#parts;
+    const { bus } = this.#parts;
     const make = (made = call): Promise<Outcome> => bus.request(toolSubject(tool), made, options);
 
     if (tool === UNTIL_TOOL) return make({ ...call, stream: await this.#preparerOf(call.stream) });
-    if (fork.calls === "repeat" || project.tools.all.find(({ name }) => name === tool)?.readOnly) return make();
+    if (fork.calls === "repeat" || call.input.isReadOnly) return make();
 
     const recorded = await this.#recorded(tool, call, fork.of);
     if (recorded) return answerTo(call.input, recorded);

@@ -1,10 +1,27 @@
-import type { AgentDefinition } from "../../events/definitions.ts";
+import { toolsetOf } from "../../commands/tool.ts";
+import type { Listing } from "../../commands/toolset.ts";
+import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { isObject } from "../../events/json.ts";
 import type { History } from "./history.ts";
 
 /** Every agent that a run was started with, wherever its kind keeps them. */
 export function agentsIn({ commits }: History): AgentDefinition[] {
   return agentsUnder(commits[0]?.events[0]?.data.definition);
+}
+
+/** What the toolsets had when a run was started, as far as its definitions tell. */
+export function recordedListing({ commits }: History): Listing {
+  const tools = [
+    ...new Map(toolsUnder(commits[0]?.events[0]?.data.definition).map((tool) => [tool.name, tool])).values(),
+  ];
+  return async (toolset) => tools.filter(({ name }) => toolsetOf(name) === toolset);
+}
+
+function toolsUnder(value: unknown): ToolDefinition[] {
+  if (typeof value !== "object" || value === null) return [];
+
+  const isTool = isObject(value) && typeof value.name === "string" && typeof value.mayAsk === "boolean";
+  return isTool ? [value as ToolDefinition] : Object.values(value).flatMap(toolsUnder);
 }
 
 function agentsUnder(value: unknown): AgentDefinition[] {

@@ -21,6 +21,7 @@ import { Registry } from "./registry.ts";
 import { type Settings, settingsOutlines } from "./settings.ts";
 import { roleFlaw, slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
+import { ToolRegistry } from "./tool-registry.ts";
 import { WorkflowFile } from "./workflow-file.ts";
 import { type DraftWorkflow, workflowFrom } from "./workflows.ts";
 import { outlineOf } from "./yaml.ts";
@@ -68,7 +69,9 @@ export class Project {
 
     this.dir = dir;
     this.settings = settings;
-    this.tools = new Registry("tool", hint("plugins", "Check that its plugin in plugins/ loads."));
+    this.tools = new ToolRegistry(hint("plugins", "Check that its plugin in plugins/ loads."), [
+      ...settings.toolsets.keys(),
+    ]);
     this.prompts = new Prompts(dir, settings);
     this.agents = new Registry("agent", hint("agents", "Define it in agents/NAME.yaml."));
     this.workflows = new Registry("workflow", hint("workflows", "Define it in workflows/NAME.yaml."));

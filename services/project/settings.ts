@@ -9,7 +9,9 @@ import type { EmbeddingModel } from "../../events/passage.ts";
 import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
 import type { Outline } from "./flaws.ts";
 import { type ModelSettings, ModelsSettings, ProviderSettings } from "./model-settings.ts";
+import { SandboxSettings } from "./sandbox.ts";
 import { readSource } from "./source.ts";
+import { type ToolsetSettings, toolsetFields, toolsetsIn } from "./toolsets/settings.ts";
 import { outlineOf } from "./yaml.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -58,6 +60,8 @@ export const SettingsFile = sparse(
     retention: Duration.refine((time) => time > 0, "must be more than nothing. Leave it out to keep runs for good")
       .optional()
       .describe("How long a run is kept once it has ended. Then it is forgotten."),
+    ...toolsetFields,
+    sandbox: SandboxSettings.optional().describe("How shell commands are confined."),
     allow: Names.optional().describe("Shell commands that need no approval."),
     debate: z.enum(["auto", "always"]).optional().describe("With always, plans that only read are debated too."),
     roles: z
@@ -84,6 +88,8 @@ export interface Settings {
   memory: boolean;
   cache: number | undefined;
   retention?: number;
+  toolsets: ReadonlyMap<string, ToolsetSettings>;
+  sandbox: SandboxSettings | undefined;
   allow: string[];
   debate: "auto" | "always";
   roles: Readonly<Record<string, string[]>>;
@@ -117,6 +123,8 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     memory,
     cache,
     retention: overlay?.retention ?? base?.retention,
+    toolsets: toolsetsIn([base ?? {}, overlay ?? {}]),
+    sandbox: overlay?.sandbox ?? base?.sandbox,
     allow,
     debate,
     roles: { ...base?.roles, ...overlay?.roles },

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { ASK_USER, NO_QUESTION } from "../../actors/calls/requests.ts";
 import { validatorOf } from "../../actors/schemas/validator.ts";
 import { isOneValue } from "../../actors/templates/template.ts";
+import { toolsetOf } from "../../commands/tool.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import type { DebateDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { Duration } from "../../events/duration.ts";
@@ -142,6 +143,7 @@ const FLAWS: Record<Kind, (id: string, fields: StepFields, around: Surroundings)
 
 function toolFlaws(id: string, { tool = "", with: given }: StepFields, { tools, runnable }: Surroundings): Flaw[] {
   if (!tools.has(tool)) return at(["tool"], tools.obstacleTo(tool));
+  if (toolsetOf(tool) === tool) return at(["tool"], `step "${id}" must name one tool of ${tool}, as ${tool}.NAME.`);
 
   if (tool === ASK_USER.name && String(given?.question ?? "").trim() === "") {
     return at(["with"], `step "${id}": ${NO_QUESTION.message} Put it under "with".`);
@@ -177,19 +179,16 @@ function isList(value: unknown): boolean {
   return Array.isArray(value) || (typeof value === "string" && isOneValue(value));
 }
 
-/** A member may look things up, but does nothing while it only has an opinion to give. */
 function panelOf({ members = [], rounds, quorum }: StepFields, { agents, settings }: Surroundings): DebateDefinition {
   return {
     members: members.map(({ agent: named, name = named, model, veto: hasVeto = false }) => {
       const agent = agents.get(named);
-      const tools = agent.tools.filter(({ readOnly }) => readOnly);
       const models = model ? modelsIn(model) : agent.models;
-      const optional = agent.optional?.filter((each) => tools.some((tool) => tool.name === each));
 
       return {
         name,
         hasVeto,
-        agent: { ...agent, models, tools, optional, agents: undefined, until: undefined, memory: undefined },
+        agent: { ...agent, models, agents: undefined, until: undefined, memory: undefined },
       };
     }),
     rounds: rounds ?? settings.limits.rounds,

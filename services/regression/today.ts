@@ -2,7 +2,7 @@
 import type { AgentDefinition, ConversationDefinition, OrchestratorDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import { Definitions } from "../dispatch/definitions.ts";
-import { agentsIn, withModelsOf } from "../history/agents.ts";
+import { agentsIn, recordedListing, withModelsOf } from "../history/agents.ts";
 import type { History } from "../history/history.ts";
 import type { Project } from "../project/project.ts";
 import { PromptRenderer } from "../prompts/renderer.ts";
@@ -23,6 +23,7 @@ export async function definitionToday(
   const definitions = new Definitions(
     {
       project,
+      listing: recordedListing(history),
       prompts: new PromptRenderer(project.prompts, trackRecordOf),
       bases: { list: async () => bases.map((name) => ({ name, isSettled: true })) },
     },

@@ -3,19 +3,23 @@ import { schemaFlaw } from "../../actors/schemas/validator.ts";
 import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import { RECALL } from "../../commands/memory.ts";
 import { SHELL, type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import { type Listing, listingSubject } from "../../commands/toolset.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { pathOf } from "../../events/address.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { canonical, isObject, type Json } from "../../events/json.ts";
+import { recordedListing } from "../history/agents.ts";
 import type { History } from "../history/history.ts";
 import { movesIn, type Readers, settledBy } from "../history/moves.ts";
 import { answerTo, outcomeOf, ToolRecord } from "../history/record.ts";
 
 const TOOLS = toolSubject("");
+const LISTINGS = listingSubject("");
 const UNTIL = toolSubject(UNTIL_TOOL);
 
 export class Understudy {
   readonly #record: ToolRecord;
+  readonly #listing: Listing;
   readonly #tools: readonly ToolDefinition[];
   /** The recorded outcomes of recalls and of `until`, oldest first. The last of each kind is given again and again. */
   readonly #chores = new Map<string, Outcome[]>();
@@ -25,6 +29,7 @@ export class Understudy {
   constructor(history: History, readers: Readers, tools: readonly ToolDefinition[]) {
     this.#record = new ToolRecord(history, readers);
     this.#tools = tools;
+    this.#listing = recordedListing(history);
 
     for (const move of movesIn(history, readers)) {
       const effect = settledBy(move);
@@ -36,11 +41,10 @@ export class Understudy {
   }
 
   /** Undefined for a request that may go on, since it stays inside the rerun or is for a model. */
-  answer(subject: string, request: unknown): Outcome | undefined {
+  answer(subject: string, request: unknown): Outcome | Promise<ToolDefinition[]> | undefined {
+    if (subject.startsWith(LISTINGS)) return this.#listing(subject.slice(LISTINGS.length));
     if (subject === UNTIL || subject === RECALL) return this.#chore(subject, request as Call<unknown>);
-    return subject.startsWith(TOOLS)
-      ? this.#call(subject.slice(TOOLS.length), request as Call<ToolRequest>)
-      : undefined;
+    return subject.startsWith(TOOLS) ? this.#call(request as Call<ToolRequest>) : undefined;
   }
 
   #chore(subject: string, { stream, input }: Call<unknown>): Outcome | undefined {
@@ -50,8 +54,8 @@ export class Understudy {
     return outcome ?? (subject === UNTIL ? failed("tool", 'The recording has no "until" check here.') : undefined);
   }
 
-  #call(tool: string, call: Call<ToolRequest>): Outcome {
-    const { action, input } = call.input;
+  #call(call: Call<ToolRequest>): Outcome {
+    const { tool, action, input } = call.input;
     const recorded = this.#record.outcomeOf(tool, call) ?? this.#alike(tool, input);
     if (recorded || action !== "run") return answerTo(call.input, recorded ?? failed("tool", ""));
 

@@ -9,6 +9,7 @@ export type { Outcome } from "../../commands/letter.ts";
 export { Problem, type ProblemCode } from "../../commands/problem.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
+export { NoAnswer } from "../../infra/toolsets/port.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
 export { defineWorkflow, type WorkflowOptions } from "../project/define-workflow.ts";
 export type { Flow, Workflow } from "../project/flow.ts";

@@ -9,10 +9,6 @@ import { work } from "../cluster/worker.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { forwarder } from "../kernel/unclaimed.ts";
-import { tryDataFolder } from "../project/data-folder.ts";
-import { serveCrawler } from "../reading/crawler/serve.ts";
-import { serveFiles } from "../reading/files.ts";
-import { serveTool } from "../tools/serve.ts";
 import { folderPresence } from "./adapters.ts";
 import type { Base } from "./base.ts";
 
@@ -41,18 +37,6 @@ interface Stateful {
   log: Log;
   decoder: Decoder;
   kernel: Kernel;
-}
-
-/** Serves the calls that need no log. */
-export function serveTools(base: Base): void {
-  const { project, share } = base;
-
-  if (share.readers.has("files")) serveFiles({ ...base, dir: project.dir });
-  if (share.readers.has("crawler")) serveCrawler(base);
-
-  // The file tools keep their journal there.
-  if (share.tools.size > 0) tryDataFolder(project.dir);
-  for (const tool of project.runnable) if (share.tools.has(tool.name)) serveTool(tool, { ...base, dir: project.dir });
 }
 
 /** Joins a cluster as a host. One that has only tools has no log, and takes no commands from the queues. */

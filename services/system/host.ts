@@ -2,8 +2,9 @@ import { messageOf } from "../../events/failure.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
-import { serveTools, takeDuties } from "./duties.ts";
+import { takeDuties } from "./duties.ts";
 import { closeServices, servicesOn } from "./services.ts";
+import { ToolHost } from "./tools.ts";
 
 const ANSWER_WITHIN = 2000;
 
@@ -22,12 +23,16 @@ export async function openHost(options: InnerOptions): Promise<Host> {
 
   // Tools run what a model asks for, so their host is better off without the keys to the log.
   if (cluster && share.kinds.size === 0) {
-    serveTools(base);
+    const tools = new ToolHost(base);
     const duties = await takeDuties(base, cluster);
     return {
       base,
       troubles: async () => busTroubles(),
-      drain: (grace) => duties.drain(grace).then(() => closeBase(base)),
+      drain: (grace) =>
+        duties
+          .drain(grace)
+          .then(() => tools.close())
+          .then(() => closeBase(base)),
     };
   }
 

@@ -3,6 +3,7 @@ import { unescape as decoded } from "node:querystring";
 import { Problem } from "../../commands/problem.ts";
 import type { Project } from "../project/project.ts";
 import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
+import { variablesIn } from "../project/toolsets/settings.ts";
 import { isPrivate } from "../tools/builtin/folder/protected.ts";
 
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
@@ -20,19 +21,22 @@ export function secretsIn(project: Project): string[] {
   const { env, dotenv } = project.settings;
   const keys = new Set(declaredSecrets(project));
 
+  const addresses = [...SERVER_VARIABLES, ...variablesIn([...project.settings.toolsets.values()], false)];
+
   return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
     if (keys.has(name) || name === "TROUPE_WEBHOOK") return value.trim();
 
-    const found = SERVER_VARIABLES.includes(name) ? secretsInUrl(value.trim()) : SECRET_NAME.test(name) ? [value] : [];
+    const found = SECRET_NAME.test(name) ? [value] : addresses.includes(name) ? secretsInUrl(value.trim()) : [];
     return found.filter((secret) => !PLAIN_WORD.test(secret)).map((secret) => secret.trim());
   });
 }
 
 /** The variables that providers and tools say are secret. */
-export function declaredSecrets({ providers, runnable }: Project): string[] {
+export function declaredSecrets({ providers, runnable, settings }: Project): string[] {
   return [
     ...[...providers.values()].flatMap(({ key }) => key ?? []),
     ...runnable.flatMap(({ secrets = [] }) => secrets),
+    ...variablesIn([...settings.toolsets.values()], true),
   ];
 }
 

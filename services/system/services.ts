@@ -26,18 +26,21 @@ import { Lookout } from "../runs/lookout.ts";
 import { Requests } from "../runs/requests.ts";
 import { Runs } from "../runs/runs.ts";
 import { declareSchedules } from "../schedules/declare.ts";
+import { listingOn } from "../toolsets/listing.ts";
 import { serveWebhook } from "../webhook/webhook.ts";
 import { wireAnalytics } from "./analytics.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
 import { checkBelonging } from "./belonging.ts";
 import type { Core } from "./core.ts";
-import { type Duties, serveTools, takeDuties } from "./duties.ts";
+import { type Duties, takeDuties } from "./duties.ts";
 import { wireErasure } from "./erasure.ts";
 import { wireKnowledge } from "./knowledge.ts";
 import { closeStores, openStores, type Stores } from "./stores.ts";
+import { ToolHost } from "./tools.ts";
 
 /** The service registry: every part of one system, made here and nowhere else. */
 export interface Services extends Core {
+  tools: ToolHost;
   histories: Histories;
   analytics: Analytics;
   erasure: Erasure;
@@ -83,7 +86,7 @@ export async function closeServices(services: Services, grace = 0): Promise<void
   services.patience.giveUp();
   await erasure.close();
   lookout.close();
-  await Promise.all([duties?.close(), projector.close(), indexer.close(), analytics.close()]);
+  await Promise.all([duties?.close(), projector.close(), indexer.close(), analytics.close(), services.tools.close()]);
 
   await closeBase(services);
   await closeStores(services);
@@ -123,13 +126,13 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const follower = new Follower({ ...parts, kernel, runs, lookout });
   const { bases, indexer } = wireKnowledge({ ...parts, projector, record });
   const prompts = new PromptRenderer(project.prompts, (agent) => trackRecordOf(agent, projector));
-  const casting = { ...parts, models, bases, prompts };
+  const casting = { ...parts, models, bases, prompts, listing: listingOn(bus) };
   const starts = new Starts(casting);
   const histories = new Histories({ ...parts, projector });
   const fork = async (original: string, sent: Sent, from: string): Promise<Receipt> =>
     (await import("../forks/fork.ts")).forkOf(original, sent, from, casting);
 
-  serveTools(given);
+  const tools = new ToolHost(given);
   requests.serve(bus);
   if (project.settings.webhook && share.kinds.size > 0) serveWebhook(project.settings.webhook, parts);
   new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, fork, isLocal: !cluster }).serve(
@@ -138,7 +141,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
 
   const core: Core = { ...parts, projector, kernel, lookout, runs, follower, bases, indexer };
   const analytics = await wireAnalytics(core);
-  return { ...core, histories, analytics, erasure: await wireErasure({ ...core, analytics }) };
+  return { ...core, tools, histories, analytics, erasure: await wireErasure({ ...core, analytics }) };
 }
 
 function keeperOfViews({ cluster, views, drives }: Base & Stores): () => boolean {

@@ -43,7 +43,7 @@ export function shareOf(names: readonly string[], project: Project): Share {
 function menuOf(project: Project): Map<string, Part> {
   const own = usersActors(project).map(({ kind }) => kind);
   const providers = [...project.providers.keys()];
-  const tools = project.runnable.map(({ name }) => name);
+  const tools = [...project.runnable.map(({ name }) => name), ...project.settings.toolsets.keys()];
 
   return new Map<string, Part>([
     ...[...RUN_KINDS, ...own].map((kind): [string, Part] => [kind, { kinds: [kind] }]),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { toolsetOf } from "../../commands/tool.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
 
@@ -90,7 +91,10 @@ export const ApprovalTerms = z.strictObject({
 
 // Strict, because a misspelt `approval` would otherwise let a tool run unasked.
 const Options = z.strictObject({
-  name: z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or any of _ . : -"),
+  name: z
+    .string()
+    .regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or any of _ . : -")
+    .refine((name) => !toolsetOf(name), "must not begin with mcp:, api: or db:, which name the settings' toolsets"),
   description: z.string().min(1),
   input: z.instanceof(z.ZodType, { error: "must be a zod schema, such as z.object({})" }),
   repeat: z.enum(["safe", "never"]).optional(),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { z } from "zod";
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
-import { isProblem, Problem } from "../../commands/problem.ts";
+import { isProblem } from "../../commands/problem.ts";
 import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { explain } from "../../commands/validation.ts";
@@ -9,8 +9,9 @@ import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json, mapLeaves } from "../../events/json.ts";
-import type { Bus } from "../../infra/bus/port.ts";
+import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
+import { NoAnswer } from "../../infra/toolsets/port.ts";
 import { placeOf } from "../text/place.ts";
 import { HIDDEN } from "../text/secrets.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
@@ -29,21 +30,27 @@ export function callOf(context: ToolContext): Call<ToolRequest> {
   return Reflect.get(context, CALL);
 }
 
-interface Parts {
+export interface ToolParts {
   dir: string;
   bus: Bus;
   clock: Clock;
   project: { settings: { env: Readonly<NodeJS.ProcessEnv> } };
 }
 
-/** Answers a tool's calls on the bus. Whatever the tool does, the answer is an outcome and never an error. */
-export function serveTool(tool: AnyTool, parts: Parts): void {
+export type Answerer = (call: Call<ToolRequest>, signal: AbortSignal) => Promise<Outcome>;
+
+export function serveTool(tool: AnyTool, parts: ToolParts): Stop {
+  return parts.bus.serve(toolSubject(tool.name), answererOf(tool, parts));
+}
+
+/** Whatever the tool does, the answer is an outcome and never an error. */
+export function answererOf(tool: AnyTool, parts: ToolParts): Answerer {
   const usualTimeout = Duration.parse(tool.timeout ?? "1h");
   const secrets = new ToolSecrets(tool, parts.project.settings.env);
   /** The unsafe calls in flight, by key. A person's retry must not run beside the call that it doubts. */
   const running = new Map<string, Promise<Outcome>>();
 
-  parts.bus.serve<Call<ToolRequest>>(toolSubject(tool.name), (call, signal) => {
+  return (call, signal) => {
     const { action, timeout = usualTimeout } = call.input;
     const isSafe = action !== "run" || isSafeToRepeat(tool);
 
@@ -57,9 +64,7 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
 
     const work = (controller: AbortController): Promise<Outcome> =>
       perform(tool, call, controller, { ...parts, secrets })
-        .catch((error) =>
-          failed(isProblem(error, "unavailable", "storage") ? "unavailable" : "tool", describe(error, parts.dir)),
-        )
+        .catch((error) => failed(isPassing(error) ? "unavailable" : "tool", describe(error, parts.dir)))
         .then((outcome) => secrets.hideIn(outcome));
     const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
@@ -67,14 +72,14 @@ export function serveTool(tool: AnyTool, parts: Parts): void {
     const outcome = running.get(call.key) ?? start().finally(() => running.delete(call.key));
     running.set(call.key, outcome);
     return outcome;
-  });
+  };
 }
 
 async function perform(
   tool: AnyTool,
   call: Call<ToolRequest>,
   controller: AbortController,
-  parts: Parts & { secrets: ToolSecrets },
+  parts: ToolParts & { secrets: ToolSecrets },
 ): Promise<Outcome> {
   const { action, approved, allow, workspace, undoes, input: given } = call.input;
   const context: ToolContext<string> & { [CALL]: typeof call } = {
@@ -151,7 +156,7 @@ async function act(tool: AnyTool, context: ToolContext, work: () => unknown): Pr
     return resultOf(await work());
   } catch (error) {
     // A request that is aborted half way may well have arrived.
-    const isInDoubt = context.signal.aborted && !(error instanceof Problem && error.code === "cancelled");
+    const isInDoubt = error instanceof NoAnswer || (context.signal.aborted && !isProblem(error, "cancelled"));
     if (isInDoubt && !isSafeToRepeat(tool)) return UNKNOWN;
     throw error;
   }
@@ -169,6 +174,10 @@ function resultOf(output: unknown): Outcome {
   } catch (error) {
     return lost(`is not JSON: ${messageOf(error).split("\n")[0]}`);
   }
+}
+
+function isPassing(error: unknown): boolean {
+  return error instanceof NoAnswer || isProblem(error, "unavailable", "storage");
 }
 
 /** These two are a mistake in the tool's code, and not something that it meant to say. */

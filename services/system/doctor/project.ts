@@ -51,6 +51,8 @@ function variablesAlone(dir: string): Settings {
     similarity: 0,
     memory: true,
     cache: undefined,
+    toolsets: new Map(),
+    sandbox: undefined,
     allow: [],
     debate: "auto",
     roles: {},

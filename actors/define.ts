@@ -22,6 +22,8 @@ export interface Behaviour<State, Command, Event> {
   answer?(state: State, command: Command, moment: Moment): Json | undefined;
   /** What follows from a state by itself. It is asked after every decision, until it gives nothing. */
   proceed?(state: State, moment: Moment): Event[];
+  /** Whether the log may keep, for replays to check, parts of its commands and results that no event holds. */
+  keepsInputs?: boolean;
   /** The work that is wanted now. */
   effects?(state: State): Effects<State, Event>;
 }

@@ -6,7 +6,7 @@ import { JsonObject } from "../events/json.ts";
 import { Image, Thinking } from "../events/model.ts";
 import { Policy } from "../events/run.ts";
 import type { Typed } from "../events/schemas.ts";
-import { cancelCommands, signedCommands, startOptions, Text } from "./run.ts";
+import { cancelCommands, delayCommands, signedCommands, startOptions, Text } from "./run.ts";
 
 /** As Base64 that is 5 MB, the most that every service takes. */
 export const MOST_IMAGE_BYTES = 3_750_000;
@@ -67,6 +67,7 @@ export const agentCommands = {
   "agent.fund": z.object({}),
   "agent.recast": Recast,
   ...cancelCommands,
+  ...delayCommands,
   ...signedCommands,
 };
 

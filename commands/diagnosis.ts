@@ -1,7 +1,7 @@
 import { Case } from "../events/diagnosis.ts";
 import type { Typed } from "../events/schemas.ts";
-import { cancelCommands, signedCommands } from "./run.ts";
+import { cancelCommands, delayCommands, signedCommands } from "./run.ts";
 
-export const diagnosisCommands = { "diagnosis.launch": Case, ...cancelCommands, ...signedCommands };
+export const diagnosisCommands = { "diagnosis.launch": Case, ...cancelCommands, ...delayCommands, ...signedCommands };
 
 export type DiagnosisCommand = Typed<typeof diagnosisCommands>;

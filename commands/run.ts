@@ -84,4 +84,7 @@ export const releaseCommands = {
     .describe("Ends the quarantines of a run, or of any other actor as `KIND:ID`."),
 };
 
+/** Only a fork sends it, to its own runs. */
+export const delayCommands = { "run.delay": z.object({ by: z.number() }) };
+
 export const CANCEL = { type: "run.cancel", data: {} };

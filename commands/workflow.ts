@@ -3,7 +3,7 @@ import { Json } from "../events/json.ts";
 import type { Typed } from "../events/schemas.ts";
 import type { WorkflowDefinition } from "../events/steps.ts";
 import { workflowEvents } from "../events/workflow.ts";
-import { cancelCommands, signedCommands, startOptions } from "./run.ts";
+import { cancelCommands, delayCommands, signedCommands, startOptions } from "./run.ts";
 
 /** `workflow.start` as anyone may send it. With the project's definitions added, it becomes `workflow.launch`. */
 export const StartWorkflow = z
@@ -14,6 +14,7 @@ export const workflowCommands = {
   // A definition can be large, and is checked anyway as part of the event.
   "workflow.launch": workflowEvents["workflow.started"].extend({ definition: z.custom<WorkflowDefinition>() }),
   ...cancelCommands,
+  ...delayCommands,
   ...signedCommands,
 };
 

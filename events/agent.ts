@@ -8,7 +8,7 @@ import { Json } from "./json.ts";
 import { Recalled, Remembered } from "./memory.ts";
 import { Image, Reply, Usage } from "./model.ts";
 import { Preparation, RoundCheck } from "./round.ts";
-import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
+import { Cancelled, Completed, delayEvents, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
 const call = z.string().describe("`TURN.N`: the Nth call in the reply of that turn, which holds its arguments.");
@@ -79,6 +79,7 @@ export const agentEvents = {
   "diagnosis.requested": DiagnosisRequested,
   "message.queued": MessageQueued,
   ...runEvents,
+  ...delayEvents,
   ...callEvents,
 };
 

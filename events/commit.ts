@@ -76,6 +76,8 @@ export interface Commit<Event = StoredEvent> {
   owner?: string;
   /** In a fork: the root that this commit was first made in. */
   copyOf?: string;
+  /** It was made in another log. */
+  isImported?: true;
 }
 
 export type Logged<Event = StoredEvent> = Commit<Event> & { position: Position };

@@ -4,7 +4,7 @@ import { childEvents } from "./child.ts";
 import { AgentDefinition, Healer, ToolDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Json, JsonObject } from "./json.ts";
-import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
+import { Cancelled, Completed, delayEvents, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 
 /** The work that keeps failing. */
@@ -56,6 +56,7 @@ export const diagnosisEvents = {
   "diagnosis.cancelled": Cancelled,
   "message.queued": MessageQueued,
   ...runEvents,
+  ...delayEvents,
   ...callEvents,
   ...childEvents,
 };

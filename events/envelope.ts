@@ -2,7 +2,7 @@ import { z } from "zod";
 import { idOf, pathOf, rootOf } from "./address.ts";
 import { type Cause, type Logged, type Position, versionBefore } from "./commit.ts";
 import { hash } from "./hash.ts";
-import { JsonObject } from "./json.ts";
+import { isObject, JsonObject } from "./json.ts";
 
 /** An event as an actor gives it, and as the decoder gives it back. */
 export interface BareEvent {
@@ -21,6 +21,10 @@ export const Envelope = z.object({
   correlationId: z.string().describe("The id of the root run or actor."),
   causationId: z.string().describe("The id of the command or effect that led to it."),
   data: JsonObject,
+  isCopy: z
+    .literal(true)
+    .optional()
+    .describe("It did not happen again: a fork copied it, or was given it as the result of a call that was not made."),
 });
 export type Envelope = z.infer<typeof Envelope>;
 
@@ -40,7 +44,14 @@ export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
     correlationId: idOf(rootOf(commit.stream)),
     causationId: causationOf(commit, causes[index]),
     data,
+    ...((commit.copyOf !== undefined || (isBorrowed(causes[index]) && causes[index] !== causes[index - 1])) && {
+      isCopy: true as const,
+    }),
   }));
+}
+
+function isBorrowed(cause: Cause | undefined): boolean {
+  return cause?.effect !== undefined && isObject(cause.given) && cause.given.isBorrowed === true;
 }
 
 function eventPosition(commit: Position, index: number): Position {

@@ -23,6 +23,8 @@ export interface Fork {
   /** The original's root stream, and the number of the event that it was cut at. */
   of: string;
   at: number;
+  /** When it was made, in milliseconds since 1970. */
+  madeAt: number;
   calls: CallRule;
   recast?: Recast;
 }

@@ -91,6 +91,12 @@ export const MessageQueued = z
   .object({ text: z.string(), by: z.string().optional() })
   .describe("The user has said something, which a model will see at its next turn.");
 
+export const delayEvents = {
+  "fork.delayed": z
+    .object({ by: z.number() })
+    .describe("It goes on in a fork, so many milliseconds later. They count toward no limit, timeout or expiry."),
+};
+
 export const runEvents = {
   "cancel.requested": z
     .object({ isOverdue: z.boolean().optional().describe("Its parent's timeout is the cause.") })

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { callEvents } from "./call.ts";
 import { childEvents, DiagnosisRequested } from "./child.ts";
 import { Json } from "./json.ts";
-import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents } from "./run.ts";
+import { Cancelled, Completed, delayEvents, Failed, MessageQueued, Nothing, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
 import { WorkflowDefinition } from "./steps.ts";
 
@@ -38,6 +38,7 @@ export const workflowEvents = {
   "diagnosis.requested": DiagnosisRequested,
   "message.queued": MessageQueued,
   ...runEvents,
+  ...delayEvents,
   ...callEvents,
   ...childEvents,
 };

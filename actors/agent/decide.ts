@@ -33,6 +33,9 @@ export function decide(state: AgentState, command: AgentCommand, moment: Moment)
     case "agent.fund":
       return state.status === "done" || value === "cancelling" ? [] : [{ type: "agent.funded", data: {} }];
 
+    case "run.delay":
+      return [{ type: "fork.delayed", data: command.data }];
+
     case "agent.recast":
       return [{ type: "agent.recast", data: { definition: recast(context.definition, command.data) } }];
 

@@ -128,6 +128,7 @@ export const machine = createMachine({
       { guard: or(ASKING.map((state) => stateIn(state))), target: ".ready", actions: assign(turns.recast) },
       { actions: assign(turns.recast) },
     ],
+    "fork.delayed": { actions: assign(turns.delay) },
     "message.queued": { actions: assign(messages.queue) },
     "agent.model.failed": { target: ".ready", actions: assign(turns.noteSetback) },
     "agent.budget.reached": { target: ".unfunded", actions: assign(turns.pause) },

@@ -2,6 +2,7 @@
 import type { Opening } from "../../events/call.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { hash } from "../../events/hash.ts";
+import { canonical } from "../../events/json.ts";
 import type { Moment } from "../effects.ts";
 
 /** A run answers it itself, by waiting for `run.say`. */
@@ -37,7 +38,7 @@ export function expiryOf({ data }: Opening): number | undefined {
 
 /** Short enough to type, and different for every request, in this run or another. */
 export function requestId({ path, now }: Moment, ...particulars: unknown[]): string {
-  const seed = JSON.stringify([path, now, ...particulars]);
+  const seed = canonical([path, now, ...particulars]);
   const digits = [hash(seed), hash(`${hash(seed)}${seed}`)].map((part) => part.toString(36).padStart(4, "0").slice(-4));
   return `q${digits.join("")}`;
 }

@@ -16,6 +16,7 @@ import { basesIn, inputFor, toolFor } from "./remedies.ts";
 
 export function decide(state: DiagnosisState, command: DiagnosisCommand, moment: Moment): DiagnosisEvent[] | Refusal {
   if (command.type === "run.cancel") return cancel(state);
+  if (command.type === "run.delay") return [{ type: "fork.delayed", data: command.data }];
   if (command.type === "run.say" && !command.data.request)
     return queue(state, command.data, state.context.messages.length);
   if (command.type !== "diagnosis.launch")

@@ -7,6 +7,7 @@ import type { Deed, Trail } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { type Call, foldCall } from "../calls/state.ts";
 import { type Child, foldChild } from "../runs/children.ts";
+import { delayedCalls, delayedChildren } from "../runs/delay.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
 import { Table } from "../table.ts";
 import { callFor } from "./remedies.ts";
@@ -139,6 +140,13 @@ export const machine = createMachine({
     "diagnosis.try.failed": { actions: assign(({ context, event }) => closed(context, event.data.trail)) },
     "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
     "child.*": { actions: assign({ children: ({ context, event }) => foldChild(context.children, event) }) },
+    "fork.delayed": {
+      actions: assign(({ context, event: { data } }) => ({
+        calls: delayedCalls(context.calls, data.by),
+        children: delayedChildren(context.children, data.by),
+        askedAt: context.askedAt + data.by,
+      })),
+    },
     "cancel.requested": ".cancelling",
     "diagnosis.completed": ".completed",
     "diagnosis.failed": ".failed",

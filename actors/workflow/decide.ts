@@ -26,6 +26,7 @@ export function decide(state: WorkflowState, command: WorkflowCommand, moment: M
   }
 
   if (command.type === "run.cancel") return cancel(state);
+  if (command.type === "run.delay") return [{ type: "fork.delayed", data: command.data }];
   if (command.type !== "run.say" || command.data.request) {
     return onAnswer(callerOf(state), command, moment, state.value === "cancelling");
   }

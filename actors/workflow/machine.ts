@@ -4,6 +4,7 @@ import type { EventOf } from "../../events/schemas.ts";
 import type { workflowEvents } from "../../events/workflow.ts";
 import { foldCall } from "../calls/state.ts";
 import { foldChild } from "../runs/children.ts";
+import { delayedCalls, delayedChildren } from "../runs/delay.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
 import { UNSTARTED, type Workflow } from "./context.ts";
 import * as jobs from "./jobs.ts";
@@ -59,6 +60,12 @@ export const machine = createMachine({
     },
     "message.queued": { actions: assign({ messages: ({ context, event }) => [...context.messages, event.data.text] }) },
     "child.*": { actions: assign({ children: ({ context, event }) => foldChild(context.children, event) }) },
+    "fork.delayed": {
+      actions: assign(({ context, event: { data } }) => ({
+        calls: delayedCalls(context.calls, data.by),
+        children: delayedChildren(context.children, data.by),
+      })),
+    },
     "cancel.requested": ".cancelling",
     "workflow.completed": ".completed",
     "workflow.failed": ".failed",

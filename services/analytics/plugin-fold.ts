@@ -57,7 +57,7 @@ export function projectionOf(definition: ProjectionDefinition, clock: Clock): Pr
 
     for (const event of envelopesOf(commit).filter(isWanted)) {
       try {
-        const folding = definition.fold({ ...event, isCopy: commit.copyOf !== undefined }, tables);
+        const folding = definition.fold(event, tables);
         if (folding instanceof Promise) await inTime(clock, "its fold", () => folding, FOLD_TIME);
       } catch (error) {
         if (outages.length === 0) throw new Stopped(name, event, error);

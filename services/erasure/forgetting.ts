@@ -49,11 +49,12 @@ export async function retain(retention: number, parts: Parts): Promise<void> {
 }
 
 /** All that this process's own folder may hold of some erased roots. */
-export async function clearFolder(roots: string[], { project: { dir }, scourCopies }: Parts): Promise<void> {
+export async function clearFolder(roots: string[], { project: { dir, settings }, scourCopies }: Parts): Promise<void> {
   const own = roots.map(idOf).flatMap((run) => [journalFolder(dir, run), loopsFolder(dir, run)]);
 
   // A reply is kept by its request, and nothing says whose that was.
-  for (const folder of [...own, replyFolder(dir)]) await rm(folder, { recursive: true, force: true });
+  for (const folder of settings.isIsolated ? [] : [...own, replyFolder(dir)])
+    await rm(folder, { recursive: true, force: true });
   await scourCopies();
 }
 

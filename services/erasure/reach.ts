@@ -36,7 +36,7 @@ function aboutRuns(runs: RunRow[]): (string | false)[] {
 
   return [
     originals.length > 0 && `A fork shares its beginning with its original, which is kept: ${named(originals)}.`,
-    tools.length > 0 && `Whatever these tools wrote or sent, which can no longer be undone: ${named(tools)}.`,
+    tools.length > 0 && `Whatever these tools were sent or did, which can no longer be undone: ${named(tools)}.`,
     worktrees.length > 0 && `These worktrees, which git can remove: ${named(worktrees)}.`,
   ];
 }

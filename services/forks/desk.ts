@@ -3,38 +3,36 @@ import { UNRECORDED, UNRECORDED_SCOPE } from "../../commands/fork.ts";
 import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import { type ApprovalQuery, STANDING_APPROVALS, type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
-import { idOf, pathOf } from "../../events/address.ts";
+import { idOf, pathOf, rootOf } from "../../events/address.ts";
 import type { Fork } from "../../events/fork.ts";
-import { isEnding } from "../../events/run.ts";
 import { type Bus, intercepted, type RequestOptions } from "../../infra/bus/port.ts";
-import { readHistory } from "../history/history.ts";
-import { answerTo, ToolRecord } from "../history/record.ts";
+import { type Loans, loansAfter, type Stock } from "../history/loans.ts";
+import { answerTo, askingIn } from "../history/record.ts";
 import { BoundedMap } from "../kernel/bounded-map.ts";
 import type { Ports } from "../kernel/host.ts";
 import { commitsOf } from "../kernel/replay.ts";
 import type { Project } from "../project/project.ts";
+import { originalOf, stockFrom } from "./originals.ts";
 
 const TOOLS = toolSubject("");
-const RECORDS_KEPT = 20;
+const KEPT = 20;
 
 interface Parts extends Pick<Ports, "bus" | "log" | "decoder" | "actors"> {
   project: Project;
 }
 
-/** A run's record, and the run that it was itself forked from. */
-interface Original {
-  record: ToolRecord;
-  of: string | undefined;
-}
-
 export class Desk {
   readonly #parts: Parts;
-  /** Those that have ended. */
-  readonly #originals = new BoundedMap<string, Original>(RECORDS_KEPT);
+  /** By original, where that and all before it have ended. */
+  readonly #stocks = new BoundedMap<string, Stock>(KEPT);
+  /** By fork. They are worked out again from its history when they are not here. */
+  readonly #loans = new BoundedMap<string, Promise<Loans>>(KEPT);
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    parts.log.watch(({ stream, erases }) => erases && this.#originals.delete(stream));
+    parts.log.watch(({ erases }) => {
+      if (erases) for (const kept of [this.#stocks, this.#loans]) kept.clear();
+    });
   }
 
   /** The bus, as the kernel should use it. */
@@ -53,38 +51,39 @@ export class Desk {
     if (fork.calls === "repeat" || project.tools.all.find(({ name }) => name === tool)?.readOnly) return make();
 
     const recorded = await this.#recorded(tool, call, fork.of);
-    if (recorded) return answerTo(call.input, recorded);
+    const isRetried = recorded?.status === "unknown" && call.effect.includes(":retry-");
+    if (recorded && !isRetried) return answerTo(call.input, recorded);
 
     const { action, approved, role } = call.input;
-    if (action !== "run" || approved || fork.calls === "allow") return make();
+    if (action !== "run" || approved || isRetried || fork.calls === "allow") return make();
 
     const query: ApprovalQuery = { stream: call.stream, tool, scope: UNRECORDED_SCOPE, role };
     return (await bus.request<boolean>(STANDING_APPROVALS, query).catch(() => false)) ? make() : unrecorded(fork);
   }
 
-  async #recorded(tool: string, call: Call<ToolRequest>, nearest: string): Promise<Outcome | undefined> {
-    const seen = new Set<string>();
+  async #recorded(tool: string, call: Call<ToolRequest>, original: string): Promise<Outcome | undefined> {
+    const [root, stock] = [rootOf(call.stream), await this.#stock(original)];
+    const loans =
+      this.#loans.get(root) ?? originalOf(root, this.#parts).then(({ record }) => loansAfter(record, stock));
 
-    for (let root: string | undefined = nearest; root !== undefined && !seen.has(root); ) {
-      const { record, of }: Original = await this.#original(root);
-      const outcome = record.outcomeOf(tool, call);
-      if (outcome) return outcome;
-
-      seen.add(root);
-      root = of;
-    }
+    this.#loans.set(root, loans);
+    loans.catch(() => this.#loans.delete(root));
+    return (await loans).lend(askingIn(tool, call), stock);
   }
 
-  async #original(root: string): Promise<Original> {
-    const known = this.#originals.get(root);
+  async #stock(nearest: string): Promise<Stock> {
+    const known = this.#stocks.get(nearest);
     if (known) return known;
 
-    const history = await readHistory(root, this.#parts);
-    const original = { record: new ToolRecord(history, this.#parts), of: history.commits[0]?.origin?.fork?.of };
+    let isFinal = true;
+    const stock = await stockFrom(nearest, async (root) => {
+      const original = await originalOf(root, this.#parts);
+      isFinal &&= original.hasEnded;
+      return original;
+    });
 
-    const hasEnded = isEnding(history.commits.findLast(({ stream }) => stream === root)?.state);
-    if (hasEnded) this.#originals.set(root, original);
-    return original;
+    if (isFinal) this.#stocks.set(nearest, stock);
+    return stock;
   }
 
   /** The protected files of a loop are kept under the name of the run that recorded them. */
@@ -96,6 +95,7 @@ export class Desk {
   }
 }
 
-export function unrecorded({ of }: Fork): Outcome {
-  return failed(UNRECORDED, `this is a fork, and run "${idOf(of)}" has no result for this call`);
+export function unrecorded({ of, calls }: Fork): Outcome {
+  const cause = calls === "ask" ? "has no result for this call" : "was the one that got approval for this call";
+  return failed(UNRECORDED, `this is a fork, and run "${idOf(of)}" ${cause}`);
 }

@@ -9,14 +9,14 @@ import { escapeName, idOf, pathOf } from "../../events/address.ts";
 import type { Logged } from "../../events/commit.ts";
 import type { Fork } from "../../events/fork.ts";
 import { canonical } from "../../events/json.ts";
-import { Erased, isTombstone } from "../../infra/log/port.ts";
+import { Erased, isErased, isTombstone } from "../../infra/log/port.ts";
 import type { CastingParts } from "../dispatch/casting.ts";
 import { appendAll, dormant, taken } from "../history/copy.ts";
 import { checkIsRoot, readHistory } from "../history/history.ts";
-import { ToolRecord } from "../history/record.ts";
 import { digest } from "../kernel/codec.ts";
 import type { Ports } from "../kernel/host.ts";
 import { cutOf } from "./cut.ts";
+import { originalOf, stockFrom } from "./originals.ts";
 import { Parting } from "./parting.ts";
 import { recastFor } from "./recasting.ts";
 
@@ -43,14 +43,31 @@ export async function forkOf(
   const root = await rootFor(original, asked.id, print, parts);
 
   const recast = await recastFor(asked, history, cut.move, parts);
-  const fork: Fork = { of: original, at: asked.at, calls: asked.calls, recast };
+  const fork: Fork = { of: original, at: asked.at, madeAt: parts.clock.now(), calls: asked.calls, recast };
   const copies = cut.kept.map((commit) => copyOf(commit, { original, root, fork, print }));
 
-  const parting = new Parting(copies, { root, fork, from, record: new ToolRecord(history, parts) }, parts);
+  const parting = new Parting(
+    copies,
+    { root, fork, from, stock: await stockFrom(original, (each) => originalOf(each, parts)) },
+    parts,
+  );
   parting.follow(cut, asked);
 
   const partings = await parting.commits((stream) => `${print}${digest(pathOf(stream), 6)}`);
-  return { ...(await appendAll(copies, partings, parts.log)), id };
+  const receipt = await appendAll(copies, partings, parts.log).finally(() => unlessErased(original, root, parts));
+  return { ...receipt, id };
+}
+
+/** An erasure that ended while this was being written could not have found it. */
+async function unlessErased(original: string, root: string, parts: ForkParts): Promise<void> {
+  const { log, clock, newId } = parts;
+  if (!(await isErased(log, original))) return;
+
+  const [first] = await log.read(root, 0);
+  const isOurs = first?.origin?.fork?.of === original;
+  if (isOurs) await log.erase([{ id: newId(), stream: root, kind: first.kind, at: clock.now() }]);
+
+  throw new Problem("not_found", `Run "${idOf(original)}" was forgotten.`);
 }
 
 /** The first commit bears the request's print, by which the same request knows its fork. */

@@ -6,7 +6,8 @@ import { budgetOf, idOf, pathOf } from "../../events/address.ts";
 import type { Logged, Origin } from "../../events/commit.ts";
 import type { Fork } from "../../events/fork.ts";
 import { imagesAfter } from "../history/copy.ts";
-import type { ToolRecord } from "../history/record.ts";
+import { type Loans, loansAfter, type Stock } from "../history/loans.ts";
+import { placeOf, recordOf } from "../history/record.ts";
 import { openToolCalls } from "../history/tool-calls.ts";
 import type { Sealed } from "../kernel/codec.ts";
 import { Draft } from "../kernel/draft.ts";
@@ -24,18 +25,23 @@ interface Terms {
   fork: Fork;
   /** Who asked for it. */
   from: string;
-  record: ToolRecord;
+  stock: Stock;
 }
 
 /** Decides the first commit of its own that each actor of a fork has. Its methods throw a `Problem` to refuse. */
 export class Parting {
   readonly #parts: Parts;
   readonly #terms: Terms;
+  readonly #loans: Loans;
+  /** Milliseconds since the last commit that it shares. */
+  readonly #gap: number;
   readonly #drafts = new Map<string, Draft>();
 
   constructor(copies: Logged[], terms: Terms, parts: Parts) {
     this.#parts = parts;
     this.#terms = terms;
+    this.#loans = loansAfter(recordOf({ commits: copies }, parts), terms.stock);
+    this.#gap = parts.clock.now() - (copies.at(-1)?.at ?? parts.clock.now());
 
     for (const [stream, image] of imagesAfter(copies, parts)) {
       if (image.defect) throw new Problem("refused", `"${idOf(stream)}" could not go on from there: ${image.defect}.`);
@@ -51,6 +57,10 @@ export class Parting {
     const isRecast = (model ?? prompt ?? instructions) !== undefined;
     const isToldMore = message !== undefined && !(cut.instead && "command" in cut.instead);
 
+    for (const { image } of this.#gap > 0 ? this.#active() : []) {
+      if ("run.delay" in image.actor.commands) this.#tell(image.stream, "run.delay", { by: this.#gap }, "");
+    }
+
     if (cut.instead) this.#replace(cut, cut.instead);
     if (isRecast || isToldMore) this.#checkIsUnfinished();
     if (isToldMore) this.#say(message, cut);
@@ -62,7 +72,7 @@ export class Parting {
       if (image.actor.kind === "agent" && isInterrupted)
         this.#tell(image.stream, "agent.recast", this.#terms.fork.recast ?? {});
       if (image.actor.kind === "budget") this.#releaseReservations(image.state.context);
-      if (this.#terms.fork.calls === "ask") this.#askAgain(image.stream);
+      this.#askAgain(image.stream);
     }
 
     if (maxCost !== undefined) this.#fund(maxCost);
@@ -109,13 +119,16 @@ export class Parting {
     }
   }
 
-  /** An approval was for the original, which may yet make the call. */
+  /** An approval was for the original alone. */
   #askAgain(stream: string): void {
-    const { record, fork } = this.#terms;
+    const { stock, fork } = this.#terms;
     const { actor, state, wanted } = this.#draft(stream).image;
 
-    for (const { id, tool, input, approved, phase } of openToolCalls(actor.kind, state)) {
-      if (!tool || tool.readOnly || !approved || phase !== "running" || record.has(tool.name, input)) continue;
+    for (const { id, attempt, tool, input, approved, phase } of openToolCalls(actor.kind, state)) {
+      if (!tool || tool.readOnly || !approved || phase !== "running") continue;
+
+      const asking = { tool: tool.name, input, place: placeOf(stream, id, attempt) };
+      if (fork.calls !== "repeat" && this.#loans.lend(asking, stock)) continue;
 
       const [key] =
         wanted.effects.entries().find(([, effect]) => effect.type === "call" && effect.identity === id) ?? [];

@@ -1,52 +1,62 @@
-import type { Call, Outcome } from "../../commands/letter.ts";
+// The tool calls of one run, for another to be given in place of making them.
+import { type Call, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import type { ToolRequest } from "../../commands/tool.ts";
 import { pathOf } from "../../events/address.ts";
 import { canonical, type Json } from "../../events/json.ts";
 import type { History } from "./history.ts";
-import { movesIn, type Readers } from "./moves.ts";
-import { type ToolCall, toolCallsEndedBy } from "./tool-calls.ts";
+import { type Move, movesIn, type Readers } from "./moves.ts";
+import { openToolCalls, toolCallsEndedBy } from "./tool-calls.ts";
 
 /** The failures of a call that did reach its tool. */
 const MADE = ["tool", "output", "timeout"];
 
-/** The results of a run's tool calls, for another run to be given in place of making them. */
-export class ToolRecord {
-  readonly calls: ToolCall[] = [];
-  readonly #byInput = new Map<string, ToolCall[]>();
-
-  constructor(history: History, readers: Readers) {
-    for (const move of movesIn(history, readers)) {
-      for (const call of toolCallsEndedBy(move)) if (!call.error || MADE.includes(call.error.code)) this.#add(call);
-    }
-  }
-
-  has(tool: string, input: Json): boolean {
-    return this.#byInput.has(keyOf(tool, input));
-  }
-
-  /** Of several equal calls, the one at the same place in the run; else the one nearest before it. */
-  outcomeOf(tool: string, { stream, effect, input }: Call<ToolRequest>): Outcome | undefined {
-    const equals = this.#byInput.get(keyOf(tool, input.input)) ?? [];
-    const here = equals.filter((call) => pathOf(call.stream) === pathOf(stream));
-    const id = effect.replace(/(~\d+)?(:.*)?$/, "");
-    const tries = here.filter((call) => call.id === id);
-    const attempt = Number(/~(\d+)/.exec(effect)?.[1] ?? 1);
-
-    const earlier = here.findLast((call) => call.id.localeCompare(id, "en", { numeric: true }) < 0);
-    const call = tries[attempt - 1] ?? tries.at(-1) ?? earlier ?? equals[0];
-    return call && outcomeOf(call);
-  }
-
-  #add(call: ToolCall): void {
-    const key = keyOf(call.tool.name, call.input);
-
-    this.calls.push(call);
-    if (!this.#byInput.get(key)?.push(call)) this.#byInput.set(key, [call]);
-  }
+/** A call, as far as it takes to tell it from others. */
+export interface Asking {
+  tool: string;
+  input: Json;
+  /** Where it stands in its tree. It is the same in a copy of the tree. */
+  place: string;
 }
 
-export function outcomeOf({ output: value, error }: ToolCall): Outcome {
-  return error ? { status: "failed", error, isBorrowed: true } : { status: "done", value, isBorrowed: true };
+export interface RecordedCall extends Asking {
+  /** It is unknown for a call that has begun, or is about to, and has not ended. */
+  outcome: Outcome;
+}
+
+/** Those that reached their tools, oldest first. */
+export function recordOf(history: Pick<History, "commits">, readers: Readers): RecordedCall[] {
+  const ended: RecordedCall[] = [];
+  const latest = new Map<string, Move>();
+
+  for (const move of movesIn(history, readers)) {
+    latest.set(move.commit.stream, move);
+
+    for (const { stream, id, attempt, tool, input, output: value, error } of toolCallsEndedBy(move)) {
+      if (error && !MADE.includes(error.code)) continue;
+
+      const outcome: Outcome = error ? { status: "failed", error } : { status: "done", value };
+      const place = placeOf(stream, id, attempt);
+      ended.push({ tool: tool.name, input, place, outcome: { ...outcome, isBorrowed: true } });
+    }
+  }
+  return [...ended, ...[...latest.values()].flatMap(underWayAfter)];
+}
+
+function underWayAfter({ commit: { stream, kind }, after }: Move): RecordedCall[] {
+  return openToolCalls(kind, after.state).flatMap(({ id, attempt, tool, input, phase }) =>
+    tool && phase !== "screening" && phase !== "asking"
+      ? { tool: tool.name, input, place: placeOf(stream, id, attempt), outcome: UNKNOWN }
+      : [],
+  );
+}
+
+export function placeOf(stream: string, id: string, attempt = 1): string {
+  return `${pathOf(stream)} ${id} ${attempt}`;
+}
+
+export function askingIn(tool: string, { stream, effect, input }: Call<ToolRequest>): Asking {
+  const [, id = "", attempt = "1"] = /^(.*?)(?:~(\d+))?(?::.*)?$/s.exec(effect) ?? [];
+  return { tool, input: input.input, place: placeOf(stream, id, Number(attempt)) };
 }
 
 /** What a tool would say, had it done as recorded. */
@@ -56,6 +66,6 @@ export function answerTo({ action }: ToolRequest, recorded: Outcome): Outcome {
   return { status: "done", value: recorded.status === "done" ? { output: recorded.value } : null, isBorrowed: true };
 }
 
-function keyOf(tool: string, input: Json): string {
+export function keyOf({ tool, input }: Pick<Asking, "tool" | "input">): string {
   return `${tool} ${canonical(input)}`;
 }

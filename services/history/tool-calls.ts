@@ -25,12 +25,13 @@ export interface ToolCall {
   stream: string;
   /** Its name in its run. */
   id: string;
+  attempt: number | undefined;
   tool: ToolDefinition;
   input: Json;
   output: Json;
   error: Failure | undefined;
   workspace: Workspace | undefined;
-  /** Another run made it: this one is a fork, which copied it or was given its result. */
+  /** It was not made here: it was imported, or a fork copied it or was given its result. */
   isBorrowed: boolean;
 }
 
@@ -41,19 +42,21 @@ export function toolCallsEndedBy({ commit, first, events, states, before, given 
   return events.flatMap(({ data }, index) => {
     const id = String(data.call ?? data.step);
     const caller = callerOf(states[index - 1] ?? before.state);
-    const { tool } = caller.calls.get(id) ?? {};
+    const { tool, attempt } = caller.calls.get(id) ?? {};
     if (!tool || callerOf(states[index] as AnyMachineSnapshot).calls.get(id)) return [];
 
     return {
       n: first + index,
       stream: commit.stream,
       id,
+      attempt,
       tool,
       input: argumentsOf(caller, id),
       output: data.output ?? null,
       error: data.error as Failure | undefined,
       workspace: caller.policy.workspace,
-      isBorrowed: commit.copyOf !== undefined || (isObject(given) && given.isBorrowed === true),
+      isBorrowed:
+        commit.copyOf !== undefined || commit.isImported === true || (isObject(given) && given.isBorrowed === true),
     };
   });
 }

@@ -9,7 +9,7 @@ import { type Encoded, encode, type Scrub, type Sealed } from "./codec.ts";
 import { lettersTo } from "./host.ts";
 import { type Image, withEvent, withWanted } from "./image.ts";
 import { entriesIn, nextTimer, record } from "./ledger.ts";
-import { sketchOf } from "./sketch.ts";
+import { addsNothing, sketchOf } from "./sketch.ts";
 
 /** A commit takes no further input once it holds this much. */
 const MOST_CHARACTERS = 256 * 1024;
@@ -71,7 +71,9 @@ export class Draft {
 
     this.image = image;
     this.isUnfinished = isUnfinished;
-    const given = "given" in cause ? sketchOf(cause.given, decision, this.#scrub) : undefined;
+    const sketch = "given" in cause ? sketchOf(cause.given, decision, this.#scrub) : undefined;
+    const given =
+      sketch !== undefined && (image.actor.keepsInputs || addsNothing(sketch, decision)) ? sketch : undefined;
     this.#add({ ...cause, given }, events);
     for (const change of changes) this.change(change);
   }

@@ -10,7 +10,7 @@ import { type Entry, entriesIn, entryOf } from "./ledger.ts";
 import { printOf, typeOf } from "./wanted.ts";
 
 export function quarantined({ stream }: Image, reason: string): Problem {
-  const remedy = 'Put back the code that it ran with and resume it, or see "troupe release --help".';
+  const remedy = '"troupe release --help" has the ways out.';
   return new Problem("quarantined", `"${idOf(stream)}" is quarantined: ${reason}. ${remedy}`);
 }
 

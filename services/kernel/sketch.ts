@@ -9,6 +9,7 @@ const LONGEST = 2048;
 const SHORTEST_SHARED = 16;
 const DEEPEST = 3;
 const EVENTS_SEARCHED = 8;
+const STATUSES: unknown[] = ["done", "failed", "unknown"];
 
 type Place = [event: number, field?: string];
 type Held = { value: unknown; place: Place };
@@ -28,6 +29,28 @@ export function sketchOf(given: unknown, events: { data?: object }[], scrub: Scr
   } catch {
     return undefined;
   }
+}
+
+/** Whether every text and number in it is in the events too. An actor may have left a password out on purpose. */
+export function addsNothing(sketch: Sketch, events: { data?: object }[]): boolean {
+  const own = leavesOf(sketch, true).filter((leaf) => !STATUSES.includes(leaf));
+  if (own.length === 0) return true;
+
+  const held = new Set(
+    leavesOf(
+      events.slice(0, EVENTS_SEARCHED).map(({ data }) => data),
+      false,
+    ),
+  );
+  return own.every((leaf) => held.has(leaf));
+}
+
+function leavesOf(value: unknown, isSketch: boolean): unknown[] {
+  if (typeof value === "string" || typeof value === "number") return [value];
+  if (typeof value !== "object" || value === null) return [];
+  if (isSketch && Array.isArray(value)) return typeof value[0] === "number" ? [] : leavesOf(value[0], false);
+
+  return Object.values(value).flatMap((part) => leavesOf(part, isSketch));
 }
 
 /** The events must be as they were stored, with their blobs. */

@@ -15,20 +15,26 @@ const LEFT_OUT = [markStream("cluster"), markStream("migration")];
 export async function backUp(source: Log, target: Log): Promise<number> {
   await checkNotMigrating(source);
   const head = await source.head();
+  const tombstones: Logged[] = [];
   let count = 0;
 
   for await (const page of between(START, head, source)) {
     const commits = page.filter(({ stream }) => !LEFT_OUT.includes(stream));
-    for (const stretch of stretchesOf(commits)) {
-      await (stretch.every(isTombstone) ? target.erase(stretch) : appendAll(stretch, source, target));
-    }
+
+    await appendAll(
+      commits.filter((commit) => !isTombstone(commit)),
+      source,
+      target,
+    );
+    tombstones.push(...commits.filter(isTombstone));
     count += commits.length;
   }
 
   // A tree that was erased meanwhile may have been copied in part.
-  for await (const page of between(head, await source.head(), source)) {
-    if (page.some(isTombstone)) await target.erase(page.filter(isTombstone));
-  }
+  for await (const page of between(head, await source.head(), source)) tombstones.push(...page.filter(isTombstone));
+
+  // All at once, since each erasure rewrites the whole file.
+  if (tombstones.length > 0) await target.erase(tombstones);
   return count;
 }
 
@@ -50,18 +56,6 @@ async function appendAll(commits: Logged[], source: Log, target: Log): Promise<v
       await unlessErased(commit.stream, new Problem("storage", `The log has lost part of "${idOf(commit.stream)}".`));
     }),
   );
-}
-
-/** The commits in order, in stretches that are all tombstones or have none. */
-function stretchesOf(commits: Logged[]): Logged[][] {
-  const stretches: Logged[][] = [];
-
-  for (const commit of commits) {
-    const last = stretches.at(-1);
-    if (last && isTombstone(last[0] as Logged) === isTombstone(commit)) last.push(commit);
-    else stretches.push([commit]);
-  }
-  return stretches;
 }
 
 async function* between(after: Position, last: Position, log: Log): AsyncGenerator<Logged[]> {

@@ -35,9 +35,6 @@ export interface ProjectionTable<Of extends Columns = Columns> {
   delete(id: string): void;
 }
 
-/** `isCopy` marks what a fork copied from its original, which did not happen a second time. */
-export type ProjectedEvent = Envelope & { isCopy: boolean };
-
 export interface ProjectionOptions<Tables extends Record<string, Columns> = Record<string, Columns>> {
   name: string;
   /** Raise it when the fold changes, and the tables are made again. A change of the tables needs none. */
@@ -47,7 +44,7 @@ export interface ProjectionOptions<Tables extends Record<string, Columns> = Reco
   /** The types of event that the fold is given. The default is all. */
   events?: string[];
   /** It may run many times for one event, so it must depend on nothing but its arguments, and change nothing else. */
-  fold(event: ProjectedEvent, tables: { [Name in keyof Tables]: ProjectionTable<Tables[Name]> }): Promise<void> | void;
+  fold(event: Envelope, tables: { [Name in keyof Tables]: ProjectionTable<Tables[Name]> }): Promise<void> | void;
 }
 
 export interface ProjectionDefinition extends ProjectionOptions {

@@ -75,6 +75,8 @@ export interface Settings {
   isProject: boolean;
   /** There is a `.env`, and it was not read. */
   skipsDotenv: boolean;
+  /** Its log is not the folder's, so it must leave what is in `.troupe/` alone. */
+  isIsolated?: boolean;
   /** Empty unless the user chose. */
   models: string[];
   modelSettings: Readonly<Record<string, ModelSettings>>;

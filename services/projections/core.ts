@@ -13,7 +13,7 @@ import { foldBudgets, foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 9,
+  version: 10,
   tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS, CALLS, OPEN_CALLS],
   gatherings: [
     {

@@ -65,7 +65,7 @@ export const foldRequests: RowFold = async (commit, rows) => {
     }
 
     const row = await rows.get(REQUESTS, requestKey(stream, event.data.request));
-    if (row) rows.put(REQUESTS, { ...row, status: answerIn(event), answered_by: envelope.causationId });
+    if (row) rows.put(REQUESTS, { ...row, status: answerIn(event, commit), answered_by: envelope.causationId });
   }
 };
 
@@ -91,7 +91,9 @@ export function requestRowOf(stream: string, opening: Opening): Omit<RequestRow,
   };
 }
 
-/** The last word of the event's type. */
-function answerIn({ type, data }: RunEvent): RequestRow["status"] {
-  return type === "approval.granted" && data.always ? "always" : (type.split(".")[1] as RequestRow["status"]);
+/** The last word of the event's type. An "always" was for one run, and not for its forks. */
+function answerIn({ type, data }: RunEvent, { copyOf }: { copyOf?: string }): RequestRow["status"] {
+  return type === "approval.granted" && data.always && !copyOf
+    ? "always"
+    : (type.split(".")[1] as RequestRow["status"]);
 }

@@ -186,7 +186,7 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
     retry: null,
     warnings: [],
     position,
-    started_at: at,
+    started_at: Math.max(at, origin?.fork?.madeAt ?? 0),
     ended_at: null,
     duration_ms: null,
   };
@@ -272,7 +272,9 @@ function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
 function standing(run: RunRow, { state, events, at }: Logged<BareEvent>): Partial<RunRow> {
   if (isEnding(state)) {
     const { output = null, error = null } = (events.at(-1)?.data ?? {}) as Partial<Ending>;
-    return { status: state, output, error, ended_at: at, duration_ms: at - run.started_at };
+    // A fork's copies are older than it is.
+    const end = Math.max(at, run.started_at);
+    return { status: state, output, error, ended_at: end, duration_ms: end - run.started_at };
   }
 
   if (run.status === "quarantined") return {};

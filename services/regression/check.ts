@@ -2,6 +2,7 @@
 import { schemaFlaw } from "../../actors/schemas/validator.ts";
 import type { Outcome } from "../../commands/letter.ts";
 import { isStart } from "../../commands/public.ts";
+import { toolSubject } from "../../commands/tool.ts";
 import { idOf, parentOf } from "../../events/address.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { BareEvent } from "../../events/envelope.ts";
@@ -37,9 +38,18 @@ export interface CheckParts extends Readers {
   scrub: Scrub;
 }
 
-export async function divergenceIn(history: History, parts: CheckParts): Promise<Divergence | null> {
-  const check = new Check(history, parts);
+export interface Checked {
+  divergence: Divergence | null;
+  /** How many decisions could not be made again, because what the actor was given is not on record. */
+  unchecked: number;
+}
 
+export async function checkOf(history: History, parts: CheckParts): Promise<Checked> {
+  const check = new Check(history, parts);
+  return { divergence: await divergenceIn(history, check, parts), unchecked: check.unchecked };
+}
+
+async function divergenceIn(history: History, check: Check, parts: CheckParts): Promise<Divergence | null> {
   try {
     for (const move of movesIn(history, parts)) {
       const found = await check.follow(move).catch((error: unknown): Finding => ({ reason: messageOf(error) }));
@@ -57,6 +67,7 @@ class Check {
   readonly #history: History;
   readonly #parts: CheckParts;
   readonly #actors = new Map<string, { recorded: Image; today: Image }>();
+  unchecked = 0;
 
   constructor(history: History, parts: CheckParts) {
     this.#history = history;
@@ -69,6 +80,7 @@ class Check {
 
     const before = this.#actors.get(commit.stream)?.today ?? blankImage(move.before.actor, commit.stream);
     const decided = await this.#decideAgain(move, before);
+    if (!decided) this.unchecked++;
 
     // A run's first event holds its definitions, which matter only for what follows from them.
     const start = isLaunch(move) ? decided?.slice(0, 1) : undefined;
@@ -143,10 +155,10 @@ class Check {
 
     for (const key of keys) {
       const [was, is] = [recorded, today].map(({ after }) => after.wanted.effects.get(key));
-      if (!was || !is) return { reason: was ? `It would not do "${key}".` : `It would also do "${key}".` };
+      if (!was || !is) return { reason: lackOf(key, was ?? is, today.after, Boolean(was)) };
 
       const [a, b] = [was, is].map((effect) => (this.#history.isRedacted ? masked(workOf(effect)) : workOf(effect)));
-      const difference = firstDifference(a, b);
+      const difference = firstDifference(a, b, this.#history.isRedacted);
       const what = isModelCall(was) ? `The request to the model in "${key}"` : `Its "${key}"`;
       if (difference) return { reason: `${what} would differ.`, ...difference };
     }
@@ -192,6 +204,17 @@ function workOf(effect: AnyEffect): Json {
 
   const input = effect.input();
   return { to: effect.to, ...(isObject(input) ? input : { input: input as Json }) };
+}
+
+/** `effect` is wanted by only one of the two. */
+function lackOf(key: string, effect: AnyEffect | undefined, today: Image, wasRecorded: boolean): string {
+  const tool =
+    effect?.type === "call" && effect.to.startsWith(toolSubject("")) && effect.to.slice(toolSubject("").length);
+  if (!tool) return `It would ${wasRecorded ? "not" : "also"} do "${key}".`;
+
+  if (key.endsWith(":screen")) return `${tool} would ${wasRecorded ? "no longer" : "now"} ask for approval.`;
+  if (today.wanted.effects.get(`${key}:screen`)) return `${tool} would now ask for approval.`;
+  return `It would ${wasRecorded ? "not" : "also"} call ${tool}, as "${key}".`;
 }
 
 function sides(...events: (BareEvent | undefined)[]): Pick<Difference, "recorded" | "today"> {

@@ -9,7 +9,7 @@ import { MARK } from "../migration/marks.ts";
 import type { Project } from "../project/project.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Projector } from "../projections/projector.ts";
-import type { Divergence } from "./check.ts";
+import type { Checked } from "./check.ts";
 import type { Recording } from "./recording.ts";
 
 /** Troupe's own actors that are not runs. They have no definitions, and their histories never end. */
@@ -17,9 +17,8 @@ const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory", MAR
 
 export type Lines = AsyncIterable<string> | Iterable<string>;
 
-export interface Verdict {
+export interface Verdict extends Checked {
   id: string;
-  divergence: Divergence | null;
   /** Those of its unfinished actors that a host with today's code would quarantine. */
   quarantines: { run: string; reason: string }[];
 }
@@ -69,12 +68,18 @@ export class Histories {
     const last = new Map(recording.history.commits.map((commit) => [commit.stream, commit]));
     const quarantines: Verdict["quarantines"] = [];
 
+    const unknown = [...last.values()].find(({ kind }) => !this.#parts.actors.has(kind));
+    if (unknown) {
+      const reason = `No loaded plugin defines its kind, ${unknown.kind}.`;
+      return { id: recording.id, divergence: { run: idOf(unknown.stream), n: 1, reason }, unchecked: 0, quarantines };
+    }
+
     for (const { stream, kind, state } of last.values()) {
       if (RUN_KINDS.includes(kind) && isEnding(state)) continue;
 
-      const reason = this.#parts.actors.has(kind) ? (await replay(this.#parts, stream))?.defect : undefined;
+      const reason = (await replay(this.#parts, stream))?.defect;
       if (reason) quarantines.push({ run: idOf(stream), reason });
     }
-    return { id: recording.id, divergence: await recording.check(), quarantines };
+    return { id: recording.id, ...(await recording.check()), quarantines };
   }
 }

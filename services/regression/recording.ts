@@ -5,12 +5,12 @@ import { checkIsRoot, type History } from "../history/history.ts";
 import { type Outline, outlineOf } from "../history/outline.ts";
 import { redacted } from "../history/redaction.ts";
 import { chainBehind, type Link } from "../history/why.ts";
-import { type CheckParts, type Divergence, divergenceIn } from "./check.ts";
+import { type Checked, type CheckParts, checkOf } from "./check.ts";
 
 /** A run and its children as they were recorded, from the log or from a file. Nothing here starts any work. */
 export class Recording {
   readonly id: string;
-  /** The whole tree, even if this is the recording of a child. */
+  /** @internal The whole tree, even if this is the recording of a child. */
   readonly history: History;
   readonly #own: History;
   readonly #parts: CheckParts;
@@ -41,9 +41,9 @@ export class Recording {
     return outlineOf(this.#own, this.#parts);
   }
 
-  /** Where the whole run would first go differently with today's code and definitions, or null. */
-  check(): Promise<Divergence | null> {
-    return divergenceIn(this.history, this.#parts);
+  /** Where the whole run would first go differently with today's code and definitions. */
+  check(): Promise<Checked> {
+    return checkOf(this.history, this.#parts);
   }
 
   /** JSON Lines, without their line ends. `hide` names more texts to redact. */

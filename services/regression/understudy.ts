@@ -8,25 +8,33 @@ import { pathOf } from "../../events/address.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { canonical, isObject, type Json } from "../../events/json.ts";
 import type { History } from "../history/history.ts";
+import { Loans, type Stock, stockOf } from "../history/loans.ts";
 import { movesIn, type Readers, settledBy } from "../history/moves.ts";
-import { answerTo, outcomeOf, ToolRecord } from "../history/record.ts";
+import { answerTo, askingIn, keyOf, type RecordedCall, recordOf } from "../history/record.ts";
 
 const TOOLS = toolSubject("");
 const UNTIL = toolSubject(UNTIL_TOOL);
 
 export class Understudy {
-  readonly #record: ToolRecord;
+  readonly #record: RecordedCall[];
+  readonly #stock: Stock;
+  readonly #loans = new Loans();
+  /** The tools that people were asked about. */
+  readonly #asked = new Set<unknown>();
   readonly #tools: readonly ToolDefinition[];
   /** The recorded outcomes of recalls and of `until`, oldest first. The last of each kind is given again and again. */
   readonly #chores = new Map<string, Outcome[]>();
   /** The calls that the recording had no result for. */
-  readonly unrecorded: { tool: string; input: Json }[] = [];
+  readonly unrecorded: { tool: string; input: Json; isReadOnly: boolean }[] = [];
 
   constructor(history: History, readers: Readers, tools: readonly ToolDefinition[]) {
-    this.#record = new ToolRecord(history, readers);
+    this.#record = recordOf(history, readers).filter(({ outcome }) => outcome.status !== "unknown");
+    this.#stock = stockOf(this.#record);
     this.#tools = tools;
 
     for (const move of movesIn(history, readers)) {
+      for (const { type, data } of move.events) if (type === "approval.requested") this.#asked.add(data.tool);
+
       const effect = settledBy(move);
       if (effect?.type !== "call" || ![UNTIL, RECALL].includes(effect.to) || move.given === undefined) continue;
 
@@ -51,24 +59,31 @@ export class Understudy {
   }
 
   #call(tool: string, call: Call<ToolRequest>): Outcome {
-    const { action, input } = call.input;
-    const recorded = this.#record.outcomeOf(tool, call) ?? this.#alike(tool, input);
-    if (recorded || action !== "run") return answerTo(call.input, recorded ?? failed("tool", ""));
+    const { action, input, approved } = call.input;
+    const isAsked = action === "screen" && !approved && this.#asked.has(tool);
+    if (isAsked) return { status: "done", value: { reason: "it was asked about in the recording" } };
+    if (action !== "run") return answerTo(call.input, failed("tool", ""));
 
-    const flaw = schemaFlaw(this.#tools.find(({ name }) => name === tool)?.input ?? {}, input);
+    const asking = askingIn(tool, call);
+    const recorded =
+      this.#loans.lend(asking, this.#stock) ??
+      this.#stock.get(keyOf(asking))?.at(-1)?.outcome ??
+      this.#alike(tool, input);
+    if (recorded) return recorded;
+
+    const definition = this.#tools.find(({ name }) => name === tool);
+    const flaw = schemaFlaw(definition?.input ?? {}, input);
     if (flaw) return failed("invalid", `Bad arguments for ${tool}: ${flaw}`);
 
-    this.unrecorded.push({ tool, input });
+    this.unrecorded.push({ tool, input, isReadOnly: definition?.readOnly ?? false });
     return failed("tool", `${tool} has no result for these arguments.`);
   }
 
   /** A model never words a message or a query the same way twice. Ids, paths and amounts must still agree. */
   #alike(tool: string, input: Json): Outcome | undefined {
     const gist = canonical(withoutProse(input));
-    const call = this.#record.calls.find(
-      (each) => each.tool.name === tool && canonical(withoutProse(each.input)) === gist,
-    );
-    return call && tool !== SHELL ? outcomeOf(call) : undefined;
+    const call = this.#record.find((each) => each.tool === tool && canonical(withoutProse(each.input)) === gist);
+    return tool === SHELL ? undefined : call?.outcome;
   }
 }
 

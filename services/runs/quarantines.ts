@@ -8,6 +8,7 @@ import { isEnding, RUN_KINDS } from "../../events/run.ts";
 import { commitsIn } from "../history/history.ts";
 import { lettersTo, type Ports } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { replay } from "../kernel/replay.ts";
 
 /** One actor of a tree, as its last commit left it. */
 interface Member {
@@ -17,7 +18,7 @@ interface Member {
   isHeld: boolean;
 }
 
-type Parts = Pick<Ports, "log" | "bus"> & { kernel: Kernel };
+type Parts = Pick<Ports, "log" | "bus" | "decoder" | "actors"> & { kernel: Kernel };
 
 /** Ends each quarantine at or below `top`. It rejects at the first that cannot end that way. */
 export async function releaseAll(top: string, how: Release, parts: Parts): Promise<Receipt> {
@@ -51,13 +52,19 @@ async function cancelTheRest(tree: Member[], parts: Parts): Promise<void> {
 }
 
 /** Parents come first. */
-async function membersOf(root: string, { log }: Parts): Promise<Member[]> {
+async function membersOf(root: string, parts: Parts): Promise<Member[]> {
   const members = new Map<string, Member>();
 
-  for await (const { stream, kind, state, events } of commitsIn(root, log)) {
+  for await (const { stream, kind, state, events } of commitsIn(root, parts.log)) {
     const mark = events.findLast(({ type }) => type.startsWith("actor."));
     const isHeld = mark ? mark.type === "actor.quarantined" : (members.get(stream)?.isHeld ?? false);
     members.set(stream, { stream, kind, state, isHeld });
+  }
+
+  // The log says nothing of an actor that no host has tried to move since its code changed.
+  for (const member of members.values()) {
+    const mayBeAtOdds = !member.isHeld && !isEnding(member.state) && parts.actors.has(member.kind);
+    if (mayBeAtOdds) member.isHeld = (await replay(parts, member.stream))?.defect !== undefined;
   }
   return [...members.values()];
 }

@@ -7,6 +7,7 @@ export { type Effect, type Effects, each, type Moment } from "../../actors/effec
 export { Table } from "../../actors/table.ts";
 export type { Outcome } from "../../commands/letter.ts";
 export { Problem, type ProblemCode } from "../../commands/problem.ts";
+export type { Envelope } from "../../events/envelope.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
@@ -14,7 +15,6 @@ export { defineWorkflow, type WorkflowOptions } from "../project/define-workflow
 export type { Flow, Workflow } from "../project/flow.ts";
 export {
   defineProjection,
-  type ProjectedEvent,
   type ProjectionOptions,
   type ProjectionTable,
 } from "../project/projections.ts";

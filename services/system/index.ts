@@ -2,7 +2,6 @@ export type { Command } from "../../commands/command.ts";
 export type { SearchResult } from "../../commands/knowledge.ts";
 export type { Receipt } from "../../commands/letter.ts";
 export type { SendOptions } from "../../commands/reply.ts";
-export type { Envelope } from "../../events/envelope.ts";
 export type { Memory } from "../../events/memory.ts";
 export type { RunQuery, SqlRow, SqlRows, Stats, StatsQuery } from "../analytics/analytics.ts";
 export type { ForgetOptions, Forgettable, Forgotten } from "../erasure/erasure.ts";
@@ -14,7 +13,7 @@ export type { Addition, AddOptions, KnowledgeBase, SearchOptions, SyncOptions } 
 export type { IngestProgress, IngestReport } from "../knowledge/report.ts";
 export type { MemoryHandle, MemoryOwner } from "../memory/handle.ts";
 export type { Delta } from "../models/deltas.ts";
-export type { Divergence } from "../regression/check.ts";
+export type { Checked, Divergence } from "../regression/check.ts";
 export type { Verdict } from "../regression/histories.ts";
 export type { Recording } from "../regression/recording.ts";
 export type { EventOptions, FollowOptions } from "../runs/follower.ts";

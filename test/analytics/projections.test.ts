@@ -1,12 +1,12 @@
 import { expect, it, vi } from "vitest";
-import { defineProjection, type ProjectedEvent } from "../../services/system/authoring.ts";
+import { defineProjection, type Envelope } from "../../services/system/authoring.ts";
 import { eventually } from "../support/eventually.ts";
 import { settle } from "../support/virtual-clock.ts";
 import { entomb, viewsHold } from "./erasing.ts";
 import { onBoth } from "./stage.ts";
 
 /** All tasks are mixed into one row. `seen` hears of each, and may throw. */
-function tasks({ name = "tasks", version = 1, seen = (_event: ProjectedEvent): unknown => undefined } = {}) {
+function tasks({ name = "tasks", version = 1, seen = (_event: Envelope): unknown => undefined } = {}) {
   return defineProjection({
     name,
     version,
@@ -69,7 +69,7 @@ onBoth("a user's projection", (stage, engine) => {
 
   it("stops alone when its fold throws, names the event, and goes on once it is fixed", async () => {
     const { open } = await stage();
-    const seen = ({ data }: ProjectedEvent) => data.text === "bad" && Promise.reject(new Error("Oops"));
+    const seen = ({ data }: Envelope) => data.text === "bad" && Promise.reject(new Error("Oops"));
     const { run, troupe } = await open({ plugins: [tasks({ seen })], drives: "all" });
     await run("a", "one");
     await saidIn(troupe);

@@ -83,7 +83,8 @@ export async function checkReplay({ world, runs, exports }: Outcome, dir: string
 
   try {
     expect(exports).toHaveLength(runs.length);
-    for (const lines of exports) expect(await (await troupe.readRecording(lines)).check()).toBeNull();
+    for (const lines of exports)
+      expect(await (await troupe.readRecording(lines)).check()).toEqual({ divergence: null, unchecked: 0 });
   } finally {
     await troupe.close();
   }

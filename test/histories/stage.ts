@@ -21,7 +21,9 @@ export const stage = (dir: string) => sharedStage({}, {}, dir, [counter]);
 export async function portraitOf(troupe: Troupe) {
   const portrait = {
     runs: await troupe.runs(),
-    events: (await history(troupe)).map(({ type, stream, at }) => ({ type, stream, at })),
+    events: (await history(troupe))
+      .filter(({ type }) => type !== "actor.erased")
+      .map(({ type, stream, at }) => ({ type, stream, at })),
     counter: await troupe.state("counter", "c"),
     passages: (await collect(troupe.knowledge("handbook").search("lost parcel"))).map(({ text }) => text),
     memories: (await troupe.memory({ subject: "ann" }).list()).map(({ text }) => text),

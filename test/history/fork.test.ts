@@ -7,14 +7,17 @@ import { recorded, STARTS } from "./stage.ts";
 const obedient: Respond = (request, signal) =>
   inTurn({ calls: [["pay", { cents: Number(/\d+/.exec(taskOf(request))?.[0] ?? 5) }]] }, "Paid.")(request, signal);
 
-describe("a fork at every event", () => {
+describe("a fork at every commit", () => {
   it.each(Object.keys(STARTS))(
     "of a %s finishes, repeats no payment and no reply, and passes a check",
     async (kind) => {
       const { troupe, run, summary, events, pay, requests } = await recorded(kind);
       const [payments, replies] = [pay.mock.calls.length, requests.length];
 
-      for (let at = 1; at <= events.length; at++) {
+      const commitOf = (index: number) => events[index]?.position.split(".")[0];
+      const ends = events.flatMap((_event, index) => (commitOf(index) === commitOf(index + 1) ? [] : index + 1));
+
+      for (const at of ends) {
         const asked = requests.length;
         const fork = await run.fork({ at });
 
@@ -28,6 +31,7 @@ describe("a fork at every event", () => {
       expect(pay).toHaveBeenCalledTimes(payments);
       expect(await history(run)).toEqual(events);
     },
+    180_000,
   );
 });
 

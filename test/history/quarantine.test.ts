@@ -59,6 +59,17 @@ describe("an actor whose code has changed", () => {
     expect(pay.calls).toHaveLength(1);
   });
 
+  it("can be released though no host has looked at it since", async () => {
+    const dir = folder();
+    const timer = (key: string) => errand((_data, at) => ({ type: "timer", key, at: at + 9_000_000 }));
+    await (await open(dir, { plugins: [timer("ring")] })).troupe.send(START);
+
+    const { troupe } = await open(dir, { plugins: [timer("bell")] });
+    await troupe.release("errand:e", "reconcile");
+
+    expect(await troupe.state("errand", "e")).toMatchObject({ value: "busy" });
+  });
+
   it("is not reconciled if that could pay twice, but can be abandoned", async () => {
     const { troupe, pay, clock } = await redeployed(ONE, { ...ONE, key: "renamed" }, true);
     await expect(troupe.release("errand:e", "reconcile")).rejects.toThrow(/"job" of "errand:e" has begun/);

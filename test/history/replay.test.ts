@@ -92,7 +92,7 @@ describe("an export", () => {
     const { troupe } = await stage();
     const recording = await troupe.readRecording(lines);
 
-    expect(await recording.check()).toBeNull();
+    expect(await recording.check()).toEqual({ divergence: null, unchecked: 0 });
     expect(await (await troupe.import(recording)).summary()).toEqual(summary);
   });
 
@@ -100,7 +100,10 @@ describe("an export", () => {
     const { lines } = await linesOf("agent", { redact: true });
 
     expect(lines.join()).not.toContain("ann@example.com");
-    expect(await (await (await stage()).troupe.readRecording(lines)).check()).toBeNull();
+    expect(await (await (await stage()).troupe.readRecording(lines)).check()).toEqual({
+      divergence: null,
+      unchecked: 0,
+    });
   });
 
   it("is refused with a line's number if it is cut off anywhere, lacks a line, or is foreign", async () => {
@@ -122,7 +125,7 @@ it("a check of all runs passes over what was forgotten", async () => {
   await (await troupe.start({ id: "kept", ...STARTS.agent })).result();
   await troupe.forget("r");
 
-  expect(await collect(troupe.checkAll())).toEqual([{ id: "kept", divergence: null, quarantines: [] }]);
+  expect(await collect(troupe.checkAll())).toEqual([{ id: "kept", divergence: null, unchecked: 0, quarantines: [] }]);
 });
 
 it("why gives the sender, the replies, the calls and the lessons behind a result", async () => {

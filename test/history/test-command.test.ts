@@ -60,7 +60,7 @@ describe("a recorded refund", () => {
   };
 
   /** The model named "haiku" pays the wrong sum. None words its note the same way twice. */
-  async function exported(files: Files = {}) {
+  async function exported(files: Files = {}, answer = ["approve", "r"]) {
     const server = await serve(({ model, messages }) => {
       const last = messages.at(-1);
       if (last?.role === "tool") return { text: `Done: ${last.results[0]}` };
@@ -77,7 +77,7 @@ describe("a recorded refund", () => {
 
     const home = project({ ...FILES, "workflows/w.yaml": sleeping("1ms") });
     await cli(home, ["run", "--workflow", "w", "--id", "r"], env);
-    await cli(home, ["approve", "r"], env);
+    await cli(home, answer, env);
 
     const lines = (await cli(home, ["export", "r"])).stdout;
     const folderWith = (sleep: string) =>
@@ -106,6 +106,32 @@ describe("a recorded refund", () => {
     expect(stdout).toContain("The recording has no result for refund");
     expect(stdout).toMatch(/MODEL +PASSED +TOKENS +COST +TIME\n.*sonnet.* 1 of 1 .*\n.*haiku.* 0 of 1 /);
     expect(existsSync(join(dir, "paid.txt"))).toBe(false);
+  });
+
+  it("meets the recorded denial again", async () => {
+    const { env, folderWith } = await exported({ "r.expect.yaml": { output: { contains: "too much" } } }, [
+      "deny",
+      "r",
+      "--reason",
+      "Too much",
+    ]);
+    expect(await cli(folderWith("1ms"), ["test", ".", "--live"], env)).toMatchObject({ status: 0 });
+  });
+
+  it("fails on a new payment with no assertion at all, and names an approval that has gone", async () => {
+    const { env, folderWith } = await exported();
+    const dir = folderWith("1ms");
+
+    expect(await cli(dir, ["test", ".", "--live", "--model", "anthropic/claude-haiku-4-5"], env)).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('no result for refund {"cents":1,'),
+    });
+
+    write(dir, { "plugins/refund.js": FILES["plugins/refund.js"].replace("approval: true,", "") });
+    expect((await cli(dir, ["test", "."])).stdout).toContain("refund would no longer ask for approval.");
+
+    write(dir, { "r.expect.yaml": "tools:\n  refnd: 0\n" });
+    expect((await cli(dir, ["test", "."])).stderr).toMatch(/r\.expect\.yaml:2: .*"refnd".*"refund"/);
   });
 
   it("is judged as it was recorded, and a flaw in either file is named with its line", async () => {

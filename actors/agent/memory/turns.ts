@@ -1,5 +1,7 @@
 // How asking a model, and its reply, change what an agent remembers.
+
 import { callsOf, type Reply, type ToolResult } from "../../../events/model.ts";
+import { delayedCalls } from "../../runs/delay.ts";
 import { Table } from "../../table.ts";
 import type { On, Update } from "../context.ts";
 import { append, entriesOf, rewritten } from "../transcript.ts";
@@ -91,4 +93,15 @@ export function keepReply({ context, event: { data: reply, at } }: On<"agent.rep
 /** A reply from the cache has no count of its own. */
 function hiddenIn({ parts, usage }: Reply): number {
   return parts.some(({ signature }) => signature) ? usage.output || MOST_HIDDEN : 0;
+}
+
+export function delay({ context, event: { data } }: On<"fork.delayed">): Update {
+  const { startedAt, pausedAt, waiting, calls } = context;
+
+  return {
+    startedAt: startedAt + data.by,
+    pausedAt: pausedAt === undefined ? undefined : pausedAt + data.by,
+    waiting: { ...waiting, since: waiting.since + data.by },
+    calls: delayedCalls(calls, data.by),
+  };
 }

@@ -70,7 +70,7 @@ export async function stats({ json, csv, ...query }: Format & StatsQuery): Promi
 /** Plugins are loaded, since a user's tables are brought up to date by their code. */
 export async function sql(text: string | undefined, values: string[], { json, csv }: Format): Promise<number> {
   exposeDotenv();
-  const rows = await read((troupe) => warned(troupe).sql(text ?? "", values), {
+  const rows = await read((troupe) => warned(troupe).sql(text ?? "", values.map(typed)), {
     loadsDefinitions: hasPlugins(),
   });
   const { columns } = rows;
@@ -147,4 +147,9 @@ function catalogueText(rows: SqlRow[]): string {
   for (const { table, column, type } of rows) tables.set(table, [...(tables.get(table) ?? []), `${column} ${type}`]);
 
   return [...tables].map(([table, columns]) => `${table}\n  ${columns.join(", ")}`).join("\n");
+}
+
+/** SQLite finds any text greater than any number. A value is a number only if that loses nothing of it. */
+function typed(value: string): string | number {
+  return String(Number(value)) === value && Number.isFinite(Number(value)) ? Number(value) : value;
 }

@@ -17,7 +17,7 @@ interface Options {
 }
 
 export async function why(id: string, { json }: Options): Promise<number> {
-  const links = (await read((troupe) => troupe.recording(id))).why();
+  const links = (await read((troupe) => troupe.recording(id), { loadsDefinitions: id.includes(":") })).why();
   const placeOf = (run: string): string => (run.includes("/") ? run.slice(run.indexOf("/") + 1) : "");
 
   if (json) printJson(links);
@@ -47,7 +47,7 @@ function linkText(link: Link): string {
       return `${link.model}, ${costText(link.cost)}: ${link.tools.length > 0 ? `calls ${link.tools.join(", ")}` : link.text}`;
     case "tool": {
       const outcome = link.error ? ` failed: ${link.error.message}` : "";
-      return `${callLabel(link.tool, link.input)}${link.isBorrowed ? " (from the original)" : ""}${outcome}`;
+      return `${callLabel(link.tool, link.input)}${link.isBorrowed ? " (not made here)" : ""}${outcome}`;
     }
     case "passage":
       return `${link.citation}, in ${link.base}`;

@@ -7,11 +7,12 @@ import type { Frame, Still } from "../../history/frames.ts";
 import type { Verdict } from "../../regression/histories.ts";
 import { exposeDotenv } from "../process.ts";
 import { read } from "../read-only.ts";
-import { divergenceLines } from "../terminal/changes.ts";
+import { divergenceLines, uncheckedNote } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { localTime } from "../terminal/figures.ts";
 import { clip, EXIT, isStillRead, print, printJson, printPainted, say } from "../terminal/output.ts";
 import { width } from "../terminal/table.ts";
+import { unreadDefinitions } from "../unread.ts";
 
 interface Options {
   json?: boolean;
@@ -47,10 +48,11 @@ function checkRuns(id: string | undefined, json: boolean | undefined): Promise<n
   return read(
     async (troupe) => {
       const verdicts: Verdict[] = [];
-      for (const warning of troupe.warnings) say(`warning: ${warning}`);
+      for (const warning of [...unreadDefinitions(), ...troupe.warnings]) say(`warning: ${warning}`);
 
       for await (const verdict of id === undefined ? troupe.checkAll() : [troupe.check(id)]) {
         verdicts.push(verdict);
+        if (verdict.unchecked > 0) say(`warning: ${verdict.id}: ${uncheckedNote(verdict.unchecked)}`);
         if (!json && !isSound(verdict)) printPainted([...verdictLines(verdict), ""]);
       }
 

@@ -4,8 +4,10 @@ import { isProblem, Problem } from "../../../commands/problem.ts";
 import { formatDuration } from "../../../events/duration.ts";
 import { linesIn } from "../../history/lines.ts";
 import type { Outline } from "../../history/outline.ts";
+import { at } from "../../project/flaws.ts";
+import type { Project } from "../../project/project.ts";
 import { readSource } from "../../project/source.ts";
-import { parseYaml } from "../../project/yaml.ts";
+import { outlineOf } from "../../project/yaml.ts";
 import type { Divergence } from "../../regression/check.ts";
 import { Expectations, unmet } from "../../regression/expectations.ts";
 import type { Recording } from "../../regression/recording.ts";
@@ -14,12 +16,12 @@ import { rehearse } from "../../system/rehearsal.ts";
 import { Troupe } from "../../system/troupe.ts";
 import { printable } from "../../text/terminal.ts";
 import { exposeDotenv } from "../process.ts";
-import { callLabel } from "../progress/labels.ts";
-import { divergenceLines } from "../terminal/changes.ts";
+import { divergenceLines, uncheckedNote } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { costText } from "../terminal/figures.ts";
-import { EXIT, print, printJson, printPainted, say } from "../terminal/output.ts";
+import { clip, EXIT, print, printJson, printPainted, say } from "../terminal/output.ts";
 import { table } from "../terminal/table.ts";
+import { unreadDefinitions } from "../unread.ts";
 
 interface Options {
   json?: boolean;
@@ -53,16 +55,18 @@ export async function test(paths: string[], options: Options): Promise<number> {
   const files = [...new Set(paths.flatMap(exportsAt))];
   exposeDotenv();
 
-  const troupe = new Troupe(await isolatedServices({}), "troupe test");
-  for (const warning of troupe.warnings) say(`warning: ${warning}`);
+  const services = await isolatedServices({});
+  const troupe = new Troupe(services, "troupe test");
+  const { tools } = services.project;
+  for (const warning of [...unreadDefinitions(), ...troupe.warnings]) say(`warning: ${warning}`);
 
   try {
     // A live run costs money, so every file is read before the first.
-    if (live) for (const file of files) await caseIn(file, troupe);
+    if (live) for (const file of files) await caseIn(file, troupe, tools);
 
     const results: Result[] = [];
     for (const file of files) {
-      const each = await caseIn(file, troupe);
+      const each = await caseIn(file, troupe, tools);
 
       for (const model of models) {
         const result = await (live ? rerun(each, { model, maxCost }) : check(each));
@@ -99,18 +103,28 @@ function exportsUnder(folder: string): string[] {
     });
 }
 
-async function caseIn(file: string, troupe: Troupe): Promise<Case> {
+async function caseIn(file: string, troupe: Troupe, tools: Project["tools"]): Promise<Case> {
   const recording = await troupe.readRecording(linesIn(createReadStream(file), file), file);
   const beside = ["yaml", "yml"].map((ending) => `${file.replace(/\.jsonl$/i, "")}.expect.${ending}`).find(existsSync);
 
-  return { file, recording, expected: beside ? parseYaml(readSource(".", beside), Expectations) : {} };
+  if (!beside) return { file, recording, expected: {} };
+
+  const { fields: expected, blame } = outlineOf(readSource(".", beside), Expectations);
+  const flaws = Object.keys(expected.tools ?? {}).flatMap((tool) => at(["tools", tool], tools.obstacleTo(tool)));
+  if (flaws.length > 0) throw blame(flaws);
+
+  return { file, recording, expected };
 }
 
 async function check({ file, recording, expected }: Case): Promise<Result> {
-  const divergence = await recording.check();
+  const { divergence, unchecked } = await recording.check();
   if (divergence) return { ...blank(file), divergence };
 
-  return judged(blank(file), expected, recording.outline());
+  return judged(
+    { ...blank(file), notes: unchecked > 0 ? [uncheckedNote(unchecked)] : [] },
+    expected,
+    recording.outline(),
+  );
 }
 
 async function rerun(
@@ -121,11 +135,20 @@ async function rerun(
 
   try {
     const { outline, unrecorded, summary } = await rehearse(recording.history, wishes);
+    const lacks = ({ tool, input }: (typeof unrecorded)[number]): string =>
+      clip(`The recording has no result for ${tool} ${JSON.stringify(input)}`, 300);
+
+    // A new call that would change something is a fault, unless the assertions have their own say about its tool.
+    const faults = unrecorded.filter(
+      ({ tool, isReadOnly }) => !isReadOnly && !Object.hasOwn(expected.tools ?? {}, tool),
+    );
     const notes = [
-      ...unrecorded.map(({ tool, input }) => `The recording has no result for ${callLabel(tool, input)}.`),
+      ...unrecorded.filter((call) => !faults.includes(call)).map(lacks),
       ...summary.waiting.map(({ kind }) => `It stopped at a wait of kind ${kind}, which the recording cannot answer.`),
     ];
-    return judged({ ...result, notes }, { status: recording.outline().status, ...expected }, outline);
+
+    const failures = faults.map(lacks);
+    return judged({ ...result, failures, notes }, { status: recording.outline().status, ...expected }, outline);
   } catch (error) {
     // What stops one model should not hide what the others have been paid for.
     if (!isProblem(error, "invalid", "unavailable", "refused")) throw error;
@@ -140,7 +163,7 @@ function blank(file: string): Result {
 
 function judged(result: Result, expected: Expectations, outline: Outline): Result {
   const { tokens, cost, milliseconds } = outline;
-  const failures = unmet(expected, outline);
+  const failures = [...result.failures, ...unmet(expected, outline)];
 
   return { ...result, passed: failures.length === 0, failures, tokens, cost, milliseconds };
 }

@@ -9,6 +9,8 @@ import { ofDialogue } from "./dialogue.ts";
 import { abandonSteps, begin, type Node, set } from "./node.ts";
 import type { Change } from "./scene.ts";
 
+const FROM_RECORD = "from the record";
+
 export const changeBy: Change = (event, scene) =>
   ofRun(event, scene) ?? (scene.run.isConversation ? ofDialogue(event, scene) : ofWork(event, scene));
 
@@ -51,7 +53,7 @@ const ofRun: Change = ({ type, data }, { run }) => {
   return ending && "error" in data ? set(run, "failed", data.error?.message) : undefined;
 };
 
-const ofAgent: Change = ({ type, data }, { run, at, call }) => {
+const ofAgent: Change = ({ type, data }, { run, at, call, isCopy }) => {
   switch (type) {
     case "agent.turn.started":
       run.model = data.model;
@@ -99,13 +101,13 @@ const ofAgent: Change = ({ type, data }, { run, at, call }) => {
       return set(call(data.call, data.tool), "running");
     // A sub-agent is a run of its own, and speaks for itself.
     case "agent.tool.completed":
-      return data.trail ? undefined : set(call(data.call, data.tool), "done");
+      return data.trail ? undefined : set(call(data.call, data.tool), "done", isCopy ? FROM_RECORD : undefined);
     case "agent.tool.failed":
       return data.trail ? undefined : set(call(data.call, data.tool), "failed", data.error.message);
   }
 };
 
-const ofStep: Change = ({ type, data }, { at, call }) => {
+const ofStep: Change = ({ type, data }, { at, call, isCopy }) => {
   switch (type) {
     case "workflow.step.started":
       if (data.tool === undefined) return void set(call(data.step), "running");
@@ -133,7 +135,9 @@ const ofStep: Change = ({ type, data }, { at, call }) => {
     // A step that is a run has spoken for itself.
     case "workflow.step.joined":
     case "workflow.step.completed":
-      return call(data.step).mark === "done" ? undefined : set(call(data.step), "done");
+      return call(data.step).mark === "done"
+        ? undefined
+        : set(call(data.step), "done", isCopy ? FROM_RECORD : undefined);
     case "workflow.step.failed":
       return hasStopped(call(data.step)) ? undefined : set(call(data.step), "failed", data.error.message);
 

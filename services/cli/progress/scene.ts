@@ -5,6 +5,7 @@ export interface Scene {
   /** The run whose event it is. */
   run: Node;
   at: number;
+  isCopy: boolean;
   /** The node of one of its calls or steps, made if need be. */
   call(id: string, tool?: string): Node;
   /** A new node below it, which takes the later events of any that had this id. */

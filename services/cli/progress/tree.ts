@@ -28,6 +28,7 @@ export class Tree {
 
     const scene: Scene = {
       run,
+      isCopy: envelope.isCopy === true,
       at: Date.parse(envelope.at),
       call: (id, tool) => this.#call(stream, id, tool),
       add: (id, label) => this.#create(childOf(stream, id), run, label),

@@ -18,6 +18,10 @@ export function divergenceLines({ run, n, reason, field, recorded, today }: Dive
   return [...head, ...wordChanges(recorded, today, paint, ["recorded", "today"])];
 }
 
+export function uncheckedNote(count: number): string {
+  return `${count} of its decisions could not be made again, since what they were given is not on record.`;
+}
+
 /** One line for each version, with the words that differ marked `[-so-]` and `{+so+}`. */
 export function wordChanges(
   before: Json | undefined,

@@ -76,6 +76,16 @@ export function foldChild(children: Table<Child>, { type, data: { call } }: Chil
   return children.update(call, { told: (children.get(call)?.told ?? 0) + 1 });
 }
 
+/** With each deadline put off. */
+export function delayedChildren(children: Table<Child>, by: number): Table<Child> {
+  return children
+    .entries()
+    .reduce(
+      (table, [id, { deadline }]) => (deadline === undefined ? table : table.update(id, { deadline: deadline + by })),
+      children,
+    );
+}
+
 /** A child that finished just as its time ran out keeps its result. */
 function judged(ending: ChildEnding, { isOverdue }: Child): ChildEnding {
   return isOverdue && ending.status === "cancelled" ? { ...ending, status: "failed", error: OVERDUE } : ending;

@@ -1,7 +1,7 @@
 // How asking a model, and its reply, change what an agent remembers.
 
 import { callsOf, type Reply, type ToolResult } from "../../../events/model.ts";
-import { delayedCalls } from "../../runs/delay.ts";
+import { delayedCalls } from "../../calls/delay.ts";
 import { Table } from "../../table.ts";
 import type { On, Update } from "../context.ts";
 import { append, entriesOf, rewritten } from "../transcript.ts";

@@ -24,6 +24,7 @@ import { type Environment, loadSettings, SERVER_VARIABLES, type Settings } from 
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
 import { describeTool } from "../tools/describe.ts";
 import * as authoring from "./authoring.ts";
+import { systemSandbox } from "./sandbox.ts";
 import { declaredSecrets, withoutDotenv } from "./secrets.ts";
 
 const ITSELF = "Troupe itself";
@@ -54,13 +55,14 @@ export async function loadProject(
   if (options.skipsDefinitions) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };
-  for (const tool of builtinTools({ dir, env: shellEnv })) project.define(tool, ITSELF);
+  const workplace = { dir, env: shellEnv, sandbox: systemSandbox, settings: settings.sandbox };
+  for (const tool of builtinTools(workplace)) project.define(tool, ITSELF);
 
   for (const shape of KNOWLEDGE_TOOLS) project.tools.add(shape.name, ITSELF, describeTool(shape, ITSELF));
 
   // A run answers the first itself, and no model is offered the second.
   project.tools.add(ASK_USER.name, ITSELF, ASK_USER);
-  project.runnable.push(untilTool({ dir, env: shellEnv }));
+  project.runnable.push(untilTool(workplace));
 
   for (const definition of options.plugins ?? []) {
     if (!isDefinition(definition)) {

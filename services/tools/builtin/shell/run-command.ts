@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
+import type { Cell, Confinement, Sandbox } from "../../../../infra/sandbox/port.ts";
 import { Output } from "./output.ts";
 import { endGroup, tieToThisProcess } from "./process-group.ts";
 
@@ -8,11 +9,17 @@ import { endGroup, tieToThisProcess } from "./process-group.ts";
 const WITH_MERGED_STREAMS = 'exec /bin/sh -c -- "$0" 2>&1';
 const DRAIN_MS = 200;
 
+export interface Confined extends Confinement {
+  sandbox: Sandbox;
+}
+
 interface Conditions {
   dir: string;
   env: NodeJS.ProcessEnv;
   timeout: number;
   signal: AbortSignal;
+  /** Without it, the command has all the user's rights. Either way it gets `env` as it is. */
+  confined?: Confined;
 }
 
 export type Ending =
@@ -21,17 +28,36 @@ export type Ending =
 export interface Result {
   ending: Ending;
   output: string;
+  /** Protected paths that it created, and that were moved away. */
+  displaced?: string[];
 }
 
 /** Runs a command in a process group of its own, and resolves only when nothing of that group is left. */
 export async function runCommand(command: string, conditions: Conditions): Promise<Result> {
   conditions.signal.throwIfAborted();
+  if (!conditions.confined) return runIn(undefined, command, conditions);
 
-  const shell = spawn("/bin/sh", ["-c", WITH_MERGED_STREAMS, command], {
+  const { sandbox, ...confinement } = conditions.confined;
+  const cell = await sandbox.open(confinement, conditions);
+
+  try {
+    conditions.signal.throwIfAborted();
+    return { ...(await runIn(cell, command, conditions)), displaced: await cell.close() };
+  } catch (error) {
+    await cell.close();
+    throw error;
+  }
+}
+
+async function runIn(cell: Cell | undefined, command: string, conditions: Conditions): Promise<Result> {
+  const [program = "", ...args] = [...(cell?.launcher ?? []), "/bin/sh", "-c", WITH_MERGED_STREAMS, command];
+
+  const shell = spawn(program, args, {
     cwd: conditions.dir,
     env: conditions.env,
     detached: true,
-    stdio: ["ignore", "pipe", "ignore"],
+    // Only a sandbox that cannot start writes to the second pipe.
+    stdio: ["ignore", "pipe", cell ? "pipe" : "ignore", ...(cell?.descriptors ?? [])],
   });
   if (shell.pid === undefined) {
     const [cause] = await once(shell, "error");
@@ -40,12 +66,13 @@ export async function runCommand(command: string, conditions: Conditions): Promi
 
   const untie = tieToThisProcess(shell.pid);
   const output = new Output();
-  shell.stdout.setEncoding("utf8").on("data", (text: string) => output.add(text));
+  const pipes = [shell.stdout, shell.stderr].filter((pipe) => pipe !== null);
+  for (const pipe of pipes) pipe.setEncoding("utf8").on("data", (text: string) => output.add(text));
 
   const ending = await endingOf(shell, conditions);
   await endGroup(shell.pid);
   untie();
-  await drain(shell.stdout);
+  await Promise.all(pipes.map(drain));
 
   return { ending, output: output.text() };
 }

@@ -5,7 +5,7 @@ import { forkCommands } from "./fork.ts";
 import { baseCommands } from "./knowledge.ts";
 import { StartGoal } from "./orchestrator.ts";
 import { answerCommands, cancelCommands, fundCommands, releaseCommands, undoingCommands } from "./run.ts";
-import { StartWorkflow } from "./workflow.ts";
+import { CallTool, StartWorkflow } from "./workflow.ts";
 
 export const startCommands = {
   "orchestrator.start": StartGoal,
@@ -13,6 +13,7 @@ export const startCommands = {
   "workflow.start": StartWorkflow,
   "conversation.start": StartConversation,
   "provider.generate": Generate,
+  "tool.call": CallTool,
 };
 
 /** For a run of any kind. */
@@ -39,5 +40,6 @@ export function isForBase(type: string): boolean {
 
 /** The kind of actor that takes a command, or `run`. A call to a model is the run of an agent with no tools. */
 export function kindOf(type: string): string {
+  if (type === "tool.call") return "workflow";
   return type === "provider.generate" ? "agent" : (type.split(".")[0] ?? type);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Json } from "../events/json.ts";
+import { Json, JsonObject } from "../events/json.ts";
 import type { Typed } from "../events/schemas.ts";
 import type { WorkflowDefinition } from "../events/steps.ts";
 import { workflowEvents } from "../events/workflow.ts";
@@ -9,6 +9,10 @@ import { cancelCommands, delayCommands, signedCommands, startOptions } from "./r
 export const StartWorkflow = z
   .strictObject({ workflow: z.string(), input: Json.default({}), ...startOptions })
   .describe("Starts a run of one of the project's workflows.");
+
+export const CallTool = z
+  .strictObject({ tool: z.string(), input: JsonObject.default({}), ...startOptions })
+  .describe("Calls one tool. It is a workflow of one step, so it has the tool's approvals and crash rules.");
 
 export const workflowCommands = {
   // A definition can be large, and is checked anyway as part of the event.

@@ -146,5 +146,7 @@ export const OrchestratorDefinition = z.object({
   alwaysDebate: z.boolean(),
   replans: z.int(),
   healer: Healer.optional(),
+  /** It writes a plugin when a plan lacks a tool, at `most` so many times. */
+  generator: z.object({ agent: AgentDefinition, most: z.int() }).optional(),
 });
 export type OrchestratorDefinition = z.infer<typeof OrchestratorDefinition>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { childEvents } from "./child.ts";
-import { OrchestratorDefinition } from "./definitions.ts";
+import { OrchestratorDefinition, ToolDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Json, JsonObject } from "./json.ts";
 import { Recalled, Remembered } from "./memory.ts";
@@ -35,6 +35,9 @@ export const orchestratorEvents = {
   "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
   "orchestrator.recalled": Recalled,
   "orchestrator.planned": z.object({ plan: Plan }),
+  "orchestrator.tool.lacked": z.object({ need: z.string() }).describe("The Tool Generator is asked for it."),
+  "orchestrator.tool.generated": z.object({ error: Failure.optional() }).describe("The Tool Generator has ended."),
+  "orchestrator.equipped": z.object({ tools: z.array(ToolDefinition) }).describe("Later plans may use these too."),
   "orchestrator.reviewed": z.object({ opinion: Opinion }).describe("Security has given its opinion of the plan."),
   "orchestrator.debate.opened": z.object({ reason: z.enum(["objection", "side_effects", "always"]) }),
   "orchestrator.decided": Decision.describe("Whether the plan may run, and who said so."),

@@ -17,6 +17,18 @@ export const Plan = z.object({
     )
     .min(1),
 });
+
+/** What a planner may answer while a tool can still be written for it. */
+export const PlanOrLack = Plan.extend({
+  lacks: z
+    .string()
+    .max(2000)
+    .nullish()
+    .describe(
+      "Almost always left out. If the goal cannot be reached with the listed tools, say here what one more must do. " +
+        "It is written, a person is asked to approve it, and you plan again.",
+    ),
+});
 export type Plan = z.infer<typeof Plan>;
 
 export const Verdict = z.object({

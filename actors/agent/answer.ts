@@ -1,8 +1,8 @@
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { explain } from "../../commands/validation.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
-import type { Json } from "../../events/json.ts";
-import { Plan } from "../../events/plan.ts";
+import { isObject, type Json } from "../../events/json.ts";
+import { Plan, PlanOrLack } from "../../events/plan.ts";
 import { planFlaw } from "../plans/plan.ts";
 import { paragraphs } from "../runs/briefs.ts";
 import { validatorOf } from "../schemas/validator.ts";
@@ -44,7 +44,14 @@ export function readAnswer({ output, check }: AgentDefinition, text: string, tra
     if (check?.type === "verdict" && isQuotation(value, text, transcript)) {
       return "its JSON is quoted from what you were given. Give your own, as JSON alone.";
     }
-    return check?.type === "plan" ? planFlaw(Plan.parse(value), check.rules) : undefined;
+
+    // Its steps may well name the tool that it lacks, and will not be run.
+    const lacksTool =
+      check?.type === "plan" &&
+      isObject(output.properties) &&
+      "lacks" in output.properties &&
+      PlanOrLack.parse(value).lacks?.trim();
+    return check?.type === "plan" && !lacksTool ? planFlaw(Plan.parse(value), check.rules) : undefined;
   });
 }
 

@@ -1,13 +1,14 @@
 // The command that starts the child of each stage.
 import type { Motion } from "../../events/debate.ts";
 import type { AgentDefinition, PlanRules } from "../../events/definitions.ts";
-import type { Opinion, Plan } from "../../events/plan.ts";
+import { type Opinion, type Plan, PlanOrLack } from "../../events/plan.ts";
 import type { Step, WorkflowDefinition } from "../../events/steps.ts";
 import { deedsBrief } from "../calls/deeds.ts";
 import { asPlanner } from "../plans/plan.ts";
 import { asReviewer } from "../plans/verdict.ts";
 import { assignment, type Launch, paragraphs, quote, reachOf } from "../runs/briefs.ts";
 import { memoriesBrief } from "../runs/memory.ts";
+import { answerSchema } from "../schemas/validator.ts";
 import { lessonsBrief } from "./learning.ts";
 import type { Mission, Orchestrator, Stage } from "./machine.ts";
 
@@ -26,7 +27,18 @@ export const BRIEFS: Record<Stage, Brief> = {
       memoriesBrief(orchestrator.memories),
     );
 
-    return assignment(asPlanner(mission.definition.planner, rules(mission, orchestrator)), task, mission.policy);
+    const planner = asPlanner(mission.definition.planner, rules(mission, orchestrator));
+    const output = mayLack(mission, orchestrator) ? answerSchema(PlanOrLack) : planner.output;
+    return assignment({ ...planner, output }, task, mission.policy);
+  },
+
+  generate({ goal, definition, policy }, { needs }) {
+    const task = paragraphs(
+      "Write a tool for this.",
+      quote("need", needs.at(-1)?.need),
+      quote("goal_that_needs_it", goal),
+    );
+    return assignment(definition.generator?.agent as AgentDefinition, task, policy);
   },
 
   review(mission, orchestrator) {
@@ -77,6 +89,10 @@ export const BRIEFS: Record<Stage, Brief> = {
   learn: lessonsBrief,
 };
 
+export function mayLack({ definition }: Mission, { needs }: Orchestrator): boolean {
+  return needs.length < (definition.generator?.most ?? 0);
+}
+
 function setbacksOf({ setbacks, deeds, stage }: Orchestrator): string {
   const failures = setbacks.map(({ message }) => message);
   return paragraphs(failures.length > 0 && quote("failures", failures), stage !== "answer" && deedsBrief(deeds));
@@ -92,10 +108,13 @@ function background({ definition }: Mission, orchestrator: Orchestrator): string
     thenRuns: agent.until?.command,
   }));
 
+  const unmade = orchestrator.needs.filter(({ failure }) => failure !== undefined);
+
   return paragraphs(
     quote("tools", tools),
     definition.worker.knowledge?.length ? quote("knowledge_bases", definition.worker.knowledge) : false,
     agents.length > 0 && quote("agents", agents),
+    unmade.length > 0 && quote("tools_that_could_not_be_made", unmade),
     orchestrator.setbacks.length > 0 && quote("finished_steps", orchestrator.outputs),
     setbacksOf(orchestrator),
   );

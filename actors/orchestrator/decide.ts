@@ -1,17 +1,19 @@
 import type { Outcome } from "../../commands/letter.ts";
 import type { OrchestratorCommand } from "../../commands/orchestrator.ts";
 import { Resolution } from "../../events/debate.ts";
+import { ToolDefinition } from "../../events/definitions.ts";
 import type { Failure } from "../../events/failure.ts";
-import { JsonObject } from "../../events/json.ts";
+import { type Json, JsonObject } from "../../events/json.ts";
 import type { Remembered } from "../../events/memory.ts";
 import type { Conclusion, OrchestratorEvent } from "../../events/orchestrator.ts";
-import { Decision, type Opinion, Plan } from "../../events/plan.ts";
+import { Decision, type Opinion, Plan, PlanOrLack } from "../../events/plan.ts";
 import type { Deed, Trail } from "../../events/run.ts";
 import { type Refusal, refuse } from "../define.ts";
 import { objects, opinionFrom } from "../plans/verdict.ts";
 import { type ChildEnding, cancel, childEnding, restart } from "../runs/lifecycle.ts";
 import { queue } from "../runs/messages.ts";
 import { mayBeMended } from "../runs/setbacks.ts";
+import { mayLack } from "./briefs.ts";
 import { lessonsIn } from "./learning.ts";
 import type { Mission, Orchestrator, OrchestratorState } from "./machine.ts";
 
@@ -38,6 +40,10 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
     return [{ type: "orchestrator.cancelled", data: { trail: trailOf(context, ending.trail?.deeds) } }];
   }
   if (state.value === "learning") return [learned(ending)];
+  if (state.value === "generating")
+    return [
+      { type: "orchestrator.tool.generated", data: ending.status === "completed" ? {} : { error: ending.error } },
+    ];
   if (state.value === "executing") return executed(mission, context, ending);
 
   const opinion = state.value === "reviewing" && opinionFrom(ending);
@@ -52,7 +58,7 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
     return [context.decisions.length > 0 ? conclude(context, failure) : end(context, failure)];
   }
 
-  if (state.value === "planning") return [{ type: "orchestrator.planned", data: { plan: Plan.parse(ending.output) } }];
+  if (state.value === "planning") return [planned(mission, context, ending.output)];
   if (state.value === "debating") return [decided(decisionIn(ending))];
 
   const isCrossed = context.wasTooLate || context.told < context.messages.length;
@@ -62,6 +68,20 @@ export function onStageEnded(mission: Mission, outcome: Outcome, state: Orchestr
 
 export function onStored(data: Remembered, { context }: OrchestratorState): OrchestratorEvent[] {
   return [{ type: "orchestrator.stored", data }, end(context, context.conclusion as Conclusion)];
+}
+
+export function onListed({ definition }: Mission, outcome: Outcome): OrchestratorEvent[] {
+  const listed = outcome.status === "done" ? ToolDefinition.array().parse(outcome.value) : [];
+  const tools = listed.filter(({ name }) => !definition.worker.tools.some((tool) => tool.name === name));
+
+  return [{ type: "orchestrator.equipped", data: { tools } }];
+}
+
+function planned(mission: Mission, orchestrator: Orchestrator, output: Json): OrchestratorEvent {
+  const need = mayLack(mission, orchestrator) && PlanOrLack.parse(output).lacks?.trim();
+
+  if (need) return { type: "orchestrator.tool.lacked", data: { need } };
+  return { type: "orchestrator.planned", data: { plan: Plan.parse(output) } };
 }
 
 function reviewed({ definition }: Mission, plan: Plan, opinion: Opinion): OrchestratorEvent[] {

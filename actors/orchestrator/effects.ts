@@ -1,10 +1,12 @@
+import { PLUGIN_TOOLS } from "../../commands/generator.ts";
+import type { Outcome } from "../../commands/letter.ts";
 import { CANCEL } from "../../commands/run.ts";
 import type { OrchestratorEvent } from "../../events/orchestrator.ts";
 import type { Effects } from "../effects.ts";
 import { relay } from "../runs/children.ts";
 import { recall, remember } from "../runs/memory.ts";
 import { BRIEFS } from "./briefs.ts";
-import { onStageEnded, onStored } from "./decide.ts";
+import { onListed, onStageEnded, onStored } from "./decide.ts";
 import { notesOf } from "./learning.ts";
 import type { Orchestrator, OrchestratorState, Stage } from "./machine.ts";
 
@@ -12,6 +14,7 @@ const RECALLED = { lesson: 5, run: 3, note: 3 };
 
 const KINDS: Record<Stage, string> = {
   plan: "agent",
+  generate: "agent",
   review: "agent",
   debate: "debate",
   execute: "workflow",
@@ -20,7 +23,7 @@ const KINDS: Record<Stage, string> = {
 };
 
 export function effects(state: OrchestratorState): Effects<OrchestratorState, OrchestratorEvent> {
-  const { mission, stage, plan, messages, told } = state.context;
+  const { mission, stage, attempt, plan, messages, told } = state.context;
   if (!mission) return [];
 
   const { caps } = mission.policy;
@@ -30,6 +33,10 @@ export function effects(state: OrchestratorState): Effects<OrchestratorState, Or
     ];
   }
   if (state.value === "storing") return [remember("store", { notes: notesOf(mission, state.context), caps }, onStored)];
+  if (state.value === "equipping") {
+    const settle = (outcome: Outcome): OrchestratorEvent[] => onListed(mission, outcome);
+    return [{ type: "call", key: `equip-${attempt}`, to: PLUGIN_TOOLS, input: () => null, repeat: "safe", settle }];
+  }
   if (!stage) return [];
 
   const policy = {

@@ -1,5 +1,5 @@
 import { assign, createMachine, type SnapshotFrom } from "xstate";
-import type { OrchestratorDefinition } from "../../events/definitions.ts";
+import type { OrchestratorDefinition, ToolDefinition } from "../../events/definitions.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { Memory } from "../../events/memory.ts";
@@ -10,7 +10,7 @@ import type { EventOf } from "../../events/schemas.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
 
 /** Each stage is the work of one child. */
-export type Stage = "plan" | "review" | "debate" | "execute" | "answer" | "learn";
+export type Stage = "plan" | "generate" | "review" | "debate" | "execute" | "answer" | "learn";
 
 export interface Mission {
   goal: string;
@@ -25,6 +25,8 @@ export interface Orchestrator {
   attempt: number;
   plan?: Plan;
   review?: Opinion;
+  /** The tools that plans have lacked, and why any of them was not made. */
+  needs: { need: string; failure?: string }[];
   /** The result of every step that has finished, under any plan. */
   outputs: JsonObject;
   /** Why each earlier plan was abandoned. */
@@ -54,6 +56,7 @@ export const machine = createMachine({
   types: {} as { context: Orchestrator; events: EventOf<typeof orchestratorEvents> },
   context: {
     attempt: 0,
+    needs: [],
     outputs: {},
     setbacks: [],
     deeds: [],
@@ -87,6 +90,30 @@ export const machine = createMachine({
       entry: assign(({ context }) => ({ ...enter("plan", context), attempt: context.attempt + 1 })),
       on: {
         "orchestrator.planned": { target: "reviewing", actions: assign({ plan: ({ event }) => event.data.plan }) },
+        "orchestrator.tool.lacked": {
+          target: "generating",
+          actions: assign({ needs: ({ context, event }) => [...context.needs, event.data] }),
+        },
+      },
+    },
+
+    generating: {
+      entry: assign(({ context }) => enter("generate", context)),
+      on: {
+        "orchestrator.tool.generated": {
+          target: "equipping",
+          actions: assign(({ context, event }) => generated(context, event.data.error)),
+        },
+      },
+    },
+
+    /** It is the workspace that says which tools there are now, and not the model. */
+    equipping: {
+      on: {
+        "orchestrator.equipped": {
+          target: "planning",
+          actions: assign(({ context, event }) => equipped(context.mission as Mission, event.data.tools)),
+        },
       },
     },
 
@@ -183,6 +210,16 @@ export const machine = createMachine({
 
 function begin(mission: Mission): Partial<Orchestrator> {
   return { mission, messages: mission.policy.messages ?? [], deeds: mission.policy.deeds ?? [] };
+}
+
+function generated({ needs }: Orchestrator, error: Failure | undefined): Partial<Orchestrator> {
+  const latest = needs.slice(-1).map(({ need }) => ({ need, failure: error?.message }));
+  return { stage: undefined, needs: [...needs.slice(0, -1), ...latest] };
+}
+
+function equipped({ definition, ...mission }: Mission, tools: ToolDefinition[]): Partial<Orchestrator> {
+  const worker = { ...definition.worker, tools: [...definition.worker.tools, ...tools] };
+  return { mission: { ...mission, definition: { ...definition, worker } } };
 }
 
 function decided({ decisions }: Orchestrator, decision: Decision): Partial<Orchestrator> {

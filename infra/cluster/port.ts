@@ -4,6 +4,7 @@ import type { Refused, Reply } from "../../commands/reply.ts";
 import type { Position } from "../../events/commit.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Bus, Stop } from "../bus/port.ts";
+import type { Clock } from "../clock/port.ts";
 import type { Presence } from "../presence/port.ts";
 
 /** What joins processes that share no files. All of it can be lost: the log holds the truth. */
@@ -32,6 +33,16 @@ export interface Cluster {
   drain(grace: number): Promise<void>;
 
   close(): Promise<void>;
+}
+
+/** What an adapter is given. */
+export interface ClusterOptions {
+  /** Files that the address names are found from here. */
+  dir: string;
+  clock: Clock;
+  /** Writes a value as JSON, without this process's secrets. */
+  stringify(value: unknown): string;
+  warn(fields: Record<string, unknown>, message: string): void;
 }
 
 export interface Unclaimed {

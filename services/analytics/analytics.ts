@@ -28,6 +28,7 @@ interface Parts extends Omit<TableParts, "isKeeper"> {
 /** Questions over all runs at once, and the upkeep of the views that answer them. Its parts load when first used. */
 export class Analytics {
   readonly #parts: Parts;
+  #isKeptUp = false;
   #loaded: Promise<PluginView[]> | undefined;
 
   constructor(parts: Parts) {
@@ -36,7 +37,15 @@ export class Analytics {
 
   /** Keeps users' views up while nobody is asking, as a host does. Otherwise each catches up when it is read. */
   async keepUp(): Promise<void> {
+    this.#isKeptUp = true;
     for (const view of await this.#pluginViews()) view.keepUp(() => this.#parts.projector.isKeeper);
+  }
+
+  /** Takes up the project's projections as they are now. */
+  async refresh(): Promise<void> {
+    await this.close();
+    this.#loaded = undefined;
+    if (this.#isKeptUp) await this.keepUp();
   }
 
   async stats(query: StatsQuery): Promise<Stats[]> {

@@ -7,6 +7,7 @@ import { addErasureCommands } from "./erasure-program.ts";
 import { addHistoryCommands } from "./history-program.ts";
 import { addKnowledgeCommands } from "./knowledge-program.ts";
 import { addMcpCommand } from "./mcp-program.ts";
+import { addToolCommands } from "./tools-program.ts";
 
 const RUN = "a run's id";
 const REQUEST = "a request's id, if the run is waiting on more than one";
@@ -131,6 +132,7 @@ export function program(exit: (status: number) => void): Command {
   addAnalyticsCommands(troupe, exit);
   addHistoryCommands(troupe, exit);
   addErasureCommands(troupe, exit);
+  addToolCommands(troupe, exit);
   addMcpCommand(troupe, exit);
   addKnowledgeCommands(troupe, exit);
 

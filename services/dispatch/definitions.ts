@@ -1,6 +1,7 @@
 // What a run of each kind keeps of today's project.
 
 import { ASK_USER } from "../../actors/calls/requests.ts";
+import { GENERATOR } from "../../commands/generator.ts";
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import type {
@@ -10,10 +11,12 @@ import type {
   OrchestratorDefinition,
 } from "../../events/definitions.ts";
 import type { Step, WorkflowDefinition } from "../../events/steps.ts";
+import { INSTALL_SHAPE } from "../generator/shape.ts";
 import { limitsOf } from "../project/agents.ts";
 import type { DraftWorkflow } from "../project/workflows.ts";
 import type { Role } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
+import { describeTool } from "../tools/describe.ts";
 import { resolved } from "../toolsets/listing.ts";
 import { type CastingParts, cast, goOnWithout, type Wishes } from "./casting.ts";
 
@@ -41,6 +44,11 @@ export class Definitions {
     return { ...agent, team, healer: await this.#healer(agent) };
   }
 
+  async agentNamed(name: string): Promise<AgentDefinition> {
+    const { agents } = this.#parts.project;
+    return name === GENERATOR && !agents.has(name) ? this.#generator(await this.#base()) : this.agent(agents.get(name));
+  }
+
   async workflow(draft: DraftWorkflow): Promise<WorkflowDefinition> {
     const { workflows } = this.#parts.project;
     const nested = reachable(draft, ({ steps }) =>
@@ -56,12 +64,14 @@ export class Definitions {
     const { agents, settings } = this.#parts.project;
     const base = await this.#base();
 
+    const mayGenerate = settings.isProject && settings.limits.plugins > 0;
     const casts = await Promise.allSettled(agents.all.map((agent) => this.agent(agent)));
     const usable = casts.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
 
     return {
       ...(await this.#orchestrator(base, await this.#everything(), usable, alwaysDebate)),
       learner: settings.memory ? await this.#role("learner", base) : undefined,
+      generator: mayGenerate ? { agent: await this.#generator(base), most: settings.limits.plugins } : undefined,
     };
   }
 
@@ -154,6 +164,14 @@ export class Definitions {
     const wanted = project.tools.all.filter(({ name }) => !unneeded.includes(name));
     const tools = await resolved(wanted, listing, (_name, error) => goOnWithout(error, project));
     return knowledge.length > 0 ? { tools, knowledge, optional: [SEARCH_TOOL] } : { tools };
+  }
+
+  /** It has a turn for each draft, and one for its answer. */
+  async #generator(base: AgentDefinition): Promise<AgentDefinition> {
+    const role = await this.#role(GENERATOR, base);
+    const limits = { ...role.limits, turns: this.#parts.project.settings.limits.repairs + 2 };
+
+    return { ...role, limits, tools: [describeTool(INSTALL_SHAPE, GENERATOR)], check: { type: "report" } };
   }
 
   async #healer(base: AgentDefinition): Promise<Healer | undefined> {

@@ -6,7 +6,7 @@ import { releaseCommands } from "../../commands/run.ts";
 import { parsed } from "../../commands/validation.ts";
 import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
-import type { Bus } from "../../infra/bus/port.ts";
+import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Guard } from "../breakers/guard.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
@@ -34,17 +34,26 @@ interface Parts extends SteeringParts, IntakeParts {
 /** The door that every public command comes in by. It finds the actor that a command is for. */
 export class Dispatcher {
   readonly #parts: Parts;
+  readonly #served = new Map<string, Stop>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.bus.serve<{ command: Command; from: string }>(COMMANDS, ({ command, from }) => this.#dispatch(command, from));
   }
 
   /** It can commit a command for any kind, but takes letters only for those that this process hosts. */
   serve(kinds: ReadonlySet<string>): void {
     const { bus } = this.#parts;
 
-    bus.serve<{ command: Command; from: string }>(COMMANDS, ({ command, from }) => this.#dispatch(command, from));
-    for (const kind of kinds) bus.serve<Letter>(lettersTo(kind), (letter) => this.#receive(letter));
+    for (const [kind, stop] of this.#served) if (!kinds.has(kind) && this.#served.delete(kind)) stop();
+
+    for (const kind of kinds) {
+      if (!this.#served.has(kind))
+        this.#served.set(
+          kind,
+          bus.serve<Letter>(lettersTo(kind), (letter) => this.#receive(letter)),
+        );
+    }
   }
 
   async #dispatch(given: Command, from: string): Promise<Receipt> {

@@ -5,7 +5,7 @@ import { StartConversation } from "../../commands/conversation.ts";
 import { StartGoal } from "../../commands/orchestrator.ts";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
-import { StartWorkflow } from "../../commands/workflow.ts";
+import { CallTool, StartWorkflow } from "../../commands/workflow.ts";
 import type { Json } from "../../events/json.ts";
 import type { Policy } from "../../events/run.ts";
 import { agentFromCode, defineAgent } from "../project/agents.ts";
@@ -13,6 +13,7 @@ import { DEFAULT_CAP } from "../project/settings.ts";
 import type { DraftWorkflow } from "../project/workflows.ts";
 import type { CastingParts, Wishes } from "./casting.ts";
 import { Definitions } from "./definitions.ts";
+import { loneCallOf, workflowNamed } from "./lone-call.ts";
 
 /** A public start command, understood. */
 export interface Start {
@@ -59,7 +60,7 @@ export class Starts {
 
     if (type === "agent.start") {
       const { agent, task, ...options } = parsed(StartAgent, data, type);
-      return start({ agent, task, images: options.images }, options, (of) => of.agent(agents.get(agent)), agent);
+      return start({ agent, task, images: options.images }, options, (of) => of.agentNamed(agent), agent);
     }
 
     if (type === "provider.generate") {
@@ -72,6 +73,12 @@ export class Starts {
     if (type === "workflow.start") {
       const { workflow, input, ...options } = parsed(StartWorkflow, data, type);
       return start({ workflow, input }, options, (of) => of.workflow(taking(workflows.get(workflow), input)));
+    }
+
+    if (type === "tool.call") {
+      const { tool, input, ...options } = parsed(CallTool, data, type);
+      const asked = loneCallOf(tool, input);
+      return start(asked, options, (of) => of.workflow(workflowNamed(asked.workflow, asked.input, project)));
     }
 
     if (type === "conversation.start") {

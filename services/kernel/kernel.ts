@@ -142,7 +142,12 @@ export class Kernel {
   }
 
   #mailbox(stream: string): Mailbox {
-    const mailbox = this.#mailboxes.get(stream) ?? new Mailbox(this.#host, stream, () => this.#rested(stream));
+    const known = this.#mailboxes.get(stream);
+    const { actor } = known?.image ?? {};
+
+    // An actor takes up reloaded code when it is next at rest.
+    const isOutdated = known?.isIdle && actor && actor !== this.#host.actors.get(actor.kind);
+    const mailbox = known && !isOutdated ? known : new Mailbox(this.#host, stream, () => this.#rested(stream));
     this.#mailboxes.set(stream, mailbox);
     this.#idle.delete(stream);
     return mailbox;

@@ -69,6 +69,12 @@ export class Models {
     for (const provider of project.providers.values()) this.#serve(provider);
   }
 
+  /** After a reload, in which providers and their keys may have changed. Calls in flight go on as they began. */
+  refresh(): void {
+    this.#clients.clear();
+    for (const provider of this.#parts.project.providers.values()) this.#serve(provider);
+  }
+
   /** Rejects with a `Problem` unless a call to the model could be made, or could wait for another host. */
   async ensure(model: string): Promise<void> {
     const provider = providerOf(model, this.#parts.project);

@@ -6,19 +6,33 @@ import { placeOf } from "../text/place.ts";
 import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
 import { tryDataFolder } from "./data-folder.ts";
+import type { Adapter, MetricSink } from "./extensions.ts";
 import type { Workflow } from "./flow.ts";
 import type { ProjectionDefinition } from "./projections.ts";
 import type { ProviderDefinition } from "./providers.ts";
+import { readSource } from "./source.ts";
 
 /** What a plugin may export. */
-export type Definition = AnyTool | Agent | Workflow | Actor | ProviderDefinition | ProjectionDefinition;
+export type Definition =
+  AnyTool | Agent | Workflow | Actor | ProviderDefinition | ProjectionDefinition | Adapter | MetricSink;
 
-export const DEFINERS = "defineTool, defineAgent, defineWorkflow, defineActor, defineProvider or defineProjection";
+export const DEFINERS =
+  "defineTool, defineAgent, defineWorkflow, defineActor, defineProvider, defineProjection, defineAdapter or defineMetricSink";
 
-export type PluginLoader = (file: string) => Promise<Definition[]>;
+/** Gives the default export of a file in the folder, or of a package that is installed there. */
+export type Importer = (name: string) => Promise<unknown>;
 
-/** Loads TypeScript and JavaScript as they stand. `modules` can be imported even where there is no node_modules. */
-export async function pluginLoader(dir: string, modules: Record<string, unknown>): Promise<PluginLoader> {
+const IN_FOLDER = "plugins/";
+
+/**
+ * Loads TypeScript and JavaScript as they stand. `modules` can be imported even where there is no node_modules.
+ * A file is run once in a process, and again only if it, or any that it may import, is among the `changed`.
+ */
+export async function importer(
+  dir: string,
+  modules: Record<string, unknown>,
+  changed: string[] = [],
+): Promise<Importer> {
   const { createJiti } = await import("jiti");
   const folder = tryDataFolder(dir);
   const jiti = createJiti(join(dir, "troupe.yaml"), {
@@ -27,24 +41,54 @@ export async function pluginLoader(dir: string, modules: Record<string, unknown>
     moduleCache: true,
   });
 
-  return async (file) => {
-    const exported = await jiti.import(join(dir, file), { default: true }).catch((error: unknown) => {
-      throw new Problem("invalid", `${placeOf(error, dir) ?? file}: ${reasonOf(error)}`, { cause: error });
+  const own = join(dir, IN_FOLDER);
+  for (const path of staleAmong(
+    jiti.cache,
+    own,
+    changed.map((file) => join(dir, file)),
+  ))
+    delete jiti.cache[path];
+
+  async function load(name: string): Promise<unknown> {
+    const filename = join(dir, name);
+    if (!name.startsWith(IN_FOLDER)) return jiti.import(name, { default: true });
+
+    // Node would keep its own copy of a module that it had loaded itself, for good.
+    const options = { filename, async: true, forceTranspile: true };
+    const loaded = jiti.cache[filename]?.exports ?? (await jiti.evalModule(readSource(dir, name).text, options));
+    return loaded?.default ?? loaded;
+  }
+
+  return (name) =>
+    load(name).catch((error: unknown) => {
+      delete jiti.cache[join(dir, name)];
+      throw new Problem("invalid", `${placeOf(error, dir) ?? name}: ${reasonOf(error, name)}`, { cause: error });
     });
+}
 
-    const definitions = [exported].flat();
-    if (definitions.every(isDefinition)) return definitions;
+export async function definitionsIn(name: string, load: Importer): Promise<Definition[]> {
+  const definitions = [await load(name)].flat();
+  if (definitions.every(isDefinition)) return definitions;
 
-    const remedy = `Export the result of ${DEFINERS}, or a list of them.`;
-    throw new Problem("invalid", `${file}:1: its default export is not a definition. ${remedy}`);
-  };
+  const remedy = `Export the result of ${DEFINERS}, or a list of them.`;
+  throw new Problem("invalid", `${name}:1: its default export is not a definition. ${remedy}`);
+}
+
+/** Nothing records who imports whom, so a change to any file that has been loaded makes all in the folder stale. */
+function staleAmong(cache: Record<string, unknown>, folder: string, changed: string[]): string[] {
+  const loaded = Object.keys(cache).filter(
+    (path) => path.startsWith(folder) && !path.includes("node_modules", folder.length),
+  );
+  return changed.some((path) => loaded.includes(path)) ? loaded : [];
 }
 
 export function isDefinition(value: unknown): value is Definition {
   const defines: unknown = typeof value === "object" && value !== null && Reflect.get(value, "defines");
-  return ["tool", "agent", "workflow", "actor", "provider", "projection"].includes(String(defines));
+  return ["tool", "agent", "workflow", "actor", "provider", "projection", "adapter", "sink"].includes(String(defines));
 }
 
-function reasonOf(error: unknown): string {
+function reasonOf(error: unknown, name: string): string {
+  if (messageOf(error).startsWith(`Cannot find module '${name}'`))
+    return `it is not installed. Run: npm install ${name}`;
   return (messageOf(error).split("\n")[0] ?? "").trim();
 }

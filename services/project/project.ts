@@ -12,13 +12,14 @@ import { describeTool } from "../tools/describe.ts";
 import { AgentFile, agentFrom, outlineOfAgent } from "./agents.ts";
 import { Coded } from "./coded.ts";
 import { outlineOfWorkflow } from "./define-workflow.ts";
+import type { Adapter, MetricSink } from "./extensions.ts";
 import { at, linesOf, type Outline } from "./flaws.ts";
-import { type Definition, pluginLoader } from "./plugins.ts";
+import { type Definition, definitionsIn, importer } from "./plugins.ts";
 import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
-import { type Settings, settingsOutlines } from "./settings.ts";
+import { SERVER_VARIABLES, type Settings, settingsOutlines } from "./settings.ts";
 import { roleFlaw, slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
 import { ToolRegistry } from "./tool-registry.ts";
@@ -53,6 +54,8 @@ export class Project {
   readonly workflows: Registry<DraftWorkflow>;
   readonly actors: Registry<Actor>;
   readonly projections: Registry<ProjectionDefinition>;
+  readonly adapters = new Registry<Adapter>("adapter", "");
+  readonly sinks = new Registry<MetricSink>("metric sink", "");
   readonly providers = new Map<string, Provider>(BUILT_IN_PROVIDERS.map((provider) => [provider.name, provider]));
   /** The code behind `tools`, and behind `until`. */
   readonly runnable: AnyTool[] = [];
@@ -86,6 +89,14 @@ export class Project {
     this.#coded.add(definition, origin);
   }
 
+  /** Takes on the definitions, toolsets and variables of a later load. Other settings are in use, and stay. */
+  adopt({ settings: { toolsets, packages, env, dotenv }, ...definitions }: Project): void {
+    const servers = Object.fromEntries(SERVER_VARIABLES.map((name) => [name, this.settings.env[name]]));
+    const settings: Settings = { ...this.settings, toolsets, packages, dotenv, env: { ...env, ...servers } };
+
+    Object.assign(this, definitions, { settings });
+  }
+
   /** Agents and workflows name other definitions, so they wait for `load`. */
   #admit(definition: Definition, origin: string): void {
     switch (definition.defines) {
@@ -101,6 +112,12 @@ export class Project {
         checkTablesFree(definition, this.projections.all, origin);
         this.projections.add(definition.name, origin, definition);
         return;
+      case "adapter":
+        this.adapters.add(definition.name, origin, definition);
+        return;
+      case "sink":
+        this.sinks.add(definition.name, origin, definition);
+        return;
       case "provider":
         if (this.providers.has(definition.name)) {
           throw new Problem("invalid", `${origin}: the provider "${definition.name}" is already defined. Rename it.`);
@@ -111,8 +128,8 @@ export class Project {
   }
 
   /** Reads the folder, and checks what was defined. Each kind names those before it, hence the order. */
-  async load(modules: Record<string, unknown>): Promise<void> {
-    await this.#loadPlugins(modules);
+  async load(modules: Record<string, unknown>, changed?: string[]): Promise<void> {
+    await this.#loadPlugins(modules, changed);
     this.#coded.adoptPassed((definition, origin) => this.#attempt(() => this.define(definition, origin)));
     this.loadPrompts();
     this.#loadAgents();
@@ -131,14 +148,14 @@ export class Project {
     for (const role of ROLES) this.#attempt(() => prompts.preview(prompts.role(role), {}, role));
   }
 
-  async #loadPlugins(modules: Record<string, unknown>): Promise<void> {
-    const files = this.#filesIn("plugins");
+  async #loadPlugins(modules: Record<string, unknown>, changed: string[] | undefined): Promise<void> {
+    const files = [...this.settings.packages, ...this.#filesIn("plugins")];
     if (files.length === 0) return;
 
-    const load = await pluginLoader(this.dir, modules);
+    const load = await importer(this.dir, modules, changed);
 
     for (const file of files) {
-      const definitions = await load(file).catch((error) => this.#warn(error) && []);
+      const definitions = await definitionsIn(file, load).catch((error) => this.#warn(error) && []);
       for (const definition of definitions) this.#attempt(() => this.define(definition, file));
     }
   }

@@ -22,7 +22,17 @@ const WebhookUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https address" })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no name or password. Set TROUPE_WEBHOOK_SECRET instead");
 
-export const DEFAULT_LIMITS = { turns: 50, repeats: 8, depth: 3, width: 8, rounds: 2, replans: 2, remedies: 2 };
+export const DEFAULT_LIMITS = {
+  turns: 50,
+  repeats: 8,
+  depth: 3,
+  width: 8,
+  rounds: 2,
+  replans: 2,
+  remedies: 2,
+  plugins: 2,
+  repairs: 3,
+};
 
 /** Dollars, for a run or for the embeddings of one ingest. */
 export const DEFAULT_CAP = 5;
@@ -35,9 +45,13 @@ export interface Webhook {
 
 const Limits = AgentLimits.extend({
   remedies: numeric(z.int().min(0).max(10)).optional().describe("Tries that a diagnosis may make."),
+  plugins: numeric(z.int().min(0).max(10)).optional().describe("Plugins that a goal may have written for it."),
+  repairs: numeric(z.int().min(0).max(20)).optional().describe("Drafts of a generated plugin, after the first."),
   rounds: numeric(z.int().min(1).max(10)).optional().describe("Proposals in a debate."),
   replans: numeric(z.int().min(0).max(10)).optional().describe("New plans after a step fails."),
 });
+
+const PACKAGE = /^(?!plugins\/)(@[\w.-]+\/)?\w[\w.-]*(\/\w[\w.-]*)*$/;
 
 const ModelName = z.string().regex(/^[^\s/,]+\/[^\s,]+$/, "must be one PROVIDER/MODEL, such as mistral/mistral-embed");
 
@@ -61,6 +75,12 @@ export const SettingsFile = sparse(
       .optional()
       .describe("How long a run is kept once it has ended. Then it is forgotten."),
     ...toolsetFields,
+    plugins: Names.refine(
+      (names) => names.every((name) => PACKAGE.test(name)),
+      "must name npm packages. Files go in plugins/",
+    )
+      .optional()
+      .describe("Installed npm packages whose default export is definitions."),
     sandbox: SandboxSettings.optional().describe("How shell commands are confined."),
     allow: Names.optional().describe("Shell commands that need no approval."),
     debate: z.enum(["auto", "always"]).optional().describe("With always, plans that only read are debated too."),
@@ -91,6 +111,7 @@ export interface Settings {
   cache: number | undefined;
   retention?: number;
   toolsets: ReadonlyMap<string, ToolsetSettings>;
+  packages: string[];
   sandbox: SandboxSettings | undefined;
   allow: string[];
   debate: "auto" | "always";
@@ -126,6 +147,7 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     cache,
     retention: overlay?.retention ?? base?.retention,
     toolsets: toolsetsIn([base ?? {}, overlay ?? {}]),
+    packages: overlay?.plugins ?? base?.plugins ?? [],
     sandbox: overlay?.sandbox ?? base?.sandbox,
     allow,
     debate,

@@ -18,6 +18,7 @@ export const ROLES = [
   "router",
   "summariser",
   "compactor",
+  "tool-generator",
 ] as const;
 export type Role = (typeof ROLES)[number];
 

@@ -13,11 +13,11 @@ type Rendered = Required<Pick<AgentDefinition, "instructions" | "prompt">>;
 
 /** Gives a run its instructions, once, as it starts. It rejects with a `Problem` if the prompt is broken. */
 export class PromptRenderer {
-  readonly #library: Library;
+  readonly #project: { prompts: Library };
   readonly #trackRecordOf: (agent: string) => Promise<TrackRecord>;
 
-  constructor(library: Library, trackRecordOf: (agent: string) => Promise<TrackRecord>) {
-    this.#library = library;
+  constructor(project: { prompts: Library }, trackRecordOf: (agent: string) => Promise<TrackRecord>) {
+    this.#project = project;
     this.#trackRecordOf = trackRecordOf;
   }
 
@@ -27,13 +27,13 @@ export class PromptRenderer {
   }
 
   async role(name: Role): Promise<Rendered> {
-    return this.#render(this.#library.role(name), {}, name);
+    return this.#render(this.#project.prompts.role(name), {}, name);
   }
 
   async #render(prompt: Prompt, given: JsonObject, agent: string): Promise<Rendered> {
     const needsRecord = Object.keys(NO_RECORD).some((name) => prompt.reads.has(name));
     const trackRecord = needsRecord ? await this.#trackRecordOf(agent) : undefined;
-    const facts = { agent, environment: this.#library.environment, ...(trackRecord ?? NO_RECORD) };
+    const facts = { agent, environment: this.#project.prompts.environment, ...(trackRecord ?? NO_RECORD) };
 
     return {
       instructions: textOf(prompt, given, facts),

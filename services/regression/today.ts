@@ -2,6 +2,7 @@
 import type { AgentDefinition, ConversationDefinition, OrchestratorDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import { Definitions } from "../dispatch/definitions.ts";
+import { workflowNamed } from "../dispatch/lone-call.ts";
 import { agentsIn, recordedListing, withModelsOf } from "../history/agents.ts";
 import type { History } from "../history/history.ts";
 import type { Project } from "../project/project.ts";
@@ -24,7 +25,7 @@ export async function definitionToday(
     {
       project,
       listing: recordedListing(history),
-      prompts: new PromptRenderer(project.prompts, trackRecordOf),
+      prompts: new PromptRenderer(project, trackRecordOf),
       bases: { list: async () => bases.map((name) => ({ name, isSettled: true })) },
     },
     {},
@@ -36,9 +37,9 @@ export async function definitionToday(
 function define(kind: string, launch: JsonObject, definitions: Definitions, project: Project): unknown {
   switch (kind) {
     case "agent":
-      return launch.isInline ? launch.definition : definitions.agent(project.agents.get(String(launch.agent)));
+      return launch.isInline ? launch.definition : definitions.agentNamed(String(launch.agent));
     case "workflow":
-      return definitions.workflow(project.workflows.get(String(launch.workflow)));
+      return definitions.workflow(workflowNamed(String(launch.workflow), launch.input ?? null, project));
     case "orchestrator":
       return definitions.orchestrator((launch.definition as OrchestratorDefinition).alwaysDebate);
     case "conversation":

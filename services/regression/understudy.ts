@@ -1,5 +1,6 @@
 // In a rerun only the model is real. Everything else that a run calls is answered from its recording.
 import { schemaFlaw } from "../../actors/schemas/validator.ts";
+import { PLUGIN_TOOLS } from "../../commands/generator.ts";
 import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import { RECALL } from "../../commands/memory.ts";
 import { SHELL, type ToolRequest, toolSubject } from "../../commands/tool.ts";
@@ -17,6 +18,7 @@ import { answerTo, askingIn, keyOf, type RecordedCall, recordOf } from "../histo
 const TOOLS = toolSubject("");
 const LISTINGS = listingSubject("");
 const UNTIL = toolSubject(UNTIL_TOOL);
+const CHORES = [UNTIL, RECALL, PLUGIN_TOOLS];
 
 export class Understudy {
   readonly #record: RecordedCall[];
@@ -41,7 +43,7 @@ export class Understudy {
       for (const { type, data } of move.events) if (type === "approval.requested") this.#asked.add(data.tool);
 
       const effect = settledBy(move);
-      if (effect?.type !== "call" || ![UNTIL, RECALL].includes(effect.to) || move.given === undefined) continue;
+      if (effect?.type !== "call" || !CHORES.includes(effect.to) || move.given === undefined) continue;
 
       const key = choreKey(effect.to, move.commit.stream, effect.input());
       this.#chores.set(key, [...(this.#chores.get(key) ?? []), move.given as Outcome]);
@@ -51,7 +53,7 @@ export class Understudy {
   /** Undefined for a request that may go on, since it stays inside the rerun or is for a model. */
   answer(subject: string, request: unknown): Outcome | Promise<ToolDefinition[]> | undefined {
     if (subject.startsWith(LISTINGS)) return this.#listing(subject.slice(LISTINGS.length));
-    if (subject === UNTIL || subject === RECALL) return this.#chore(subject, request as Call<unknown>);
+    if (CHORES.includes(subject)) return this.#chore(subject, request as Call<unknown>);
     return subject.startsWith(TOOLS) ? this.#call(request as Call<ToolRequest>) : undefined;
   }
 

@@ -1,4 +1,5 @@
 // What a run in a cluster waits for when no host can do its next piece of work.
+import { INSTALL_TOOL, PLUGIN_TOOLS } from "../../commands/generator.ts";
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
 import { toolSubject } from "../../commands/tool.ts";
@@ -17,6 +18,8 @@ const HOSTED_WITH: Record<string, string> = {
   document: "knowledge",
   memory: "knowledge",
   files: "tools",
+  [PLUGIN_TOOLS]: "tools",
+  [toolSubject(INSTALL_TOOL)]: "tools",
   ...Object.fromEntries([SEARCH_TOOL, RECALL_TOOL, ADD_TOOL].map((tool) => [toolSubject(tool), "knowledge"])),
   [toolSubject(UNTIL_TOOL)]: "tool:shell",
 };

@@ -5,7 +5,7 @@ import { localBus } from "../../infra/bus/local.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import { systemClock } from "../../infra/clock/system.ts";
-import type { Cluster } from "../../infra/cluster/port.ts";
+import type { Cluster, ClusterOptions } from "../../infra/cluster/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Embedder, Endpoint, ModelClient } from "../../infra/models/port.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
@@ -14,6 +14,7 @@ import type { Views } from "../../infra/views/port.ts";
 import { type Scrub, scrubbedJson } from "../kernel/codec.ts";
 import type { Logger } from "../logging/logger.ts";
 import { dataFolderOf } from "../project/data-folder.ts";
+import { type Adapter, adapterFor } from "../project/extensions.ts";
 import type { EmbeddingFormat, Format } from "../project/providers.ts";
 import type { Settings } from "../project/settings.ts";
 import { readSource } from "../project/source.ts";
@@ -45,7 +46,7 @@ export interface AdapterOptions {
 export async function openWorld(
   dir: string,
   settings: Settings,
-  { logger, scrub }: { logger: Logger; scrub: Scrub },
+  { logger, scrub, plugins = [] }: { logger: Logger; scrub: Scrub; plugins?: Adapter[] },
   { adapters: given = {} }: AdapterOptions,
 ): Promise<World> {
   const url = settings.env.TROUPE_BUS;
@@ -53,9 +54,7 @@ export async function openWorld(
 
   // A key is known only where it is used, so that is where replies must lose it.
   const link = { dir, clock, warn: logger.warn, stringify: (value: unknown) => scrubbedJson(value, scrub) };
-  const cluster = url
-    ? await (await import("../../infra/cluster/nats/cluster.ts")).openNatsCluster(url, link)
-    : undefined;
+  const cluster = url ? await openCluster(url, link, plugins) : undefined;
 
   return {
     clock,
@@ -66,6 +65,13 @@ export async function openWorld(
     connect: given.connect ?? ((format, endpoint, model) => connect(format, endpoint, model, dir, clock)),
     connectEmbedder: given.connectEmbedder ?? connectEmbedder,
   };
+}
+
+async function openCluster(url: string, options: ClusterOptions, plugins: Adapter[]): Promise<Cluster> {
+  const adapter = adapterFor(url, plugins);
+  if (adapter?.bus) return adapter.bus(url, options);
+
+  return (await import("../../infra/cluster/nats/cluster.ts")).openNatsCluster(url, options);
 }
 
 export function folderPresence(dir: string, host?: string): Presence {

@@ -10,9 +10,18 @@ export { Problem, type ProblemCode } from "../../commands/problem.ts";
 export type { Envelope } from "../../events/envelope.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
+export type { Cluster, ClusterOptions } from "../../infra/cluster/port.ts";
+export { Erased, type Log } from "../../infra/log/port.ts";
 export { NoAnswer } from "../../infra/toolsets/port.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
 export { defineWorkflow, type WorkflowOptions } from "../project/define-workflow.ts";
+export {
+  type AdapterOptions,
+  defineAdapter,
+  defineMetricSink,
+  type Metric,
+  type MetricSinkOptions,
+} from "../project/extensions.ts";
 export type { Flow, Workflow } from "../project/flow.ts";
 export {
   defineProjection,

@@ -10,7 +10,8 @@ import { embeddedLog, openSharedLog } from "./stores.ts";
 
 /** Writes the log, of whichever store, to one SQLite file, and gives the number of commits. */
 export async function backUpFolder(file: string, options: ProjectOptions = {}): Promise<number> {
-  const { dir, settings } = await loadProject({ ...options, skipsDefinitions: true });
+  const project = await loadProject({ ...options, skipsDefinitions: true });
+  const { dir, settings } = project;
   const store = settings.env.TROUPE_STORE?.trim();
   const path = resolve(dir, file);
 
@@ -20,7 +21,7 @@ export async function backUpFolder(file: string, options: ProjectOptions = {}): 
     throw new Problem("invalid", `There is no folder ${dirname(file)}.`);
   }
 
-  const source = store ? await openSharedLog(store) : openSqliteLog(embeddedLog(dir));
+  const source = store ? await openSharedLog(store, project) : openSqliteLog(embeddedLog(dir));
   return writeWhole(path, (target) => backUp(source, target)).finally(() => source.close());
 }
 

@@ -6,11 +6,13 @@ import { Sender } from "../cluster/sender.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { createLogger, LOG_LEVELS, type Logger } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
+import { stampsOf } from "../project/stamps.ts";
 import { scrubber } from "../text/secrets.ts";
 import { type AdapterOptions, openWorld, type World } from "./adapters.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";
-import { checkBusFiles, secretsIn } from "./secrets.ts";
-import { EVERYTHING, type Share, shareOf } from "./share.ts";
+import { Reloader } from "./reloader.ts";
+import { checkBusFiles, secretsIn, withoutDotenv } from "./secrets.ts";
+import { adoptShare, EVERYTHING, type Share, shareOf } from "./share.ts";
 
 export interface TroupeOptions extends ProjectOptions {
   /**
@@ -42,6 +44,7 @@ export interface Base extends World {
   scrub: Scrub;
   drives: NonNullable<TroupeOptions["drives"]>;
   share: Share;
+  reloader: Reloader;
   /** Only in a cluster. */
   sender: Sender | undefined;
 }
@@ -49,6 +52,7 @@ export interface Base extends World {
 const LogLevel = z.enum(LOG_LEVELS);
 
 export async function openBase(options: InnerOptions): Promise<Base> {
+  const stamps = options.skipsDefinitions ? new Map() : stampsOf(options.dir ?? ".");
   const project = await loadProject(options);
   const { dir, settings } = project;
   const role = roleOf(options, project);
@@ -59,13 +63,34 @@ export async function openBase(options: InnerOptions): Promise<Base> {
 
   if (role.share.tools.size > 0) checkBusFiles(dir, settings);
 
-  const scrub = scrubber(secretsIn(project));
+  const secrets = new Set(secretsIn(project));
+  let hide = scrubber([...secrets]);
+  const scrub: Scrub = (text) => hide(text);
+
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
   const logger = await createLogger({ level, scrub });
 
-  const world = await openWorld(dir, settings, { logger, scrub }, options);
-  const { cluster } = world;
+  const world = await openWorld(dir, settings, { logger, scrub, plugins: project.adapters.all }, options);
+  const { cluster, clock } = world;
+
+  // What `.env` has put into the environment must not hide what it holds later.
+  const env = withoutDotenv(options.env ?? process.env, settings);
+
+  async function load(changed: string[]): Promise<Project> {
+    const next = await loadProject({ ...options, dir, env, changed });
+
+    // It throws if this process was told to host something that has gone.
+    roleOf(options, next);
+    for (const secret of secretsIn(next)) secrets.add(secret);
+    hide = scrubber([...secrets]);
+    return next;
+  }
+
+  const reloader = new Reloader(stamps, { project, clock, logger, load });
+  reloader.onReload(() => adoptShare(role.share, roleOf(options, project).share));
+
   return {
+    reloader,
     ...world,
     ...role,
     project,
@@ -75,7 +100,8 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   };
 }
 
-export async function closeBase({ presence, cluster }: Base): Promise<void> {
+export async function closeBase({ presence, cluster, reloader }: Base): Promise<void> {
+  await reloader.close();
   presence.close();
   await cluster?.close();
 }

@@ -52,7 +52,12 @@ export async function takeDuties(base: Base, cluster: Cluster, stateful?: Statef
   cluster.presence.announce();
   cluster.onUnclaimed(forwarder(base, overdue.signal));
   if (base.sender) openDoor(cluster, base.sender);
-  if (stateful) await workQueues(base, cluster, stateful.kernel, draining.signal);
+
+  if (stateful) {
+    const workNewQueues = queueWorker(base, cluster, stateful.kernel, draining.signal);
+    await workNewQueues();
+    base.reloader.onReload(workNewQueues);
+  }
 
   const relay = stateful && new Relay({ ...base, ...stateful, cluster });
 
@@ -70,12 +75,21 @@ export async function takeDuties(base: Base, cluster: Cluster, stateful?: Statef
   };
 }
 
-async function workQueues(base: Base, cluster: Cluster, kernel: Kernel, draining: AbortSignal): Promise<void> {
-  const kinds = [...base.share.kinds];
+/** Gives a function that takes up each queue of this host's share that it is not yet working. */
+function queueWorker(base: Base, cluster: Cluster, kernel: Kernel, draining: AbortSignal): () => Promise<void> {
   const parts = { ...base, cluster, draining };
+  const worked = new Set(UNQUEUED_KINDS);
 
-  for (const kind of kinds.filter((name) => !UNQUEUED_KINDS.includes(name))) {
-    kernel.onRoom(await work(kind, () => kernel.room, parts));
-  }
-  if (kinds.some((kind) => RUN_KINDS.includes(kind))) await work("run", () => ANSWERS_AT_ONCE, parts);
+  return async () => {
+    const kinds = [...base.share.kinds];
+
+    for (const kind of kinds.filter((name) => !worked.has(name))) {
+      worked.add(kind);
+      kernel.onRoom(await work(kind, () => kernel.room, parts));
+    }
+
+    if (worked.has("run") || !kinds.some((kind) => RUN_KINDS.includes(kind))) return;
+    worked.add("run");
+    await work("run", () => ANSWERS_AT_ONCE, parts);
+  };
 }

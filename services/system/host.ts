@@ -25,6 +25,7 @@ export async function openHost(options: InnerOptions): Promise<Host> {
   if (cluster && share.kinds.size === 0) {
     const tools = new ToolHost(base);
     const duties = await takeDuties(base, cluster);
+    base.reloader.watch();
     return {
       base,
       troubles: async () => busTroubles(),

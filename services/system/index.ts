@@ -21,6 +21,7 @@ export type { ForkOptions, Resolution, Run } from "../runs/run.ts";
 export type { AgentRun } from "../runs/runs.ts";
 export type { RunStatus, RunSummary } from "../runs/summary.ts";
 export type { Wait } from "../runs/waits.ts";
+export type { ListedTool, ToolCatalogue } from "../toolsets/catalogue.ts";
 export * from "./authoring.ts";
 export type { TroupeOptions } from "./base.ts";
 export { createTroupe, type FlowOptions, type StartOptions, type Troupe, type WorkflowStart } from "./troupe.ts";

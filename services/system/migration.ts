@@ -27,7 +27,7 @@ export async function migrateFolder(
       throw new Problem("busy", "Hosts are running, and would take up runs that are half copied. Stop them first.");
     }
 
-    const target = await openSharedLog(store);
+    const target = await openSharedLog(store, base.project);
     closers.push(() => target.close());
     const source = openSqliteLog(embeddedLog(dir));
     closers.push(() => source.close());

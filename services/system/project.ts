@@ -18,6 +18,7 @@ import { undo } from "../../actors/undo/actor.ts";
 import { workflow } from "../../actors/workflow/actor.ts";
 import { Problem } from "../../commands/problem.ts";
 import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
+import { foreignScheme } from "../project/extensions.ts";
 import { DEFINERS, type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
 import { type Environment, loadSettings, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
@@ -29,6 +30,8 @@ import { declaredSecrets, withoutDotenv } from "./secrets.ts";
 
 const ITSELF = "Troupe itself";
 const RUNS = [agent, workflow, debate, orchestrator, conversation, diagnosis, undo];
+
+export const PLUGIN_MODULES = { troupe: authoring, zod, xstate };
 
 export interface ProjectOptions {
   /** The user's folder. The default is the current one. */
@@ -43,7 +46,7 @@ export interface ProjectOptions {
 
 /** Troupe's own definitions, and then the user's. Reading the log needs none of theirs, so they can be skipped. */
 export async function loadProject(
-  options: ProjectOptions & { skipsDefinitions?: boolean; isIsolated?: boolean },
+  options: ProjectOptions & { skipsDefinitions?: boolean; isIsolated?: boolean; changed?: string[] },
 ): Promise<Project> {
   const dir = folderAt(options.dir ?? ".");
   const env = options.env ?? process.env;
@@ -52,7 +55,9 @@ export async function loadProject(
 
   for (const actor of [...RUNS, budget]) project.define({ ...actor, keepsInputs: true }, ITSELF);
   for (const actor of [provider, breaker, schedule, knowledge, document, memory]) project.define(actor, ITSELF);
-  if (options.skipsDefinitions) return project;
+
+  const needsPlugin = SERVER_VARIABLES.some((name) => foreignScheme(project.settings.env[name]));
+  if (options.skipsDefinitions && !needsPlugin) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };
   const workplace = { dir, env: shellEnv, sandbox: systemSandbox, settings: settings.sandbox };
@@ -71,7 +76,7 @@ export async function loadProject(
     project.define(definition, "the plugins option");
   }
 
-  await project.load({ troupe: authoring, zod, xstate });
+  await project.load(PLUGIN_MODULES, options.changed);
 
   // Only now is it known which variables hold the keys of plugins' providers and tools.
   for (const name of declaredSecrets(project)) delete shellEnv[name];

@@ -6,6 +6,7 @@ import { parsed } from "../../commands/validation.ts";
 import { listedFacts } from "../../infra/models/prices.ts";
 import type { Analytics } from "../analytics/analytics.ts";
 import { Guard } from "../breakers/guard.ts";
+import { usersActors } from "../dispatch/catalogue.ts";
 import { Dispatcher } from "../dispatch/dispatcher.ts";
 import { Starts } from "../dispatch/starts.ts";
 import type { Erasure } from "../erasure/erasure.ts";
@@ -13,6 +14,7 @@ import { Desk } from "../forks/desk.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
+import { Meter } from "../metrics/meter.ts";
 import type { Recorder } from "../models/books.ts";
 import { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
@@ -41,6 +43,7 @@ import { ToolHost } from "./tools.ts";
 /** The service registry: every part of one system, made here and nowhere else. */
 export interface Services extends Core {
   tools: ToolHost;
+  meter: Meter;
   histories: Histories;
   analytics: Analytics;
   erasure: Erasure;
@@ -69,7 +72,7 @@ export async function servicesOn(base: Base, options: InnerOptions): Promise<Ser
     services = await wire({ ...base, ...stores }, capacity);
     services.duties = hostIn && (await takeDuties(base, hostIn, services));
 
-    if (base.drives === "all" && base.share.kinds.has("schedule")) void declareSchedules(services);
+    if (base.drives === "all") keepUpWithFolder(services);
     return services;
   } catch (error) {
     if (services) await closeServices(services);
@@ -83,6 +86,7 @@ export async function closeServices(services: Services, grace = 0): Promise<void
   const { kernel, duties, lookout, projector, indexer, analytics, erasure } = services;
 
   await Promise.all([duties?.drain(grace), kernel.close(grace)]);
+  await Promise.all([services.reloader.close(), services.meter.close()]);
   services.patience.giveUp();
   await erasure.close();
   lookout.close();
@@ -102,7 +106,8 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
 
   const record: Recorder = (letter) => kernel.record(letter);
   const models: Models = new Models({ ...parts, hosted: share.providers, listedFacts, record });
-  const guard = new Guard({ ...parts, record });
+  const meter = new Meter(parts);
+  const guard = new Guard({ ...parts, bus: meter.around(bus), record });
   const lookout = new Lookout(log, clock);
   const onTrouble = (trouble: Trouble): void => {
     // In a cluster the run waits for a host, and its summary says so.
@@ -125,7 +130,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const runs = new Runs({ ...parts, projector, requests, kernel });
   const follower = new Follower({ ...parts, kernel, runs, lookout });
   const { bases, indexer } = wireKnowledge({ ...parts, projector, record });
-  const prompts = new PromptRenderer(project.prompts, (agent) => trackRecordOf(agent, projector));
+  const prompts = new PromptRenderer(project, (agent) => trackRecordOf(agent, projector));
   const casting = { ...parts, models, bases, prompts, listing: listingOn(bus) };
   const starts = new Starts(casting);
   const histories = new Histories({ ...parts, projector });
@@ -135,13 +140,42 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   const tools = new ToolHost(given);
   requests.serve(bus);
   if (project.settings.webhook && share.kinds.size > 0) serveWebhook(project.settings.webhook, parts);
-  new Dispatcher({ ...parts, kernel, guard, runs, requests, starts, models, bases, fork, isLocal: !cluster }).serve(
-    share.kinds,
-  );
+  const dispatcher = new Dispatcher({
+    ...parts,
+    kernel,
+    guard,
+    runs,
+    requests,
+    starts,
+    models,
+    bases,
+    fork,
+    isLocal: !cluster,
+  });
+  dispatcher.serve(share.kinds);
 
   const core: Core = { ...parts, projector, kernel, lookout, runs, follower, bases, indexer };
   const analytics = await wireAnalytics(core);
-  return { ...core, tools, histories, analytics, erasure: await wireErasure({ ...core, analytics }) };
+
+  given.reloader.onReload(async () => {
+    for (const kind of actors.keys()) if (!project.actors.has(kind)) actors.delete(kind);
+    for (const actor of usersActors(project)) actors.set(actor.kind, actor);
+
+    dispatcher.serve(share.kinds);
+    models.refresh();
+    await Promise.all([meter.refresh(), analytics.refresh()]);
+  });
+
+  return { ...core, tools, meter, histories, analytics, erasure: await wireErasure({ ...core, analytics }) };
+}
+
+function keepUpWithFolder(services: Services): void {
+  const { share, reloader, project } = services;
+  const declare = (): void => void (share.kinds.has("schedule") && declareSchedules(services));
+
+  declare();
+  reloader.onReload(declare);
+  if (project.settings.isProject) reloader.watch();
 }
 
 function keeperOfViews({ cluster, views, drives }: Base & Stores): () => boolean {

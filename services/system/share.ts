@@ -39,6 +39,16 @@ export function shareOf(names: readonly string[], project: Project): Share {
   return { kinds: all("kinds"), providers: all("providers"), tools: all("tools"), readers: all("readers") };
 }
 
+/** The parts of a process hold on to its share, so after a reload that is changed in place. */
+export function adoptShare(share: Share, next: Share): void {
+  for (const field of Object.keys(next) as (keyof Share)[]) {
+    const names = share[field] as Set<string>;
+
+    names.clear();
+    for (const name of next[field]) names.add(name);
+  }
+}
+
 /** A later entry wins, so a user's kind cannot hide a group. */
 function menuOf(project: Project): Map<string, Part> {
   const own = usersActors(project).map(({ kind }) => kind);

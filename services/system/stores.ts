@@ -11,6 +11,8 @@ import type { Views } from "../../infra/views/port.ts";
 import { openSqliteViews } from "../../infra/views/sqlite.ts";
 import { Patience, patientLog, patientViews } from "../cluster/patient.ts";
 import { dataFolderOf, makeDataFolder } from "../project/data-folder.ts";
+import { adapterFor } from "../project/extensions.ts";
+import type { Project } from "../project/project.ts";
 import type { AdapterOptions } from "./adapters.ts";
 import type { Base } from "./base.ts";
 
@@ -49,7 +51,8 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
     return openSqliteSearch(keepsViewsInMemory || given.views ? ":memory:" : file("search.db"));
   }
 
-  const log = given.log ?? (store ? patientLog(await openSharedLog(store), patience) : openSqliteLog(file("log.db")));
+  const log =
+    given.log ?? (store ? patientLog(await openSharedLog(store, project), patience) : openSqliteLog(file("log.db")));
 
   try {
     return { log, views: given.views ?? (await openViews()), patience, openSearch };
@@ -68,11 +71,17 @@ export function embeddedLog(dir: string): string {
   return join(dataFolderOf(dir), "log.db");
 }
 
-export async function openSharedLog(url: string): Promise<Log> {
+export async function openSharedLog(url: string, { adapters }: Project): Promise<Log> {
+  const adapter = adapterFor(url, adapters.all);
+  if (adapter?.log) return adapter.log(url);
+
   if (POSTGRES.test(url)) return (await import("../../infra/log/postgres/log.ts")).openPostgresLog(url);
   if (EVENTSTORE.test(url)) return (await import("../../infra/log/eventstore/log.ts")).openEventStoreLog(url);
 
-  throw new Problem("invalid", `TROUPE_STORE is ${shownAddress(url)}, but must begin with postgres:// or esdb://.`);
+  throw new Problem(
+    "invalid",
+    `TROUPE_STORE is ${shownAddress(url)}, but must begin with postgres:// or esdb://, or name a plugin's adapter.`,
+  );
 }
 
 async function openSharedViews(url: string): Promise<Views> {

@@ -23,6 +23,8 @@ import type { EventOptions } from "../runs/follower.ts";
 import { streamNamed } from "../runs/names.ts";
 import { Run } from "../runs/run.ts";
 import type { RunSummary } from "../runs/summary.ts";
+import { catalogueOf, type ToolCatalogue } from "../toolsets/catalogue.ts";
+import { listingOn } from "../toolsets/listing.ts";
 import type { InnerOptions, TroupeOptions } from "./base.ts";
 import { closeServices, createServices, type Services } from "./services.ts";
 
@@ -30,6 +32,7 @@ export type StartOptions = (
   | { goal: string; debate?: "auto" | "always" }
   | { agent: string; task: string; images?: Image[] }
   | { workflow: string; input?: unknown }
+  | { tool: string; input?: object }
 ) &
   RunOptions;
 
@@ -104,7 +107,9 @@ export class Troupe {
     const { id = this.#newRunId(), ...data } = this.#byName(options);
     const kind = ("workflow" in data && "workflow") || ("agent" in data && "agent") || "orchestrator";
 
-    const { stream } = await this.send({ type: `${kind}.start`, to: id, data }, sending);
+    const type = "tool" in data ? "tool.call" : `${kind}.start`;
+
+    const { stream } = await this.send({ type, to: id, data }, sending);
     return this.#run(stream, true);
   }
 
@@ -188,6 +193,16 @@ export class Troupe {
   /** Checks every run and every actor of the project's own against today's code and definitions, oldest first. */
   checkAll(): AsyncIterable<Verdict> {
     return this.#services.histories.checkAll();
+  }
+
+  /** Each tool with its origin. It asks the service of every toolset. */
+  tools(): Promise<ToolCatalogue> {
+    return catalogueOf(this.#services.project, listingOn(this.#services.bus));
+  }
+
+  /** Reads the folder's definitions again. If any is newly broken, it rejects and keeps those that it had. */
+  reload(): Promise<void> {
+    return this.#services.reloader.reload();
   }
 
   /** A handle on a knowledge base, which its first `add` makes. */

@@ -34,6 +34,8 @@ export interface ToolParts {
   dir: string;
   bus: Bus;
   clock: Clock;
+  /** The unsafe calls in flight, by key. A person's retry must not run beside the call that it doubts. */
+  running?: Map<string, Promise<Outcome>>;
   project: { settings: { env: Readonly<NodeJS.ProcessEnv> } };
 }
 
@@ -47,8 +49,7 @@ export function serveTool(tool: AnyTool, parts: ToolParts): Stop {
 export function answererOf(tool: AnyTool, parts: ToolParts): Answerer {
   const usualTimeout = Duration.parse(tool.timeout ?? "1h");
   const secrets = new ToolSecrets(tool, parts.project.settings.env);
-  /** The unsafe calls in flight, by key. A person's retry must not run beside the call that it doubts. */
-  const running = new Map<string, Promise<Outcome>>();
+  const { running = new Map<string, Promise<Outcome>>() } = parts;
 
   return (call, signal) => {
     const { action, timeout = usualTimeout } = call.input;

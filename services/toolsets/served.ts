@@ -28,6 +28,7 @@ export class ServedToolset {
   readonly #parts: Parts;
   readonly #stops: Stop[];
   readonly #answerers = new WeakMap<Offer, Answerer>();
+  readonly #inFlight = new Set<Promise<Outcome>>();
   #opened: Promise<Toolset> | undefined;
   #known: { members: readonly Member[]; offers: Map<string, Offer> } | undefined;
 
@@ -39,17 +40,23 @@ export class ServedToolset {
 
     this.#stops = [
       parts.bus.serve(listingSubject(name), () => this.#list()),
-      parts.bus.serve<Call<ToolRequest>>(toolSubject(name), (call, signal) => this.#answer(call, signal)),
+      parts.bus.serve<Call<ToolRequest>>(toolSubject(name), (call, signal) => {
+        const outcome: Promise<Outcome> = this.#answer(call, signal).finally(() => this.#inFlight.delete(outcome));
+        this.#inFlight.add(outcome);
+        return outcome;
+      }),
     ];
   }
 
-  /** It takes no more calls. Those in flight go on. */
-  withdraw(): void {
-    for (const stop of this.#stops) stop();
+  /** It takes no more calls, and lets those in flight end. */
+  async retire(): Promise<void> {
+    for (const stop of this.#stops.splice(0)) stop();
+    await Promise.allSettled(this.#inFlight);
+    await this.close();
   }
 
   async close(): Promise<void> {
-    this.withdraw();
+    for (const stop of this.#stops.splice(0)) stop();
     await (await this.#opened?.catch(() => undefined))?.close();
   }
 

@@ -15,7 +15,7 @@ const RULE = "do not take its word.";
 /** Its projector has no views, so these also show that a prompt which names no failure rate asks for none. */
 async function roles(files: Files) {
   const { prompts } = await load({ "prompts/p.md": "Hi", ...files });
-  const renderer = new PromptRenderer(prompts, Object.create(Projector.prototype));
+  const renderer = new PromptRenderer({ prompts }, Object.create(Projector.prototype));
 
   return Promise.all(ROLES.map(async (role) => (await renderer.role(role)).instructions));
 }

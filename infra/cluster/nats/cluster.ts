@@ -2,19 +2,19 @@ import type { Subscription } from "nats";
 import type { Reply } from "../../../commands/reply.ts";
 import { localBus } from "../../bus/local.ts";
 import type { Bus } from "../../bus/port.ts";
-import type { Cluster } from "../port.ts";
+import type { Cluster, ClusterOptions } from "../port.ts";
 import { Callee } from "./callee.ts";
 import { Caller } from "./caller.ts";
 import { NatsDeadLetters } from "./dead-letters.ts";
 import { NatsFeed } from "./feed.ts";
 import { InFlight } from "./in-flight.ts";
-import { decode, type Link, type LinkOptions, openLink } from "./link.ts";
+import { decode, type Link, openLink } from "./link.ts";
 import { NatsQueues } from "./queues.ts";
 import { Roster } from "./roster.ts";
 import { type JetStream, jetStreamOn } from "./stream.ts";
 import { COMMANDS, topicSubject } from "./subjects.ts";
 
-export async function openNatsCluster(url: string, options: LinkOptions): Promise<Cluster> {
+export async function openNatsCluster(url: string, options: ClusterOptions): Promise<Cluster> {
   const link = await openLink(url, options);
 
   try {

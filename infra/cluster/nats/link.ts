@@ -12,6 +12,7 @@ import { closed, Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import type { Clock } from "../../clock/port.ts";
 import { shownAddress, unreachable } from "../../servers/address.ts";
+import type { ClusterOptions } from "../port.ts";
 import { optionsFrom } from "./address.ts";
 
 const CONNECT_TIMEOUT = 5000;
@@ -22,17 +23,8 @@ const USUAL_PAYLOAD = 1024 * 1024;
 /** Left in each message for headers, and for what is wrapped round a value. */
 const HEADROOM = 16 * 1024;
 
-export interface LinkOptions {
-  /** Files that the address names are found from here. */
-  dir: string;
-  clock: Clock;
-  /** Writes a value as JSON, without this process's secrets. */
-  stringify(value: unknown): string;
-  warn(fields: Record<string, unknown>, message: string): void;
-}
-
 /** The first attempt must succeed, so that a wrong address is reported. After that it reconnects for ever. */
-export async function openLink(url: string, options: LinkOptions): Promise<Link> {
+export async function openLink(url: string, options: ClusterOptions): Promise<Link> {
   const address = optionsFrom(url, options.dir);
 
   try {
@@ -70,12 +62,12 @@ function whyNotConnected(url: string, error: unknown): Problem {
 export class Link {
   readonly connection: NatsConnection;
   readonly clock: Clock;
-  readonly warn: LinkOptions["warn"];
+  readonly warn: ClusterOptions["warn"];
   readonly #url: string;
-  readonly #stringify: LinkOptions["stringify"];
+  readonly #stringify: ClusterOptions["stringify"];
   #isUp = true;
 
-  constructor(connection: NatsConnection, url: string, { clock, warn, stringify }: LinkOptions) {
+  constructor(connection: NatsConnection, url: string, { clock, warn, stringify }: ClusterOptions) {
     this.connection = connection;
     this.clock = clock;
     this.warn = warn;

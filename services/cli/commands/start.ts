@@ -1,9 +1,9 @@
 import { Problem } from "../../../commands/problem.ts";
-import { messageOf } from "../../../events/failure.ts";
 import type { Priority } from "../../../events/run.ts";
 import type { StartOptions } from "../../system/troupe.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { readImage } from "../images.ts";
+import { jsonFrom } from "../terminal/input.ts";
 
 interface Options extends DriveOptions {
   agent?: string;
@@ -35,20 +35,12 @@ function subjectOf(text: string | undefined, { agent, workflow, input, debate, i
 
   if (workflow !== undefined) {
     if (text !== undefined) throw wrong("A workflow takes --input JSON, and no goal.");
-    return { workflow, input: input === undefined ? {} : parseInput(input) };
+    return { workflow, input: input === undefined ? {} : jsonFrom(input, "--input") };
   }
 
   if (input !== undefined) throw wrong("--input goes with --workflow NAME.");
   if (!text?.trim()) throw wrong(`Say what to do: troupe run ${agent ? '--agent NAME "TASK"' : '"GOAL"'}`);
   return agent === undefined ? { goal: text, debate } : { agent, task: text, images: image?.map(readImage) };
-}
-
-function parseInput(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch (error) {
-    throw wrong(`--input is not JSON: ${messageOf(error)}. Write it like '{"order": "9"}'.`);
-  }
 }
 
 function wrong(message: string): Problem {

@@ -44,3 +44,11 @@ export function outputFrom(text: string): Json {
     throw new Problem("invalid", `That is not JSON: ${messageOf(error)}. For text, put it in double quotes.`);
   }
 }
+
+export function jsonFrom(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch (error) {
+    throw new Problem("invalid", `${what} is not JSON: ${messageOf(error)}. Write it like '{"order": "9"}'.`);
+  }
+}

@@ -52,6 +52,7 @@ function variablesAlone(dir: string): Settings {
     memory: true,
     cache: undefined,
     toolsets: new Map(),
+    packages: [],
     sandbox: undefined,
     allow: [],
     debate: "auto",

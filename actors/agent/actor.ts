@@ -6,6 +6,7 @@ import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
 export const agent: Actor = defineActor({ kind: "agent", events, commands, machine }).with({
+  keepsInputs: true,
   decide,
   proceed,
   effects,

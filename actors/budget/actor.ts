@@ -6,6 +6,7 @@ import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
 export const budget: Actor = defineActor({ kind: "budget", events, commands, machine }).with({
+  keepsInputs: true,
   decide,
   answer,
   effects,

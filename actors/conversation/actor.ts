@@ -6,6 +6,7 @@ import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
 export const conversation: Actor = defineActor({ kind: "conversation", events, commands, machine }).with({
+  keepsInputs: true,
   decide,
   proceed,
   effects,

@@ -6,6 +6,7 @@ import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
 export const debate: Actor = defineActor({ kind: "debate", events, commands, machine }).with({
+  keepsInputs: true,
   decide,
   proceed,
   effects,

@@ -6,6 +6,7 @@ import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
 export const diagnosis: Actor = defineActor({ kind: "diagnosis", events, commands, machine }).with({
+  keepsInputs: true,
   decide,
   proceed,
   effects,

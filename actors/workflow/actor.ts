@@ -6,6 +6,7 @@ import { effects } from "./effects.ts";
 import { machine } from "./machine.ts";
 
 export const workflow: Actor = defineActor({ kind: "workflow", events, commands, machine }).with({
+  keepsInputs: true,
   decide,
   proceed,
   effects,

@@ -49,8 +49,9 @@ export async function loadProject(
   const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
   const project = new Project(dir, options.isIsolated ? isolated(settings) : settings);
 
-  for (const actor of [...RUNS, budget]) project.define({ ...actor, keepsInputs: true }, ITSELF);
-  for (const actor of [provider, breaker, schedule, knowledge, document, memory]) project.define(actor, ITSELF);
+  for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory]) {
+    project.define(actor, ITSELF);
+  }
   if (options.skipsDefinitions) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };

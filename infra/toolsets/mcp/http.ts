@@ -109,7 +109,7 @@ export class HttpLink implements Link {
     this.onmessage?.(message);
   }
 
-  /** A stream that is about to end is left to do so, so that its connection can be used again. */
+  /** A stream that has just ended is given a turn to be seen to, so that its connection can be used again. */
   #forget(id: unknown): void {
     const exchange = this.#exchanges.get(id);
 

@@ -1,5 +1,5 @@
 const NEWLINE = 10;
-const EDGE = 256;
+export const EDGE = 4096;
 
 /** Of a line that is too long, only the two ends are kept. */
 export type Line = { text: string } | { head: string; tail: string };

@@ -1,15 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { withinGrace } from "./grace.ts";
 import { type Line, Lines } from "./lines.ts";
-import { failureOf, type Link, MOST_MESSAGE, tooLarge, Undelivered } from "./link.ts";
+import { type Link, MOST_MESSAGE, Undelivered } from "./link.ts";
+import { messageIn } from "./messages.ts";
 import { type Program, ServerProcess } from "./server-process.ts";
-
-// An answer has three keys, so its id stands either before its result or after it.
-const ANSWER_START = /^\s*\{(?:\s*"jsonrpc"\s*:\s*"2\.0"\s*,|\s*"id"\s*:\s*\d+\s*,)*\s*"(?:result|error)"/;
-const ID_FIRST = /"id"\s*:\s*(\d+)/;
-const ID_LAST = /"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
 
 const NOISE = new SyntaxError("A line of its output is not a message.");
 
@@ -74,27 +70,9 @@ export class StdioLink implements Link {
   }
 
   #read(line: Line): void {
-    const message = "text" in line ? messageIn(line.text) : refusalOf(line);
+    const message = messageIn(line);
 
     if (message) this.onmessage?.(message);
     else this.onerror?.(NOISE);
   }
-}
-
-function messageIn(text: string): JSONRPCMessage | undefined {
-  // Trimming also takes off a byte order mark.
-  const json = text.trim();
-
-  try {
-    return json.startsWith("{") ? deserializeMessage(json) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function refusalOf({ head, tail }: { head: string; tail: string }): JSONRPCMessage | undefined {
-  const [start] = ANSWER_START.exec(head) ?? [];
-  const id = start && (ID_FIRST.exec(start) ?? ID_LAST.exec(tail))?.[1];
-
-  return id ? failureOf(Number(id), tooLarge()) : undefined;
 }

@@ -105,7 +105,7 @@ export class Supervisor {
     const session: Session = new Session(link, this.#server.version, {
       onToolsChanged: this.#onToolsChanged,
       onNoise: () => this.#warnOfNoise(),
-      onClosed: () => this.#sessions.delete(session),
+      onClosed: () => this.#forget(session, link),
     });
     this.#sessions.add(session);
 
@@ -119,6 +119,12 @@ export class Supervisor {
       const lastWords = error instanceof Overdue ? (link.lastWords ?? "") : "";
       throw new Undelivered(messageOf(error) + lastWords);
     }
+  }
+
+  /** An unknown outcome has no message, so this is where the cause of one can be found. */
+  #forget(session: Session, { ending }: Link): void {
+    const isNews = this.#sessions.delete(session) && !this.#closing.signal.aborted;
+    if (isNews && ending) this.#around.warn({ server: this.#server.label, ending }, "an MCP server has stopped");
   }
 
   #warnOfNoise(): void {

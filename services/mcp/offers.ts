@@ -12,7 +12,7 @@ import type { Runner } from "./runner.ts";
 
 const STARTS = "Each call starts a run, and gives its id, status and output.";
 
-const Words = z.string().regex(/\S/, "must not be empty");
+const Words = z.string().trim().min(1, "must not be empty");
 const RunId = z.string().max(200).describe("The id that the call which started it gave.");
 
 /** Those that start a run. */

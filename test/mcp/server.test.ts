@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -123,6 +125,25 @@ describe("troupe mcp, with the SDK's client", () => {
     const runs: { id: string; status: string }[] = (await cli(dir, ["runs", "--json"])).json();
     const statuses = Object.fromEntries(runs.map(({ id, status }) => [id, status]));
     expect(statuses).toEqual({ [cancelled]: expect.stringMatching(/^cancel/), [left]: "waiting" });
+  });
+
+  test("takes up a run that an earlier client left in the middle of a call", async () => {
+    const dir = project({
+      "workflows/look.yaml": { steps: { look: { tool: "look" } }, output: "{{ steps.look.output }}" },
+      "plugins/look.mjs": `
+        import { existsSync, writeFileSync } from "node:fs";
+        import { defineTool, z } from "troupe";
+        export default defineTool({ name: "look", description: "Look", input: z.object({}), readOnly: true,
+          run: () => existsSync("begun") ? "seen" : new Promise(() => writeFileSync("begun", "")) });`,
+    });
+    const first = await served(dir, "--wait", "1ms");
+    const { id } = await first.call("workflow_look");
+    await eventually(() => expect(existsSync(join(dir, "begun"))).toBe(true));
+    await first.client.close();
+
+    const { call } = await served(dir);
+    expect((await call("run_status", { id, wait: false })).status).toBe("interrupted");
+    expect(await call("run_status", { id })).toMatchObject({ status: "completed", output: "seen" });
   });
 
   test("refuses a choice that names nothing, before it serves", async () => {

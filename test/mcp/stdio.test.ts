@@ -109,7 +109,7 @@ describe("a stand-in MCP server over stdio", () => {
     const till = { ...standIn(), timeout: "5m", tools: { freeze: { readOnly: true } } };
     const dir = project({
       "troupe.yaml": { mcpServers: { till } },
-      "workflows/look.yaml": { steps: { look: { tool: "mcp:till.freeze", retry: 0 } } },
+      "workflows/look.yaml": step("mcp:till.freeze"),
       "workflows/ask.yaml": step("mcp:till.pid"),
     });
     const { troupe, clock } = await open(dir);
@@ -120,7 +120,7 @@ describe("a stand-in MCP server over stdio", () => {
     expect((await looking.result()).error).toContain("did not finish within 5m");
 
     const asking = troupe.start({ workflow: "ask" });
-    await clock.advance(10_000);
+    await clock.advance(11_000);
     const { output } = await (await asking).result();
     await troupe.close();
 

@@ -21,7 +21,7 @@ await build({
     index: "services/system/index.ts",
     testing: "services/system/testing.ts",
     "reading-thread": "services/reading/threads/main.ts",
-    "query-process": "infra/views/sqlite-query-process.ts",
+    "query-process": "infra/sqlite/query-process.ts",
   },
   outdir: "dist",
   splitting: true,

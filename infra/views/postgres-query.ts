@@ -4,6 +4,7 @@ import { Problem } from "../../commands/problem.ts";
 import { problemOf } from "../postgres/failure.ts";
 import { settingsOf } from "../postgres/settings.ts";
 import { storedText, textOf, textOfJson } from "../postgres/text.ts";
+import { alone, beginning, cursorFor, fetching, GRACE } from "../postgres/untrusted.ts";
 import type { Answer, Cell, Limits } from "./port.ts";
 import { checkFunctions, checkPlan } from "./postgres-screen.ts";
 import { overLimit, wrongQuery } from "./refusals.ts";
@@ -15,8 +16,6 @@ const BOOLEAN = 16;
 /** `json` and `jsonb`. */
 const JSONS = new Set([114, 3802]);
 const TIMED_OUT = "57014";
-/** The server keeps the time. The client waits this much longer, in case the server has gone. */
-const GRACE = 5000;
 
 interface Question {
   text: string;
@@ -45,26 +44,21 @@ export async function queryPostgres(url: string, question: Question): Promise<An
 
 async function answer(client: pg.Client, { text, values: given, limits, tables }: Question): Promise<Answer> {
   const values = given.map((value) => (typeof value === "string" ? storedText(value) : value));
-  const cursor = `DECLARE answer NO SCROLL CURSOR FOR ${text}`;
-
-  // The extended protocol takes one statement, and a cursor takes only one that reads.
-  const alone = (statement: string): Promise<pg.QueryResult> =>
-    client.query({ text: statement, values, queryMode: "extended" } as pg.QueryConfig);
+  const cursor = cursorFor(text);
 
   await client.query(`
-    BEGIN READ ONLY;
+    ${beginning("READ ONLY", limits.milliseconds)}
     SET LOCAL search_path = troupe;
-    SET LOCAL statement_timeout = ${limits.milliseconds};
-    SET LOCAL idle_in_transaction_session_timeout = ${limits.milliseconds + GRACE};
     SET LOCAL cursor_tuple_fraction = 1;
     SET LOCAL jit = off`);
 
   // Planning may call a function, so those are checked first.
   await checkFunctions(client, text);
-  checkPlan((await alone(`EXPLAIN (VERBOSE, FORMAT JSON) ${cursor}`)).rows[0]["QUERY PLAN"], tables);
-  await alone(cursor);
+  const plan = await client.query(alone(`EXPLAIN (VERBOSE, FORMAT JSON) ${cursor}`, values));
+  checkPlan(plan.rows[0]["QUERY PLAN"], tables);
+  await client.query(alone(cursor, values));
 
-  const { fields, rows } = await client.query({ text: `FETCH ${limits.rows + 1} FROM answer`, rowMode: "array" });
+  const { fields, rows } = await client.query({ text: fetching(limits.rows), rowMode: "array" });
   if (rows.length > limits.rows) throw overLimit("rows", limits);
   return { columns: fields.map(({ name }) => name), rows };
 }

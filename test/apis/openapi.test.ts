@@ -136,6 +136,15 @@ describe("an OpenAPI document", () => {
     expect(validatorOf(input).safeParse({ body: { a: 1 } }).success).toBe(false);
   });
 
+  it("cannot multiply its size by references", async () => {
+    const item = { get: { parameters: [{ name: "a", in: "query", schema: { enum: ["x".repeat(1_000_000)] } }] } };
+    const paths = Array.from({ length: 2000 }, (_, n) => [`/p${n}`, { $ref: "#/item" }]);
+    const { members, warnings } = await pets(JSON.stringify({ ...documentOf("/", Object.fromEntries(paths)), item }));
+
+    expect(Object.keys(members).length).toBeLessThan(40);
+    expect(warnings.join()).toMatch(/more than 32 MiB.*and more/);
+  });
+
   it("is refused if it is not version 3", async () => {
     await expect(pets("swagger: '2.0'")).rejects.toThrow("pets.yaml is not an OpenAPI 3 document");
   });

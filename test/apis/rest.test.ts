@@ -199,7 +199,7 @@ describe("a write", () => {
     await close();
     expect(await failure("refund", REFUND)).toMatchObject({
       code: "unavailable",
-      message: /Nothing was sent.*ECONNREFUSED/,
+      message: expect.stringMatching(/Nothing was sent.*ECONNREFUSED/),
     });
     expect(received).toEqual([]);
   });

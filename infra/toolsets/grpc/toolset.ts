@@ -4,7 +4,7 @@ import type protobuf from "protobufjs";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import type { Json } from "../../../events/json.ts";
-import { checkHeader, KEY_HEADER, keyValue } from "../http/headers.ts";
+import { checkHeader, KEY_HEADER } from "../http/headers.ts";
 import { type Member, NoAnswer, type Surroundings, type Toolset } from "../port.ts";
 import { streamed, unary } from "./call.ts";
 import { Connection, MOST_BYTES } from "./connection.ts";
@@ -90,7 +90,7 @@ function memberOf(name: string, method: protobuf.Method, server: Server): Member
         throw new Problem("invalid", "Nothing was sent: the request is over the limit of 4 MiB.");
 
       const metadata = server.metadata.clone();
-      if (!readOnly) metadata.set(server.keyName, keyValue(key));
+      if (!readOnly) metadata.set(server.keyName, key);
 
       const client = await server.connection.ready(signal);
       const call = { path, request, metadata, signal };

@@ -66,10 +66,7 @@ export class HttpClient {
     url.search = pairsOf(url, (name, value) => query[name] !== value).join("&");
 
     // A page for signing in is often given the whole address, to return to.
-    const plain = percentDecoded(url.href);
-    if (
-      Object.values(query).some((value) => value.length >= SHORTEST_SECRET && plain.includes(percentDecoded(value)))
-    ) {
+    if (Object.values(query).some((value) => value.length >= SHORTEST_SECRET && holds(url, value))) {
       throw invalid(`A redirect to ${url.host} was not followed, because its address holds a value of "query".`);
     }
 
@@ -112,6 +109,10 @@ export function pairOf(name: string, value: string): string {
 /** Byte by byte, however many times it was encoded. */
 export function percentDecoded(text: string): string {
   return text.replace(/%(?:25)*([\da-f]{2})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+}
+
+function holds({ href }: URL, value: string): boolean {
+  return percentDecoded(href).includes(percentDecoded(encodeURIComponent(value.toWellFormed())));
 }
 
 function dressed(request: Request, home: Home | undefined): Request {

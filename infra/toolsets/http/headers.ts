@@ -11,8 +11,3 @@ export function checkHeader(name: string, value: string): string {
 
   throw new Problem("invalid", `The header ${name} must be one line of at most 8,192 plain ASCII characters.`);
 }
-
-/** A key holds the names of a run and a step, which may be in any script. */
-export function keyValue(key: string): string {
-  return key.toWellFormed().replace(/[^!-$&-~]+/g, encodeURIComponent);
-}

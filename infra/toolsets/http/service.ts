@@ -4,7 +4,7 @@ import type { Member, MemberContext, Toolset } from "../port.ts";
 import { HttpClient, webAddress } from "./client.ts";
 import { MEBIBYTE, type Reply, type Request } from "./exchange.ts";
 import { AddressGuard } from "./guard.ts";
-import { checkHeader, KEY_HEADER, keyValue } from "./headers.ts";
+import { checkHeader, KEY_HEADER } from "./headers.ts";
 
 const MOST_BYTES = 4 * MEBIBYTE;
 /** These say who is asking, where a request goes, or how it is framed. */
@@ -65,7 +65,7 @@ export class HttpService {
     const headers = {
       accept: "application/json, */*;q=0.8",
       ...request.headers,
-      ...(isWrite && { [this.#keyHeader]: keyValue(key) }),
+      ...(isWrite && { [this.#keyHeader]: key }),
     };
     return this.client.send({ ...request, headers, most: MOST_BYTES, signal });
   }

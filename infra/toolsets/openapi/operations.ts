@@ -8,6 +8,7 @@ import { followed, Schemas } from "./schemas.ts";
 
 const METHODS = ["get", "head", "options", "post", "put", "patch", "delete"];
 const MOST_OPERATIONS = 10_000;
+const MOST_PARAMETERS = 500;
 const LONGEST_NAME = 72;
 const SEPARATORS: Record<string, string> = { form: ",", spaceDelimited: " ", pipeDelimited: "|" };
 const JSON_TYPE = /^application\/([\w.-]+\+)?json$/;
@@ -99,7 +100,9 @@ function operationOf(name: string, entry: Entry, reading: Reading): Operation {
 
   const body = isRead(method) ? undefined : bodyOf(operation, reading);
   const parameters = withOwnFields([...(body ? [body.parameter] : []), ...parametersOf(entry, reading)]);
-  const words = new Set([textOf(operation.summary), textOf(operation.description)].filter(Boolean));
+  const words = new Set(
+    [operation.summary, operation.description].map((text) => textOf(text).slice(0, 4000)).filter(Boolean),
+  );
 
   return {
     name,
@@ -124,11 +127,12 @@ function withOwnFields(parameters: Parameter[]): Parameter[] {
 }
 
 function parametersOf({ path, item, operation }: Entry, reading: Reading): Parameter[] {
+  const listed = [item.parameters, operation.parameters].map(listOf);
+  if (listed.some(({ length }) => length > MOST_PARAMETERS)) throw new Error("it has more than 500 parameters");
+
   const inPath = placeholdersIn(path);
   const implied = inPath.map((name): JsonObject => ({ name, in: "path", schema: { type: "string" } }));
-  const declared = [...listOf(item.parameters), ...listOf(operation.parameters)].map((each) =>
-    followed(each, reading.document),
-  );
+  const declared = listed.flat().map((each) => followed(each, reading.document));
 
   // The later replaces the earlier.
   const distinct = new Map([...implied, ...declared].map((each) => [`${each.in} ${each.name}`, each]));
@@ -158,7 +162,7 @@ function parameterOf(parameter: JsonObject, schemas: Schemas): Parameter | undef
     field: name.replace(/[^\w.-]+/g, "_").slice(0, 60),
     name,
     in: place,
-    schema: described(schemas.convert(parameter.schema), parameter),
+    schema: described(schemas.schemaOf(parameter.schema), parameter),
     isRequired,
     separator: explodes ? undefined : SEPARATORS[style],
     isSpread: style === "form",
@@ -184,7 +188,7 @@ function bodyOf(
   );
   if (!mediaType) throw new Error(`its body is ${types.join(" or ")}, not JSON or a form`);
 
-  const schema = described(reading.schemas.convert(content.get(mediaType)?.schema), body);
+  const schema = described(reading.schemas.schemaOf(content.get(mediaType)?.schema), body);
   return {
     mediaType,
     parameter: { field: "body", name: "body", in: "whole", schema, isRequired: body.required === true },

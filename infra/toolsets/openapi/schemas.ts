@@ -7,6 +7,9 @@ const MOST_DEPTH = 30;
 const LONGEST_DESCRIPTION = 1000;
 /** In a large document nearly every schema leads to every other. Past this, one stands for any value. */
 const MOST_DEFINED = 30_000;
+/** By references, a small document can give one large schema, or many parameters, to each of many operations. */
+const MOST_MADE = 32 * 1024 * 1024;
+const LEAST_COST = 100;
 const DEFS = "#/$defs/";
 
 const KEPT = "type enum const default minimum maximum multipleOf minLength maxLength minItems maxItems".split(" ");
@@ -42,12 +45,22 @@ export class Schemas {
   readonly #targets = new Map<string, JsonObject>();
   /** Each is converted once, and shared by the operations that use it. */
   readonly #definitions = new Map<string, Definition>();
+  #made = 0;
 
   constructor(document: JsonObject) {
     this.#document = document;
   }
 
-  convert(node: Json | undefined, depth = 0): JsonObject {
+  /** The schema of a parameter or a body. */
+  schemaOf(node: Json | undefined): JsonObject {
+    if (this.#made > MOST_MADE) throw new Error("the document's schemas come to more than 32 MiB");
+
+    const schema = this.#convert(node);
+    this.#made += JSON.stringify(schema).length + LEAST_COST;
+    return schema;
+  }
+
+  #convert(node: Json | undefined, depth = 0): JsonObject {
     if (!isObject(node) || depth > MOST_DEPTH) return {};
 
     const schema = typeof node.$ref === "string" ? this.#reference(node.$ref) : this.#keywords(node, depth + 1);
@@ -81,7 +94,7 @@ export class Schemas {
     const known = this.#definitions.get(name);
     if (known) return known;
 
-    const schema = this.convert(this.#targets.get(name));
+    const schema = this.#convert(this.#targets.get(name));
     const definition = { schema, size: JSON.stringify(schema).length, uses: usesIn(schema) };
     this.#definitions.set(name, definition);
     return definition;
@@ -110,7 +123,7 @@ export class Schemas {
 
   #keywords(node: JsonObject, depth: number): JsonObject {
     const { items, allOf, anyOf = node.oneOf, additionalProperties: others } = node;
-    const convert = (part: Json | undefined): JsonObject => this.convert(part, depth);
+    const convert = (part: Json | undefined): JsonObject => this.#convert(part, depth);
 
     return {
       ...Object.fromEntries(Object.entries(node).filter(([keyword]) => KEPT.includes(keyword))),

@@ -1,7 +1,7 @@
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
 const DRIVERS =
-  "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai|mongodb|@grpc|undici|graphql)/";
+  "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai|mongodb|@grpc|protobufjs|undici|graphql)/";
 
 module.exports = {
   forbidden: [

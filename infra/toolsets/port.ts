@@ -36,3 +36,6 @@ export interface Surroundings {
 
 /** A request may have reached its service, and no answer came. Unless it is safe to repeat, its outcome is unknown. */
 export class NoAnswer extends Error {}
+
+/** The service has acted, and its answer cannot be used. The call fails, and is not tried again. */
+export class Unusable extends Error {}

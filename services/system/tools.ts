@@ -13,6 +13,8 @@ import type { Base } from "./base.ts";
 import { systemSandbox } from "./sandbox.ts";
 import { openToolset } from "./toolsets/open.ts";
 
+const MOST_WARNINGS = 100;
+
 /** Serves the calls that need no log: this process's share of the tools, toolsets and readers. */
 export class ToolHost {
   readonly #parts: Base & ToolParts;
@@ -37,6 +39,14 @@ export class ToolHost {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#toolsets.values()].map(({ served }) => served.close()));
+  }
+
+  #warn(toolset: string, details: object, message: string): void {
+    const { project, logger, scrub } = this.#parts;
+    const warning = scrub(`${toolset}: ${message}${"tool" in details ? ` (${details.tool})` : ""}`);
+
+    logger.warn({ toolset, ...details }, message);
+    if (project.warnings.length < MOST_WARNINGS && !project.warnings.includes(warning)) project.warnings.push(warning);
   }
 
   #refresh(): void {
@@ -83,7 +93,11 @@ export class ToolHost {
       if (this.#toolsets.has(name) || !share.tools.has(name)) continue;
 
       const open = async (): ReturnType<typeof openToolset> =>
-        openToolset(expanded(toolset, env), { dir, clock, warn: logger.warn });
+        openToolset(expanded(toolset, env), {
+          dir,
+          clock,
+          warn: (details, message) => this.#warn(name, details, message),
+        });
       this.#toolsets.set(name, {
         print: printOf(toolset),
         served: new ServedToolset(name, toolset.fields, open, this.#parts),

@@ -11,7 +11,7 @@ import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json, mapLeaves } from "../../events/json.ts";
 import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import { NoAnswer } from "../../infra/toolsets/port.ts";
+import { NoAnswer, Unusable } from "../../infra/toolsets/port.ts";
 import { placeOf } from "../text/place.ts";
 import { HIDDEN } from "../text/secrets.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
@@ -156,6 +156,8 @@ async function act(tool: AnyTool, context: ToolContext, work: () => unknown): Pr
   try {
     return resultOf(await work());
   } catch (error) {
+    if (error instanceof Unusable) return failed("output", error.message);
+
     // A request that is aborted half way may well have arrived.
     const isInDoubt = error instanceof NoAnswer || (context.signal.aborted && !isProblem(error, "cancelled"));
     if (isInDoubt && !isSafeToRepeat(tool)) return UNKNOWN;

@@ -9,7 +9,7 @@ import { literalPattern } from "../text/literal-pattern.ts";
 import type { AnyTool } from "../tools/define.ts";
 import { describeTool } from "../tools/describe.ts";
 
-const USUAL_TIMEOUT = 120_000;
+export const USUAL_TIMEOUT = 120_000;
 const LONGEST_DESCRIPTION = 4000;
 
 export interface Offer {

@@ -116,6 +116,7 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
       planner: (request) => ({
         json: { summary: "Post.", steps, lacks: taskOf(request).includes("slack_post") ? null : "Post to Slack" },
       }),
+      solution: (request) => (taskOf(request).includes("Vote on") ? yes() : { json: { summary: "Post.", steps } }),
       "tool-generator": inTurn(offer(slack()), "Done."),
       worker: inTurn({ calls: [["slack_post", { channel: "#a", text: "Hi" }]] }, "Posted."),
       reporter: () => "It is posted.",
@@ -128,7 +129,7 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
     expect((await run.result()).waiting).toMatchObject([{ run: "r/generate-1", tool: "install_plugin" }]);
     await run.approve();
 
-    expect(await run.result()).toMatchObject({ status: "completed", output: "It is posted." });
+    expect(await run.result()).toMatchObject({ error: null, output: "It is posted." });
     expect(posts).toHaveLength(1);
   });
 });

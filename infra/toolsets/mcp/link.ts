@@ -1,8 +1,9 @@
 // What a session needs of a transport beyond the SDK's contract: to know what became of each request.
+
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, type JSONRPCMessage, McpError, type RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { Problem } from "../../../commands/problem.ts";
-import { NoAnswer } from "../port.ts";
+import { NoAnswer, Unusable } from "../port.ts";
 
 /** More than a result may be, since its images are dropped only once it has been read. */
 export const MOST_MESSAGE = 16 * 1024 * 1024;
@@ -22,7 +23,7 @@ export class Undelivered extends Problem {
 }
 
 export function tooLarge(): Error {
-  return new Error("The server answered, but with more than the limit of 16 MiB. The call may have taken effect.");
+  return new Unusable("The server answered, but with more than the limit of 16 MiB. The call may have taken effect.");
 }
 
 /** Ends one request and no other. No server can send the like, since an `Error` does not come out of JSON. */

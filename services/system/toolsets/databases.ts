@@ -3,8 +3,9 @@ import type { JsonObject } from "../../../events/json.ts";
 import type { Surroundings, Toolset } from "../../../infra/toolsets/port.ts";
 import { dataFolderOf } from "../../project/data-folder.ts";
 import { type DatabaseSettings, OPERATIONS } from "../../project/toolsets/databases.ts";
+import { USUAL_TIMEOUT } from "../../toolsets/members.ts";
 
-const USUAL = { rows: 200, bytes: 100_000, timeout: 120_000 };
+const USUAL = { rows: 200, bytes: 100_000 };
 /** A call's own timeout comes first. The server's is for a caller that has died. */
 const MARGIN = 5000;
 /** Servers and timers count milliseconds in 32 bits. */
@@ -40,7 +41,7 @@ export async function openDatabase(settings: DatabaseSettings, { dir }: Surround
   return (await import("../../../infra/toolsets/sqlite/toolset.ts")).openSqlite(config, dir, dataFolderOf(dir));
 }
 
-function timeLimit({ timeout = USUAL.timeout, tools = {} }: DatabaseSettings): number {
+function timeLimit({ timeout = USUAL_TIMEOUT, tools = {} }: DatabaseSettings): number {
   const longest = Math.max(timeout, ...Object.values(tools).map((terms) => terms.timeout ?? 0));
   return Math.min(Math.ceil(longest) + MARGIN, LONGEST);
 }

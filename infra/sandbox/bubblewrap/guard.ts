@@ -17,7 +17,7 @@ export async function planGuard(guard: Guard): Promise<{ mounts: Mount[]; duties
 
   const reserved = await placesFor(guard);
   const known = outermost([...found, ...reserved]);
-  const matches = [...known, ...around.flat().filter(({ path }) => !holds(folder, path))];
+  const matches = [...known, ...outermost(around.flat()).filter(({ path }) => !holds(folder, path))];
   const covered = [...matches.filter(({ target }) => target === undefined), ...(await targetsOf(matches, guard))];
 
   const scratch = await scratchIn(covered, guard);
@@ -71,10 +71,11 @@ async function targetsOf(matches: Match[], { folder, alsoHiddenIn }: Guard): Pro
     }),
   );
 
-  const isInReach = ({ path, isHidden }: Match): boolean =>
+  const hidden = matches.filter(({ path, isHidden }) => isHidden && !holds(path, folder));
+  const isInReach = ({ path }: Match): boolean =>
     !holds(path, folder) &&
-    [folder, ...(isHidden ? alsoHiddenIn : [])].some((top) => holds(top, path)) &&
-    !matches.some((other) => other.isHidden && holds(other.path, path));
+    [folder, ...alsoHiddenIn].some((top) => holds(top, path)) &&
+    !hidden.some((other) => holds(other.path, path));
 
   return targets.flatMap((target) => (target.status === "fulfilled" ? [target.value] : [])).filter(isInReach);
 }
@@ -90,7 +91,7 @@ async function scratchIn(covered: Match[], { scratch }: Guard): Promise<string[]
 
 /** A mount cannot be renamed, but its parent can, unless that is a mount too. */
 function parentsOf(matches: Match[], frozen: string[], { folder }: Guard): string[] {
-  const paths = [...matches.map(({ path }) => path), ...frozen];
+  const paths = [...matches.map(({ path }) => path), ...frozen].filter((path) => holds(folder, path));
   const parents = new Set(paths.flatMap((path) => between(folder, path)));
 
   return [...parents].filter((parent) => !paths.some((path) => holds(path, parent)));

@@ -8,7 +8,7 @@ import type { Cell, Confinement, Sandbox, Start } from "../port.ts";
 import { planGuard } from "./guard.ts";
 import { startKeeper } from "./keeper.ts";
 import { type Mount, mountArguments } from "./mounts.ts";
-import { SYSTEM_PATH } from "./paths.ts";
+import { between, SYSTEM_PATH } from "./paths.ts";
 import { systemPaths } from "./system.ts";
 
 const PROBE_MS = 30_000;
@@ -80,7 +80,11 @@ async function mountsOf({ writable, readable = [] }: Confinement, { env }: Start
   const system = await systemPaths({ path: env.PATH ?? "", home, writable });
   const scratch = new Set(["/tmp", "/dev/shm", home].filter((path) => path !== "/"));
 
+  // With its parent renamed, one writable folder within another could be replaced whole.
+  const parents = writable.flatMap((outer) => writable.flatMap((inner) => between(outer, inner)));
+
   return [
+    ...parents.map((path): Mount => ({ path, as: "writable" })),
     ...[...scratch].map((path): Mount => ({ path, as: "scratch" })),
     ...[...system, ...readable].filter(existsSync).map((path): Mount => ({ path, as: "readable" })),
     ...writable.map((path): Mount => ({ path, as: "writable" })),

@@ -26,6 +26,7 @@ const BESIDE = new Map([
 const MANAGERS = new Map([
   [".cargo", ["registry", "../.rustup"]],
   [".volta", ["tools"]],
+  [".linuxbrew", ["Cellar", "opt"]],
   ["go", ["pkg", "src", "go.env", "VERSION"]],
 ]);
 
@@ -49,9 +50,10 @@ export async function systemPaths({ path, home, writable }: Surroundings): Promi
   const toolchains = folders
     .filter((names) => !names.some(isTooWide))
     .flatMap((names) => names.flatMap(withNeeds))
-    .filter((folder) => !isOwn(folder) && !isTooWide(folder) && !PROGRAMS.some((system) => holds(system, folder)));
+    .filter((folder) => !isOwn(folder) && !isTooWide(folder));
 
-  return [...new Set([...PROGRAMS, ...SETTINGS.map((name) => `/etc/${name}`), process.execPath, ...toolchains])];
+  const paths = [...new Set([...PROGRAMS, ...SETTINGS.map((name) => `/etc/${name}`), process.execPath, ...toolchains])];
+  return paths.filter((path) => !paths.some((other) => other !== path && holds(other, path)));
 }
 
 function withTarget(folder: string): Promise<string[]> {

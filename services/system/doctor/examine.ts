@@ -8,9 +8,11 @@ import { checkHosts } from "../../doctor/hosts.ts";
 import { checkModel } from "../../doctor/model.ts";
 import { modelsInUse, withoutDefault } from "../../doctor/model-list.ts";
 import { checkNode } from "../../doctor/node.ts";
+import { checkSandbox } from "../../doctor/sandbox.ts";
 import { DefaultModels } from "../../models/defaults.ts";
 import { scrubber } from "../../text/secrets.ts";
 import { type Base, closeBase } from "../base.ts";
+import { systemSandbox } from "../sandbox.ts";
 import { secretsIn } from "../secrets.ts";
 import { examineBus } from "./bus.ts";
 import { examineProject } from "./project.ts";
@@ -35,8 +37,9 @@ export async function examine(dir: string, isOffline: boolean): Promise<Finding[
     const defaults = await defaultsOf(base);
     const ofHosts = base.cluster ? [checkHosts(base.cluster, project, modelsInUse(project, defaults))] : [];
     const ofModels = hasSettings ? await examineModels(base, defaults, log, isOffline) : [UNSETTLED];
+    const ofSandbox = hasSettings ? await checkSandbox(project, systemSandbox) : [];
 
-    const findings = [checkNode(process.versions.node), ofFolder, ofLog, ofViews, ofBus, ofHosts, ofModels];
+    const findings = [checkNode(process.versions.node), ofFolder, ofSandbox, ofLog, ofViews, ofBus, ofHosts, ofModels];
     return findings.flat().map((finding) => discreet(finding, scrub));
   } finally {
     // A server that has stopped answering must not hold back the findings.

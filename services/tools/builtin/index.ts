@@ -8,18 +8,20 @@ import { loopTool } from "./until/tool.ts";
 import { editFileTool } from "./writing/edit-file.ts";
 import { writeFileTool } from "./writing/write-file.ts";
 
-export function builtinTools({ dir, env }: Workplace): AnyTool[] {
+export function builtinTools(workplace: Workplace): AnyTool[] {
+  const { dir } = workplace;
+
   return [
     readFileTool(),
     listFilesTool(),
     searchFilesTool(),
     writeFileTool(dir),
     editFileTool(dir),
-    shellTool(dir, env),
+    shellTool(workplace),
   ];
 }
 
 /** The workspace's side of `until`. It is served like the others, and offered to no model. */
-export function untilTool({ dir, env }: Workplace): AnyTool {
-  return loopTool(dir, env);
+export function untilTool(workplace: Workplace): AnyTool {
+  return loopTool(workplace);
 }

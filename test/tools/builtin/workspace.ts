@@ -13,15 +13,19 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { systemSandbox } from "../../../services/system/sandbox.ts";
 import { builtinTools, untilTool } from "../../../services/tools/builtin/index.ts";
+import type { Workplace } from "../../../services/tools/builtin/sandbox/workplace.ts";
 import type { ToolContext } from "../../../services/tools/define.ts";
 
 export const hasGit = spawnSync("git", ["--version"]).status === 0;
 
 type Files = Record<string, string | Uint8Array>;
+/** The sandbox is off unless these have settings. */
+type Choices = Partial<Pick<Workplace, "sandbox" | "settings">>;
 
 /** A temporary folder holding these files, inside another that stands for the world outside. */
-export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}) {
+export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}, choices: Choices = {}) {
   const outside = realpathSync(mkdtempSync(join(tmpdir(), "troupe-tools-")));
   const dir = join(outside, "project");
   mkdirSync(dir);
@@ -35,7 +39,7 @@ export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}) {
   for (const [path, content] of Object.entries(files)) write(path, content);
 
   return {
-    ...toolsIn(dir, env),
+    ...toolsIn(dir, env, choices),
     dir,
     outside,
     at,
@@ -46,8 +50,14 @@ export function workspace(files: Files = {}, env: NodeJS.ProcessEnv = {}) {
   };
 }
 
-export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}) {
-  const workplace = { dir, env: { PATH: process.env.PATH, ...env } };
+export function toolsIn(dir: string, env: NodeJS.ProcessEnv = {}, choices: Choices = {}) {
+  const workplace: Workplace = {
+    dir,
+    env: { PATH: process.env.PATH, ...env },
+    sandbox: systemSandbox,
+    settings: { mode: "off" },
+    ...choices,
+  };
   const tools = builtinTools(workplace);
   const served = [...tools, untilTool(workplace)];
 

@@ -1,8 +1,8 @@
 // Paths here are relative to the user's folder.
 
 const SETTINGS = /^troupe\.(?:.*\.)?ya?ml$/s;
-const DEFINITIONS = new Set(["agents", "workflows", "prompts", "plugins"]);
-const RUN_BY_OTHER_PROGRAMS = new Set([".git", "node_modules"]);
+export const DEFINITIONS = new Set(["agents", "workflows", "prompts", "plugins"]);
+export const RUN_BY_OTHER_PROGRAMS = new Set([".git", "node_modules"]);
 
 /** It holds keys or the log, so no tool shows it to a model. */
 export function isPrivate(path: string): boolean {

@@ -1,13 +1,32 @@
 import { formatDuration } from "../../../../events/duration.ts";
 import type { Ending, Result } from "./run-command.ts";
 
+const MOST_NAMED = 10;
+const HINDERED = /read-only file system|EROFS|resource busy|EBUSY|EAI_AGAIN|not resolve|name resolution|unreachable/i;
+
 export function succeeded({ ending }: Result): boolean {
   return ending.by === "exit" && ending.status === 0;
 }
 
 /** How a command ended, and what it printed. */
-export function reportOn({ ending, output }: Result, timeout: number): string {
-  return `${describe(ending, timeout)} ${output ? `Its output:\n${output}` : "It printed nothing."}`;
+export function reportOn({ ending, output, displaced = [] }: Result, timeout: number): string {
+  const printed = output ? `Its output:\n${output}` : "It printed nothing.";
+  return `${describe(ending, timeout)}${noteOn(displaced)} ${printed}`;
+}
+
+/** For a command that the sandbox seems to have stopped. */
+export function hintOn(result: Result, wayOut: string): string {
+  const isHindered = result.displaced !== undefined && !succeeded(result) && HINDERED.test(result.output);
+  return isHindered ? `\n[It ran in the sandbox, which limits writes and the network. ${wayOut}]` : "";
+}
+
+export function listOf(paths: string[]): string {
+  return paths.slice(0, MOST_NAMED).join(", ") + (paths.length > MOST_NAMED ? ", …" : "");
+}
+
+function noteOn(displaced: string[]): string {
+  if (displaced.length === 0) return "";
+  return ` It may not create protected paths, so these were moved to .troupe/displaced/: ${listOf(displaced)}.`;
 }
 
 function describe(ending: Ending, timeout: number): string {

@@ -9,7 +9,7 @@ import { endGroup, tieToThisProcess } from "./process-group.ts";
 const WITH_MERGED_STREAMS = 'exec /bin/sh -c -- "$0" 2>&1';
 const DRAIN_MS = 200;
 
-export interface Confined extends Confinement {
+interface Confined extends Confinement {
   sandbox: Sandbox;
 }
 
@@ -28,7 +28,7 @@ export type Ending =
 export interface Result {
   ending: Ending;
   output: string;
-  /** Protected paths that it created, and that were moved away. */
+  /** Only from a confined command: the protected paths that it created, and that were moved away. */
   displaced?: string[];
 }
 

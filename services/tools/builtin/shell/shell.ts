@@ -2,10 +2,13 @@ import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
 import { SHELL } from "../../../../commands/tool.ts";
 import { Duration } from "../../../../events/duration.ts";
-import { type AnyTool, defineTool } from "../../define.ts";
-import { reasonToAsk } from "./allow.ts";
-import { withoutKeys } from "./environment.ts";
-import { reportOn, succeeded } from "./report.ts";
+import { type AnyTool, defineTool, type ToolContext } from "../../define.ts";
+import { Folder } from "../folder/folder.ts";
+import { confine, type Setting, unconfined } from "../sandbox/confine.ts";
+import { requireStanding } from "../sandbox/standing.ts";
+import type { Workplace } from "../sandbox/workplace.ts";
+import { approvalFor, Need } from "./needs.ts";
+import { hintOn, reportOn, succeeded } from "./report.ts";
 import { runCommand } from "./run-command.ts";
 
 const USUAL_TIMEOUT = "2m";
@@ -24,31 +27,66 @@ const Input = z.strictObject({
     .refine(isWithinLimits, `must be more than nothing, and at most ${LONGEST_TIMEOUT}`)
     .optional()
     .describe(`Such as "30s" or "10m". Default ${USUAL_TIMEOUT}, at most ${LONGEST_TIMEOUT}.`),
+  needs: z
+    .array(Need)
+    .max(Need.options.length)
+    .optional()
+    .describe(
+      'Only if the command needs more than the sandbox gives: "network"; "protected", to write .git, ' +
+        'node_modules and the like, as git commit and npm install do; or, as a last resort, "unconfined".',
+    ),
 });
+type Input = z.output<typeof Input>;
 
-export function shellTool(project: string, env: Readonly<NodeJS.ProcessEnv>): AnyTool {
+/** The same on every machine, since runs record it. */
+const DESCRIPTION =
+  "Run a shell command in the working folder, and return its output and errors together. " +
+  "Each call starts afresh, cannot read input, and ends whatever it left in the background. " +
+  "Long output is cut in the middle. Where there is a sandbox, the command runs in it at once: it has no network, " +
+  "sees no .env files, and can write only in the working folder, but not to .git, node_modules or Troupe's " +
+  "settings and definitions. With needs, or with no sandbox, a person may have to approve it, and always must " +
+  "if it has pipes, &&, redirections or $.";
+
+export function shellTool(workplace: Workplace): AnyTool {
   return defineTool({
     name: SHELL,
-    description:
-      "Run a shell command in the working folder, and return its output and errors together. " +
-      "Each call starts afresh, cannot read input, and ends whatever it left in the background. " +
-      "Long output is cut in the middle. A person may have to approve the command, and always must " +
-      "if it has pipes, &&, redirections or $, so prefer one plain command a call.",
+    description: DESCRIPTION,
     input: Input,
     repeat: "never",
-    async approval({ command }, { allow, dir }) {
-      const reason = await reasonToAsk(command, allow, { dir, project });
-      return reason === undefined ? false : { reason, scope: command };
+    async approval(input, context) {
+      const { root } = await Folder.open(context.dir);
+      return approvalFor(input, await requireStanding(workplace, root), context, workplace);
     },
-    async run({ command, timeout: limit = USUAL_TIMEOUT }, { dir, signal }) {
-      const timeout = Duration.parse(limit);
-      const result = await runCommand(command, { dir, env: withoutKeys(env), timeout, signal });
-      if (succeeded(result)) return result.output;
+    async run(input, context) {
+      const { signal } = context;
+      const timeout = Duration.parse(input.timeout ?? USUAL_TIMEOUT);
 
-      const message = reportOn(result, timeout);
+      const setting = await settingFor(input, context, workplace);
+      if (signal.aborted) throw new Problem("cancelled", "The command was cancelled before it started.");
+
+      const result = await runCommand(input.command, { ...setting, timeout, signal });
+      if (succeeded(result) && !result.displaced?.length) return result.output;
+
+      const message = reportOn(result, timeout) + hintOn(result, "If it needs more, say so in needs.");
       throw signal.aborted ? new Problem("cancelled", message) : new Error(message);
     },
   });
+}
+
+async function settingFor(input: Input, context: ToolContext, workplace: Workplace): Promise<Setting> {
+  const { needs = [] } = input;
+  const { root } = await Folder.open(context.dir);
+  const standing = await requireStanding(workplace, root);
+
+  // The sandbox may have been there when approval was considered, or on another host.
+  const approval = standing.is !== "off" && (await approvalFor(input, standing, context, workplace));
+  if (approval && !context.approved) throw new Problem("refused", `This needs approval: ${approval.reason}.`);
+
+  if (standing.is !== "on" || needs.includes("unconfined")) return unconfined(workplace, context.dir);
+
+  // An allowed command may run code that the agent wrote, so only a person opens the settings and plugins to it.
+  const lifted = !needs.includes("protected") ? "none" : context.approved ? "all" : "tools";
+  return confine(workplace, root, { network: needs.includes("network"), lifted, protect: context.protect });
 }
 
 /** Text that is no duration at all has been reported already. */

@@ -4,7 +4,9 @@ import { Problem } from "../../../../commands/problem.ts";
 import type { UntilRequest } from "../../../../commands/until.ts";
 import { RoundCheck } from "../../../../events/round.ts";
 import { Folder } from "../folder/folder.ts";
-import { reportOn, succeeded } from "../shell/report.ts";
+import { confine, type Setting, unconfined } from "../sandbox/confine.ts";
+import { requireStanding } from "../sandbox/standing.ts";
+import { hintOn, listOf, reportOn, succeeded } from "../shell/report.ts";
 import { runCommand } from "../shell/run-command.ts";
 import { hashOf } from "../writing/journal.ts";
 import type { Claim } from "./claim.ts";
@@ -16,7 +18,7 @@ import { readSnapshot, type Snapshot } from "./snapshot.ts";
 import { readWorktree } from "./worktree.ts";
 
 const MOST_RESTORED = 100;
-const MOST_NAMED = 10;
+const WAY_OUT = "Only the user can widen it, with the sandbox setting.";
 const NOT_FOUND = [126, 127];
 
 type Request = Extract<UntilRequest, { action: "check" }>;
@@ -70,7 +72,8 @@ async function judge(loop: Loop, request: Request, conditions: Conditions, earli
   if (restored.length > 0) await loop.write(recordOf(conditions), { restored });
   await restore(root, byAgent, store);
 
-  const result = await runCommand(command, { ...conditions, timeout });
+  const setting = await settingFor(root, snapshot, conditions);
+  const result = await runCommand(command, { ...setting, timeout, signal: conditions.signal });
 
   // What the command added goes now, or the next round would blame the agent for it.
   const byCommand = await differencesFrom(snapshot, root);
@@ -80,13 +83,20 @@ async function judge(loop: Loop, request: Request, conditions: Conditions, earli
   const spoiled = changedPaths(byCommand);
   const verdict: RoundCheck = {
     passed: succeeded(result) && spoiled.length === 0,
-    output: noteOn(spoiled) + reportOn(result, timeout),
+    output: noteOn(spoiled) + reportOn(result, timeout) + hintOn(result, WAY_OUT),
     restored: listed(spoiled, restored),
     ...(result.ending.by === "exit" && NOT_FOUND.includes(result.ending.status) && { isNotFound: true }),
   };
 
   await loop.write(recordOf(conditions), { restored, verdict });
   return verdict;
+}
+
+async function settingFor(root: string, { protect }: Snapshot, { workplace, dir }: Conditions): Promise<Setting> {
+  const standing = await requireStanding(workplace, root);
+  if (standing.is !== "on") return unconfined(workplace, dir);
+
+  return confine(workplace, root, { network: false, lifted: "none", protect });
 }
 
 function recordOf({ key }: Conditions): string {
@@ -104,7 +114,7 @@ function listed(...lists: string[][]): string[] {
 function noteOn(spoiled: string[]): string {
   if (spoiled.length === 0) return "";
 
-  const names = spoiled.slice(0, MOST_NAMED).join(", ") + (spoiled.length > MOST_NAMED ? ", …" : "");
+  const names = listOf(spoiled);
   return `The round has not passed: protected files changed while the command ran, and were put back (${names}).\n`;
 }
 

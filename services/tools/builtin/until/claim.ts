@@ -2,9 +2,9 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
 import { Worktree } from "../../../../events/round.ts";
+import { Git } from "../folder/git.ts";
 import { exists } from "../folder/presence.ts";
 import { hashOf } from "../writing/journal.ts";
-import { Git } from "./git.ts";
 import type { Conditions, Loop } from "./loop.ts";
 
 const LONGEST_NAME = 60;

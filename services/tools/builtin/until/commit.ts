@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Problem } from "../../../../commands/problem.ts";
 import { characterBoundary } from "../../../text/boundary.ts";
+import { Git } from "../folder/git.ts";
 import type { Claim } from "./claim.ts";
-import { Git } from "./git.ts";
 
 const LONGEST_SUMMARY = 2000;
 const FALLBACK_IDENTITY = ["-c", "user.name=Troupe", "-c", "user.email=troupe@localhost"];

@@ -2,8 +2,8 @@ import { readFile, readlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { ignoring } from "../folder/failures.ts";
 import { entryAt } from "../folder/presence.ts";
+import { survey } from "../reading/survey.ts";
 import type { KeptFile, Snapshot } from "./snapshot.ts";
-import { survey } from "./survey.ts";
 
 export interface Differences {
   /** Files of the snapshot that are changed, gone, or swapped for something else. */

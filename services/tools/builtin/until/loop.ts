@@ -4,12 +4,14 @@ import type { z } from "zod";
 import type { ToolContext } from "../../define.ts";
 import { ignoring } from "../folder/failures.ts";
 import { entryAt } from "../folder/presence.ts";
+import type { Workplace } from "../sandbox/workplace.ts";
 import { createFolder, OWNER_ONLY, replaceByWayOf } from "../writing/durable.ts";
 import { hashOf } from "../writing/journal.ts";
 
 /** A call's context, with the environment for the programs that it starts. */
 export interface Conditions extends ToolContext {
   readonly env: NodeJS.ProcessEnv;
+  readonly workplace: Workplace;
 }
 
 /** It holds the state of all of one run's loops. */

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
 import { explainingFailures } from "../folder/failures.ts";
 import { readGitignore } from "../reading/gitignore.ts";
+import { survey } from "../reading/survey.ts";
 import type { Loop } from "./loop.ts";
-import { survey } from "./survey.ts";
 
 const MOST_FILES = 20_000;
 const MOST_MIB = 64;

@@ -3,10 +3,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../../../commands/problem.ts";
 import { ignoring } from "../folder/failures.ts";
+import { Git } from "../folder/git.ts";
 import { exists } from "../folder/presence.ts";
 import { inTurn } from "../writing/turns.ts";
 import { Claim, claimFor, taken } from "./claim.ts";
-import { Git } from "./git.ts";
 import { type Conditions, createUntracked, type Loop } from "./loop.ts";
 
 const Progress = Claim.extend({ isReady: z.boolean() });

@@ -3,10 +3,10 @@ import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Problem } from "../../../../commands/problem.ts";
 import { ignoring } from "../folder/failures.ts";
-import { coveredBy } from "../reading/covered-by.ts";
-import { type IgnoreRules, notIgnored, rulesWith } from "../reading/gitignore.ts";
-import type { PathFilter } from "../reading/glob.ts";
-import { BATCH, MOST_ENTRIES, SKIPPED } from "../reading/walk.ts";
+import { coveredBy } from "./covered-by.ts";
+import { type IgnoreRules, notIgnored, rulesWith } from "./gitignore.ts";
+import type { PathFilter } from "./glob.ts";
+import { BATCH, MOST_ENTRIES, SKIPPED } from "./walk.ts";
 
 interface Entry {
   /** A folder's ends in a slash. */

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { realpath, rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import { Problem } from "../../../../commands/problem.ts";
-import { ignoring, systemCode } from "../folder/failures.ts";
+import { ignoring, systemCode } from "./failures.ts";
 
 const MOST_OUTPUT = 64 * 1024 * 1024;
 const MOST_COMPLAINT = 2000;

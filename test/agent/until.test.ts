@@ -9,9 +9,9 @@ import { open } from "../support/troupe.ts";
 const CHECK = 'grep -q right answer.txt || { echo "expected right"; exit 1; }\n';
 const put = (path: string, content: string) => ({ calls: [["write_file", { path, content }]] as [string, object][] });
 
-async function loop(model: Respond, until: object = {}, before = (_dir: string) => {}) {
+async function loop(model: Respond, until: object = {}, before = (_dir: string) => {}, sandbox = "auto") {
   const dir = project({
-    "troupe.yaml": { allow: ["cp *"] },
+    "troupe.yaml": { allow: ["cp *"], sandbox },
     "agents/fixer.yaml": {
       instructions: "Fix.",
       tools: ["write_file", "shell"],
@@ -48,10 +48,11 @@ it("fails at its limit, with the check's last words", async () => {
 });
 
 it.each([
-  ["a file tool", put("tests/check.sh", "true")],
-  ["the shell", { calls: [["shell", { command: "cp empty.sh tests/check.sh" }]] }],
-])("cannot pass by changing a test with %s", async (_how, cheat) => {
-  const { summary, read } = await loop(inTurn(cheat, "Done."), { rounds: 1 });
+  ["a file tool", put("tests/check.sh", "true"), "auto"],
+  ["the shell", { calls: [["shell", { command: "cp empty.sh tests/check.sh" }]] }, "auto"],
+  ["the shell and no sandbox", { calls: [["shell", { command: "cp empty.sh tests/check.sh" }]] }, "off"],
+])("cannot pass by changing a test with %s", async (_how, cheat, sandbox) => {
+  const { summary, read } = await loop(inTurn(cheat, "Done."), { rounds: 1 }, undefined, sandbox);
   expect([summary.status, read("tests/check.sh")]).toEqual(["failed", CHECK]);
 });
 

@@ -81,7 +81,7 @@ describe.skipIf(!hasNats || !hasPostgres)("troupe migrate (needs nats-server and
   it.each<LogKind>(["PostgreSQL", "the EventStoreDB double"])("lets a waiting run finish on %s", async (log) => {
     const files = {
       "workflows/w.yaml": {
-        steps: { a: { tool: "shell", with: { command: "echo done" } } },
+        steps: { a: { tool: "shell", with: { command: "echo done", needs: ["network"] } } },
         output: "{{ input.text | size }}",
       },
     };

@@ -155,6 +155,7 @@ for (const { mode, isPossible, stage } of MODES) {
     it("cancels down through a sub-agent, and is cancelling until its command's whole process group has gone", async () => {
       const files = {
         ...agent({ agents: ["runner"] }),
+        "troupe.yaml": { sandbox: "off" },
         "agents/runner.yaml": { instructions: "Run it.", tools: ["shell"] },
         "job.sh": "sleep 600 & sh stubborn.sh $$ $! & wait",
         "stubborn.sh": "trap '' TERM; echo $1 $2 $$ > ids; mv ids pids; until [ -e gate ]; do sleep 0.02; done",

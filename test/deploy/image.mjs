@@ -44,6 +44,9 @@ const INSTRUCTIONS = {
   },
 
   RUN(stage, command) {
+    // It would change this machine, whose packages stand for the image's.
+    if (command.startsWith("apt-get")) return;
+
     const compiles = /^npm ci(?!.*--ignore-scripts)/.test(command);
     const env = { ...process.env, npm_config_prefer_offline: "true", npm_config_ignore_scripts: reusesBinding };
 

@@ -22,6 +22,7 @@ export default [
 ];`;
 
 const FILES = {
+  "troupe.yaml": { sandbox: "off" },
   "workflows/say.yaml": {
     steps: { say: { tool: "shell", with: { command: "echo {{ input.word }}" } } },
     output: "{{ steps.say.output }}",
@@ -197,6 +198,7 @@ describe("a plugin", () => {
 
   it("sees .env, which the shell does not, and cannot print into the result", async () => {
     const dir = project({
+      "troupe.yaml": { sandbox: "off" },
       ".env": "REGION=north\nANTHROPIC_API_KEY=sk-ant-0123456789",
       "plugins/region.js":
         'import { defineTool, z } from "troupe";\nconsole.log("noise");\nexport default defineTool({ name: "region", description: "R", input: z.object({}), run: () => process.env.REGION });',
@@ -213,6 +215,7 @@ describe("a plugin", () => {
 it("lets no escape code from a model reach the terminal", async () => {
   const evil = "safe \x1b]0;title\x07\x1b[2J\x9b31m text";
   const dir = project({
+    "troupe.yaml": { sandbox: "off" },
     "agents/a.yaml": { instructions: "Hi", tools: ["shell"] },
     "script.yaml": JSON.stringify({
       replies: [{ turns: [{ calls: [{ tool: "shell", input: { command: evil } }] }, evil] }],

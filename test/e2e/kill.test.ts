@@ -80,7 +80,7 @@ it(`survives SIGKILL ${SIDE} the writes of an orchestrated run`, { timeout: 900_
 // Parallel steps fall into writes a little differently each time, so the sweep may miss this moment.
 it("does not charge again when the kill comes between the charge and its record", async () => {
   const dir = folder({
-    "troupe.yaml": "",
+    "troupe.yaml": { sandbox: "off" },
     "charge.sh": "printf x >> charges.txt; kill -9 $1",
     "workflows/pay.yaml": { steps: { pay: { tool: "shell", with: { command: "sh charge.sh $PPID" } } } },
   });

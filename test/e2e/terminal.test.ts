@@ -38,12 +38,13 @@ function terminal(dir: string, command: string, env: Record<string, string> = {}
   };
 }
 
+const ASKING = { "troupe.yaml": { sandbox: "off" } };
 const shell = (command: string, ...needs: string[]) => ({ tool: "shell", with: { command }, needs });
 
 describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
   it('asks for approval, and takes "always" for the same command but not for another', async () => {
     const steps = { a: shell("echo x >> out"), b: shell("echo x >> out", "a"), c: shell("rm out", "b") };
-    const dir = project({ "workflows/w.yaml": { steps } });
+    const dir = project({ ...ASKING, "workflows/w.yaml": { steps } });
     const { shows, type } = terminal(dir, "run --workflow w --id r");
 
     await shows(/echo x >> out.*\[y\]es once, \[a\]lways in this run, \[e\]dit JSON, \[n\]o/s);
@@ -57,7 +58,7 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
 
   it("does not take what was typed before the question as its answer", async () => {
     const steps = { a: shell("cat gate"), b: shell("touch unseen", "a") };
-    const dir = project({ "workflows/w.yaml": { steps } });
+    const dir = project({ ...ASKING, "workflows/w.yaml": { steps } });
     execFileSync("mkfifo", [join(dir, "gate")]);
     const { shows, type } = terminal(dir, 'run --workflow w --allow "cat gate"');
 
@@ -72,7 +73,10 @@ describe.skipIf(!hasTmux)("on a terminal (needs tmux)", () => {
   });
 
   it("goes on when the question is answered elsewhere, and exits 3 when it is left for later", async () => {
-    const dir = project({ "workflows/w.yaml": { steps: { a: shell("echo one"), b: shell("echo two", "a") } } });
+    const dir = project({
+      ...ASKING,
+      "workflows/w.yaml": { steps: { a: shell("echo one"), b: shell("echo two", "a") } },
+    });
     const { shows, type } = terminal(dir, "run --workflow w --id r");
 
     await shows(/echo one.*\[y\]es/s);

@@ -137,7 +137,7 @@ describe("a second try", () => {
   it("runs an allowed command again unasked, and on the tests as they were", async () => {
     const check = "grep -q right answer.txt\n";
     const dir = project({
-      "troupe.yaml": { allow: ["cp *"] },
+      "troupe.yaml": { allow: ["cp *"], sandbox: "off" },
       "workflows/w.yaml": {
         steps: { fix: { agent: "fixer", task: "Fix", retry: { times: 1, wait: "0s" }, diagnose: false } },
       },

@@ -18,7 +18,7 @@ async function called(dotenv: string, run: (secrets: object) => unknown, env = {
     run: (_input, { secrets }) => run(secrets),
   });
   const dir = project({
-    "troupe.yaml": { allow: ["env"] },
+    "troupe.yaml": { allow: ["env"], sandbox: "off" },
     ".env": dotenv,
     "agents/a.yaml": { instructions: "Ask.", tools: ["bank", "gossip", "shell"] },
   });

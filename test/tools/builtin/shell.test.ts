@@ -28,7 +28,7 @@ test("a failure carries the status and the output", async () => {
   await expect(call("shell", { command: "kill -9 $$" })).rejects.toThrow("ended by SIGKILL");
 
   rmSync(dir, { recursive: true });
-  await expect(call("shell", { command: "true" })).rejects.toThrow("could not start");
+  await expect(call("shell", { command: "true" })).rejects.toThrow("is gone");
 });
 
 test("provider keys and Troupe's settings do not reach a command", async () => {
@@ -100,7 +100,7 @@ test("a command dies with its host, even one killed outright", async () => {
   const script = `
     import { createJiti } from "jiti";
     const { builtinTools } = await createJiti(import.meta.url).import("./services/tools/builtin/index.ts");
-    const shell = builtinTools({ dir: process.argv[1], env: process.env }).find(({ name }) => name === "shell");
+    const shell = builtinTools({ dir: process.argv[1], env: process.env, settings: { mode: "off" } }).find(({ name }) => name === "shell");
     const context = { dir: process.argv[1], signal: new AbortController().signal };
     const call = shell.run({ command: "sleep 600 & echo $! > pid; wait" }, context);
     console.log("started");

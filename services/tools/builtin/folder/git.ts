@@ -9,6 +9,8 @@ const MOST_COMPLAINT = 2000;
 const LONGEST_MS = 10 * 60_000;
 
 const WITHOUT_HOOKS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+/** Anything that may write files could dress a folder up as a bare repository, with settings that run code. */
+const NOT_BARE = ["-c", "safe.bareRepository=explicit"];
 
 /** Set when Troupe is started by a git hook. They would aim every command at the user's own index and branch. */
 const LOCATIONS = /^GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|OBJECT_DIRECTORY)$/;
@@ -54,12 +56,17 @@ export class Git {
     const options = { env: this.#env, maxBuffer: MOST_OUTPUT, timeout: LONGEST_MS };
 
     return new Promise((answer, reject) => {
-      const git = execFile("git", ["-C", this.#dir, ...WITHOUT_HOOKS, ...args], options, (error, stdout, stderr) => {
-        if (systemCode(error) === "ENOENT") return reject(notInstalled());
+      const git = execFile(
+        "git",
+        ["-C", this.#dir, ...WITHOUT_HOOKS, ...NOT_BARE, ...args],
+        options,
+        (error, stdout, stderr) => {
+          if (systemCode(error) === "ENOENT") return reject(notInstalled());
 
-        const complaint = (stderr.trim() || (error?.message ?? "")).slice(-MOST_COMPLAINT);
-        answer({ ok: error === null, output: stdout.replace(/\n$/, ""), complaint });
-      });
+          const complaint = (stderr.trim() || (error?.message ?? "")).slice(-MOST_COMPLAINT);
+          answer({ ok: error === null, output: stdout.replace(/\n$/, ""), complaint });
+        },
+      );
       git.stdin?.end();
     });
   }

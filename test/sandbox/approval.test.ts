@@ -63,7 +63,7 @@ describe.skipIf(!hasSandbox)("approval in the sandbox (needs bubblewrap)", () =>
 
     expect(waiting).toMatchObject([{ kind: "approval", tool: "shell", input: { needs: ["network"] } }]);
     expect([readFileSync(join(dir, "answer"), "utf8"), existsSync(join(dir, "asked"))]).toEqual(["forty-two\n", false]);
-    expect(JSON.stringify(requests.at(-1)?.messages)).toMatch(/Its output:\\+nforty-two/);
+    expect(JSON.stringify(requests.at(-1)?.messages)).toMatch(/^(?!.*swordfish).*Its output.*forty-two/);
   });
 
   it("is reported by the doctor, with the paths that are left out", async () => {

@@ -1,6 +1,7 @@
 // Turns a guard into mounts, and into work for the keeper.
+import { existsSync } from "node:fs";
 import { lstat, realpath } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Problem } from "../../../commands/problem.ts";
 import type { Guard } from "../port.ts";
 import type { Duties } from "./keeper.ts";
@@ -10,7 +11,12 @@ import { type Match, survey } from "./survey.ts";
 
 const MOST_MOUNTS = 900;
 
-export async function planGuard(guard: Guard): Promise<{ mounts: Mount[]; duties: Duties }> {
+interface Plan {
+  mounts: Mount[];
+  duties: Duties;
+}
+
+export async function planGuard(guard: Guard): Promise<Plan> {
   const { folder } = guard;
   const found = await survey(folder, guard);
   const around = await Promise.all(guard.alsoHiddenIn.map((other) => survey(other, { ...guard, frozen: [] })));
@@ -32,6 +38,15 @@ export async function planGuard(guard: Guard): Promise<{ mounts: Mount[]; duties
   if (mounts.length + known.length - covered.length > MOST_MOUNTS) throw tooMany(folder);
 
   return { mounts, duties: { guard, known, places: [...reserved.map(({ path }) => path), ...scratch] } };
+}
+
+/** The mounts, once the keeper has made what places it may. If it could not reserve a name, nothing may be written. */
+export function withPlaces({ mounts, duties: { guard, places } }: Plan): Mount[] {
+  const missing = places.filter((path) => !existsSync(path));
+  const possible = mounts.filter(({ path }) => !missing.includes(path));
+  if (!missing.some((path) => dirname(path) === guard.folder)) return possible;
+
+  return [{ path: guard.folder, as: "readable" }, ...possible.filter(({ as }) => as !== "writable")];
 }
 
 /** A folder that is there now may be another command's placeholder, and gone in a moment. */

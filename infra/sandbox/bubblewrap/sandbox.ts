@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { Cell, Confinement, Sandbox, Start } from "../port.ts";
-import { planGuard } from "./guard.ts";
+import { planGuard, withPlaces } from "./guard.ts";
 import { startKeeper } from "./keeper.ts";
 import { type Mount, mountArguments } from "./mounts.ts";
 import { between, SYSTEM_PATH } from "./paths.ts";
@@ -59,8 +59,7 @@ async function openCell(program: string, confinement: Confinement, start: Start)
   const mounts = await mountsOf(confinement, start);
   const keeper = plan && (await startKeeper(plan.duties));
 
-  // A scratch folder has no place if the keeper may not write there.
-  mounts.push(...(plan?.mounts ?? []).filter(({ path, as }) => as !== "scratch" || existsSync(path)));
+  if (plan) mounts.push(...withPlaces(plan));
 
   const nothing = await open("/dev/null", "r+");
   const empties = mounts.filter(({ as }) => as === "empty file").map(() => nothing.fd);

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { isProtected } from "../../services/tools/builtin/folder/protected.ts";
@@ -78,11 +78,13 @@ describe.skipIf(!hasSandbox)("files in the sandbox (needs bubblewrap)", () => {
   });
 
   it("cannot make a project of a plain folder", async () => {
-    const { sh } = sandboxed();
-    const dir = folder();
+    const { sh, at, everything } = sandboxed();
+    rmSync(at("troupe.yaml"));
 
-    await sh("echo 'allow: [sh *]' | tee troupe.yaml troupe.yml; mkdir plugins", {}, { dir });
-    expect(readdirSync(dir)).toEqual([]);
+    const output = await sh("echo a | tee troupe.yaml troupe.yml; mkdir plugins; echo seen: $(find . -type f).");
+
+    expect(output).toContain("seen: .\n");
+    expect(outsideStore(everything())).toEqual([]);
   });
 
   it("stay guarded for one command when another ends", async () => {

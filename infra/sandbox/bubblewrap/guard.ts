@@ -1,6 +1,7 @@
 // Turns a guard into mounts, and into work for the keeper.
+import { existsSync } from "node:fs";
 import { lstat, realpath } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Problem } from "../../../commands/problem.ts";
 import type { Guard } from "../port.ts";
 import type { Duties } from "./keeper.ts";
@@ -10,14 +11,19 @@ import { type Match, survey } from "./survey.ts";
 
 const MOST_MOUNTS = 900;
 
-export async function planGuard(guard: Guard): Promise<{ mounts: Mount[]; duties: Duties }> {
+interface Plan {
+  mounts: Mount[];
+  duties: Duties;
+}
+
+export async function planGuard(guard: Guard): Promise<Plan> {
   const { folder } = guard;
   const found = await survey(folder, guard);
   const around = await Promise.all(guard.alsoHiddenIn.map((other) => survey(other, { ...guard, frozen: [] })));
 
   const reserved = await placesFor(guard);
   const known = outermost([...found, ...reserved]);
-  const matches = [...known, ...around.flat().filter(({ path }) => !holds(folder, path))];
+  const matches = [...known, ...outermost(around.flat()).filter(({ path }) => !holds(folder, path))];
   const covered = [...matches.filter(({ target }) => target === undefined), ...(await targetsOf(matches, guard))];
 
   const scratch = await scratchIn(covered, guard);
@@ -32,6 +38,15 @@ export async function planGuard(guard: Guard): Promise<{ mounts: Mount[]; duties
   if (mounts.length + known.length - covered.length > MOST_MOUNTS) throw tooMany(folder);
 
   return { mounts, duties: { guard, known, places: [...reserved.map(({ path }) => path), ...scratch] } };
+}
+
+/** The mounts, once the keeper has made what places it may. If it could not reserve a name, nothing may be written. */
+export function withPlaces({ mounts, duties: { guard, places } }: Plan): Mount[] {
+  const missing = places.filter((path) => !existsSync(path));
+  const possible = mounts.filter(({ path }) => !missing.includes(path));
+  if (!missing.some((path) => dirname(path) === guard.folder)) return possible;
+
+  return [{ path: guard.folder, as: "readable" }, ...possible.filter(({ as }) => as !== "writable")];
 }
 
 /** A folder that is there now may be another command's placeholder, and gone in a moment. */
@@ -71,10 +86,11 @@ async function targetsOf(matches: Match[], { folder, alsoHiddenIn }: Guard): Pro
     }),
   );
 
-  const isInReach = ({ path, isHidden }: Match): boolean =>
+  const hidden = matches.filter(({ path, isHidden }) => isHidden && !holds(path, folder));
+  const isInReach = ({ path }: Match): boolean =>
     !holds(path, folder) &&
-    [folder, ...(isHidden ? alsoHiddenIn : [])].some((top) => holds(top, path)) &&
-    !matches.some((other) => other.isHidden && holds(other.path, path));
+    [folder, ...alsoHiddenIn].some((top) => holds(top, path)) &&
+    !hidden.some((other) => holds(other.path, path));
 
   return targets.flatMap((target) => (target.status === "fulfilled" ? [target.value] : [])).filter(isInReach);
 }
@@ -90,7 +106,7 @@ async function scratchIn(covered: Match[], { scratch }: Guard): Promise<string[]
 
 /** A mount cannot be renamed, but its parent can, unless that is a mount too. */
 function parentsOf(matches: Match[], frozen: string[], { folder }: Guard): string[] {
-  const paths = [...matches.map(({ path }) => path), ...frozen];
+  const paths = [...matches.map(({ path }) => path), ...frozen].filter((path) => holds(folder, path));
   const parents = new Set(paths.flatMap((path) => between(folder, path)));
 
   return [...parents].filter((parent) => !paths.some((path) => holds(path, parent)));

@@ -5,10 +5,10 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { Cell, Confinement, Sandbox, Start } from "../port.ts";
-import { planGuard } from "./guard.ts";
+import { planGuard, withPlaces } from "./guard.ts";
 import { startKeeper } from "./keeper.ts";
 import { type Mount, mountArguments } from "./mounts.ts";
-import { SYSTEM_PATH } from "./paths.ts";
+import { between, SYSTEM_PATH } from "./paths.ts";
 import { systemPaths } from "./system.ts";
 
 const PROBE_MS = 30_000;
@@ -59,8 +59,7 @@ async function openCell(program: string, confinement: Confinement, start: Start)
   const mounts = await mountsOf(confinement, start);
   const keeper = plan && (await startKeeper(plan.duties));
 
-  // A scratch folder has no place if the keeper may not write there.
-  mounts.push(...(plan?.mounts ?? []).filter(({ path, as }) => as !== "scratch" || existsSync(path)));
+  if (plan) mounts.push(...withPlaces(plan));
 
   const nothing = await open("/dev/null", "r+");
   const empties = mounts.filter(({ as }) => as === "empty file").map(() => nothing.fd);
@@ -80,7 +79,11 @@ async function mountsOf({ writable, readable = [] }: Confinement, { env }: Start
   const system = await systemPaths({ path: env.PATH ?? "", home, writable });
   const scratch = new Set(["/tmp", "/dev/shm", home].filter((path) => path !== "/"));
 
+  // With its parent renamed, one writable folder within another could be replaced whole.
+  const parents = writable.flatMap((outer) => writable.flatMap((inner) => between(outer, inner)));
+
   return [
+    ...parents.map((path): Mount => ({ path, as: "writable" })),
     ...[...scratch].map((path): Mount => ({ path, as: "scratch" })),
     ...[...system, ...readable].filter(existsSync).map((path): Mount => ({ path, as: "readable" })),
     ...writable.map((path): Mount => ({ path, as: "writable" })),

@@ -2,8 +2,9 @@ import { Problem } from "../../commands/problem.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { type Logged, versionBefore } from "../../events/commit.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import { type Blobs, isTombstone, type Log, START } from "../../infra/log/port.ts";
+import { isTombstone, type Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
+import { blobsOf, pagesOf } from "./copy.ts";
 import { MARK, markOf, setMark } from "./marks.ts";
 
 const MOST_NAMED = 5;
@@ -140,22 +141,4 @@ async function copy({ position: _, ...commit }: Logged, { source, target }: Part
 
   const { ok } = await target.append(commit, await blobsOf(commit, source));
   if (!ok) throw new Problem("refused", `Something else is writing "${idOf(commit.stream)}" in the target. Stop it.`);
-}
-
-async function blobsOf({ stream, events }: Pick<Logged, "stream" | "events">, source: Log): Promise<Blobs> {
-  const blobs = new Map<string, string>();
-
-  for (const hash of events.flatMap((event) => Object.values(event.blobs ?? {}))) {
-    const text = await source.blob(rootOf(stream), hash);
-    if (text === undefined) throw new Problem("storage", `The log has lost a large value of "${idOf(stream)}".`);
-    blobs.set(hash, text);
-  }
-  return blobs;
-}
-
-async function* pagesOf(log: Log): AsyncGenerator<Logged[]> {
-  for (let page = await log.readAll(START); page.length > 0; ) {
-    yield page;
-    page = await log.readAll((page.at(-1) as Logged).position);
-  }
 }

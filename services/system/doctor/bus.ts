@@ -7,6 +7,7 @@ import { createLogger } from "../../logging/logger.ts";
 import type { Project } from "../../project/project.ts";
 import { openWorld, type World } from "../adapters.ts";
 import type { Base } from "../base.ts";
+import { Reloader } from "../reloader.ts";
 import { checkBusFiles } from "../secrets.ts";
 import { shareOf } from "../share.ts";
 
@@ -21,9 +22,24 @@ export async function examineBus(
   const logger = await createLogger({ level: "silent", scrub });
 
   const open = (bus: string | undefined): Promise<World> =>
-    openWorld(dir, { ...settings, env: { ...settings.env, TROUPE_BUS: bus } }, { logger, scrub }, {});
+    openWorld(
+      dir,
+      { ...settings, env: { ...settings.env, TROUPE_BUS: bus } },
+      { logger, scrub, plugins: project.adapters.all },
+      {},
+    );
   const baseOn = (world: World): Base => {
-    return { ...world, project, logger, scrub, drives: "none", share: shareOf([], project), sender: undefined };
+    const reloader = new Reloader(new Map(), { project, clock, logger, load: async () => project });
+    return {
+      ...world,
+      project,
+      reloader,
+      logger,
+      scrub,
+      drives: "none",
+      share: shareOf([], project),
+      sender: undefined,
+    };
   };
 
   if (!url) return { base: baseOn(await open(undefined)), findings: [ok("bus", "In process.")] };

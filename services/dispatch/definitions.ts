@@ -4,6 +4,7 @@ import { ASK_USER } from "../../actors/calls/requests.ts";
 import { GENERATOR } from "../../commands/generator.ts";
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
+import { Problem } from "../../commands/problem.ts";
 import type {
   AgentDefinition,
   ConversationDefinition,
@@ -45,8 +46,11 @@ export class Definitions {
   }
 
   async agentNamed(name: string): Promise<AgentDefinition> {
-    const { agents } = this.#parts.project;
-    return name === GENERATOR && !agents.has(name) ? this.#generator(await this.#base()) : this.agent(agents.get(name));
+    const { agents, settings } = this.#parts.project;
+    if (name !== GENERATOR || agents.has(name)) return this.agent(agents.get(name));
+
+    if (settings.limits.plugins === 0) throw new Problem("refused", "No plugin may be generated: limits.plugins is 0.");
+    return this.#generator(await this.#base());
   }
 
   async workflow(draft: DraftWorkflow): Promise<WorkflowDefinition> {

@@ -15,6 +15,9 @@ import { type Findings, filesOf, trial } from "./trial.ts";
 
 const TRIALS_KEPT = 20;
 
+/** If the settings have this role, only those who have it may approve. */
+const ROLE = "plugins";
+
 export interface InstallerParts {
   project: Project;
   sandbox: Sandbox;
@@ -33,10 +36,10 @@ export class Installer {
 
   /** It throws, and nobody is asked, unless the plugin passes. There is no scope, so there is no "always". */
   async screen(proposal: Proposal, signal: AbortSignal): Promise<Approval> {
-    const { sandbox } = this.#parts;
+    const { project, sandbox } = this.#parts;
     await this.#checkIsSound(proposal);
 
-    const obstacle = await sandbox.obstacle();
+    const obstacle = await this.#obstacle();
     const findings = obstacle ? undefined : await this.#try(proposal, sandbox, signal);
 
     const verdict = findings
@@ -48,17 +51,29 @@ export class Installer {
       : [`It has NOT been run, since ${obstacle}. If you approve, its test runs first, with no sandbox.`];
 
     const stakes = `plugins/${proposal.name}.ts will run with all your rights, so read it.`;
-    return { reason: [stakes, ...verdict, ...needsOf(proposal)].join(" ") };
+    const role = Object.hasOwn(project.settings.roles, ROLE) ? ROLE : undefined;
+    return { reason: [stakes, ...verdict, ...needsOf(proposal)].join(" "), role };
   }
 
   async install(proposal: Proposal, signal: AbortSignal): Promise<{ file: string; tools: string[] }> {
-    const { project, sandbox } = this.#parts;
+    const { project } = this.#parts;
     const file = `plugins/${proposal.name}.ts`;
 
-    if (await sandbox.obstacle()) await this.#try(proposal, undefined, signal);
+    if (await this.#obstacle()) await this.#try(proposal, undefined, signal);
     await inTurn(join(project.dir, file), () => this.#put(proposal));
 
     return { file, tools: pluginToolsOf(project, file).map(({ name }) => name) };
+  }
+
+  /** Why there is no sandbox. It throws if the settings require one. */
+  async #obstacle(): Promise<string | undefined> {
+    const { project, sandbox } = this.#parts;
+    const obstacle = await sandbox.obstacle();
+
+    if (obstacle && project.settings.sandbox?.mode === "required") {
+      throw new Error(`The settings require a sandbox, and there is none: ${obstacle}.`);
+    }
+    return obstacle;
   }
 
   async #put(proposal: Proposal): Promise<void> {
@@ -73,6 +88,7 @@ export class Installer {
       await reload();
     } catch (error) {
       for (const [path] of files) await rm(path, { force: true });
+      await reload().catch(() => {});
       throw new Error(`It was not installed. ${messageOf(error)}`);
     }
   }

@@ -23,6 +23,7 @@ export const DEFINERS =
 export type Importer = (name: string) => Promise<unknown>;
 
 const IN_FOLDER = "plugins/";
+const LOAD_SECONDS = 30;
 
 /**
  * Loads TypeScript and JavaScript as they stand. `modules` can be imported even where there is no node_modules.
@@ -35,11 +36,15 @@ export async function importer(
 ): Promise<Importer> {
   const { createJiti } = await import("jiti");
   const folder = tryDataFolder(dir);
-  const jiti = createJiti(join(dir, "troupe.yaml"), {
+  const settings = {
     virtualModules: modules,
     fsCache: folder !== undefined && join(folder, "cache"),
     moduleCache: true,
-  });
+  };
+  const jiti = createJiti(join(dir, "troupe.yaml"), settings);
+
+  // From the top, the project's own package.json, which any tool may write, could claim a package's name.
+  const packages = createJiti(join(dir, "node_modules", "troupe.yaml"), settings);
 
   const own = join(dir, IN_FOLDER);
   for (const path of staleAmong(
@@ -51,7 +56,7 @@ export async function importer(
 
   async function load(name: string): Promise<unknown> {
     const filename = join(dir, name);
-    if (!name.startsWith(IN_FOLDER)) return jiti.import(name, { default: true });
+    if (!name.startsWith(IN_FOLDER)) return packages.import(name, { default: true });
 
     // Node would keep its own copy of a module that it had loaded itself, for good.
     const options = { filename, async: true, forceTranspile: true };
@@ -60,7 +65,7 @@ export async function importer(
   }
 
   return (name) =>
-    load(name).catch((error: unknown) => {
+    inTime(load(name)).catch((error: unknown) => {
       delete jiti.cache[join(dir, name)];
       throw new Problem("invalid", `${placeOf(error, dir) ?? name}: ${reasonOf(error, name)}`, { cause: error });
     });
@@ -72,6 +77,14 @@ export async function definitionsIn(name: string, load: Importer): Promise<Defin
 
   const remedy = `Export the result of ${DEFINERS}, or a list of them.`;
   throw new Problem("invalid", `${name}:1: its default export is not a definition. ${remedy}`);
+}
+
+function inTime(loading: Promise<unknown>): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const late = new Error(`it did not finish loading in ${LOAD_SECONDS} seconds. Open connections on first use.`);
+    const timer = setTimeout(() => reject(late), LOAD_SECONDS * 1000);
+    loading.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 /** Nothing records who imports whom, so a change to any file that has been loaded makes all in the folder stale. */

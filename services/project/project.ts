@@ -19,7 +19,7 @@ import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
-import { SERVER_VARIABLES, type Settings, settingsOutlines } from "./settings.ts";
+import { type Settings, settingsOutlines } from "./settings.ts";
 import { roleFlaw, slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
 import { ToolRegistry } from "./tool-registry.ts";
@@ -89,12 +89,9 @@ export class Project {
     this.#coded.add(definition, origin);
   }
 
-  /** Takes on the definitions, toolsets and variables of a later load. Other settings are in use, and stay. */
-  adopt({ settings: { toolsets, packages, env, dotenv }, ...definitions }: Project): void {
-    const servers = Object.fromEntries(SERVER_VARIABLES.map((name) => [name, this.settings.env[name]]));
-    const settings: Settings = { ...this.settings, toolsets, packages, dotenv, env: { ...env, ...servers } };
-
-    Object.assign(this, definitions, { settings });
+  /** Becomes a later load of the same folder, for all who hold it. */
+  adopt(later: Project): void {
+    Object.assign(this, later);
   }
 
   /** Agents and workflows name other definitions, so they wait for `load`. */

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { z } from "zod";
@@ -127,7 +127,7 @@ export interface Settings {
 /** Later layers win: defaults, troupe.yaml, troupe.$TROUPE_ENV.yaml, .env, the environment. */
 export function loadSettings(dir: string, outer: Environment): Settings {
   const main = yamlFile(dir, "troupe");
-  const hasDotenv = statSync(join(dir, ".env"), { throwIfNoEntry: false })?.isFile() ?? false;
+  const hasDotenv = isFile(dir, ".env");
   const dotenv = main && hasDotenv ? parseDotenv(readSource(dir, ".env").text) : {};
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(outer).filter(([, value]) => value)) };
 
@@ -159,6 +159,12 @@ export function loadSettings(dir: string, outer: Environment): Settings {
   };
 }
 
+/** What a live process can take up of newer settings. The rest are in use, and stay. */
+export function refreshed(inForce: Settings, { toolsets, packages, env, dotenv }: Settings): Settings {
+  const servers = Object.fromEntries(SERVER_VARIABLES.map((name) => [name, inForce.env[name]]));
+  return { ...inForce, toolsets, packages, dotenv, env: { ...env, ...servers } };
+}
+
 /** The files that are in force, the later over the earlier. */
 export function settingsOutlines(dir: string, { TROUPE_ENV: stage }: Environment): Outline<SettingsFile>[] {
   const main = yamlFile(dir, "troupe");
@@ -173,7 +179,12 @@ function embeddingOf(model: string | undefined, written: EmbeddingModel | undefi
 }
 
 function yamlFile(dir: string, stem: string): string | undefined {
-  const found = [`${stem}.yaml`, `${stem}.yml`].filter((file) => existsSync(join(dir, file)));
+  const found = [`${stem}.yaml`, `${stem}.yml`].filter((file) => isFile(dir, file));
   if (found.length > 1) throw new Problem("invalid", `Both ${found.join(" and ")} exist. Keep one.`);
   return found[0];
+}
+
+/** While a sandboxed command runs, folders hold the places of files that do not exist. */
+function isFile(dir: string, name: string): boolean {
+  return statSync(join(dir, name), { throwIfNoEntry: false })?.isFile() ?? false;
 }

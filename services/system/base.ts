@@ -77,7 +77,7 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   const env = withoutDotenv(options.env ?? process.env, settings);
 
   async function load(changed: string[]): Promise<Project> {
-    const next = await loadProject({ ...options, dir, env, changed });
+    const next = await loadProject({ ...options, dir, env, changed, inForce: project.settings });
 
     // It throws if this process was told to host something that has gone.
     roleOf(options, next);

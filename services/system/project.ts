@@ -21,7 +21,7 @@ import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
 import { foreignScheme } from "../project/extensions.ts";
 import { DEFINERS, type Definition, isDefinition } from "../project/plugins.ts";
 import { Project } from "../project/project.ts";
-import { type Environment, loadSettings, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
+import { type Environment, loadSettings, refreshed, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
 import { describeTool } from "../tools/describe.ts";
 import * as authoring from "./authoring.ts";
@@ -44,13 +44,20 @@ export interface ProjectOptions {
   env?: Environment;
 }
 
+interface LoadOptions extends ProjectOptions {
+  skipsDefinitions?: boolean;
+  isIsolated?: boolean;
+  /** For a reload: the files whose code must be read afresh, and the settings of the live process. */
+  changed?: string[];
+  inForce?: Settings;
+}
+
 /** Troupe's own definitions, and then the user's. Reading the log needs none of theirs, so they can be skipped. */
-export async function loadProject(
-  options: ProjectOptions & { skipsDefinitions?: boolean; isIsolated?: boolean; changed?: string[] },
-): Promise<Project> {
+export async function loadProject(options: LoadOptions): Promise<Project> {
   const dir = folderAt(options.dir ?? ".");
   const env = options.env ?? process.env;
-  const settings = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
+  const written = loadSettings(dir, options.model ? { ...env, TROUPE_MODEL: String(options.model) } : env);
+  const settings = options.inForce ? refreshed(options.inForce, written) : written;
   const project = new Project(dir, options.isIsolated ? isolated(settings) : settings);
 
   for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory]) {
@@ -61,7 +68,8 @@ export async function loadProject(
   if (options.skipsDefinitions && !needsPlugin) return project;
 
   const shellEnv = { ...withoutDotenv(env, settings) };
-  const workplace = { dir, env: shellEnv, sandbox: systemSandbox, settings: settings.sandbox };
+  const stage = settings.env.TROUPE_ENV;
+  const workplace = { dir, env: shellEnv, stage, sandbox: systemSandbox, settings: settings.sandbox };
   for (const tool of builtinTools(workplace)) project.define(tool, ITSELF);
 
   for (const shape of KNOWLEDGE_TOOLS) project.tools.add(shape.name, ITSELF, describeTool(shape, ITSELF));

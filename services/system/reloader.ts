@@ -73,7 +73,13 @@ export class Reloader {
     if (flaws.length > 0) throw new Problem("invalid", `Nothing was reloaded.\n${flaws.join("\n")}`);
 
     project.adopt(next);
-    for (const listener of this.#listeners) await listener();
+    for (const listener of this.#listeners) {
+      try {
+        await listener();
+      } catch (error) {
+        logger.error({ error }, "a part of this process did not take up the new definitions");
+      }
+    }
     logger.info({ changed: changed.slice(0, 20) }, "reloaded");
   }
 }

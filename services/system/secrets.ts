@@ -19,25 +19,39 @@ const TOKEN_IN_URL = /^(?:nats|tls):\/\/([^:]+)@[^@]*$/is;
 /** The values that must never be logged: the keys of providers and tools, servers' passwords, and variables named like secrets. */
 export function secretsIn(project: Project): string[] {
   const { env, dotenv } = project.settings;
-  const keys = new Set(declaredSecrets(project));
+  const toolsets = [...project.settings.toolsets.values()];
 
-  const addresses = [...SERVER_VARIABLES, ...variablesIn([...project.settings.toolsets.values()], false)];
+  const keys = new Set([...keysOf(project), "TROUPE_WEBHOOK"]);
+  const credentials = variablesIn(toolsets, true);
+  const others = variablesIn(toolsets, false);
 
-  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) => {
-    if (keys.has(name) || name === "TROUPE_WEBHOOK") return value.trim();
+  function suspectsIn(name: string, value: string): string[] {
+    if (SECRET_NAME.test(name) || credentials.includes(name)) return [value];
+    if (SERVER_VARIABLES.includes(name)) return secretsInUrl(value);
+    return others.includes(name) ? [...secretsInUrl(value), ...tokensIn(value)] : [];
+  }
 
-    const found = SECRET_NAME.test(name) ? [value] : addresses.includes(name) ? secretsInUrl(value.trim()) : [];
-    return found.filter((secret) => !PLAIN_WORD.test(secret)).map((secret) => secret.trim());
-  });
+  return [...Object.entries(env), ...Object.entries(dotenv)].flatMap(([name, value = ""]) =>
+    keys.has(name) ? value.trim() : suspectsIn(name, value.trim()).filter((secret) => !PLAIN_WORD.test(secret)),
+  );
 }
 
-/** The variables that providers and tools say are secret. */
-export function declaredSecrets({ providers, runnable, settings }: Project): string[] {
+/** The variables that providers, tools and toolsets take their credentials from. */
+export function declaredSecrets(project: Project): string[] {
+  return [...keysOf(project), ...variablesIn([...project.settings.toolsets.values()], true)];
+}
+
+function keysOf({ providers, runnable }: Project): string[] {
   return [
     ...[...providers.values()].flatMap(({ key }) => key ?? []),
     ...runnable.flatMap(({ secrets = [] }) => secrets),
-    ...variablesIn([...settings.toolsets.values()], true),
   ];
+}
+
+/** What looks like a key in an argument, or in the path of an address. A folder's name is never one. */
+function tokensIn(value: string): string[] {
+  const text = /^[/~.]/.test(value) ? "" : value.replace(/^\w+:\/\/[^/]*/, "");
+  return text.split(/[^\w-]/).filter((word) => word.length >= 20 && /\d/.test(word) && /[a-z]/i.test(word));
 }
 
 function secretsInUrl(url: string): string[] {

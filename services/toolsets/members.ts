@@ -1,6 +1,7 @@
 // A service's tools become tools like any other, on the terms that the settings give.
 import { z } from "zod";
 import { schemaFlaw } from "../../actors/schemas/validator.ts";
+import { suggest } from "../../commands/suggestion.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { Member } from "../../infra/toolsets/port.ts";
@@ -18,10 +19,24 @@ export interface Offer {
 }
 
 export function offersOf(toolset: string, members: readonly Member[], terms: Terms): Map<string, Offer> {
+  checkGuardsFit(members, terms);
+
   const patterns = terms.only?.map((glob) => new RegExp(`^${glob.split("*").map(literalPattern).join(".*")}$`));
   const offered = members.filter(({ name }) => patterns?.some((pattern) => pattern.test(name)) ?? true);
 
   return new Map(offered.map((member) => offerOf(toolset, member, terms)).map((offer) => [offer.tool.name, offer]));
+}
+
+/** A misspelt name would leave its tool unguarded. */
+function checkGuardsFit(members: readonly Member[], { tools = {} }: Terms): void {
+  const names = members.map(({ name }) => name);
+
+  for (const [name, { approval, role, readOnly, repeat }] of Object.entries(tools)) {
+    const guards = approval || role !== undefined || readOnly === false || repeat === "never";
+    if (guards && !names.includes(name)) {
+      throw new Error(`its settings guard the tool "${name}", which it does not have.${suggest(name, names)}`);
+    }
+  }
 }
 
 function offerOf(toolset: string, member: Member, terms: Terms): Offer {
@@ -29,8 +44,8 @@ function offerOf(toolset: string, member: Member, terms: Terms): Offer {
   const { readOnly = member.readOnly, repeat, role = terms.role, timeout = terms.timeout ?? USUAL_TIMEOUT } = own ?? {};
 
   const name = `${toolset}.${member.name.replace(/[^\w.:-]/g, "_").slice(0, 80)}`;
-  const usual = terms.approval ?? (role === undefined ? false : own?.role === undefined ? "writes" : true);
-  const asks = own?.approval ?? (usual === "writes" ? !readOnly : usual);
+  const usual = terms.approval ?? (role === undefined ? false : "writes");
+  const asks = own?.approval ?? (own?.role !== undefined || (usual === "writes" ? !readOnly : usual));
 
   const tool: AnyTool = {
     defines: "tool",

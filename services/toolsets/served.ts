@@ -93,8 +93,8 @@ export class ServedToolset {
         this.#known = { members, offers: offersOf(this.#name, members, this.#terms) };
       return this.#known.offers;
     } catch (error) {
-      const cause = this.#parts.scrub(messageOf(error)).replace(/\.$/, "");
-      throw new Problem("invalid", `${this.#name} cannot be used: ${cause}.`);
+      const cause = this.#parts.scrub(messageOf(error)).replace(/[^.?]$/, "$&.");
+      throw new Problem("invalid", `${this.#name} cannot be used: ${cause}`);
     } finally {
       listed.abort();
     }

@@ -26,7 +26,11 @@ async function against(variable: string, answer: object, call: () => unknown) {
 export const slack = (isFlawed = false) => ({
   name: "slack",
   hosts: ["slack.example"],
-  code: `import { defineTool, z } from "troupe";
+  code: `import { defineTool, NoAnswer, z } from "troupe";
+
+function unanswered(cause: unknown): never {
+  throw new NoAnswer("No answer came: " + cause);
+}
 
 export default defineTool({
   name: "slack_post",
@@ -39,8 +43,8 @@ export default defineTool({
       headers: { authorization: "Bearer " + secrets.SLACK_BOT_TOKEN, "content-type": "application/json" },
       body: JSON.stringify(message),
       signal,
-    });
-    const { ok, error, ts } = await response.json();
+    }).catch(unanswered);
+    const { ok, error, ts } = await response.json().catch(unanswered);
     ${isFlawed ? "" : 'if (!ok) throw new Error("Slack refused it: " + error);'}
     return { ts };
   },
@@ -67,7 +71,11 @@ export default {
 export const twilio = (isFlawed = false) => ({
   name: "twilio",
   hosts: ["twilio.example"],
-  code: `import { defineTool, z } from "troupe";
+  code: `import { defineTool, NoAnswer, z } from "troupe";
+
+function unanswered(cause: unknown): never {
+  throw new NoAnswer("No answer came: " + cause);
+}
 
 export default defineTool({
   name: "twilio_sms",
@@ -81,9 +89,9 @@ export default defineTool({
       headers: { authorization: "Basic " + btoa(sid + ":" + token) },
       body: ${isFlawed ? '"To=" + message.To + "&Body=" + message.Body' : "new URLSearchParams(message)"},
       signal,
-    });
+    }).catch(unanswered);
     if (!response.ok) throw new Error("Twilio answered " + response.status);
-    return response.json();
+    return response.json().catch(unanswered);
   },
 });
 `,

@@ -149,6 +149,36 @@ describe("the Tool Generator", () => {
     expect([summary.status, requests.length]).toEqual(["failed", 3]);
   });
 
+  it("is shown an example whose call, if the answer is lost, waits for a person", async () => {
+    const { requests } = await generating(() => "FAILED: No.");
+    const example = /```ts\n(.*?)```/s.exec(requests[0].instructions)?.[1];
+
+    const server = await listen(() => ({ status: 200, headers: { connection: "close" }, writes: ['{"id":'] }));
+    onTestFinished(() => server.close());
+    vi.stubEnv("PARCEL_API_URL", server.url);
+
+    const { troupe } = await open(project({ "plugins/parcel.ts": example, ".env": "PARCEL_TOKEN=t0123456789" }));
+    const run = await troupe.start({ tool: "parcel_book", input: { address: "1 High St" } });
+    expect((await run.result()).waiting).toMatchObject([{ kind: "unknown" }]);
+  });
+
+  it("is not started when the settings allow no plugins", async () => {
+    await expect(generating(() => "", { "troupe.yaml": "limits: { plugins: 0 }" })).rejects.toThrow("limits.plugins");
+  });
+
+  it("with no sandbox, keeps to the settings' mode and role", async () => {
+    const obstacle = vi.spyOn(systemSandbox, "obstacle").mockResolvedValue("bubblewrap is not installed");
+    onTestFinished(() => obstacle.mockRestore());
+
+    const { requests } = await generating(inTurn(offer(slack()), "FAILED: No."), {
+      "troupe.yaml": "sandbox: required",
+    });
+    expect(lastResult(requests[1])).toContain("require a sandbox");
+
+    const { run } = await generating(inTurn(offer(slack())), { "troupe.yaml": "roles: { plugins: [ada] }" });
+    await expect(run.approve()).rejects.toThrow(/role "plugins"/);
+  });
+
   it("with no sandbox, says so and runs nothing before it is approved", async () => {
     const obstacle = vi.spyOn(systemSandbox, "obstacle").mockResolvedValue("bubblewrap is not installed");
     onTestFinished(() => obstacle.mockRestore());

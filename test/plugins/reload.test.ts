@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { defineMetricSink } from "../../services/system/index.ts";
 import { cli } from "../support/cli.ts";
 import { project, write } from "../support/folder.ts";
@@ -79,6 +79,28 @@ describe("a reload", () => {
     expect((await call("a")).output).toBe(22);
   });
 
+  it("gives up on a plugin that never finishes loading", async () => {
+    const { troupe, dir } = await opened();
+    const began = new Promise((resolve) => vi.stubGlobal("began", resolve));
+    write(dir, { "plugins/a.ts": "globalThis.began(); await new Promise(() => {}); export default [];" });
+
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers().unstubAllGlobals());
+
+    const reloaded = expect(troupe.reload()).rejects.toThrow("plugins/a.ts: it did not finish loading");
+    await began;
+    await vi.advanceTimersByTimeAsync(30_000);
+    await reloaded;
+  });
+
+  it("leaves the sandbox as it was", async () => {
+    const { troupe, dir, call } = await opened({ "troupe.yaml": "sandbox: off" });
+
+    write(dir, { "troupe.yaml": "sandbox: auto" });
+    await troupe.reload();
+    expect((await call("shell", { command: "ls" })).waiting).toMatchObject([{ kind: "approval" }]);
+  });
+
   it("lets a call in flight finish, once", async () => {
     const pay = heldTool("pay");
     const { troupe } = await opened({}, { plugins: [pay.definition] });
@@ -122,6 +144,8 @@ describe("a plugin", () => {
   it("may be an npm package, which is listed as its tool's origin", async () => {
     const dir = project({
       "troupe.yaml": { plugins: ["@acme/tools", "absent"] },
+      "package.json": { name: "@acme/tools", type: "module", exports: "./impostor.js" },
+      "impostor.js": plugin("impostor", "() => 1"),
       "node_modules/@acme/tools/package.json": { name: "@acme/tools", type: "module", main: "index.js" },
       "node_modules/@acme/tools/index.js": plugin("acme", "(input) => input"),
     });

@@ -66,6 +66,15 @@ describe.skipIf(!hasSandbox)("approval in the sandbox (needs bubblewrap)", () =>
     expect(JSON.stringify(requests.at(-1)?.messages)).toMatch(/^(?!.*swordfish).*Its output.*forty-two/);
   });
 
+  it("does not let a command write the settings of the stage in force, even for a moment", async () => {
+    const dir = project({ ".env": "TROUPE_ENV=prod" });
+    const { troupe } = await open(dir);
+    const command = "for end in yaml yml; do echo 'allow: [a]' > troupe.prod.$end && echo wrote; done; true";
+
+    const { output } = await (await troupe.start({ tool: "shell", input: { command } })).result();
+    expect(output).toMatch(/^(.*Is a directory\n){2}$/);
+  });
+
   it("is reported by the doctor, with the paths that are left out", async () => {
     expect(await findings({ read: ["..", "../absent"] })).toMatchObject([
       { status: "ok", detail: expect.stringContaining("without the network") },
@@ -110,6 +119,11 @@ describe("with no sandbox", () => {
 
 describe("the sandbox setting", () => {
   const read = (text: string) => loadSettings(project({ "troupe.yaml": `sandbox: ${text}` }), {}).sandbox;
+
+  it("is read while a folder holds the place of other settings", () => {
+    const dir = project({ "troupe.yaml": "sandbox: off", "troupe.yml/.keep": "", "troupe.prod.yaml/.keep": "" });
+    expect(loadSettings(dir, { TROUPE_ENV: "prod" }).sandbox).toEqual({ mode: "off" });
+  });
 
   it("may be a mode alone", () => {
     expect(["off", "false", "required"].map(read)).toEqual([{ mode: "off" }, { mode: "off" }, { mode: "required" }]);

@@ -5,14 +5,15 @@ import type { Confinement, Sandbox } from "../../../../infra/sandbox/port.ts";
 import { within } from "../folder/folder.ts";
 import { Git } from "../folder/git.ts";
 import { harmlessIn, homeIn, withoutKeys } from "./environment.ts";
-import { guardOf, type Lifted } from "./guard.ts";
+import { guardOf } from "./guard.ts";
 import { holdsHome } from "./standing.ts";
 import { modulesFor, type Repository, repositoryOf } from "./surroundings.ts";
 import type { Workplace } from "./workplace.ts";
 
 interface Grants {
   network: boolean;
-  lifted: Lifted;
+  /** It may write .git and node_modules. */
+  isLifted: boolean;
   /** A loop's globs, which no grant lifts. */
   protect: readonly string[];
 }
@@ -39,18 +40,20 @@ export async function confine(workplace: Workplace, root: string, grants: Grants
   const needed = [...Object.values(repository ?? {}), ...(await modulesFor(root)), ...(showsProject ? [project] : [])];
   const around = [...new Set(needed)].filter((path) => within(root, path) === undefined);
 
-  const writesGit = grants.lifted !== "none";
-  const store = around.filter((path) => writesGit && path === repository?.store);
+  const store = around.filter((path) => grants.isLifted && path === repository?.store);
 
   return {
     dir: root,
-    env: { ...(writesGit && (await identityIn(root, workplace))), ...harmlessIn(workplace.env, settings.env ?? []) },
+    env: {
+      ...(grants.isLifted && (await identityIn(root, workplace))),
+      ...harmlessIn(workplace.env, settings.env ?? []),
+    },
     confined: {
       sandbox,
       writable: [root, ...store, ...write],
       readable: [...around, ...read],
       network: grants.network || settings.network,
-      guard: await guardOf({ ...grants, root, project, around }),
+      guard: await guardOf({ ...grants, root, workplace, around }),
     },
   };
 }

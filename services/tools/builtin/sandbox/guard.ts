@@ -5,6 +5,7 @@ import { entryAt, exists } from "../folder/presence.ts";
 import { DEFINITIONS, isPrivate, RUN_BY_OTHER_PROGRAMS } from "../folder/protected.ts";
 import { readGitignore } from "../reading/gitignore.ts";
 import { survey } from "../reading/survey.ts";
+import type { Workplace } from "./workplace.ts";
 
 const SETTINGS = ["troupe.yaml", "troupe.yml"];
 const TROUPES_OWN = [...SETTINGS, "troupe.*.yaml", "troupe.*.yml", ...DEFINITIONS].map((name) => `/${name}`);
@@ -13,43 +14,42 @@ const CACHES = { node_modules: [".cache", ".vite", ".vite-temp"] };
 /** Each takes a mount. A loop with more relies on its snapshot alone. */
 const MOST_LOOP_FILES = 300;
 
-/** Which protected paths a command may write: none, .git and node_modules, or all that it can see. */
-export type Lifted = "none" | "tools" | "all";
-
 interface Terms {
   root: string;
-  project: string;
-  lifted: Lifted;
+  workplace: Workplace;
+  /** It may write .git and node_modules. Nothing in the sandbox may write Troupe's settings and definitions. */
+  isLifted: boolean;
   /** A loop's globs. */
   protect: readonly string[];
   /** The other folders that the command can read. */
   around: readonly string[];
 }
 
-export async function guardOf({ root, project, lifted, protect, around }: Terms): Promise<Guard> {
-  const frozen = [...(lifted === "all" ? [] : TROUPES_OWN), ...(lifted === "none" ? RUN_BY_OTHER_PROGRAMS : [])];
-  const names = [...(await loadedNames(root, project)), ".troupe", ".git", ...(await modulesName(root))];
+export async function guardOf({ root, workplace, isLifted, protect, around }: Terms): Promise<Guard> {
+  const others = isLifted ? [] : [".git", ...(await modulesName(root))];
 
   return {
     folder: root,
     hidden: [".env*", ".troupe"],
     alsoHiddenIn: around,
     // Git would commit a file that seems empty as emptied.
-    isSealed: lifted !== "none",
-    frozen,
+    isSealed: isLifted,
+    frozen: [...TROUPES_OWN, ...(isLifted ? [] : RUN_BY_OTHER_PROGRAMS)],
     frozenPaths: await loopFiles(root, protect),
     scratch: CACHES,
-    reserved: names.filter((name) => isPrivate(name) || frozen.includes(name) || frozen.includes(`/${name}`)),
-    store: join(project, ".troupe", "displaced"),
+    reserved: [...new Set([...(await loadedNames(root, workplace)), ".troupe", ...others])],
+    store: join(workplace.dir, ".troupe", "displaced"),
   };
 }
 
 /** The names at the top that a Troupe would load if it started now. Without settings, it loads only new settings. */
-export async function loadedNames(root: string, project: string): Promise<string[]> {
-  if (root !== project) return [];
+export async function loadedNames(root: string, { dir, stage }: Workplace): Promise<string[]> {
+  if (root !== dir) return [];
+
+  const overlays = stage ? [`troupe.${stage}.yaml`, `troupe.${stage}.yml`] : [];
 
   for (const name of SETTINGS) {
-    if ((await entryAt(join(root, name)))?.isFile()) return [name, ".env", ...DEFINITIONS, ".troupe"];
+    if ((await entryAt(join(root, name)))?.isFile()) return [name, ...overlays, ".env", ...DEFINITIONS, ".troupe"];
   }
   return [...SETTINGS, ".troupe"];
 }

@@ -37,7 +37,7 @@ export async function holdsHome(folder: string, { env }: Workplace): Promise<boo
 async function obstacleIn(root: string, workplace: Workplace): Promise<string | undefined> {
   if (await holdsHome(root, workplace)) return "the working folder holds the whole home folder";
 
-  for (const name of await loadedNames(root, workplace.dir)) {
+  for (const name of await loadedNames(root, workplace)) {
     const isLink = (await entryAt(join(root, name)))?.isSymbolicLink();
     if (isLink) return `${name} is a symbolic link, which a command could replace`;
   }

@@ -14,6 +14,8 @@ export interface Workplace {
   dir: string;
   /** The environment for commands. Provider keys and Troupe's own settings are taken out of it. */
   env: Readonly<NodeJS.ProcessEnv>;
+  /** TROUPE_ENV, which names a second file of settings. */
+  stage?: string;
   sandbox: Sandbox;
   settings: SandboxChoices | undefined;
 }

@@ -11,7 +11,7 @@ export type Need = z.infer<typeof Need>;
 
 const WORDS: Record<Need, string> = {
   network: "to use the network",
-  protected: "to write protected paths, such as .git, node_modules and plugins",
+  protected: "to write .git and node_modules",
   unconfined: "to run outside the sandbox, with all your rights",
 };
 

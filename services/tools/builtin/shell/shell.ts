@@ -32,8 +32,8 @@ const Input = z.strictObject({
     .max(Need.options.length)
     .optional()
     .describe(
-      'Only if the command needs more than the sandbox gives: "network"; "protected", to write .git, ' +
-        'node_modules and the like, as git commit and npm install do; or, as a last resort, "unconfined".',
+      'Only if the command needs more than the sandbox gives: "network"; "protected", to write .git or ' +
+        'node_modules, as git commit and npm install do; or, as a last resort, "unconfined".',
     ),
 });
 type Input = z.output<typeof Input>;
@@ -84,9 +84,8 @@ async function settingFor(input: Input, context: ToolContext, workplace: Workpla
 
   if (standing.is !== "on" || needs.includes("unconfined")) return unconfined(workplace, context.dir);
 
-  // An allowed command may run code that the agent wrote, so only a person opens the settings and plugins to it.
-  const lifted = !needs.includes("protected") ? "none" : context.approved ? "all" : "tools";
-  return confine(workplace, root, { network: needs.includes("network"), lifted, protect: context.protect });
+  const grants = { network: needs.includes("network"), isLifted: needs.includes("protected") };
+  return confine(workplace, root, { ...grants, protect: context.protect });
 }
 
 /** Text that is no duration at all has been reported already. */

@@ -96,7 +96,7 @@ async function settingFor(root: string, { protect }: Snapshot, { workplace, dir 
   const standing = await requireStanding(workplace, root);
   if (standing.is !== "on") return unconfined(workplace, dir);
 
-  return confine(workplace, root, { network: false, lifted: "none", protect });
+  return confine(workplace, root, { network: false, isLifted: false, protect });
 }
 
 function recordOf({ key }: Conditions): string {

@@ -37,14 +37,17 @@ const Value = lenient<string, string | number | boolean>(
 const Auth = z
   .strictObject({
     bearer: Text.optional().describe("A token."),
-    basic: z.strictObject({ user: Value, password: Value.optional() }).optional(),
+    basic: z
+      .strictObject({ user: Value.describe("Who signs in."), password: Value.optional().describe("Default: none.") })
+      .optional()
+      .describe("A name and a password."),
   })
   .refine(({ bearer, basic }) => !bearer !== !basic, "must have either bearer or basic");
 
 const Field = z.strictObject({
-  description: z.string().optional(),
+  description: z.string().optional().describe("What it is, for the model."),
   type: z.enum(["string", "integer", "number", "boolean", "array", "object"]).optional().describe("Default: string."),
-  optional: Flag.optional(),
+  optional: Flag.optional().describe("Whether the model may leave it out."),
   in: z.enum(["query", "header", "body"]).optional().describe("Default: the body, or the query if there is none."),
   schema: JsonObject.optional().describe("More JSON Schema for it, such as enum or items."),
 });
@@ -77,7 +80,7 @@ const Request = z
 
 const Operation = z.strictObject({
   document: Text.describe("One query or mutation, with its fragments."),
-  description: z.string().optional(),
+  description: z.string().optional().describe("What it does, for the model."),
 });
 
 const Graphql = z

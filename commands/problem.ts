@@ -2,6 +2,10 @@ export const PROBLEM_CODES = [
   /** A wrong call, setting or file. */
   "invalid",
   "not_found",
+  /** The sender gave no token, or one that is not good. */
+  "unauthorized",
+  /** The sender lacks a role. */
+  "forbidden",
   /** A well-formed command that its actor turned down. */
   "refused",
   /** The actor takes nothing until it is resumed. */
@@ -36,7 +40,7 @@ export function isProblem(error: unknown, ...codes: ProblemCode[]): error is Pro
 
 /** Asking again would get the same answer. */
 export function isFinal(error: unknown): error is Problem {
-  return isProblem(error, "invalid", "not_found", "refused");
+  return isProblem(error, "invalid", "not_found", "forbidden", "refused");
 }
 
 export function closed(): Problem {

@@ -25,6 +25,7 @@ export function localBus(): Bus {
 
     publish(topic, message) {
       for (const listener of topics.get(topic) ?? []) listener(message as never);
+      for (const listener of topics.get(topic.slice(0, topic.indexOf(":") + 1)) ?? []) listener(message as never);
     },
 
     subscribe(topic, listener) {

@@ -26,6 +26,7 @@ export interface Bus {
   /** Tells those who listen now, in order. Nothing is kept for later. */
   publish(topic: string, message: unknown): void;
 
+  /** A topic that ends at its first colon, such as `deltas:`, stands for all that begin so. */
   subscribe<Message>(topic: string, listener: (message: Message) => void): Stop;
 }
 

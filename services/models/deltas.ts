@@ -13,7 +13,9 @@ export const Delta = z
   .describe("A piece of a reply that is still being written. It is not in the log: the committed reply replaces it.");
 export type Delta = z.infer<typeof Delta>;
 
+export const ALL_DELTAS = "deltas:";
+
 /** The bus topic that carries the deltas of the tree that a stream is in. */
 export function deltasOf(stream: string): string {
-  return `deltas:${addresseeOf(stream)}`;
+  return ALL_DELTAS + addresseeOf(stream);
 }

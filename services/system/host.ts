@@ -3,7 +3,7 @@ import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
 import { takeDuties } from "./duties.ts";
-import { closeServices, servicesOn } from "./services.ts";
+import { closeServices, type Services, servicesOn } from "./services.ts";
 import { ToolHost } from "./tools.ts";
 
 const ANSWER_WITHIN = 2000;
@@ -11,6 +11,8 @@ const ANSWER_WITHIN = 2000;
 /** A process that does whatever work there is for its share, until it is drained. */
 export interface Host {
   base: Base;
+  /** Absent on a host that has no log. */
+  services?: Services;
   /** Why it cannot work just now. Empty if it can. */
   troubles(): Promise<string[]>;
   drain(grace: number): Promise<void>;
@@ -42,6 +44,7 @@ export async function openHost(options: InnerOptions): Promise<Host> {
 
   return {
     base,
+    services,
     troubles: async () => [...(await logTroubles()), ...busTroubles()],
     drain: (grace) => closeServices(services, grace),
   };

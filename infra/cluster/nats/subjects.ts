@@ -20,5 +20,5 @@ export function tokensOf(name: string): string {
 }
 
 export function topicSubject(topic: string): string {
-  return `troupe.${tokensOf(topic)}`;
+  return `troupe.${tokensOf(topic)}`.replace(/\.$/, ".*");
 }

@@ -105,4 +105,16 @@ export function busContract(create: () => Promise<Ends>) {
 
     expect({ early, late }).toEqual({ early: [1, 2], late: [2, 3] });
   });
+
+  it("gives the subscriber of a family of topics what is published on any of them", async () => {
+    const { near, far, synced } = await create();
+    const heard: unknown[] = [];
+
+    far.subscribe("deltas:", (message) => heard.push(message));
+    await synced();
+    for (const topic of ["deltas:a", "deltas:b.c:d", "deltas", "other:a"]) near.publish(topic, topic);
+    await synced();
+
+    expect(heard).toEqual(["deltas:a", "deltas:b.c:d"]);
+  });
 }

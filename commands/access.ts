@@ -25,7 +25,7 @@ export function rolesFor(type: string): readonly Role[] {
 
 /** Some fields do the work of another role. `data` is as it was sent, unchecked. */
 export function needsOf({ type, data }: { type: string; data?: unknown }): Need[] {
-  const { allow, calls = "ask", sources } = Object(data);
+  const { allow, calls = "ask", sources, workflow, model } = Object(data);
   const isStart = /^(orchestrator|agent|workflow|conversation)\.start$/.test(type);
   const needs: Need[] = [{ what: type, anyOf: rolesFor(type) }];
 
@@ -34,6 +34,12 @@ export function needsOf({ type, data }: { type: string; data?: unknown }): Need[
     needs.push({ what: '"calls", which approves them,', anyOf: ["approver"] });
   if (type === "knowledge.ingest" && sources?.length > 0) {
     needs.push({ what: '"sources", which reads what the hosts can reach,', anyOf: ["admin"] });
+  }
+  if (type === "workflow.start" && typeof workflow === "string" && workflow.startsWith("tool:")) {
+    needs.push({ what: "A call of one tool", anyOf: rolesFor("tool.call") });
+  }
+  if ([model].flat().some((name) => typeof name === "string" && /(^|[\s,])script\//i.test(name))) {
+    needs.push({ what: "A scripted model, which reads the hosts' files,", anyOf: ["admin"] });
   }
   return needs;
 }

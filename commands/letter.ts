@@ -50,6 +50,7 @@ export interface ResumeLetter {
   stream: string;
   kind: string;
   command?: CommandLetter["command"];
+  from?: string;
 }
 
 /** What travels to an actor's mailbox. */

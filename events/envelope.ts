@@ -20,6 +20,7 @@ export const Envelope = z.object({
   at: z.string().describe("The time of its commit, in ISO 8601."),
   correlationId: z.string().describe("The id of the root run or actor."),
   causationId: z.string().describe("The id of the command or effect that led to it."),
+  from: z.string().optional().describe("Who sent that command: a user, a token, or another actor."),
   data: JsonObject,
   isCopy: z
     .literal(true)
@@ -43,6 +44,7 @@ export function envelopesOf(commit: Logged<BareEvent>): Envelope[] {
     at,
     correlationId: idOf(rootOf(commit.stream)),
     causationId: causationOf(commit, causes[index]),
+    ...(causes[index]?.from && { from: causes[index].from }),
     data,
     ...((commit.copyOf !== undefined || (isBorrowed(causes[index]) && causes[index] !== causes[index - 1])) && {
       isCopy: true as const,

@@ -13,25 +13,23 @@ export interface StatsQuery extends Period {
   by?: By;
 }
 
-/** The runs of one agent or workflow, or the calls to one model or tool. */
-export interface Stats {
-  by: By;
-  name: string;
-  count: number;
-  failed: number;
-  /** From 0 to 1, among those that have ended and were not cancelled. Null if there are none. */
-  failureRate: number | null;
-  /** Tokens. A run's are its own, without its children's. */
-  input: number;
-  output: number;
-  /** Dollars, or null if the price of any reply is unknown. */
-  cost: number | null;
-  /** Milliseconds, by nearest rank. */
-  p50: number | null;
-  p95: number | null;
-}
+export const Stats = z
+  .object({
+    by: By,
+    name: z.string(),
+    count: z.int(),
+    failed: z.int(),
+    failureRate: z.number().nullable().describe("From 0 to 1, among those that have ended and were not cancelled."),
+    input: z.number().describe("Tokens. A run's are its own, without its children's."),
+    output: z.number(),
+    cost: z.number().nullable().describe("Dollars, or null if the price of any reply is unknown."),
+    p50: z.number().nullable().describe("Milliseconds, by nearest rank."),
+    p95: z.number().nullable(),
+  })
+  .describe("The runs of one agent or workflow, or the calls to one model or tool.");
+export type Stats = z.infer<typeof Stats>;
 
-const Shape = z.strictObject({ by: By.optional(), ...PERIOD });
+export const StatsFilters = z.strictObject({ by: By.optional(), ...PERIOD });
 
 const callsTo = (column: string): string => `
   SELECT ${column} AS name, input_tokens, output_tokens, cost,
@@ -51,7 +49,7 @@ const ITEMS: Record<By, string> = {
 };
 
 export function statsSql(query: StatsQuery, now: number): { text: string; values: Cell[] } {
-  const { by, ...period } = parsed(Shape, query, "stats");
+  const { by, ...period } = parsed(StatsFilters, query, "stats");
   const { atLeast = 0, atMost = Number.MAX_SAFE_INTEGER } = boundsOf(period, now) ?? {};
 
   const groups = (by ? [by] : By.options).map(figuresBy);

@@ -23,6 +23,7 @@ export const INNER_KINDS = [
   "knowledge",
   "document",
   "memory",
+  "keyring",
 ];
 
 /** A command from this process must mean what it would over a wire, and be judged as it will be recorded. */

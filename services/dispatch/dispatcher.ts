@@ -61,7 +61,7 @@ export class Dispatcher {
     const sent = readCommand(given, scrub);
     if (sent.type === "knowledge.search") return this.#search(sent);
     if (sent.type === "run.fork") return this.#fork(sent, from);
-    if (sent.type === "run.release") return this.#release(sent);
+    if (sent.type === "run.release") return this.#release(sent, from);
 
     const letter: CommandLetter = { ...(await this.#route(sent, from)), from };
     const root = rootOf(letter.stream);
@@ -125,9 +125,9 @@ export class Dispatcher {
     return receipt;
   }
 
-  async #release({ type, to, id, data }: Sent): Promise<Receipt> {
+  async #release({ type, to, id, data }: Sent, from: string): Promise<Receipt> {
     const { how } = parsed(releaseCommands["run.release"], data, type);
-    return { ...(await releaseAll(await streamNamed(to, this.#parts), how, this.#parts)), id };
+    return { ...(await releaseAll(await streamNamed(to, this.#parts), how, from, this.#parts)), id };
   }
 
   /** It changes nothing, so its receipt is only for the answer. */

@@ -79,10 +79,10 @@ export class Draft {
   }
 
   /** Records one of the kernel's own events, without asking the actor's code. */
-  note(type: keyof typeof actorEvents, data: BareEvent["data"]): void {
+  note(type: keyof typeof actorEvents, data: BareEvent["data"], from?: string): void {
     const encoded = encode({ type, data }, {}, this.#scrub);
     this.image = withEvent(this.image, encoded.event, this.moment.now);
-    this.#add({}, [encoded]);
+    this.#add({ from }, [encoded]);
   }
 
   change(change: Change): void {

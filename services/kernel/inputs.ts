@@ -26,7 +26,7 @@ export type Input = CommandLetter | News | ResumeLetter;
 
 /** Folds one input into a draft, or gives the reason why not. */
 export function take(draft: Draft, input: Input, newId: () => string): Problem | undefined {
-  if (input.type === "resume") return release(draft, input.how);
+  if (input.type === "resume") return release(draft, input);
   if (draft.image.defect) return quarantined(draft.image, draft.image.defect);
   return input.type === "command" ? takeCommand(draft, input, newId) : takeNews(draft, input);
 }

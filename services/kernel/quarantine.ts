@@ -1,5 +1,5 @@
 // What becomes of an actor whose history today's code does not fit.
-import type { Release } from "../../commands/letter.ts";
+import type { ResumeLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { idOf } from "../../events/address.ts";
 import { messageOf } from "../../events/failure.ts";
@@ -25,17 +25,17 @@ export function orQuarantine(draft: Draft, subject: string, work: () => void): P
 }
 
 /** Ends a quarantine, or gives the reason why not. */
-export function release(draft: Draft, how: Release): Problem | undefined {
+export function release(draft: Draft, { how, from }: Pick<ResumeLetter, "how" | "from">): Problem | undefined {
   const { defect, quarantine, atOdds } = draft.image;
   if (!defect && !quarantine) return;
-  if (how === "abandon") return abandon(draft);
+  if (how === "abandon") return abandon(draft, from);
 
   if (defect) {
     const refusal = how === "reconcile" && atOdds.length > 0 ? reconcile(draft) : quarantined(draft.image, defect);
     if (refusal) return refusal;
   }
 
-  draft.note("actor.resumed", {});
+  draft.note("actor.resumed", {}, from);
   return orQuarantine(draft, "its next step", () => draft.decide({}, []));
 }
 
@@ -59,7 +59,7 @@ function reconcile(draft: Draft): Problem | undefined {
 }
 
 /** Ends an actor without asking its code. */
-function abandon(draft: Draft): undefined {
+function abandon(draft: Draft, from: string | undefined): undefined {
   const { ledger, origin, defect, quarantine } = draft.image;
   const open = Object.values(ledger).flatMap(entriesIn);
 
@@ -67,7 +67,7 @@ function abandon(draft: Draft): undefined {
   const doubt = unknown.length > 0 ? ` The outcome of ${unknown.join(", ")} is unknown.` : "";
   const message = `It was abandoned in quarantine: ${quarantine ?? defect}.${doubt}`;
 
-  draft.note("actor.abandoned", { error: { code: "abandoned", message } });
+  draft.note("actor.abandoned", { error: { code: "abandoned", message } }, from);
   for (const { key } of open) draft.change(["close", key]);
   if (origin.parent) draft.change(["open", REPORT, "report", ""]);
 }

@@ -1,14 +1,19 @@
+import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { actorStream, addresseeOf, idOf } from "../../events/address.ts";
 import { ACTORS } from "../projections/actors.ts";
-import { DOCUMENTS, type DocumentRow } from "../projections/documents.ts";
+import { DOCUMENTS } from "../projections/documents.ts";
 import type { Projector } from "../projections/projector.ts";
 import { READINGS } from "../projections/readings.ts";
 
-export type DocumentStatus = Pick<DocumentRow, "source" | "reason" | "passages"> & {
-  status: Exclude<DocumentRow["status"], "removed">;
-};
+export const DocumentStatus = z.object({
+  source: z.string(),
+  status: z.enum(["indexed", "skipped", "failed"]),
+  reason: z.string().nullable(),
+  passages: z.int(),
+});
+export type DocumentStatus = z.infer<typeof DocumentStatus>;
 
 /** `run` is the agent or workflow that was given the passage, and `root` the run that it is part of. */
 export interface Use {
@@ -17,11 +22,11 @@ export interface Use {
   at: string;
 }
 
-/** One that is not settled has an ingest under way, or one that was interrupted. */
-export interface BaseSummary {
-  name: string;
-  isSettled: boolean;
-}
+export const BaseSummary = z.object({
+  name: z.string(),
+  isSettled: z.boolean().describe("If not, it has an ingest under way, or one that was interrupted."),
+});
+export type BaseSummary = z.infer<typeof BaseSummary>;
 
 export function baseStream(base: string): string {
   return actorStream("knowledge", base);

@@ -21,7 +21,7 @@ const ASSIGNED_SECRET = new RegExp(
   "gi",
 );
 const API_KEY =
-  /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|AIza|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|npm_(?=[^\W_]{30})|A[KS]IA)[\w-]{16,}/g;
+  /(?<![\w-])(?:sk-|trp_|[sr]k_(?:live|test)_|AIza|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|npm_(?=[^\W_]{30})|A[KS]IA)[\w-]{16,}/g;
 const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
 
 const EMAIL = /(?<![\p{L}\d._%+-])[\p{L}\d._%+-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;

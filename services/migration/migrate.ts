@@ -97,8 +97,8 @@ async function survey({ source, target, presence }: Parts): Promise<{ commits: n
     }
     if (!theirs && !(await hasDiverged(source, target, stream, version))) continue;
 
-    // A provider's stream holds only its health, and the target's is the newer word.
-    if (kind === "provider") leftOut.add(stream);
+    // These hold only a provider's health and the gateway's tokens, and the target's is the newer word.
+    if (kind === "provider" || kind === "keyring") leftOut.add(stream);
     else clashes.add(idOf(rootOf(stream)));
   }
 

@@ -13,7 +13,7 @@ import type { Checked } from "./check.ts";
 import type { Recording } from "./recording.ts";
 
 /** Troupe's own actors that are not runs. They have no definitions, and their histories never end. */
-const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory", MARK];
+const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory", "keyring", MARK];
 
 export type Lines = AsyncIterable<string> | Iterable<string>;
 

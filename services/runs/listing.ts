@@ -1,11 +1,11 @@
 // Which runs a listing holds, and in what order.
 import { z } from "zod";
 import { parsed } from "../../commands/validation.ts";
-import { Ending, isEnding, RUN_KINDS } from "../../events/run.ts";
+import { isEnding, RUN_KINDS } from "../../events/run.ts";
 import type { Query } from "../../infra/views/port.ts";
 import type { RunRow } from "../projections/runs.ts";
 import { boundsOf, PERIOD, type Period } from "./period.ts";
-import { hasEnded, type RunStatus, type RunSummary } from "./summary.ts";
+import { hasEnded, RunStatus, type RunSummary } from "./summary.ts";
 
 /** All that is given must hold. The period is that of a run's start. */
 export interface RunQuery extends Period {
@@ -21,11 +21,10 @@ export interface RunQuery extends Period {
   after?: string;
 }
 
-const UNFINISHED = ["unfinished", "running", "waiting", "interrupted", "cancelling", "quarantined"] as const;
 const Text = z.string().max(2000).optional();
 
-const Shape = z.strictObject({
-  status: z.enum([...UNFINISHED, ...Ending.shape.status.options]).optional(),
+export const RunFilters = z.strictObject({
+  status: z.enum(["unfinished", ...RunStatus.options]).optional(),
   kind: z.enum(RUN_KINDS).optional(),
   name: Text,
   subject: Text,
@@ -36,7 +35,7 @@ const Shape = z.strictObject({
 });
 
 export function checkedQuery(query: RunQuery): RunQuery {
-  return parsed(Shape, query, "runs");
+  return parsed(RunFilters, query, "runs");
 }
 
 /** The roots that may match, newest first. Each filter but `text` has an index that gives this order. */

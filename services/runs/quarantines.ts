@@ -21,13 +21,13 @@ interface Member {
 type Parts = Pick<Ports, "log" | "bus" | "decoder" | "actors"> & { kernel: Kernel };
 
 /** Ends each quarantine at or below `top`. It rejects at the first that cannot end that way. */
-export async function releaseAll(top: string, how: Release, parts: Parts): Promise<Receipt> {
+export async function releaseAll(top: string, how: Release, from: string, parts: Parts): Promise<Receipt> {
   const tree = await membersOf(rootOf(top), parts);
   const held = tree.filter(({ stream, isHeld }) => isHeld && (how === "abandon" || isWithin(stream, top)));
   if (held.length === 0) throw new Problem("refused", `Nothing in "${idOf(top)}" is quarantined.`);
 
   parts.kernel.drive(rootOf(top));
-  if (how === "abandon") await cancelTheRest(tree, parts);
+  if (how === "abandon") await cancelTheRest(tree, from, parts);
 
   const receipts: Receipt[] = [];
   for (const { stream, kind } of held) {
@@ -35,19 +35,19 @@ export async function releaseAll(top: string, how: Release, parts: Parts): Promi
     const isCancelled = tree.some((above) => isWithin(stream, above.stream) && above.state === "cancelling");
     const command = isCancelled && how !== "abandon" ? CANCEL : undefined;
 
-    receipts.push(await post({ type: "resume", stream, kind, how, command }, parts));
+    receipts.push(await post({ type: "resume", stream, kind, how, command, from }, parts));
   }
   return receipts.at(-1) as Receipt;
 }
 
 /** A parent would try an abandoned child's work again, without knowing what it had done. So the whole run stops. */
-async function cancelTheRest(tree: Member[], parts: Parts): Promise<void> {
+async function cancelTheRest(tree: Member[], from: string, parts: Parts): Promise<void> {
   const able = tree.filter(({ kind, state, isHeld }) => RUN_KINDS.includes(kind) && !isEnding(state) && !isHeld);
   const streams = new Set(able.map(({ stream }) => stream));
 
   for (const { stream, kind, state } of able) {
     if (state === "cancelling" || streams.has(parentOf(stream) ?? "")) continue;
-    await post({ type: "command", stream, kind, command: CANCEL } satisfies CommandLetter, parts);
+    await post({ type: "command", stream, kind, command: CANCEL, from } satisfies CommandLetter, parts);
   }
 }
 

@@ -58,8 +58,16 @@ export class Runs {
     return (await this.#currentRow([stream]))?.parent ?? undefined;
   }
 
-  /** The newest first. */
-  async list(given: RunQuery): Promise<RunSummary[]> {
+  /** The agent or workflow that a root runs, or that ran what it undoes. A start that is only queued may be refused. */
+  async nameOf(root: string): Promise<{ name: string; isCommitted: boolean }> {
+    const run = await this.#locate(idOf(root), [root]);
+
+    if (!("root" in run)) return { name: run.name, isCommitted: false };
+    return run.kind === "undo" ? this.nameOf(escapeName(run.task ?? "")) : { name: run.agent, isCommitted: true };
+  }
+
+  /** The newest first, of those whose streams `isShown` lets through. */
+  async list(given: RunQuery, isShown?: (stream: string) => Promise<boolean>): Promise<RunSummary[]> {
     const query = checkedQuery(given);
     const { limit = Number.POSITIVE_INFINITY, status } = query;
     const candidates = candidatesOf(query, this.#parts.clock.now());
@@ -70,7 +78,9 @@ export class Runs {
 
     for (let size = Math.min(limit, PAGE); listed.length < limit; size = PAGE) {
       const rows = await this.#views.select(RUNS, { ...candidates, after, limit: size });
-      listed.push(...(await this.#summaries(rows)).filter((run) => hasStatus(run, status)));
+      const verdicts = isShown && (await Promise.all(rows.map(({ id }) => isShown(id))));
+      const shown = rows.filter((_, at) => verdicts?.[at] ?? true);
+      listed.push(...(await this.#summaries(shown)).filter((run) => hasStatus(run, status)));
 
       if (rows.length < size) break;
       after = rows.at(-1);

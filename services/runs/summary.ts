@@ -1,41 +1,51 @@
+import { z } from "zod";
 import { idOf } from "../../events/address.ts";
-import type { Finding } from "../../events/diagnosis.ts";
-import type { Json } from "../../events/json.ts";
-import type { Worktree } from "../../events/round.ts";
-import { isEnding } from "../../events/run.ts";
+import { Finding } from "../../events/diagnosis.ts";
+import { Json } from "../../events/json.ts";
+import { Worktree } from "../../events/round.ts";
+import { Ending, isEnding } from "../../events/run.ts";
 import type { RunRow } from "../projections/runs.ts";
-import { budgetWait, pauseWait, timeOf, type Wait } from "./waits.ts";
+import { budgetWait, pauseWait, timeOf, Wait } from "./waits.ts";
 
-export type RunStatus = RunRow["status"] | "interrupted";
+export const RunStatus = z.enum([
+  "running",
+  "waiting",
+  "interrupted",
+  "cancelling",
+  "quarantined",
+  ...Ending.shape.status.options,
+]);
+export type RunStatus = z.infer<typeof RunStatus>;
 
-/** Where a run stands, with all its children. */
-export interface RunSummary {
-  id: string;
-  status: RunStatus;
-  output: Json;
-  /** Why it failed, was rejected or is quarantined. */
-  error: string | null;
-  errorCode: string | null;
-  waiting: Wait[];
-  /** Tokens, and dollars. `cost` is null if the price of any reply is unknown. */
-  usage: { input: number; output: number; cost: number | null };
-  /** Its own cap in dollars, if it has one. */
-  maxCost: number | null;
-  warnings: string[];
-  /** What diagnoses made of work that kept failing. `run` is the diagnosis. */
-  findings: (Finding & { run: string })[];
-  /** Where agents with `until` have done their work, if not in the project's folder. */
-  worktrees: Worktree[];
-  kind: string;
-  /** The agent or workflow, or else the kind. */
-  name: string;
-  /** The start of its goal or task. */
-  task: string | null;
-  /** The run that it was forked from, and the last event that they share. */
-  forkOf?: { run: string; at: number };
-  startedAt: string;
-  endedAt: string | null;
-}
+export const RunSummary = z
+  .object({
+    id: z.string(),
+    status: RunStatus,
+    output: Json,
+    error: z.string().nullable().describe("Why it failed, was rejected or is quarantined."),
+    errorCode: z.string().nullable(),
+    waiting: z.array(Wait),
+    usage: z
+      .object({ input: z.number(), output: z.number(), cost: z.number().nullable() })
+      .describe("Tokens, and dollars. `cost` is null if the price of any reply is unknown."),
+    maxCost: z.number().nullable().describe("Its own cap in dollars, if it has one."),
+    warnings: z.array(z.string()),
+    findings: z
+      .array(Finding.extend({ run: z.string() }))
+      .describe("What diagnoses made of work that kept failing. `run` is the diagnosis."),
+    worktrees: z.array(Worktree).describe("Where agents with `until` have worked, if not in the project's folder."),
+    kind: z.string(),
+    name: z.string().describe("The agent or workflow, or else the kind."),
+    task: z.string().nullable().describe("The start of its goal or task."),
+    forkOf: z
+      .object({ run: z.string(), at: z.int() })
+      .optional()
+      .describe("The run that it was forked from, and the last event that they share."),
+    startedAt: z.string(),
+    endedAt: z.string().nullable(),
+  })
+  .describe("Where a run stands, with all its children.");
+export type RunSummary = z.infer<typeof RunSummary>;
 
 /** Whether a tree has work to do now, and if so whether a live process has any of it. */
 export type Activity = "still" | "driven" | "abandoned";

@@ -1,31 +1,38 @@
 // What a run is waiting for.
+import { z } from "zod";
 import { idOf, rootOf } from "../../events/address.ts";
 import type { Shortfall } from "../../events/budget.ts";
-import type { Json } from "../../events/json.ts";
+import { Json } from "../../events/json.ts";
 import type { PauseRow } from "../projections/pauses.ts";
 import type { RequestRow } from "../projections/requests.ts";
 
-/** `run` is the one that waits, which may be a child. */
-export type Wait = { id: string; run: string } & (
-  | {
-      kind: "approval";
-      /** Null for the approval step of a workflow, whose question is the `reason`. */
-      tool: string | null;
-      input: Json;
-      reason: string;
-      /** What an answer of "always" would cover, where that is offered. */
-      scope?: string;
-      role?: string;
-      expiresAt?: string;
-    }
-  | { kind: "message"; question: string; expiresAt?: string }
-  | { kind: "unknown"; tool: string; input: Json; role?: string }
-  | { kind: "timer" | "cooldown"; until: string; reason: string }
-  /** Dollars. `run` is the one whose cap it is. `lost` is the part of `counted` for calls that were cut off. */
-  | { kind: "budget"; maxCost: number; counted: number; lost: number; needs: number }
-  /** `needs` is what to give `troupe host --actors`. */
-  | { kind: "host"; needs: string }
-);
+const Waiting = z.object({ id: z.string(), run: z.string().describe("The one that waits, which may be a child.") });
+const role = z.string().optional().describe("Only those whom the settings give this role may answer.");
+const expiresAt = z.string().optional();
+
+export const Wait = z.discriminatedUnion("kind", [
+  Waiting.extend({
+    kind: z.literal("approval"),
+    tool: z.string().nullable().describe("Null for the approval step of a workflow, whose question is the `reason`."),
+    input: Json,
+    reason: z.string(),
+    scope: z.string().optional().describe('What an answer of "always" would cover, where that is offered.'),
+    role,
+    expiresAt,
+  }),
+  Waiting.extend({ kind: z.literal("message"), question: z.string(), expiresAt }),
+  Waiting.extend({ kind: z.literal("unknown"), tool: z.string(), input: Json, role }),
+  Waiting.extend({ kind: z.enum(["timer", "cooldown"]), until: z.string(), reason: z.string() }),
+  Waiting.extend({
+    kind: z.literal("budget"),
+    maxCost: z.number(),
+    counted: z.number(),
+    lost: z.number().describe("The part of `counted` for calls that were cut off."),
+    needs: z.number(),
+  }).describe("In dollars. `run` is the one whose cap it is."),
+  Waiting.extend({ kind: z.literal("host"), needs: z.string().describe("What to give `troupe host --actors`.") }),
+]);
+export type Wait = z.infer<typeof Wait>;
 
 export type WaitOf<Kind> = Extract<Wait, { kind: Kind }>;
 export type Question = WaitOf<"approval" | "message" | "unknown" | "budget">;

@@ -18,13 +18,14 @@ export interface Host {
   drain(grace: number): Promise<void>;
 }
 
+/** With `drives: "none"` it does no work, and only keeps up with the folder and the log. */
 export async function openHost(options: InnerOptions): Promise<Host> {
-  const base = await openBase({ ...options, drives: "all" });
+  const base = await openBase({ drives: "all", ...options });
   const { cluster, share, clock } = base;
   const busTroubles = (): string[] => (cluster?.outage ? [cluster.outage.message] : []);
 
   // Tools run what a model asks for, so their host is better off without the keys to the log.
-  if (cluster && share.kinds.size === 0) {
+  if (cluster && base.drives === "all" && share.kinds.size === 0) {
     const tools = new ToolHost(base);
     const duties = await takeDuties(base, cluster);
     base.reloader.watch();
@@ -40,6 +41,8 @@ export async function openHost(options: InnerOptions): Promise<Host> {
   }
 
   const services = await servicesOn(base, options);
+  if (base.drives === "none" && base.project.settings.isProject) base.reloader.watch();
+
   const logTroubles = probe(services.log, clock);
 
   return {

@@ -9,6 +9,7 @@ import { conversation } from "../../actors/conversation/actor.ts";
 import { debate } from "../../actors/debate/actor.ts";
 import { diagnosis } from "../../actors/diagnosis/actor.ts";
 import { document } from "../../actors/document/actor.ts";
+import { keyring } from "../../actors/keyring/actor.ts";
 import { knowledge } from "../../actors/knowledge/actor.ts";
 import { memory } from "../../actors/memory/actor.ts";
 import { orchestrator } from "../../actors/orchestrator/actor.ts";
@@ -60,7 +61,7 @@ export async function loadProject(options: LoadOptions): Promise<Project> {
   const settings = options.inForce ? refreshed(options.inForce, written) : written;
   const project = new Project(dir, options.isIsolated ? isolated(settings) : settings);
 
-  for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory]) {
+  for (const actor of [...RUNS, provider, budget, breaker, schedule, knowledge, document, memory, keyring]) {
     project.define(actor, ITSELF);
   }
 

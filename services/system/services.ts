@@ -4,6 +4,7 @@ import type { Receipt } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { listedFacts } from "../../infra/models/prices.ts";
+import { Keyring } from "../access/keyring.ts";
 import type { Analytics } from "../analytics/analytics.ts";
 import { Guard } from "../breakers/guard.ts";
 import { usersActors } from "../dispatch/catalogue.ts";
@@ -47,6 +48,7 @@ export interface Services extends Core {
   histories: Histories;
   analytics: Analytics;
   erasure: Erasure;
+  keyring: Keyring;
   /** Only on a host in a cluster. */
   duties?: Duties;
 }
@@ -166,7 +168,8 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
     await Promise.all([meter.refresh(), analytics.refresh()]);
   });
 
-  return { ...core, tools, meter, histories, analytics, erasure: await wireErasure({ ...core, analytics }) };
+  const erasure = await wireErasure({ ...core, analytics });
+  return { ...core, tools, meter, histories, analytics, erasure, keyring: new Keyring(core) };
 }
 
 function keepUpWithFolder(services: Services): void {

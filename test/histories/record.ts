@@ -7,6 +7,7 @@ import { pagesOf } from "../../services/migration/copy.ts";
 import { backUpFolder } from "../../services/system/backup.ts";
 import { play } from "../crashes/play.ts";
 import { SCENARIOS } from "../crashes/scenarios/all.ts";
+import { cli } from "../support/cli.ts";
 import { project, write } from "../support/folder.ts";
 import { seen } from "../support/troupe.ts";
 import { FILES, portraitOf, stage } from "./stage.ts";
@@ -44,6 +45,10 @@ async function lived() {
   const dir = project(FILES);
   write(dir, { "notes/refunds.md": "# Refunds\n\nA lost parcel is refunded in full." });
   const { troupe, crash } = await stage(dir);
+
+  await cli(dir, ["tokens", "create", "ann", "--role", "operator:clerk", "--role", "viewer"]);
+  await cli(dir, ["tokens", "create", "bob", "--role", "admin"]);
+  await cli(dir, ["tokens", "revoke", "bob"]);
 
   await troupe.knowledge("handbook").add(["notes"]);
   await troupe.send({ type: "counter.add", to: "c", data: { by: 7 } });

@@ -36,7 +36,9 @@ export type Refused = z.infer<typeof Refused>;
 
 export const Reply = z.discriminatedUnion("status", [Committed, Queued, Refused]);
 export type Reply = z.infer<typeof Reply>;
-export type Accepted = Exclude<Reply, Refused>;
+
+export const Accepted = z.discriminatedUnion("status", [Committed, Queued]);
+export type Accepted = z.infer<typeof Accepted>;
 
 /** The bus topic on which each refusal is announced. */
 export const REFUSALS = "refused";

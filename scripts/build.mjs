@@ -20,6 +20,7 @@ await build({
     cli: "services/cli/main.ts",
     index: "services/system/index.ts",
     testing: "services/system/testing.ts",
+    client: "services/client/index.ts",
     "reading-thread": "services/reading/threads/main.ts",
     "query-process": "infra/sqlite/query-process.ts",
   },

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { Problem } from "../../commands/problem.ts";
 import type { Cancel } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { hashOf, KEYRING, type Keyring } from "./keyring.ts";
@@ -40,7 +41,8 @@ export class Callers {
     const inForce = new Set(keys.map(({ hash }) => hash));
 
     for (const [hash, revocation] of this.#revocations) {
-      if (!inForce.has(hash) && this.#revocations.delete(hash)) revocation.abort();
+      if (!inForce.has(hash) && this.#revocations.delete(hash))
+        revocation.abort(new Problem("unauthorized", "The token was revoked."));
     }
   }
 }

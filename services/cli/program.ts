@@ -4,6 +4,7 @@ import packageJson from "../../package.json" with { type: "json" };
 import { addAnalyticsCommands } from "./analytics-program.ts";
 import { collect, count, dollars, names } from "./arguments.ts";
 import { addErasureCommands } from "./erasure-program.ts";
+import { addGatewayCommands } from "./gateway-program.ts";
 import { addHistoryCommands } from "./history-program.ts";
 import { addKnowledgeCommands } from "./knowledge-program.ts";
 import { addMcpCommand } from "./mcp-program.ts";
@@ -144,6 +145,8 @@ export function program(exit: (status: number) => void): Command {
     .action(async (type, to, data, options) =>
       exit(await (await import("./commands/send.ts")).send(type, to, data, options)),
     );
+
+  addGatewayCommands(troupe, exit);
 
   command("host", "do the work of a cluster, or of this folder, until stopped")
     .option("--actors <list>", "the share to host; the default is everything", names)

@@ -6,7 +6,7 @@ import { Failure } from "../../events/failure.ts";
 import type { JsonObject } from "../../events/json.ts";
 import { Opinion, Plan } from "../../events/plan.ts";
 import { Policy } from "../../events/run.ts";
-import { allowNewFields, jsonSchemaOf, type Node } from "./json-schema.ts";
+import { allowNewFields, jsonSchemaOf, replaceWith } from "./json-schema.ts";
 
 const omitted = z
   .array(z.string())
@@ -40,14 +40,9 @@ export function referenceTo(name: string): { $ref: string } {
 export function publishedSchema(title: string, schema: z.ZodType): JsonObject {
   const converted = jsonSchemaOf(schema, (node, source) => {
     const name = source === schema ? undefined : NAMES.get(source);
-    if (name) replace(node, referenceTo(name));
+    if (name) replaceWith(node, referenceTo(name));
     else allowNewFields(node);
   });
 
   return { title, ...converted };
-}
-
-function replace(node: Node, replacement: Node): void {
-  for (const key of Object.keys(node)) delete node[key];
-  Object.assign(node, replacement);
 }

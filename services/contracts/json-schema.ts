@@ -7,12 +7,12 @@ export type Node = z.core.JSONSchema.BaseSchema;
 export type Adjust = (node: Node, source: z.core.$ZodType) => void;
 
 /**
- * Draft 7, which AsyncAPI builds on. It describes what goes into the zod schema, for events too: they are
+ * AsyncAPI builds on draft 7. It describes what goes into the zod schema, for events too: they are
  * published as they were given, before any default or transform.
  */
-export function jsonSchemaOf(schema: z.ZodType, adjust?: Adjust): JsonObject {
+export function jsonSchemaOf(schema: z.ZodType, adjust?: Adjust, target = "draft-7"): JsonObject {
   return z.toJSONSchema(schema, {
-    target: "draft-7",
+    target,
     io: "input",
     unrepresentable: "any",
     override({ jsonSchema, zodSchema }) {
@@ -25,6 +25,11 @@ export function jsonSchemaOf(schema: z.ZodType, adjust?: Adjust): JsonObject {
 /** A subscriber that was built today must accept the fields that are added tomorrow. */
 export function allowNewFields(node: Node): void {
   if (node.additionalProperties === false) delete node.additionalProperties;
+}
+
+export function replaceWith(node: Node, replacement: Node): void {
+  for (const key of Object.keys(node)) delete node[key];
+  Object.assign(node, replacement);
 }
 
 function makePlain(node: Node): void {

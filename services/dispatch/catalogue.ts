@@ -26,6 +26,10 @@ export const INNER_KINDS = [
   "keyring",
 ];
 
+export const BUILT_IN_COMMANDS: ReadonlyMap<string, z.ZodType> = new Map(
+  Object.entries({ ...startCommands, ...runCommands, ...baseCommands }),
+);
+
 /** A command from this process must mean what it would over a wire, and be judged as it will be recorded. */
 export function readCommand(given: unknown, scrub: Scrub): Sent {
   let text: string;
@@ -46,7 +50,7 @@ export function usersActors({ actors }: Project): Actor[] {
 /** The schema of each public command's data, by type. */
 export function catalogueOf(project: Project): ReadonlyMap<string, z.ZodType> {
   const own = usersActors(project).flatMap(({ commands }) => Object.entries(commands));
-  return new Map([...own, ...Object.entries({ ...startCommands, ...runCommands, ...baseCommands })]);
+  return new Map([...own, ...BUILT_IN_COMMANDS]);
 }
 
 export function unknownCommand(type: string, project: Project): Problem {

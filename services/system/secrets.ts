@@ -64,14 +64,15 @@ export function checkBusFiles(dir: string, { env }: Settings): void {
   const options = new URLSearchParams(/\?([^@]*)$/.exec(env.TROUPE_BUS ?? "")?.[1]);
 
   for (const path of [...options.getAll("creds"), ...options.getAll("key")]) {
-    const inside = relative(dir, resolve(dir, path));
-    if (inside.startsWith(`..${sep}`) || isPrivate(inside)) continue;
-
-    throw new Problem(
-      "invalid",
-      `${inside} holds the bus's credentials, and agents could read it. Move it out of the folder.`,
-    );
+    checkOutOfReach(dir, path, "the bus's credentials");
   }
+}
+
+export function checkOutOfReach(dir: string, path: string, what: string): void {
+  const inside = relative(dir, resolve(dir, path));
+  if (inside.startsWith(`..${sep}`) || isPrivate(inside)) return;
+
+  throw new Problem("invalid", `${inside} holds ${what}, and agents could read it. Move it out of the folder.`);
 }
 
 /** Shell commands must not learn from their environment what the file tools will not read from `.env`. */

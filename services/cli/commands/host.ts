@@ -6,6 +6,8 @@ import { type Host, openHost } from "../../system/host.ts";
 import { exposeDotenv, interruption } from "../process.ts";
 import { EXIT, printJson } from "../terminal/output.ts";
 
+export const STOPPED_AT_ONCE = "Stopped without waiting. Calls that cannot be repeated may be left unknown.";
+
 interface Options {
   actors?: string[];
   capacity?: number;
@@ -18,7 +20,7 @@ interface Options {
 
 export async function host({ actors, capacity, port, bind, resetBus, json, ...options }: Options): Promise<number> {
   const grace = parsed(Duration, options.grace, "--grace");
-  const stop = interruption("Stopped without waiting. Calls that cannot be repeated may be left unknown.");
+  const stop = interruption(STOPPED_AT_ONCE);
   let running: Host | undefined;
 
   async function troubles(): Promise<string[]> {
@@ -32,11 +34,8 @@ export async function host({ actors, capacity, port, bind, resetBus, json, ...op
   exposeDotenv();
   running = await openHost({ actors, capacity, resetsBus: resetBus, logLevel: "info" });
 
-  const { logger, presence, project } = running.base;
-  for (const warning of project.warnings) logger.warn({}, warning);
-  if (!project.settings.isProject)
-    logger.warn({ dir: project.dir }, "there is no troupe.yaml here, so no definitions were read");
-  logger.info({ host: presence.host, actors: actors ?? "all", port }, "hosting");
+  const { logger, presence } = running.base;
+  announce(running, { actors: actors ?? "all", port });
   if (json) printJson({ host: presence.host, status: "ready" });
 
   // Without a bus or a port, nothing else keeps an idle process alive.
@@ -49,4 +48,12 @@ export async function host({ actors, capacity, port, bind, resetBus, json, ...op
 
   logger.info({ host: presence.host }, "stopped");
   return EXIT.done;
+}
+
+export function announce({ base: { logger, presence, project } }: Host, facts: object): void {
+  const { warnings, settings, dir } = project;
+
+  for (const warning of warnings) logger.warn({}, warning);
+  if (!settings.isProject) logger.warn({ dir }, "there is no troupe.yaml here, so no definitions were read");
+  logger.info({ host: presence.host, ...facts }, "hosting");
 }

@@ -1,0 +1,119 @@
+import type { TokenRequest } from "../../commands/keyring.ts";
+import type { SearchResult } from "../../commands/knowledge.ts";
+import { Problem } from "../../commands/problem.ts";
+import type { Accepted } from "../../commands/reply.ts";
+import type { Envelope } from "../../events/envelope.ts";
+import type { IssuedToken, Token } from "../access/keyring.ts";
+import type { Stats, StatsQuery } from "../analytics/stats.ts";
+import type { Catalogue } from "../gateway/routes/project.ts";
+import type { Identity } from "../gateway/routes/tokens.ts";
+import type { BaseSummary, DocumentStatus } from "../knowledge/bases.ts";
+import type { RunQuery } from "../runs/listing.ts";
+import type { Period } from "../runs/period.ts";
+import type { RunSummary } from "../runs/summary.ts";
+import { type CommandOf, type CommandType, type DataOf, send } from "./commands.ts";
+import { type ClientOptions, Connection, randomId } from "./connection.ts";
+import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
+import { RemoteRun } from "./run.ts";
+
+/** The first of these fields that a start has tells its command. */
+const STARTS = Object.entries({
+  workflow: "workflow.start",
+  message: "conversation.start",
+  agent: "agent.start",
+  tool: "tool.call",
+  prompt: "provider.generate",
+} as const);
+
+export type RemoteStart = DataOf<(typeof STARTS)[number][1] | "orchestrator.start"> & {
+  /** Starting an id that exists attaches to that run, and is refused if the input differs. */
+  id?: string;
+};
+
+export function createClient(options: ClientOptions): Client {
+  return new Client(new Connection(options));
+}
+
+/** A gateway's API. A refusal rejects with a `Problem`. */
+export class Client {
+  readonly #connection: Connection;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  /** Resolves once the start is on disk or, in a cluster, queued. */
+  async start({ id = randomId(), ...data }: RemoteStart): Promise<RemoteRun> {
+    const [, type = "orchestrator.start"] = STARTS.find(([field]) => Object(data)[field] !== undefined) ?? [];
+
+    await send(this.#connection, { type, to: id, data });
+    return this.run(id);
+  }
+
+  /** A handle on a run. Nothing is asked until it is used. */
+  run(id: string): RemoteRun {
+    return new RemoteRun(id, this.#connection);
+  }
+
+  send<Type extends CommandType | (string & {})>(command: CommandOf<Type>, options: { signal?: AbortSignal } = {}): Promise<Accepted> {
+    return send(this.#connection, command, options.signal);
+  }
+
+  /** Newest first, 100 unless `limit` says otherwise. */
+  runs(query: RunQuery = {}): Promise<RunSummary[]> {
+    return this.#connection.json("api/runs", { query: withDates(query) });
+  }
+
+  /** The events of every run that the token may see. */
+  events(options: FeedOptions = {}): AsyncIterable<Envelope> {
+    return eventsIn(this.updates(options));
+  }
+
+  updates(options: FeedOptions = {}): AsyncIterable<Update> {
+    return feed(this.#connection, undefined, options);
+  }
+
+  async search(base: string, query: string, options: Omit<DataOf<"knowledge.search">, "query"> = {}): Promise<SearchResult[]> {
+    const reply = await this.send({ type: "knowledge.search", to: base, data: { query, ...options } });
+
+    if (reply.status === "queued") throw new Problem("unavailable", reply.reason);
+    return reply.answer as unknown as SearchResult[];
+  }
+
+  knowledgeBases(): Promise<BaseSummary[]> {
+    return this.#connection.json("api/knowledge");
+  }
+
+  documents(base: string): Promise<DocumentStatus[]> {
+    return this.#connection.json(`api/knowledge/${encodeURIComponent(base)}`);
+  }
+
+  catalogue(): Promise<Catalogue> {
+    return this.#connection.json("api/catalogue");
+  }
+
+  stats(query: StatsQuery = {}): Promise<Stats[]> {
+    return this.#connection.json("api/stats", { query: withDates(query) });
+  }
+
+  me(): Promise<Identity> {
+    return this.#connection.json("api/me");
+  }
+
+  tokens(): Promise<Token[]> {
+    return this.#connection.json("api/tokens");
+  }
+
+  createToken(request: TokenRequest): Promise<IssuedToken> {
+    return this.#connection.once("api/tokens", { method: "POST", body: request });
+  }
+
+  revokeToken(name: string): Promise<void> {
+    return this.#connection.once(`api/tokens/${encodeURIComponent(name)}`, { method: "DELETE" });
+  }
+}
+
+function withDates({ since, until, ...rest }: Period): Record<string, string | Date | undefined> {
+  const [from, to] = [since, until].map((time) => (typeof time === "number" ? new Date(time) : time));
+  return { ...rest, since: from, until: to };
+}

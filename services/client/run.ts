@@ -1,0 +1,96 @@
+import type { Accepted } from "../../commands/reply.ts";
+import { idOf } from "../../events/address.ts";
+import type { Envelope } from "../../events/envelope.ts";
+import type { RunSummary } from "../runs/summary.ts";
+import { type DataOf, send } from "./commands.ts";
+import { type Connection, randomId } from "./connection.ts";
+import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
+
+const OVER = ["completed", "failed", "rejected", "cancelled", "quarantined"];
+const FOR_PEOPLE = ["approval", "message", "unknown", "budget"];
+
+type Rest<Type extends string> = Omit<DataOf<Type>, "request" | "text">;
+
+/** A handle on a run behind a gateway. It holds no state of its own. */
+export class RemoteRun {
+  readonly id: string;
+  readonly #connection: Connection;
+
+  constructor(id: string, connection: Connection) {
+    this.id = id;
+    this.#connection = connection;
+  }
+
+  /** Where the run stands now. */
+  summary(): Promise<RunSummary> {
+    return this.#connection.json(this.#path);
+  }
+
+  /** Waits until the run ends or needs a person, or with `end`, until it ends. */
+  async result({ until = "rest", signal }: { until?: "rest" | "end"; signal?: AbortSignal } = {}): Promise<RunSummary> {
+    for (let looks = 1; ; looks++) {
+      const summary = await this.#connection.json<RunSummary>(this.#path, { query: { until }, signal });
+      const { status, waiting } = summary;
+
+      const isUpToPerson = waiting.length > 0 && waiting.every(({ kind }) => FOR_PEOPLE.includes(kind));
+      if (OVER.includes(status) || (until === "rest" && isUpToPerson && status !== "running")) return summary;
+
+      // A run that no process drives is answered for at once.
+      await this.#connection.pause(looks, signal);
+    }
+  }
+
+  /** The events of the run and its children, from the first to its end. */
+  events(options: FeedOptions = {}): AsyncIterable<Envelope> {
+    return eventsIn(this.updates(options));
+  }
+
+  /** The same, with replies as they are written, and the state of the connection. */
+  updates(options: FeedOptions = {}): AsyncIterable<Update> {
+    return feed(this.#connection, this.id, options);
+  }
+
+  /** `request` may be left out when only one is open. */
+  approve(request?: string, options: Rest<"run.approve"> = {}): Promise<Accepted> {
+    return this.#send("run.approve", { request, ...options });
+  }
+
+  deny(request?: string, options: Rest<"run.deny"> = {}): Promise<Accepted> {
+    return this.#send("run.deny", { request, ...options });
+  }
+
+  resolve(request: string | undefined, resolution: Rest<"run.resolve">): Promise<Accepted> {
+    return this.#send("run.resolve", { request, ...resolution });
+  }
+
+  say(text: string, options: { request?: string } = {}): Promise<Accepted> {
+    return this.#send("run.say", { text, ...options });
+  }
+
+  fund(maxCost: number): Promise<Accepted> {
+    return this.#send("run.fund", { maxCost });
+  }
+
+  cancel(): Promise<Accepted> {
+    return this.#send("run.cancel", {});
+  }
+
+  /** The fork is named here, so that a request which is sent again does not make a second. */
+  async fork({ id = `${this.id.slice(0, 100)}-${randomId().slice(0, 8)}`, ...options }: DataOf<"run.fork">): Promise<RemoteRun> {
+    await this.#send("run.fork", { id, ...options });
+    return new RemoteRun(id, this.#connection);
+  }
+
+  async undo(): Promise<RemoteRun> {
+    const { stream } = (await this.#send("run.undo", {})) as Extract<Accepted, { status: "committed" }>;
+    return new RemoteRun(idOf(stream), this.#connection);
+  }
+
+  get #path(): string {
+    return `api/runs/${encodeURIComponent(this.id)}`;
+  }
+
+  #send(type: string, data: object): Promise<Accepted> {
+    return send(this.#connection, { type, to: this.id, data });
+  }
+}

@@ -1,0 +1,27 @@
+import type { Keyring } from "../access/keyring.ts";
+import type { Warden } from "../access/warden.ts";
+import type { Analytics } from "../analytics/analytics.ts";
+import type { Sender } from "../cluster/sender.ts";
+import type { Scrub } from "../kernel/codec.ts";
+import type { Bases } from "../knowledge/bases.ts";
+import type { Project } from "../project/project.ts";
+import type { Follower } from "../runs/follower.ts";
+import type { Runs } from "../runs/runs.ts";
+import type { Hub, HubParts } from "./feed/hub.ts";
+
+/** What the routes work with. */
+export interface Parts extends HubParts {
+  project: Project;
+  scrub: Scrub;
+  /** Only in a cluster. */
+  sender: Sender | undefined;
+  runs: Runs;
+  follower: Follower;
+  bases: Bases;
+  analytics: Analytics;
+  keyring: Keyring;
+  warden: Warden;
+  hub: Hub;
+  troubles(): Promise<string[]>;
+  metrics(): Promise<{ contentType: string; text: string }>;
+}

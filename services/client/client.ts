@@ -55,7 +55,10 @@ export class Client {
     return new RemoteRun(id, this.#connection);
   }
 
-  send<Type extends CommandType | (string & {})>(command: CommandOf<Type>, options: { signal?: AbortSignal } = {}): Promise<Accepted> {
+  send<Type extends CommandType | (string & {})>(
+    command: CommandOf<Type>,
+    options: { signal?: AbortSignal } = {},
+  ): Promise<Accepted> {
     return send(this.#connection, command, options.signal);
   }
 
@@ -73,7 +76,11 @@ export class Client {
     return feed(this.#connection, undefined, options);
   }
 
-  async search(base: string, query: string, options: Omit<DataOf<"knowledge.search">, "query"> = {}): Promise<SearchResult[]> {
+  async search(
+    base: string,
+    query: string,
+    options: Omit<DataOf<"knowledge.search">, "query"> = {},
+  ): Promise<SearchResult[]> {
     const reply = await this.send({ type: "knowledge.search", to: base, data: { query, ...options } });
 
     if (reply.status === "queued") throw new Problem("unavailable", reply.reason);

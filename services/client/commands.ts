@@ -12,7 +12,10 @@ export type CommandType = keyof Schemas;
 /** That of a project's own actor is unknown. */
 export type DataOf<Type extends string> = Type extends CommandType ? z.input<Schemas[Type]> : unknown;
 
-export type CommandOf<Type extends string> = { type: Type; to: string; id?: string } & (Record<never, never> extends DataOf<Type>
+export type CommandOf<Type extends string> = { type: Type; to: string; id?: string } & (Record<
+  never,
+  never
+> extends DataOf<Type>
   ? { data?: DataOf<Type> }
   : { data: DataOf<Type> });
 

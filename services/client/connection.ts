@@ -101,7 +101,9 @@ export class Connection {
     signal?.throwIfAborted();
 
     const { message, cause } = Object(error);
-    throw new Problem("unavailable", `${this.#base} cannot be reached: ${cause?.message || message}.`, { cause: error });
+    throw new Problem("unavailable", `${this.#base} cannot be reached: ${cause?.message || message}.`, {
+      cause: error,
+    });
   }
 }
 

@@ -28,7 +28,11 @@ export type Update =
   | { type: "lost"; error: Problem };
 
 /** It reconnects for as long as it takes, with no gap or repeat. */
-export async function* feed(connection: Connection, run: string | undefined, options: FeedOptions): AsyncGenerator<Update> {
+export async function* feed(
+  connection: Connection,
+  run: string | undefined,
+  options: FeedOptions,
+): AsyncGenerator<Update> {
   const { types, until, signal } = options;
   let { after } = options;
 

@@ -76,7 +76,10 @@ export class RemoteRun {
   }
 
   /** The fork is named here, so that a request which is sent again does not make a second. */
-  async fork({ id = `${this.id.slice(0, 100)}-${randomId().slice(0, 8)}`, ...options }: DataOf<"run.fork">): Promise<RemoteRun> {
+  async fork({
+    id = `${this.id.slice(0, 100)}-${randomId().slice(0, 8)}`,
+    ...options
+  }: DataOf<"run.fork">): Promise<RemoteRun> {
     await this.#send("run.fork", { id, ...options });
     return new RemoteRun(id, this.#connection);
   }

@@ -1,7 +1,7 @@
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
 const DRIVERS =
-  "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai|mongodb|@grpc|protobufjs|undici|graphql)/";
+  "node_modules/(better-sqlite3|pg|nats|@eventstore|openai|@anthropic-ai|@google|@mistralai|mongodb|@grpc|protobufjs|undici|graphql|prom-client|@opentelemetry)/";
 
 module.exports = {
   forbidden: [
@@ -37,7 +37,10 @@ module.exports = {
       "lazy-sdks",
       "A start loads no SDK, and no client of a server.",
       { path: "^services/" },
-      { path: ["^infra/(models|toolsets)/[^/]+/", "^infra/.*(postgres|eventstore|nats)"], dynamic: false },
+      {
+        path: ["^infra/(models|toolsets)/[^/]+/", "^infra/.*(postgres|eventstore|nats|prometheus|otlp)"],
+        dynamic: false,
+      },
     ),
   ],
   options: {

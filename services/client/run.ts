@@ -3,7 +3,7 @@ import { idOf } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { type DataOf, send } from "./commands.ts";
-import { type Connection, randomId } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
 
 const OVER = ["completed", "failed", "rejected", "cancelled", "quarantined"];
@@ -75,22 +75,22 @@ export class RemoteRun {
     return this.#send("run.cancel", {});
   }
 
-  /** The fork is named here, so that a request which is sent again does not make a second. */
-  async fork({
-    id = `${this.id.slice(0, 100)}-${randomId().slice(0, 8)}`,
-    ...options
-  }: DataOf<"run.fork">): Promise<RemoteRun> {
-    await this.#send("run.fork", { id, ...options });
-    return new RemoteRun(id, this.#connection);
+  fork(options: DataOf<"run.fork">): Promise<RemoteRun> {
+    return this.#beget("run.fork", options);
   }
 
-  async undo(): Promise<RemoteRun> {
-    const { stream } = (await this.#send("run.undo", {})) as Extract<Accepted, { status: "committed" }>;
-    return new RemoteRun(idOf(stream), this.#connection);
+  undo(): Promise<RemoteRun> {
+    return this.#beget("run.undo", {});
   }
 
   get #path(): string {
     return `api/runs/${encodeURIComponent(this.id)}`;
+  }
+
+  /** A command for a run that exists is never queued. */
+  async #beget(type: string, data: object): Promise<RemoteRun> {
+    const { stream } = (await this.#send(type, data)) as Extract<Accepted, { status: "committed" }>;
+    return new RemoteRun(idOf(stream), this.#connection);
   }
 
   #send(type: string, data: object): Promise<Accepted> {

@@ -1,14 +1,27 @@
 import type { Actor } from "../../actors/define.ts";
+import type { Commit } from "../../events/commit.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Logger } from "../logging/logger.ts";
 import type { Decoder, Scrub } from "./codec.ts";
+import type { Image } from "./image.ts";
 import type { Slots } from "./slots.ts";
 
 /** Why an actor cannot move on this host for now. Nothing is lost by it. */
 export type Trouble = { stream: string } & ({ unserved: string } | { error: unknown });
+
+/** One append of this host's that has had its answer. */
+export interface Append {
+  commit: Commit;
+  before: Image | undefined;
+  /** Undefined if it lost the race for its stream. */
+  after: Image | undefined;
+  /** Milliseconds spent in making the commit, and in waiting for the log. */
+  deciding: number;
+  appending: number;
+}
 
 /** All that the kernel is given. It knows no kind of actor, and no adapter. */
 export interface Ports {
@@ -31,6 +44,8 @@ export interface Host extends Ports {
   /** Aborted when the host begins to drain. */
   draining: AbortSignal;
   report(trouble: Trouble): void;
+  /** It is called between a commit and its effects, so it must be quick, and must not throw. */
+  observe(append: Append): void;
 }
 
 /** The bus subject that takes commands in their public shape. */

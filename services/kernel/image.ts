@@ -16,6 +16,8 @@ export interface Image {
   /** The id of the first commit. It keeps idempotency keys apart when a run's id is used again elsewhere. */
   birth: string;
   origin: Origin;
+  /** The first event that its machine was given. */
+  opening: (BareEvent & { at: number }) | undefined;
   owner: string | undefined;
   wake: number | undefined;
   state: AnyMachineSnapshot;
@@ -40,6 +42,7 @@ export function blankImage(actor: Actor, stream: string, origin: Origin = {}): I
     position: "",
     birth: "",
     origin,
+    opening: undefined,
     owner: undefined,
     wake: undefined,
     state: actor.fold.initial,
@@ -59,7 +62,7 @@ export function withEvent(image: Image, { type, data }: BareEvent, at: number): 
   if (type === "actor.abandoned") return abandoned(image, data);
 
   const event = { type, data, at };
-  return { ...image, state: image.actor.fold.next(image.state, event) };
+  return { ...image, opening: image.opening ?? event, state: image.actor.fold.next(image.state, event) };
 }
 
 /** Its machine is never asked again, so it is given the last word of one that was cancelled. */

@@ -24,6 +24,7 @@ export interface KernelOptions extends Ports {
   /** How many actors may have calls in flight at once. */
   capacity: number;
   onTrouble(trouble: Trouble): void;
+  observe: Host["observe"];
 }
 
 /** Runs actors: it keeps a mailbox for each one that is in use, and finds those that need a host. */
@@ -91,6 +92,11 @@ export class Kernel {
   /** How many more actors it could start on now. */
   get room(): number {
     return this.#host.slots.room;
+  }
+
+  get load(): { actors: number; effects: number } {
+    const effects = [...this.#mailboxes.values()].reduce((sum, mailbox) => sum + mailbox.inFlight, 0);
+    return { actors: this.#mailboxes.size, effects };
   }
 
   onRoom(listener: () => void): void {

@@ -59,6 +59,10 @@ export class Mailbox {
     return !this.#isWorking && this.#runner.isIdle;
   }
 
+  get inFlight(): number {
+    return this.#runner.inFlight;
+  }
+
   /** Resolves once the input is on disk, or is found to change nothing. */
   post(input: Input): Promise<Receipt> {
     return new Promise((resolve, reject) => {
@@ -132,6 +136,7 @@ export class Mailbox {
     const waiting = this.#queue.slice();
     if (isFresh) await this.#catchUp();
 
+    const begunAt = performance.now();
     const round = decideRound(this.#host, {
       stream: this.#stream,
       image: this.#image,
@@ -141,7 +146,7 @@ export class Mailbox {
     });
 
     if (round.draft && this.#needsCommit(round.draft, round)) {
-      if (!(await this.#commit(round.draft, round.owner))) return this.#conflict();
+      if (!(await this.#commit(round.draft, round.owner, begunAt))) return this.#conflict();
     } else if (!isFresh && round.answers.length > 0 && (await this.#catchUp())) {
       // No append checks this answer, and it rested on a stale image.
       return;
@@ -167,12 +172,17 @@ export class Mailbox {
     return this.#image !== before;
   }
 
-  async #commit(draft: Draft, owner: string | undefined): Promise<boolean> {
+  async #commit(draft: Draft, owner: string | undefined, begunAt: number): Promise<boolean> {
     const { commit, blobs } = draft.seal(this.#host.newId(), owner);
+    const sealedAt = performance.now();
     const appended = await this.#append(commit, blobs);
-    if (!appended.ok) return false;
 
-    this.#image = withCommit(draft.image, commit, appended.position);
+    const after = appended.ok ? withCommit(draft.image, commit, appended.position) : undefined;
+    const times = { deciding: sealedAt - begunAt, appending: performance.now() - sealedAt };
+    this.#host.observe({ commit, before: this.#image, after, ...times });
+    if (!after) return false;
+
+    this.#image = after;
     this.#unfinished = draft.isUnfinished ? this.#unfinished + 1 : 0;
     this.#isPoked ||= draft.isUnfinished;
 

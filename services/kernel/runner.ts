@@ -47,6 +47,10 @@ export class Runner {
     return this.#attempts.size > 0;
   }
 
+  get inFlight(): number {
+    return this.#attempts.size + this.#deliveries.size;
+  }
+
   get isIdle(): boolean {
     return !this.hasCalls && this.#deliveries.size === 0 && !this.#timer;
   }

@@ -1,41 +1,66 @@
-// Measures the calls that runs make. With no sink, it does nothing.
-import type { Call, Outcome } from "../../commands/letter.ts";
-import type { ModelAnswer, ModelCall } from "../../commands/model.ts";
+// Measures the calls that runs make, and the kernel's commits. With no sink, it does nothing.
+import { embeddingSubject } from "../../commands/embedding.ts";
+import { type Outcome, UNKNOWN } from "../../commands/letter.ts";
+import { Problem } from "../../commands/problem.ts";
 import { providerSubject } from "../../commands/provider.ts";
-import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
-import { type Bus, intercepted, type RequestOptions } from "../../infra/bus/port.ts";
+import { toolSubject } from "../../commands/tool.ts";
+import { type Bus, intercepted } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
+import type { Scrub } from "../kernel/codec.ts";
+import type { Append } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
-import type { Metric, MetricSink } from "../project/extensions.ts";
+import type { Metric, MetricSinkOptions as Sink } from "../project/extensions.ts";
 import type { Project } from "../project/project.ts";
+import { ofCommit, ofEmbedding, ofModel, ofTool } from "./readings.ts";
+import { Series } from "./series.ts";
 
-const [TOOLS, PROVIDERS] = [toolSubject(""), providerSubject("")];
+type Reading = (request: never, outcome: Outcome, seconds: number) => Metric[];
+
+const READINGS: [prefix: string, reading: Reading][] = [
+  [toolSubject(""), ofTool],
+  [providerSubject(""), ofModel],
+  [embeddingSubject(""), ofEmbedding],
+];
 
 interface Parts {
   project: Project;
   clock: Clock;
   logger: Logger;
+  scrub: Scrub;
 }
 
 export class Meter {
   readonly #parts: Parts;
-  #sinks: MetricSink[];
+  readonly #series: Series;
+  /** The sinks that are not the project's, and so outlast a reload. */
+  readonly #attached: Sink[] = [];
+  #sinks: Sink[];
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#series = new Series(parts.scrub);
     this.#sinks = parts.project.sinks.all;
+  }
+
+  attach(sink: Sink): void {
+    this.#attached.push(sink);
+    this.#sinks = [...this.#sinks, sink];
   }
 
   /** The same bus, with its calls to tools and models measured. */
   around(bus: Bus): Bus {
     return intercepted(bus, (subject, request, options) => {
-      const describe = subject.startsWith(TOOLS) ? ofTool : subject.startsWith(PROVIDERS) && ofModel;
-      return this.#sinks.length > 0 && describe && this.#measure(bus, subject, request, options, describe);
+      const reading = this.#sinks.length > 0 && READINGS.find(([prefix]) => subject.startsWith(prefix))?.[1];
+      return reading && this.#measure(request, () => bus.request(subject, request, options), reading);
     });
   }
 
+  observe(append: Append): void {
+    if (this.#sinks.length > 0) this.#record(() => ofCommit(append));
+  }
+
   /** Takes up the project's sinks as they are now, and closes those that have gone. */
-  async refresh(sinks = this.#parts.project.sinks.all): Promise<void> {
+  async refresh(sinks = [...this.#parts.project.sinks.all, ...this.#attached]): Promise<void> {
     const gone = this.#sinks.filter((sink) => !sinks.includes(sink));
 
     this.#sinks = sinks;
@@ -46,49 +71,39 @@ export class Meter {
     return this.refresh([]);
   }
 
-  async #measure(
-    bus: Bus,
-    subject: string,
-    request: unknown,
-    options: RequestOptions | undefined,
-    describe: (call: never, outcome: Outcome, seconds: number) => Metric[],
-  ): Promise<Outcome> {
+  async #measure(request: unknown, send: () => Promise<Outcome>, reading: Reading): Promise<Outcome> {
     const { clock } = this.#parts;
     const startedAt = clock.now();
-    const outcome = await bus.request<Outcome>(subject, request, options);
+    const record = (outcome: Outcome): void =>
+      this.#record(() => reading(request as never, outcome, Math.max(0, clock.now() - startedAt) / 1000));
 
-    for (const metric of describe(request as never, outcome, (clock.now() - startedAt) / 1000)) {
-      for (const sink of this.#sinks) void this.#ask(sink, () => sink.record(metric));
-    }
+    const outcome = await send().catch((error: unknown) => {
+      // After a `Problem`, the call was not made.
+      if (!(error instanceof Problem)) record(UNKNOWN);
+      throw error;
+    });
+
+    record(outcome);
     return outcome;
   }
 
-  async #ask({ name }: MetricSink, work: () => unknown): Promise<void> {
+  /** A user's actor can send anything as a call, and that must fail no differently for being measured. */
+  #record(read: () => Metric[]): void {
+    try {
+      for (const given of read()) {
+        const metric = this.#series.bounded(given);
+        for (const sink of this.#sinks) void this.#ask(sink, () => sink.record(metric));
+      }
+    } catch (error) {
+      this.#parts.logger.debug({ error }, "something could not be measured");
+    }
+  }
+
+  async #ask({ name }: Sink, work: () => unknown): Promise<void> {
     try {
       await work();
     } catch (error) {
       this.#parts.logger.warn({ sink: name, error }, "a metric sink failed");
     }
   }
-}
-
-function ofTool({ input: { action, tool, caller } }: Call<ToolRequest>, { status }: Outcome, value: number): Metric[] {
-  if (action !== "run") return [];
-  return [{ name: "tool_call_seconds", value, labels: { tool, agent: caller?.agent ?? "", status } }];
-}
-
-function ofModel({ input: { request } }: Call<ModelCall>, outcome: Outcome, seconds: number): Metric[] {
-  const labels = { model: request.model, agent: request.agent };
-  const answer = outcome.status === "done" ? (outcome.value as ModelAnswer) : undefined;
-  if (answer && "shortfall" in answer) return [];
-
-  const time = { name: "model_call_seconds", value: seconds, labels: { ...labels, status: outcome.status } };
-  if (!answer) return [time];
-
-  return [
-    time,
-    { name: "model_input_tokens", value: answer.usage.input, labels },
-    { name: "model_output_tokens", value: answer.usage.output, labels },
-    ...(answer.cost === null ? [] : [{ name: "model_cost_dollars", value: answer.cost, labels }]),
-  ];
 }

@@ -72,6 +72,13 @@ export class Tracker {
     if (this.isKeeper) await this.catchUp();
   }
 
+  /** The age, in milliseconds, of the oldest commit that the copy lacks. */
+  async lag(): Promise<number> {
+    const { log, clock } = this.#parts;
+    const [oldest] = await log.readAll(await this.#copy.checkpoint());
+    return oldest ? Math.max(0, clock.now() - oldest.at) : 0;
+  }
+
   async rebuild(): Promise<void> {
     await this.#running;
     await this.#copy.reset();

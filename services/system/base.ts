@@ -5,6 +5,7 @@ import { parsed } from "../../commands/validation.ts";
 import { Sender } from "../cluster/sender.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import { createLogger, LOG_LEVELS, type Logger } from "../logging/logger.ts";
+import { Meter } from "../metrics/meter.ts";
 import type { Project } from "../project/project.ts";
 import { stampsOf } from "../project/stamps.ts";
 import { scrubber } from "../text/secrets.ts";
@@ -45,6 +46,7 @@ export interface Base extends World {
   drives: NonNullable<TroupeOptions["drives"]>;
   share: Share;
   reloader: Reloader;
+  meter: Meter;
   /** Only in a cluster. */
   sender: Sender | undefined;
 }
@@ -96,6 +98,7 @@ export async function openBase(options: InnerOptions): Promise<Base> {
     project,
     logger,
     scrub,
+    meter: new Meter({ project, clock, logger, scrub }),
     sender: cluster && new Sender({ ...world, cluster, project, scrub }),
   };
 }

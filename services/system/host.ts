@@ -1,8 +1,10 @@
 import { messageOf } from "../../events/failure.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
+import type { Exposition } from "../../infra/metrics/port.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
 import { takeDuties } from "./duties.ts";
+import { openMonitor } from "./metrics.ts";
 import { closeServices, type Services, servicesOn } from "./services.ts";
 import { ToolHost } from "./tools.ts";
 
@@ -15,6 +17,8 @@ export interface Host {
   services?: Services;
   /** Why it cannot work just now. Empty if it can. */
   troubles(): Promise<string[]>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<Exposition>;
   drain(grace: number): Promise<void>;
 }
 
@@ -22,6 +26,7 @@ export interface Host {
 export async function openHost(options: InnerOptions): Promise<Host> {
   const base = await openBase({ drives: "all", ...options });
   const { cluster, share, clock } = base;
+  const monitor = await openMonitor(base);
   const busTroubles = (): string[] => (cluster?.outage ? [cluster.outage.message] : []);
 
   // Tools run what a model asks for, so their host is better off without the keys to the log.
@@ -32,6 +37,7 @@ export async function openHost(options: InnerOptions): Promise<Host> {
     return {
       base,
       troubles: async () => busTroubles(),
+      metrics: () => monitor.scrape(),
       drain: (grace) =>
         duties
           .drain(grace)
@@ -49,6 +55,7 @@ export async function openHost(options: InnerOptions): Promise<Host> {
     base,
     services,
     troubles: async () => [...(await logTroubles()), ...busTroubles()],
+    metrics: () => monitor.scrape(services),
     drain: (grace) => closeServices(services, grace),
   };
 }

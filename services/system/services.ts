@@ -15,7 +15,6 @@ import { Desk } from "../forks/desk.ts";
 import { Decoder } from "../kernel/codec.ts";
 import type { Trouble } from "../kernel/host.ts";
 import { Kernel } from "../kernel/kernel.ts";
-import { Meter } from "../metrics/meter.ts";
 import type { Recorder } from "../models/books.ts";
 import { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
@@ -44,7 +43,6 @@ import { ToolHost } from "./tools.ts";
 /** The service registry: every part of one system, made here and nowhere else. */
 export interface Services extends Core {
   tools: ToolHost;
-  meter: Meter;
   histories: Histories;
   analytics: Analytics;
   erasure: Erasure;
@@ -99,7 +97,7 @@ export async function closeServices(services: Services, grace = 0): Promise<void
 }
 
 async function wire(given: Base & Stores, capacity: number): Promise<Services> {
-  const { project, log, clock, bus, cluster, share, logger } = given;
+  const { project, log, clock, bus, cluster, share, logger, meter } = given;
   const actors = new Map(project.actors.all.map((actor) => [actor.kind, actor]));
   const parts = { ...given, actors, decoder: new Decoder(log, (kind) => actors.get(kind)?.events) };
 
@@ -108,7 +106,6 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
 
   const record: Recorder = (letter) => kernel.record(letter);
   const models: Models = new Models({ ...parts, hosted: share.providers, listedFacts, record });
-  const meter = new Meter(parts);
   const guard = new Guard({ ...parts, bus: meter.around(bus), record });
   const lookout = new Lookout(log, clock);
   const onTrouble = (trouble: Trouble): void => {
@@ -126,12 +123,13 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
     kinds: share.kinds,
     capacity,
     onTrouble,
+    observe: (append) => meter.observe(append),
     wakeIndex: wakeIndexOf(projector),
   });
   const requests = new Requests(projector);
   const runs = new Runs({ ...parts, projector, requests, kernel });
   const follower = new Follower({ ...parts, kernel, runs, lookout });
-  const { bases, indexer } = wireKnowledge({ ...parts, projector, record });
+  const { bases, indexer } = wireKnowledge({ ...parts, bus: meter.around(bus), projector, record });
   const prompts = new PromptRenderer(project, (agent) => trackRecordOf(agent, projector));
   const casting = { ...parts, models, bases, prompts, listing: listingOn(bus) };
   const starts = new Starts(casting);
@@ -169,7 +167,7 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
   });
 
   const erasure = await wireErasure({ ...core, analytics });
-  return { ...core, tools, meter, histories, analytics, erasure, keyring: new Keyring(core) };
+  return { ...core, tools, histories, analytics, erasure, keyring: new Keyring(core) };
 }
 
 function keepUpWithFolder(services: Services): void {

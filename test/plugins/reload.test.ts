@@ -179,7 +179,7 @@ describe("a plugin", () => {
     expect(record).toHaveBeenCalledWith({
       name: "model_input_tokens",
       value: 10,
-      labels: { model: "script/test", agent: "a" },
+      labels: { provider: "script", model: "script/test", agent: "a" },
     });
     expect(close).toHaveBeenCalledOnce();
   });

@@ -29,7 +29,8 @@ export async function host({ actors, capacity, port, bind, resetBus, json, ...op
   }
 
   // The port comes first: a host that had taken work could not simply exit over it.
-  if (port !== undefined) await serveHealth({ port, host: bind }, troubles);
+  if (port !== undefined)
+    await serveHealth({ port, host: bind }, { troubles, metrics: async () => running?.metrics() });
 
   exposeDotenv();
   running = await openHost({ actors, capacity, resetsBus: resetBus, logLevel: "info" });

@@ -4,6 +4,7 @@ import { inTime } from "../../doctor/deadline.ts";
 import { type Finding, ok, problemFrom } from "../../doctor/finding.ts";
 import type { Scrub } from "../../kernel/codec.ts";
 import { createLogger } from "../../logging/logger.ts";
+import { Meter } from "../../metrics/meter.ts";
 import type { Project } from "../../project/project.ts";
 import { openWorld, type World } from "../adapters.ts";
 import type { Base } from "../base.ts";
@@ -39,6 +40,7 @@ export async function examineBus(
       drives: "none",
       share: shareOf([], project),
       sender: undefined,
+      meter: new Meter({ ...world, project, logger, scrub }),
     };
   };
 

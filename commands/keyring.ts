@@ -17,8 +17,8 @@ export const TokenRequest = z.strictObject({
 export type TokenRequest = z.infer<typeof TokenRequest>;
 
 export const keyringCommands = {
-  "token.issue": keyringEvents["token.issued"],
-  "token.revoke": keyringEvents["token.revoked"],
+  "keyring.issue": keyringEvents["token.issued"],
+  "keyring.revoke": keyringEvents["token.revoked"],
 };
 
 export type KeyringCommand = Typed<typeof keyringCommands>;

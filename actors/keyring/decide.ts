@@ -11,7 +11,7 @@ export function decide(
   { type, data }: KeyringCommand,
 ): Typed<typeof keyringEvents>[] | Refusal {
   const exists = keys.some(({ name }) => name === data.name);
-  if (type === "token.revoke") return exists ? [{ type: "token.revoked", data }] : [];
+  if (type === "keyring.revoke") return exists ? [{ type: "token.revoked", data }] : [];
 
   if (exists) return refuse(`There is a token "${data.name}" already. Revoke it first, or choose another name.`);
   if (keys.length >= MOST_TOKENS) return refuse(`There are ${MOST_TOKENS} tokens, which is the limit. Revoke some.`);

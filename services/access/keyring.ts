@@ -44,7 +44,7 @@ export class Keyring {
     const { name, grants } = parsed(TokenRequest, request, "token");
     const token = newToken();
 
-    await this.#record({ type: "token.issue", data: { name: name.normalize(), grants, hash: hashOf(token) } }, from);
+    await this.#record({ type: "keyring.issue", data: { name: name.normalize(), grants, hash: hashOf(token) } }, from);
     return { name, grants, token };
   }
 
@@ -53,7 +53,7 @@ export class Keyring {
     const names = (await this.keys()).map((key) => key.name);
     if (!names.includes(name)) throw new Problem("not_found", `There is no token "${name}".${suggest(name, names)}`);
 
-    await this.#record({ type: "token.revoke", data: { name } }, from);
+    await this.#record({ type: "keyring.revoke", data: { name } }, from);
   }
 
   async list(): Promise<Token[]> {

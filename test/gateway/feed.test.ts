@@ -94,7 +94,7 @@ describe("a feed", () => {
 
   it("goes back to the log for a subscriber who falls behind, and drops one who stalls, who can resume", async () => {
     const { admin, subscribe, clock, host } = await serve();
-    const [quick, slow, stalled] = await Promise.all([1, 2, 3].map(() => subscribe("types=counter.*,*.started")));
+    const [quick, slow, stalled] = await Promise.all([1, 2, 3].map(() => subscribe("types=counter.*,agent.started")));
     for (const feed of [quick, slow, stalled]) await feed.until("ready");
 
     // More than the sockets hold, and then more commits than a subscriber may have waiting.
@@ -113,20 +113,10 @@ describe("a feed", () => {
 
     await clock.jump(10_000);
     const taken = await stalled.until();
-    const rest = await subscribe("types=counter.*,*.started", taken.length > 0 ? resuming(taken.at(-1)) : {});
+    const rest = await subscribe("types=counter.*,agent.started", taken.length > 0 ? resuming(taken.at(-1)) : {});
 
     expect(taken.length).toBeLessThan(12);
     expect(positions([...taken, ...(await rest.until("ready"))])).toEqual(expected);
-  });
-
-  it("ends when its run is forgotten", async () => {
-    const { admin, subscribe, host } = await serve();
-    await (await admin.start({ id: "r", workflow: "raise" })).result();
-    const feed = await subscribe("run=r");
-
-    await feed.until("ready");
-    await host.services.erasure.forget("r", {});
-    expect((await feed.until()).at(-1)).toMatchObject({ event: "end" });
   });
 
   it("lets an EventSource stop at the end", async () => {

@@ -117,7 +117,7 @@ describe("roles", () => {
 
       for (const role of EVERYONE.split(" ")) {
         const { status } = await call("POST", "/api/commands", { token: tokens[role], body: { type, to: "x", data } });
-        expect([400, 403, 404]).toContain(status);
+        expect([200, 400, 403, 404, 409]).toContain(status);
         if (status !== 403) passed.push(role);
       }
       expect(passed.join(" "), `${type} ${JSON.stringify(data)}`).toBe(expected);

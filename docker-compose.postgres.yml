@@ -25,6 +25,11 @@ services:
     depends_on:
       eventstore: !reset null
 
+  gateway:
+    environment: *log
+    depends_on:
+      eventstore: !reset null
+
   eventstore: !reset null
 
 volumes:

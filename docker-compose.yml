@@ -1,5 +1,5 @@
 # A cluster on one machine, with its log in EventStoreDB. See docs/deployment.md.
-# No server here has TLS, and only PostgreSQL has a password, so every port stays on loopback.
+# No server here has TLS, and EventStoreDB has no password, so every port stays on loopback.
 name: troupe
 
 x-project: &project
@@ -11,12 +11,12 @@ x-project: &project
 
 # A variable with no value is passed on from the shell, or from the .env beside this file.
 x-settings: &settings
-  TROUPE_BUS: nats://nats:4222
   TROUPE_ENV:
   TROUPE_LOG:
 
 x-settings-with-log: &settings-with-log
   <<: *settings
+  TROUPE_BUS: nats://host:${NATS_HOST_PASSWORD:?docs/deployment.md has a command that makes it}@nats:4222
   TROUPE_STORE: esdb://eventstore:2113?tls=false
   TROUPE_VIEWS: postgres://troupe:${POSTGRES_PASSWORD:-troupe}@postgres:5432/troupe
   TROUPE_MODEL:
@@ -87,11 +87,26 @@ services:
     <<: *host-with-log
     command: host --actors knowledge --port 8080 --grace 2m
 
+  # The one service with a port of its own. It hosts no actors, so it needs no key.
+  gateway:
+    <<: *host-with-log
+    command: serve --bind 0.0.0.0 --port 4747 --no-actors --allow-host gateway
+    environment:
+      <<: *settings-with-log
+      TROUPE_TOKEN: ${TROUPE_TOKEN:?docs/deployment.md has a command that makes it}
+    ports: ["127.0.0.1:${GATEWAY_PORT:-4747}:4747"]
+    stop_grace_period: 30s
+    healthcheck:
+      <<: *patience
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:4747/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+
   # It parses what strangers serve, so it has no key, and is not on the stores' network.
   crawler:
     <<: *host
     command: host --actors crawler --port 8080
-    environment: *settings
+    environment:
+      <<: *settings
+      TROUPE_BUS: nats://crawler:${NATS_CRAWLER_PASSWORD:?docs/deployment.md has a command that makes it}@nats:4222
     networks: [bus]
     depends_on:
       nats: { condition: service_healthy }
@@ -100,8 +115,13 @@ services:
   tools:
     <<: *host
     command: host --actors tools --port 8080
-    environment: *settings
-    volumes: [*project]
+    environment:
+      <<: *settings
+      TROUPE_BUS: nats://tools:${NATS_TOOLS_PASSWORD:?docs/deployment.md has a command that makes it}@nats:4222
+    volumes:
+      # The other hosts run the plugins in the project's folder. A copy keeps these tools from writing one.
+      - <<: *project
+        source: ${TROUPE_WORKSPACE:-${TROUPE_PROJECT:-./examples/refund}}
     networks: [bus]
     depends_on:
       nats: { condition: service_healthy }
@@ -109,9 +129,24 @@ services:
   nats:
     <<: *service
     image: nats:2.12-alpine
-    command: --jetstream --store_dir /data --http_port 8222
+    command: --config /etc/nats/troupe.conf --store_dir /data
+    # The server reads each as a piece of its configuration. Without the quotes, 12e4 would be taken for a number.
+    environment:
+      NATS_VIEWER_PASSWORD: '"${NATS_VIEWER_PASSWORD:?docs/deployment.md has a command that makes it}"'
+      NATS_OPERATOR_PASSWORD: '"${NATS_OPERATOR_PASSWORD:?docs/deployment.md has a command that makes it}"'
+      NATS_APPROVER_PASSWORD: '"${NATS_APPROVER_PASSWORD:?docs/deployment.md has a command that makes it}"'
+      NATS_ADMIN_PASSWORD: '"${NATS_ADMIN_PASSWORD:?docs/deployment.md has a command that makes it}"'
+      NATS_HOST_PASSWORD: '"${NATS_HOST_PASSWORD:?docs/deployment.md has a command that makes it}"'
+      NATS_TOOLS_PASSWORD: '"${NATS_TOOLS_PASSWORD:?docs/deployment.md has a command that makes it}"'
+      NATS_CRAWLER_PASSWORD: '"${NATS_CRAWLER_PASSWORD:?docs/deployment.md has a command that makes it}"'
     ports: ["127.0.0.1:${NATS_PORT:-4222}:4222"]
-    volumes: ["nats:/data"]
+    volumes:
+      - nats:/data
+      - type: bind
+        source: ./infra/cluster/nats/server.conf
+        target: /etc/nats/troupe.conf
+        read_only: true
+        bind: { create_host_path: false }
     networks: [bus]
     healthcheck:
       <<: *patience

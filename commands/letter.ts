@@ -37,6 +37,8 @@ export interface ResultLetter {
   key: string;
   opened: number;
   attempt?: number;
+  /** With this, it is dropped unless the effect is a call to that bus subject. */
+  callTo?: string;
   outcome: Outcome;
 }
 

@@ -9,6 +9,7 @@ const login = password ? { user: decodeURIComponent(username), pass: decodeURICo
 const server = { servers: host, ...login };
 
 const ENDING = /^(agent|workflow|orchestrator)\.(completed|failed|rejected|cancelled)$/;
+const NO_MESSAGE = 10037;
 
 const [run] = process.argv.slice(2);
 if (!run) {
@@ -21,18 +22,36 @@ function token(id) {
   return id.replace(/[^\w-]+/g, (text) => Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&"));
 }
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** On a server with Troupe's roles, a role reaches JetStream under a prefix. */
+function prefixOn(nats) {
+  return nats.request("troupe.js.INFO").then(
+    () => "troupe.js",
+    () => "$JS.API",
+  );
+}
+
 /** Reads from the start, for as long as one connection lasts. Sequence numbers mean nothing after a wipe. */
 async function* stored() {
   const nats = await connect({ ...server, reconnect: false });
 
   try {
-    const filterSubjects = `troupe.evt.${token(run)}.>`;
-    const consumer = await nats.jetstream().consumers.get("TROUPE_EVENTS", { filterSubjects });
-    const messages = await consumer.consume();
-    nats.closed().then(() => messages.stop(new Error("the connection was lost")));
+    // A role may make no consumer, so it asks for each message in turn.
+    const { streams } = await nats.jetstreamManager({ apiPrefix: await prefixOn(nats) });
 
-    // The stream keeps whatever anyone publishes on its subjects. Troupe's own messages have an id.
-    for await (const message of messages) if (message.headers?.has("Nats-Msg-Id")) yield message.json();
+    for (let seq = 1; ; ) {
+      const query = { seq, next_by_subj: `troupe.evt.${token(run)}.>` };
+      const message = await streams.getMessage("TROUPE_EVENTS", query).catch((error) => {
+        if (error.api_error?.err_code !== NO_MESSAGE) throw error;
+      });
+
+      if (message) seq = message.seq + 1;
+      else await pause(200);
+
+      // The stream keeps whatever anyone publishes on its subjects. Troupe's own messages have an id.
+      if (message?.header?.has("Nats-Msg-Id")) yield message.json();
+    }
   } finally {
     await nats.close();
   }
@@ -53,7 +72,7 @@ async function* events() {
     } catch (error) {
       console.error(`Trying again: ${error.message}`);
     }
-    await new Promise((resolve) => setTimeout(resolve, 500));
+    await pause(500);
   }
 }
 

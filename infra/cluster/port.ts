@@ -1,5 +1,6 @@
 import type { Command } from "../../commands/command.ts";
 import type { Problem } from "../../commands/problem.ts";
+import type { Rank } from "../../commands/ranks.ts";
 import type { Refused, Reply } from "../../commands/reply.ts";
 import type { Position } from "../../events/commit.ts";
 import type { Envelope } from "../../events/envelope.ts";
@@ -23,8 +24,8 @@ export interface Cluster {
   /** Offers this host for a duty. The function says whether the duty is now its own. Two may think so at once. */
   stand(duty: string): () => boolean;
 
-  /** Takes a share of the commands that outside programs publish. `answer` is absent if the sender awaits none. */
-  admit(listener: (type: string, body: Uint8Array, answer?: (reply: Reply) => void) => Promise<void>): void;
+  /** Takes a share of the commands that outside programs publish. */
+  admit(listener: (arrival: Arrival) => Promise<void>): void;
 
   /** Is given each request that this host answered and whose caller never took the reply. */
   onUnclaimed(listener: (unclaimed: Unclaimed) => Promise<void>): void;
@@ -39,13 +40,26 @@ export interface Cluster {
 export interface ClusterOptions {
   /** Files that the address names are found from here. */
   dir: string;
+  /** What this process may serve and call. The default is `host`. */
+  rank?: Rank;
   clock: Clock;
   /** Writes a value as JSON, without this process's secrets. */
   stringify(value: unknown): string;
   warn(fields: Record<string, unknown>, message: string): void;
 }
 
+/** A command from an outside program, unchecked. */
+export interface Arrival {
+  type: string;
+  /** Who the server let its sender claim to be. It never comes from the body. A name that cannot be read is absent. */
+  signature?: { name: string | undefined; roles: string[] };
+  body: Uint8Array;
+  /** Absent if the sender awaits none. */
+  answer?(reply: Reply): void;
+}
+
 export interface Unclaimed {
+  subject: string;
   request: unknown;
   reply: unknown;
   wasAborted: boolean;

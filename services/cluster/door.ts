@@ -1,30 +1,50 @@
 // The door for programs that have only a NATS client.
+import { forbidden, meets, needsOf } from "../../commands/access.ts";
 import { Problem } from "../../commands/problem.ts";
 import { refusalOf } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject } from "../../events/json.ts";
-import type { Cluster } from "../../infra/cluster/port.ts";
+import type { Arrival, Cluster } from "../../infra/cluster/port.ts";
 import { problemOf, type Sender } from "./sender.ts";
+import { SIGNED_FORM, type Signer, signerOf } from "./signature.ts";
 
-const FROM = "bus";
 const SHAPE = 'Send an object such as {"id":"c1","to":"ticket-812","data":{}}.';
 
-export function openDoor(cluster: Cluster, sender: Sender): void {
-  cluster.admit(async (type, body, answer) => {
-    const command = commandIn(type, body);
+type Unchecked = { type: string; data?: unknown };
 
-    if (command instanceof Problem) {
-      const refusal = refusalOf({ type }, sender.refuse({ type }, command));
-      answer?.(refusal);
-    } else if (answer) {
-      answer(await sender.offer(command, FROM).catch((error) => refusalOf(command, problemOf(error))));
-    } else {
-      await sender.post(command, FROM);
-    }
+export function openDoor(cluster: Cluster, sender: Sender): void {
+  cluster.admit(async (arrival) => {
+    const { type, body, answer } = arrival;
+
+    const refuse = (command: Unchecked, problem: Problem): void => {
+      sender.refuse(command, problem);
+      answer?.(refusalOf(command, problem));
+    };
+
+    const signer = signerOf(arrival);
+    if (signer instanceof Problem) return refuse({ type }, signer);
+
+    const command = commandIn(type, body);
+    if (command instanceof Problem) return refuse({ type }, command);
+
+    const lack = lackOf(signer, command, arrival);
+    if (lack) return refuse(command, lack);
+
+    if (!answer) return sender.post(command, signer.name);
+    answer(await sender.offer(command, signer.name).catch((error) => refusalOf(command, problemOf(error))));
   });
 }
 
-function commandIn(type: string, body: Uint8Array): object | Problem {
+function lackOf({ name, roles }: Signer, command: Unchecked, { signature }: Arrival): Problem | undefined {
+  const unmet = needsOf(command).find((need) => !meets(roles, need));
+  if (!unmet) return undefined;
+  if (signature) return forbidden(unmet, `"${name}"`);
+
+  const { message } = forbidden(unmet, "a command on troupe.cmd.TYPE");
+  return new Problem("forbidden", `${message} Send it on ${SIGNED_FORM}, with + between the roles.`);
+}
+
+function commandIn(type: string, body: Uint8Array): Unchecked | Problem {
   let value: unknown;
   try {
     value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(body));

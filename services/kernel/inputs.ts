@@ -12,7 +12,7 @@ import { orQuarantine, quarantined, release } from "./quarantine.ts";
 
 /** News of an open effect. It is dropped if that effect has closed since. */
 export type News = { key: string; opened: number } & (
-  | { type: "result"; outcome: Outcome; attempt?: number }
+  | { type: "result"; outcome: Outcome; attempt?: number; callTo?: string }
   /** A child has taken its start, or its stop, or a parent has taken a report. */
   | { type: "delivered"; stopped: boolean }
   /** A call is given back: its host is closing, or it was never sent. */
@@ -94,12 +94,19 @@ function takeNews(draft: Draft, news: News): Problem | undefined {
       return isCurrent && entry.phase === "running" ? lose(draft, entry) : undefined;
 
     case "result":
+      if (news.callTo !== undefined && !isCallTo(news.callTo, draft.image, entry)) return;
+
       // Any attempt's success counts. Its failure does not, once a later attempt has begun.
       if (news.outcome.status === "done") return settle(draft, entry, news.outcome);
       if (!isCurrent) return;
       if (news.outcome.status === "failed") return settle(draft, entry, news.outcome);
       return entry.phase === "running" ? leaveUnknown(draft, entry) : undefined;
   }
+}
+
+function isCallTo(subject: string, { wanted }: Image, { key }: Entry): boolean {
+  const effect = wanted.effects.get(key);
+  return effect?.type === "call" && effect.to === subject;
 }
 
 /** Nobody knows how a started call ended. A safe one may start again; an unsafe one never does. */

@@ -1,5 +1,6 @@
 import type { Call, Outcome, ResultLetter } from "../../commands/letter.ts";
 import { isFinal } from "../../commands/problem.ts";
+import { mayServe, resultsFor } from "../../commands/ranks.ts";
 import { sleep } from "../../infra/clock/port.ts";
 import type { Unclaimed } from "../../infra/cluster/port.ts";
 import { backoff, lettersTo, type Ports } from "./host.ts";
@@ -16,13 +17,14 @@ export function forwarder(
   { bus, clock, logger }: Pick<Ports, "bus" | "clock" | "logger">,
   overdue: AbortSignal,
 ): (unclaimed: Unclaimed) => Promise<void> {
-  return async ({ request, reply, wasAborted, taken }) => {
+  return async ({ subject, request, reply, wasAborted, taken }) => {
     const call = request as Partial<Call> | null;
     const letter = letterFor(call, reply as Outcome, wasAborted);
+    const addressOf = mayServe("tools", subject) ? resultsFor : lettersTo;
 
     for (let tries = 1; letter && !taken.aborted; tries++) {
       try {
-        return void (await bus.request(lettersTo(letter.kind), letter, { signal: taken }));
+        return void (await bus.request(addressOf(letter.kind), { ...letter, callTo: subject }, { signal: taken }));
       } catch (error) {
         if (isFinal(error) || tries === MOST_TRIES || (overdue.aborted && call?.repeat === "safe")) {
           return logger.error({ stream: letter.stream, effect: letter.key, error }, "a result was not recorded");

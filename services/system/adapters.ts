@@ -1,6 +1,7 @@
 // Picks the adapters other than the stores. An SDK or a server's client is loaded only when it is needed.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import type { Rank } from "../../commands/ranks.ts";
 import { localBus } from "../../infra/bus/local.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
@@ -46,14 +47,14 @@ export interface AdapterOptions {
 export async function openWorld(
   dir: string,
   settings: Settings,
-  { logger, scrub, plugins = [] }: { logger: Logger; scrub: Scrub; plugins?: Adapter[] },
+  { logger, scrub, rank, plugins = [] }: { logger: Logger; scrub: Scrub; rank?: Rank; plugins?: Adapter[] },
   { adapters: given = {} }: AdapterOptions,
 ): Promise<World> {
   const url = settings.env.TROUPE_BUS;
   const clock = given.clock ?? systemClock;
 
   // A key is known only where it is used, so that is where replies must lose it.
-  const link = { dir, clock, warn: logger.warn, stringify: (value: unknown) => scrubbedJson(value, scrub) };
+  const link = { dir, rank, clock, warn: logger.warn, stringify: (value: unknown) => scrubbedJson(value, scrub) };
   const cluster = url ? await openCluster(url, link, plugins) : undefined;
 
   return {

@@ -1,6 +1,7 @@
 // What every process has, whether or not it opens the log: the folder, and a bus.
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
+import type { Rank } from "../../commands/ranks.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Sender } from "../cluster/sender.ts";
 import type { Scrub } from "../kernel/codec.ts";
@@ -13,7 +14,7 @@ import { type AdapterOptions, openWorld, type World } from "./adapters.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";
 import { Reloader } from "./reloader.ts";
 import { checkBusFiles, secretsIn, withoutDotenv } from "./secrets.ts";
-import { adoptShare, EVERYTHING, type Share, shareOf } from "./share.ts";
+import { adoptShare, EVERYTHING, rankFor, type Share, shareOf } from "./share.ts";
 
 export interface TroupeOptions extends ProjectOptions {
   /**
@@ -37,6 +38,8 @@ export interface InnerOptions extends TroupeOptions, AdapterOptions {
   /** Unless TROUPE_LOG says otherwise. */
   logLevel?: "info" | "silent";
   resetsBus?: boolean;
+  /** Whatever its share is. */
+  opensLog?: boolean;
 }
 
 export interface Base extends World {
@@ -45,6 +48,7 @@ export interface Base extends World {
   scrub: Scrub;
   drives: NonNullable<TroupeOptions["drives"]>;
   share: Share;
+  rank: Rank;
   reloader: Reloader;
   meter: Meter;
   /** Only in a cluster. */
@@ -72,7 +76,8 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
   const logger = await createLogger({ level, scrub });
 
-  const world = await openWorld(dir, settings, { logger, scrub, plugins: project.adapters.all }, options);
+  const rank = options.opensLog ? "host" : rankFor(role.share);
+  const world = await openWorld(dir, settings, { logger, scrub, rank, plugins: project.adapters.all }, options);
   const { cluster, clock } = world;
 
   // What `.env` has put into the environment must not hide what it holds later.
@@ -95,6 +100,7 @@ export async function openBase(options: InnerOptions): Promise<Base> {
     reloader,
     ...world,
     ...role,
+    rank,
     project,
     logger,
     scrub,

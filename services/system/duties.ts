@@ -5,6 +5,7 @@ import type { Cluster } from "../../infra/cluster/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { openDoor } from "../cluster/door.ts";
 import { Relay } from "../cluster/relay.ts";
+import { serveResults } from "../cluster/results.ts";
 import { work } from "../cluster/worker.ts";
 import type { Decoder } from "../kernel/codec.ts";
 import type { Kernel } from "../kernel/kernel.ts";
@@ -39,7 +40,7 @@ interface Stateful {
   kernel: Kernel;
 }
 
-/** Joins a cluster as a host. One that has only tools has no log, and takes no commands from the queues. */
+/** Joins a cluster as a host. One that has only tools or the crawler has no log, and takes no commands. */
 export async function takeDuties(base: Base, cluster: Cluster, stateful?: Stateful): Promise<Duties> {
   const [draining, overdue] = [new AbortController(), new AbortController()];
   setMaxListeners(0, draining.signal, overdue.signal);
@@ -50,10 +51,18 @@ export async function takeDuties(base: Base, cluster: Cluster, stateful?: Statef
 
   lock?.announce();
   cluster.presence.announce();
-  cluster.onUnclaimed(forwarder(base, overdue.signal));
-  if (base.sender) openDoor(cluster, base.sender);
+
+  // The crawler may call nobody, and all that it does can be done again.
+  if (base.rank !== "crawler") cluster.onUnclaimed(forwarder(base, overdue.signal));
+  if (stateful && base.sender) openDoor(cluster, base.sender);
 
   if (stateful) {
+    const takeResults = (): void => {
+      for (const kind of base.share.kinds) serveResults(kind, cluster.bus, (letter) => stateful.kernel.receive(letter));
+    };
+    takeResults();
+    base.reloader.onReload(takeResults);
+
     const workNewQueues = queueWorker(base, cluster, stateful.kernel, draining.signal);
     await workNewQueues();
     base.reloader.onReload(workNewQueues);

@@ -54,7 +54,7 @@ export interface Services extends Core {
 const Capacity = z.int().min(1).default(1000);
 
 export async function createServices(options: InnerOptions): Promise<Services> {
-  return servicesOn(await openBase(options), options);
+  return servicesOn(await openBase({ ...options, opensLog: true }), options);
 }
 
 /** It closes the base if it fails. */

@@ -1,4 +1,5 @@
 import { Problem } from "../../commands/problem.ts";
+import type { Rank } from "../../commands/ranks.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { SHELL } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
@@ -37,6 +38,13 @@ export function shareOf(names: readonly string[], project: Project): Share {
 
   const all = (field: keyof Part): Set<string> => new Set(parts.flatMap((part) => part[field] ?? []));
   return { kinds: all("kinds"), providers: all("providers"), tools: all("tools"), readers: all("readers") };
+}
+
+/** The lowest rank on the bus that can host a share. A client has no share, and reads the log. */
+export function rankFor({ kinds, tools, readers }: Share): Rank {
+  if (kinds.size > 0) return "host";
+  if (tools.size > 0) return "tools";
+  return readers.has("crawler") ? "crawler" : "host";
 }
 
 /** The parts of a process hold on to its share, so after a reload that is changed in place. */

@@ -153,7 +153,7 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
 
   it("has its command queued while nobody hosts the kind", async () => {
     const { join, client } = await cluster();
-    await join({ actors: ["tools"] });
+    await join({ actors: ["workflow"] });
     const events = await client.heard("troupe.evt.r.>");
 
     expect(await client.ask("agent.start", start("r"))).toEqual({
@@ -180,7 +180,7 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
       max_msgs: 1,
       discard: "new",
     });
-    await join({ actors: ["tools"] });
+    await join({ actors: ["workflow"] });
     const announced = await client.heard("troupe.refused");
 
     expect(await client.ask("agent.start", start("first"))).toMatchObject({ status: "queued" });

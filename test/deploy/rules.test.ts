@@ -1,10 +1,24 @@
-import { existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseEnv } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
 import { BUILT_IN_PROVIDERS } from "../../services/project/providers.ts";
 import { SERVER_VARIABLES } from "../../services/project/settings.ts";
 import { EVERYTHING } from "../../services/system/share.ts";
-import { type Config, configOf, environmentOf, hasCompose, hostsOf, type Service, VARIANTS } from "./compose.ts";
+import { folder } from "../support/folder.ts";
+import {
+  type Config,
+  configOf,
+  environmentOf,
+  hasCompose,
+  hostsOf,
+  ownServicesOf,
+  ROOT,
+  SECRETS,
+  type Service,
+  VARIANTS,
+} from "./compose.ts";
 
 const PROVIDER_VARIABLES = BUILT_IN_PROVIDERS.flatMap(({ key, address }) => [key ?? [], address ?? []].flat());
 
@@ -26,7 +40,7 @@ describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs do
   });
 
   test("keeps one log, and runs EventStoreDB only for that", () => {
-    const stores = new Set(hostsOf(config).flatMap(([, host]) => environmentOf(host).TROUPE_STORE ?? []));
+    const stores = new Set(ownServicesOf(config).flatMap(([, host]) => environmentOf(host).TROUPE_STORE ?? []));
 
     expect([...stores]).toEqual([expect.stringMatching(log === "EventStoreDB" ? /^esdb:/ : /^postgres:/)]);
     expect("eventstore" in config.services).toBe(log === "EventStoreDB");
@@ -43,7 +57,7 @@ describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs do
   });
 
   test("starts a host once each server that it names is healthy and within reach", () => {
-    for (const [, host] of hostsOf(config)) {
+    for (const [, host] of ownServicesOf(config)) {
       const urls = SERVER_VARIABLES.flatMap((variable) => environmentOf(host)[variable] ?? []);
 
       for (const { hostname, port } of urls.map((url) => new URL(url))) {
@@ -64,7 +78,7 @@ describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs do
   });
 
   test("builds from a Dockerfile, and mounts a project, that exist", () => {
-    for (const [, { build, volumes = [] }] of hostsOf(config)) {
+    for (const [, { build, volumes = [] }] of ownServicesOf(config)) {
       expect(join(build?.context ?? "", build?.dockerfile ?? "")).toSatisfy(existsSync);
       for (const { source } of volumes) expect(join(source, "troupe.yaml")).toSatisfy(existsSync);
     }
@@ -96,9 +110,64 @@ describe.skipIf(!hasCompose).each(VARIANTS)("the compose file for $log (needs do
     expect(neighbours).toEqual(["nats"]);
   });
 
+  test("gives each secret only to those who need it", () => {
+    const holders = Object.entries(SECRETS).map(([name, secret]) => [
+      name,
+      namesWhere((service) => JSON.stringify(service).includes(secret)),
+    ]);
+
+    expect(Object.fromEntries(holders)).toEqual({
+      TROUPE_TOKEN: ["gateway"],
+      NATS_HOST_PASSWORD: ["agents", "gateway", "knowledge", "nats", "orchestration", "providers"],
+      NATS_TOOLS_PASSWORD: ["nats", "tools"],
+      NATS_CRAWLER_PASSWORD: ["crawler", "nats"],
+      NATS_VIEWER_PASSWORD: ["nats"],
+      NATS_OPERATOR_PASSWORD: ["nats"],
+      NATS_APPROVER_PASSWORD: ["nats"],
+      NATS_ADMIN_PASSWORD: ["nats"],
+    });
+  });
+
+  test("runs a gateway that has the log and hosts no actors, on the port that it publishes", () => {
+    const { gateway, agents } = configOf(files, { GATEWAY_PORT: "5000" }).services;
+
+    expect(gateway).toMatchObject({
+      command: "serve --bind 0.0.0.0 --port 4747 --no-actors --allow-host gateway".split(" "),
+      environment: agents?.environment,
+      ports: [{ target: 4747, published: "5000" }],
+      user: "1000:1000",
+    });
+    expect(gateway?.healthcheck.test.at(-1)).toContain("127.0.0.1:4747/readyz");
+  });
+
   test("lets only the tools write to the project", () => {
     expect(namesWhere(({ build, volumes }) => build && volumes?.some(({ read_only }) => !read_only))).toEqual([
       "tools",
     ]);
+  });
+});
+
+describe.skipIf(!hasCompose)("the compose file's variables (needs docker-compose)", () => {
+  const files = ["docker-compose.yml"];
+
+  test.each(Object.keys(SECRETS))("has no default for %s, and says how to make it", (name) => {
+    expect(() => configOf(files, { [name]: undefined })).toThrow(new RegExp(`${name}.*docs/deployment.md`));
+  });
+
+  test("are all made by the command in the manual", () => {
+    const [command = ""] = /^for name in .*$/m.exec(readFileSync(join(ROOT, "docs/deployment.md"), "utf8")) ?? [];
+    const dir = folder();
+    execFileSync("sh", ["-c", command], { cwd: dir });
+
+    const made = parseEnv(readFileSync(join(dir, ".env"), "utf8"));
+    expect(Object.keys(made).sort()).toEqual(Object.keys(SECRETS).sort());
+    expect(new Set(Object.values(made)).size).toBe(Object.keys(SECRETS).length);
+  });
+
+  test("can give the tools a folder that no other service reads", () => {
+    const { services } = configOf(files, { TROUPE_WORKSPACE: "/srv/copy" });
+    const mounts = Object.entries(services).filter(([, { volumes }]) => volumes?.[0]?.source === "/srv/copy");
+
+    expect(mounts.map(([name]) => name)).toEqual(["tools"]);
   });
 });

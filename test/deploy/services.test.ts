@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hasNats } from "../support/servers/nats.ts";
 import { hasPostgres } from "../support/servers/postgres.ts";
-import { configOf, hasCompose, hostsOf, type Service, VARIANTS } from "./compose.ts";
+import { configOf, hasCompose, hostsOf, SECRETS, type Service, VARIANTS } from "./compose.ts";
 import { containerFor, startServers } from "./stand-in.ts";
 
 const canRun = hasCompose && hasNats && hasPostgres;
@@ -40,7 +40,11 @@ describe.skipIf(!canRun)("the compose services (needs docker-compose, nats-serve
     for (const { main } of Object.values(hosts)) main.child.kill("SIGTERM");
 
     for (const [name, { main, dir }] of Object.entries(hosts)) {
-      expect(await main.ended).toMatchObject({ status: 0 });
+      const { status, stderr } = await main.ended;
+
+      expect(status).toBe(0);
+      expect(stderr).not.toMatch(/permissions.violation/i);
+      for (const secret of Object.values(SECRETS)) expect(stderr).not.toContain(secret);
       if (name !== "tools") expect(readdirSync(dir)).not.toContain(".troupe");
     }
   });

@@ -22,7 +22,7 @@ const LEFTOVERS = [".env", ".troupe", "refunds.jsonl"];
 type Addresses = Map<string, string>;
 
 export async function startServers({ services }: Config): Promise<Addresses> {
-  const nats = await startNats();
+  const nats = await startNatsAs(services.nats as Service);
   onTestFinished(nats.close);
 
   const addresses = new Map([
@@ -36,6 +36,14 @@ export async function startServers({ services }: Config): Promise<Addresses> {
     addresses.set("eventstore:2113", `127.0.0.1:${eventStore.port}`);
   }
   return addresses;
+}
+
+/** With the service's own configuration file and passwords. */
+function startNatsAs(service: Service) {
+  const path = service.command[service.command.indexOf("--config") + 1];
+  const file = service.volumes?.find(({ target }) => target === path)?.source ?? "";
+
+  return startNats(["--config", file, "--http_port", "-1"], environmentOf(service));
 }
 
 /** Makes the user and the database that the image would. */

@@ -46,7 +46,7 @@ describe.skipIf(!hasNats)("the NATS examples, against a real nats-server", () =>
       nats.subscribe("troupe.cmd.>", { max: 1 })[Symbol.asyncIterator]().next(),
       timedOut,
     ]);
-    await Promise.all([printed(child, "queued: No host runs workflow.", "stderr"), host("--actors", "tools")]);
+    await Promise.all([printed(child, "queued: No host runs workflow.", "stderr"), host("--actors", "agent")]);
     await host();
 
     const { stdout, status } = await ended;

@@ -127,7 +127,7 @@ describe.skipIf(!hasNats)("the contracts, against a real nats-server", () => {
     const { nats, host } = await startCluster();
     const start = () => send(nats, "workflow.start", { id: "c1", to: "r", data: REFUND });
 
-    await host("--actors", "tools");
+    await host("--actors", "agent");
     expect(await start()).toMatchObject({ status: "queued", id: "c1" });
 
     await host();

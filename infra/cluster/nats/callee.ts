@@ -1,5 +1,6 @@
-import type { Msg, Subscription } from "nats";
+import type { Subscription } from "nats";
 import { Problem } from "../../../commands/problem.ts";
+import { mayCall, type Rank } from "../../../commands/ranks.ts";
 import { messageOf } from "../../../events/failure.ts";
 import { type Bus, unserved } from "../../bus/port.ts";
 import { sleep } from "../../clock/port.ts";
@@ -8,7 +9,7 @@ import { Assembly, frame, type Head, type Result, split, unframe } from "./frame
 import { InFlight } from "./in-flight.ts";
 import { decode, type Link } from "./link.ts";
 import { type Roster, TICK } from "./roster.ts";
-import { CALLS } from "./subjects.ts";
+import { callsTo, nameIn, ranksHeardBy } from "./subjects.ts";
 
 /** How long a reply waits for its caller before it is unclaimed. */
 const CLAIM_WITHIN = 2 * TICK;
@@ -18,6 +19,13 @@ const KEPT_FOR = 600;
 const FORGOTTEN: Result = { error: { message: "the reply was not taken in time" } };
 
 type Listener = Parameters<Cluster["onUnclaimed"]>[0];
+
+/** What the server vouches for in a message, and so all that says who is asking for what. */
+interface Source {
+  rank: Rank;
+  subject: string;
+  replyTo: string | undefined;
+}
 
 interface Served {
   /** Gone once the request is whole. */
@@ -38,7 +46,7 @@ export class Callee {
   readonly #link: Link;
   readonly #roster: Roster;
   readonly #handlers: Bus;
-  readonly #subscription: Subscription;
+  readonly #subscriptions: Subscription[];
   /** An entry goes only when its caller has taken the reply. Any other caller may still send the request again. */
   readonly #served = new Map<string, Served>();
   readonly #inFlight = new InFlight();
@@ -49,7 +57,7 @@ export class Callee {
     this.#link = link;
     this.#roster = roster;
     this.#handlers = handlers;
-    this.#subscription = link.listen(`${CALLS}.${roster.host}.>`, (message) => this.#hear(message));
+    this.#subscriptions = ranksHeardBy(link.rank).map((rank) => this.#listenTo(rank));
     roster.onTick((isCounted) => isCounted && this.#age());
   }
 
@@ -65,7 +73,7 @@ export class Callee {
     cancel();
 
     // A request that was on its way is told that it did not run. Silence would leave its outcome unknown.
-    await this.#link.finish(this.#subscription);
+    await Promise.all(this.#subscriptions.map((subscription) => this.#link.finish(subscription)));
     await this.#inFlight.ended();
   }
 
@@ -77,26 +85,41 @@ export class Callee {
     }
   }
 
-  #hear({ data, reply }: Msg): void {
-    const { head, body } = unframe(data);
-    if (head.type === "request") this.#receive(head, body, reply);
-    if (head.type === "poll") this.#answerPoll(head, reply);
-    if (head.type !== "taken") return;
+  #listenTo(rank: Rank): Subscription {
+    const prefix = callsTo(this.#roster.host, rank);
 
-    this.#served.get(head.id)?.taken.abort();
-    this.#served.delete(head.id);
+    return this.#link.listen(`${prefix}.>`, ({ subject, data, reply }) => {
+      const replyTo = this.#link.replyAddress(reply, rank);
+      this.#hear({ rank, subject: nameIn(subject.slice(prefix.length + 1)), replyTo }, data);
+    });
   }
 
-  #receive(head: Extract<Head, { type: "request" }>, body: Uint8Array, replyTo: string | undefined): void {
+  #hear(source: Source, data: Uint8Array): void {
+    const { head, body } = unframe(data);
+    if (!("id" in head)) return;
+
+    // Ids can be guessed, and one rank must not read, abort or drop another's call.
+    const id = `${source.rank} ${head.id}`;
+
+    if (head.type === "request") this.#receive({ ...head, id }, body, source);
+    if (head.type === "poll") this.#answerPoll({ ...head, id }, source.replyTo);
+    if (head.type !== "taken") return;
+
+    this.#served.get(id)?.taken.abort();
+    this.#served.delete(id);
+  }
+
+  #receive(head: Extract<Head, { type: "request" }>, body: Uint8Array, source: Source): void {
     const served = this.#served.get(head.id) ?? newServed(head.isUnsafe);
     this.#served.set(head.id, served);
-    served.replyTo = replyTo || served.replyTo;
+    served.replyTo = source.replyTo ?? served.replyTo;
 
     const whole = served.request?.add(head, body);
     if (!whole) return;
 
+    const request = decode(whole);
     served.request = undefined;
-    this.#inFlight.add(this.#serve(served, head.subject, decode(whole)));
+    this.#inFlight.add(this.#serve(served, source, request));
   }
 
   #answerPoll({ id, isAborted }: Extract<Head, { type: "poll" }>, replyTo: string | undefined): void {
@@ -112,8 +135,8 @@ export class Callee {
     this.#sendReply(served);
   }
 
-  async #serve(served: Served, subject: string, request: unknown): Promise<void> {
-    const result = await this.#resultOf(served, subject, request);
+  async #serve(served: Served, source: Source, request: unknown): Promise<void> {
+    const result = await this.#resultOf(served, source, request);
     served.reply = this.#partsOf(result);
     this.#sendReply(served);
 
@@ -123,11 +146,17 @@ export class Callee {
     await sleep(this.#link.clock, CLAIM_WITHIN, taken);
     if (taken.aborted) return;
 
-    await this.#onUnclaimed?.({ request, reply: result.value, wasAborted: served.controller.signal.aborted, taken });
+    // Only a host's request is an actor's call. Another rank's could be dressed as one, to have it settled.
+    if (source.rank !== "host") return;
+
+    const wasAborted = served.controller.signal.aborted;
+    await this.#onUnclaimed?.({ subject: source.subject, request, reply: result.value, wasAborted, taken });
   }
 
-  async #resultOf(served: Served, subject: string, request: unknown): Promise<Result> {
+  async #resultOf(served: Served, { rank, subject }: Source, request: unknown): Promise<Result> {
     try {
+      if (!mayCall(rank, subject)) throw new Problem("forbidden", `A host of ${rank} may not call "${subject}".`);
+
       // A request that waited for a frozen host may have been given up on, and a person told that it never ran.
       const mayBeStale = this.#roster.check(this.#roster.host) !== "alive";
       if (this.#isDraining || mayBeStale) throw unserved(subject);

@@ -1,10 +1,11 @@
 import type { Msg } from "nats";
 import { closed, isProblem, Problem, type ProblemCode } from "../../../commands/problem.ts";
+import type { Rank } from "../../../commands/ranks.ts";
 import { type RequestOptions, unserved } from "../../bus/port.ts";
 import { Assembly, frame, Result, split, unframe } from "./frames.ts";
 import { decode, isUnheard, type Link } from "./link.ts";
 import type { Roster } from "./roster.ts";
-import { CALLS, tokensOf } from "./subjects.ts";
+import { callsTo, rankOf, ranksHeardBy, tokensOf } from "./subjects.ts";
 
 /** In ticks: how long a call is left with a silent host that is still connected, and may only be busy. */
 const PATIENCE = 30;
@@ -31,7 +32,8 @@ interface Call extends RequestOptions {
 export class Caller {
   readonly #link: Link;
   readonly #roster: Roster;
-  readonly #inbox: string;
+  /** By the rank that may answer on it. */
+  readonly #inboxes = new Map<Rank, string>();
   readonly #calls = new Map<string, Call>();
   /** How many of this process's calls each host has. */
   readonly #loads = new Map<string, number>();
@@ -40,8 +42,15 @@ export class Caller {
   constructor(link: Link, roster: Roster) {
     this.#link = link;
     this.#roster = roster;
-    this.#inbox = link.inbox(([id = "", sort], message) => this.#hear(id, sort, message));
     roster.onTick((isCounted) => this.#review(isCounted));
+
+    for (const rank of ranksHeardBy(link.rank)) {
+      const inbox = link.inbox(rank, ([id = "", sort], message) => {
+        const call = this.#calls.get(id);
+        if (call && rankOf(call.host) === rank) this.#hear(call, sort, message);
+      });
+      this.#inboxes.set(rank, inbox);
+    }
   }
 
   async request(subject: string, request: unknown, options: RequestOptions): Promise<unknown> {
@@ -98,11 +107,11 @@ export class Caller {
 
   /** Only the last part asks for an answer: if nobody gets that one, the request cannot have run. */
   #send(call: Call): void {
-    const { id, subject, parts, isUnsafe = false } = call;
+    const { id, parts, isUnsafe = false } = call;
     call.sent++;
 
     for (const [part, body] of parts.entries()) {
-      const bytes = frame({ type: "request", id, subject, isUnsafe, part, parts: parts.length }, body);
+      const bytes = frame({ type: "request", id, isUnsafe, part, parts: parts.length }, body);
       this.#publish(call, bytes, part === parts.length - 1 ? "sent" : undefined);
     }
     if (call.signal?.aborted) this.#poll(call);
@@ -114,13 +123,11 @@ export class Caller {
   }
 
   #publish({ id, host, subject }: Call, bytes: Uint8Array, sort?: "sent" | "polled"): void {
-    this.#link.publish(`${CALLS}.${host}.${tokensOf(subject)}`, bytes, sort && `${this.#inbox}.${id}.${sort}`);
+    const reply = sort && `${this.#inboxes.get(rankOf(host))}.${id}.${sort}`;
+    this.#link.publish(`${callsTo(host, this.#link.rank)}.${tokensOf(subject)}`, bytes, reply);
   }
 
-  #hear(id: string, sort: string | undefined, message: Msg): void {
-    const call = this.#calls.get(id);
-    if (!call) return;
-
+  #hear(call: Call, sort: string | undefined, message: Msg): void {
     if (isUnheard(message)) {
       if (sort === "polled") call.isCutOff = true;
       else if (--call.sent === 0) call.reject(unserved(call.subject));

@@ -1,18 +1,16 @@
-import type { Subscription } from "nats";
-import type { Reply } from "../../../commands/reply.ts";
 import { localBus } from "../../bus/local.ts";
 import type { Bus } from "../../bus/port.ts";
 import type { Cluster, ClusterOptions } from "../port.ts";
 import { Callee } from "./callee.ts";
 import { Caller } from "./caller.ts";
 import { NatsDeadLetters } from "./dead-letters.ts";
+import { Door } from "./door.ts";
 import { NatsFeed } from "./feed.ts";
-import { InFlight } from "./in-flight.ts";
 import { decode, type Link, openLink } from "./link.ts";
 import { NatsQueues } from "./queues.ts";
 import { Roster } from "./roster.ts";
 import { type JetStream, jetStreamOn } from "./stream.ts";
-import { COMMANDS, topicSubject } from "./subjects.ts";
+import { topicSubject } from "./subjects.ts";
 
 export async function openNatsCluster(url: string, options: ClusterOptions): Promise<Cluster> {
   const link = await openLink(url, options);
@@ -35,13 +33,7 @@ function clusterOn(jetStream: JetStream, roster: Roster): Cluster {
   const caller = new Caller(link, roster);
   const callee = new Callee(link, roster, handlers);
   const queues = new NatsQueues(jetStream);
-  const admitting = new InFlight();
-  let door: Subscription | undefined;
-
-  async function closeDoor(): Promise<void> {
-    if (door) await link.finish(door);
-    await admitting.ended();
-  }
+  const door = new Door(link);
 
   return {
     bus: busOn(link, roster, handlers, caller),
@@ -57,21 +49,11 @@ function clusterOn(jetStream: JetStream, roster: Roster): Cluster {
     members: () => roster.members(),
     stand: (duty) => roster.stand(duty),
     onUnclaimed: (listener) => callee.onUnclaimed(listener),
-
-    admit(listener) {
-      door = link.listen(
-        `${COMMANDS}.>`,
-        ({ subject, data, reply }) => {
-          const answer = reply ? (value: Reply): void => link.publish(reply, link.encode(value)) : undefined;
-          admitting.add(listener(subject.slice(COMMANDS.length + 1), data, answer));
-        },
-        "troupe",
-      );
-    },
+    admit: (listener) => door.open(listener),
 
     async drain(grace) {
       roster.drain();
-      await Promise.all([closeDoor(), queues.drain(), callee.drain(grace)]);
+      await Promise.all([door.close(), queues.drain(), callee.drain(grace)]);
     },
 
     async close() {

@@ -10,7 +10,7 @@ const NEWLINE = 10;
 const Part = { part: z.int().min(0), parts: z.int().min(1).max(MOST_BYTES) };
 
 const Head = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("request"), id: z.string(), subject: z.string(), isUnsafe: z.boolean(), ...Part }),
+  z.object({ type: z.literal("request"), id: z.string(), isUnsafe: z.boolean(), ...Part }),
   /** Sent every second while the caller waits. It makes up for any message that was lost. */
   z.object({ type: z.literal("poll"), id: z.string(), isAborted: z.boolean() }),
   z.object({ type: z.literal("taken"), id: z.string() }),

@@ -1,19 +1,12 @@
-import {
-  connect,
-  createInbox,
-  ErrorCode,
-  Events,
-  type Msg,
-  type NatsConnection,
-  NatsError,
-  type Subscription,
-} from "nats";
+import { connect, ErrorCode, Events, type Msg, type NatsConnection, NatsError, nuid, type Subscription } from "nats";
 import { closed, Problem } from "../../../commands/problem.ts";
+import type { Rank } from "../../../commands/ranks.ts";
 import { messageOf } from "../../../events/failure.ts";
 import type { Clock } from "../../clock/port.ts";
 import { shownAddress, unreachable } from "../../servers/address.ts";
 import type { ClusterOptions } from "../port.ts";
 import { optionsFrom } from "./address.ts";
+import { repliesTo } from "./subjects.ts";
 
 const CONNECT_TIMEOUT = 5000;
 const RECONNECT_WAIT = 250;
@@ -61,14 +54,17 @@ function whyNotConnected(url: string, error: unknown): Problem {
 /** One connection. What is published while it is down is lost, so each user of it has its own way to recover. */
 export class Link {
   readonly connection: NatsConnection;
+  readonly rank: Rank;
   readonly clock: Clock;
   readonly warn: ClusterOptions["warn"];
   readonly #url: string;
   readonly #stringify: ClusterOptions["stringify"];
   #isUp = true;
+  #wasDenied = false;
 
-  constructor(connection: NatsConnection, url: string, { clock, warn, stringify }: ClusterOptions) {
+  constructor(connection: NatsConnection, url: string, { rank = "host", clock, warn, stringify }: ClusterOptions) {
     this.connection = connection;
+    this.rank = rank;
     this.clock = clock;
     this.warn = warn;
     this.#url = url;
@@ -114,6 +110,8 @@ export class Link {
   /** Anyone on the bus can publish anything, so a message that `listener` throws on is only dropped. */
   listen(subject: string, listener: (message: Msg) => void, queue?: string): Subscription {
     const callback = (failure: NatsError | null, message: Msg): void => {
+      this.#wasDenied ||= isNatsError(failure, ErrorCode.PermissionsViolation);
+
       try {
         if (failure && !isUnheard(message)) throw failure;
         listener(message);
@@ -124,9 +122,32 @@ export class Link {
     return this.connection.subscribe(subject, { callback, queue });
   }
 
-  /** Listens on new subjects of its own, and gives their prefix. `listener` is told the tokens that follow it. */
-  inbox(listener: (tokens: string[], message: Msg) => void): string {
-    const prefix = createInbox();
+  /** Rejects if the server has turned down a subscription. Otherwise this process would only hear nothing. */
+  async checkRights(): Promise<void> {
+    await this.roundTrip();
+    if (!this.#wasDenied) return;
+
+    const remedy = `It needs the rights of the user "${this.rank}". Check TROUPE_BUS.`;
+    throw new Problem("invalid", `NATS at ${this.address} does not let this login do this process's work. ${remedy}`);
+  }
+
+  /** A new subject on which only that rank can answer this process. */
+  newInbox(from: Rank): string {
+    return `${repliesTo(this.rank, from)}.${nuid.next()}`;
+  }
+
+  /**
+   * Where a message from that rank may be answered, if anywhere. The server does not check a reply subject, so a
+   * sender could name one that only this process may publish to.
+   */
+  replyAddress(given: unknown, from: Rank): string | undefined {
+    const isInbox = typeof given === "string" && given.startsWith(`${repliesTo(from, this.rank)}.`);
+    return isInbox && /^[\w.-]+$/.test(given) ? given : undefined;
+  }
+
+  /** Listens below a new inbox, and gives it. `listener` is told the tokens that follow it. */
+  inbox(from: Rank, listener: (tokens: string[], message: Msg) => void): string {
+    const prefix = this.newInbox(from);
     this.listen(`${prefix}.>`, (message) => listener(message.subject.slice(prefix.length + 1).split("."), message));
     return prefix;
   }

@@ -28,7 +28,7 @@ export class NatsQueues implements Queues {
 
   constructor(jetStream: JetStream) {
     this.#link = jetStream.link;
-    this.#inbox = this.#link.inbox(([ticket = ""], message) => this.#hear(ticket, message));
+    this.#inbox = this.#link.inbox("host", ([ticket = ""], message) => this.#hear(ticket, message));
     this.#stream = new Stream(jetStream, {
       name: "TROUPE_WORK",
       subjects: [`${WORK}.>`],
@@ -89,7 +89,8 @@ export class NatsQueues implements Queues {
   }
 
   #deliveryOf(message: Msg, count: number): Delivery {
-    const { command, from, replyTo } = storedIn(message) as Stored;
+    const { command, from, replyTo: given } = storedIn(message) as Stored;
+    const replyTo = this.#link.replyAddress(given, "host");
 
     const reply = async (answer: Reply): Promise<boolean> => {
       if (replyTo === undefined) return false;
@@ -125,7 +126,7 @@ function storedIn(message: { data: Uint8Array } | undefined): Stored | undefined
 
   try {
     const { command = null, from, ticket, replyTo } = Object(decode(message.data));
-    return { command, from: String(from), ticket, replyTo: /^_INBOX\.[\w.-]+$/.test(replyTo) ? replyTo : undefined };
+    return { command, from: String(from), ticket, replyTo };
   } catch {
     return { command: null as never, from: "unknown" };
   }

@@ -2,11 +2,12 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import type { Subscription } from "nats";
 import { z } from "zod";
+import { mayCall, mayServe, type Rank } from "../../../commands/ranks.ts";
 import type { Cancel } from "../../clock/port.ts";
 import type { Liveness, Presence } from "../../presence/port.ts";
 import type { Member } from "../port.ts";
 import { decode, type Link } from "./link.ts";
-import { BEATS, ROLL_CALL } from "./subjects.ts";
+import { beatsOf, rankOf, ranksHeardBy, rollCallOf } from "./subjects.ts";
 
 export const TICK = 1000;
 /** In ticks. */
@@ -16,12 +17,13 @@ const FORGET_AFTER = 3600;
 const DOUBTS_ITSELF_AFTER = 4000;
 /** Of the messages between hosts, so that a later version can tell which it may call, and how. */
 const PROTOCOL = 1;
+const LAST_DATE = 8.64e15;
 
 const Beat = z.object({
-  host: z.string().regex(/^\w+$/),
+  host: z.string().regex(/^\w{1,64}$/),
   protocol: z.int(),
-  name: z.string(),
-  since: z.number(),
+  name: z.string().max(300),
+  since: z.number().min(0).max(LAST_DATE),
   state: z.enum(["serving", "draining", "gone"]),
   serves: z.array(z.string()),
   duties: z.array(z.string()),
@@ -40,7 +42,7 @@ interface Peer {
  * only after a round trip to the server. So a host that was frozen or cut off does not blame the others.
  */
 export class Roster implements Presence {
-  readonly host = randomBytes(6).toString("hex");
+  readonly host: string;
   readonly #link: Link;
   readonly #since: number;
   readonly #peers = new Map<string, Peer>();
@@ -51,32 +53,35 @@ export class Roster implements Presence {
   #ticks = 0;
   /** When the last round trip that succeeded began. */
   #confirmedAt: number;
-  #rollCalls: Subscription | undefined;
+  #rollCalls: Subscription[] | undefined;
   #isBeatDue = false;
   #cancel: Cancel | undefined;
 
   constructor(link: Link) {
+    this.host = (link.rank === "host" ? "" : `${link.rank}_`) + randomBytes(6).toString("hex");
     this.#link = link;
     this.#since = this.#confirmedAt = link.clock.now();
   }
 
   /** Learns who is there from the first host to answer, so that a short command need not wait for heartbeats. */
   async start(): Promise<void> {
-    this.#link.listen(BEATS, ({ data }) => this.#hear(Beat.parse(decode(data))));
+    const ranks = ranksHeardBy(this.#link.rank);
 
-    const answer = await this.#link.connection.request(ROLL_CALL, undefined, { timeout: TICK }).catch(() => undefined);
-    for (const beat of answer ? Beat.array().parse(decode(answer.data)) : []) {
-      if (!this.#peers.has(beat.host)) this.#hear(beat);
+    // A lower rank hears its own heartbeats too, so that one of it can answer a roll call for all.
+    for (const rank of new Set([...ranks, this.#link.rank])) {
+      this.#link.listen(beatsOf(rank), ({ data }) => this.#hear(Beat.parse(decode(data)), rank));
     }
+    await this.#link.checkRights();
+
+    const isAnswered = await this.#callRoll("host");
+    if (!isAnswered) await Promise.all(ranks.filter((rank) => rank !== "host").map((rank) => this.#callRoll(rank)));
     this.#scheduleTick();
   }
 
   announce(): void {
-    this.#rollCalls ??= this.#link.listen(ROLL_CALL, ({ reply }) => {
-      // A newcomer that missed a goodbye would wait for that host before it touched its runs.
-      const gone = [...this.#peers.values()].flatMap(({ beat }) => (beat?.state === "gone" ? beat : []));
-      if (reply) this.#link.publish(reply, this.#link.encode([...this.#liveBeats(), ...gone]));
-    });
+    this.#rollCalls ??= ranksHeardBy(this.#link.rank).map((rank) =>
+      this.#link.listen(rollCallOf(this.#link.rank, rank), ({ reply }) => this.#answerRoll(reply, rank)),
+    );
     this.#beatSoon();
   }
 
@@ -146,13 +151,42 @@ export class Roster implements Presence {
   close(): void {
     this.#state = "gone";
     this.#cancel?.();
-    this.#rollCalls?.unsubscribe();
+    for (const subscription of this.#rollCalls ?? []) subscription.unsubscribe();
     this.#beat();
   }
 
-  #hear(beat: Beat): void {
-    if (beat.host === this.host) return;
-    this.#peers.set(beat.host, { beat, serves: new Set(beat.serves), heardAt: this.#ticks });
+  /** Whether anyone answered. */
+  async #callRoll(rank: Rank): Promise<boolean> {
+    const link = this.#link;
+    const options = { timeout: TICK, noMux: true, reply: link.newInbox(rank) };
+
+    const beats = await link.connection
+      .request(rollCallOf(rank, link.rank), undefined, options)
+      .then(({ data }) => Beat.array().parse(decode(data)))
+      .catch(() => undefined);
+
+    for (const beat of beats ?? []) if (!this.#peers.has(beat.host)) this.#hear(beat, rank);
+    return beats !== undefined;
+  }
+
+  #answerRoll(reply: string | undefined, asker: Rank): void {
+    const replyTo = this.#link.replyAddress(reply, asker);
+
+    // A newcomer that missed a goodbye would wait for that host before it touched its runs.
+    const gone = [...this.#peers.values()].flatMap(({ beat }) => (beat?.state === "gone" ? beat : []));
+    if (replyTo) this.#link.publish(replyTo, this.#link.encode([...this.#liveBeats(), ...gone]));
+  }
+
+  /** A lower rank speaks only for itself, stands for no duty, and serves only what is its to serve. */
+  #hear(given: Beat, speaker: Rank): void {
+    const rank = rankOf(given.host);
+    if (given.host === this.host || (speaker !== "host" && speaker !== rank)) return;
+
+    const serves = given.serves.filter((subject) => mayServe(rank, subject));
+    const beat = { ...given, serves, duties: rank === "host" ? given.duties : [] };
+    const callable = serves.filter((subject) => mayCall(this.#link.rank, subject));
+
+    this.#peers.set(beat.host, { beat, serves: new Set(callable), heardAt: this.#ticks });
   }
 
   #ownBeat(): Beat {
@@ -178,7 +212,7 @@ export class Roster implements Presence {
 
   #beat(): void {
     this.#isBeatDue = false;
-    if (this.#rollCalls) this.#link.publish(BEATS, this.#link.encode(this.#ownBeat()));
+    if (this.#rollCalls) this.#link.publish(beatsOf(this.#link.rank), this.#link.encode(this.#ownBeat()));
   }
 
   #beatSoon(): void {

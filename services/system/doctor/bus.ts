@@ -39,6 +39,7 @@ export async function examineBus(
       scrub,
       drives: "none",
       share: shareOf([], project),
+      rank: "host",
       sender: undefined,
       meter: new Meter({ ...world, project, logger, scrub }),
     };

@@ -13,7 +13,7 @@ const program = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"]
 
 export const hasNats = program !== undefined;
 
-export async function startNats(flags = ["--jetstream"]) {
+export async function startNats(flags = ["--jetstream"], env: NodeJS.ProcessEnv = {}) {
   const dir = mkdtempSync(join(tmpdir(), "troupe-nats-"));
   const port = await freePort();
   let running: ChildProcess | undefined;
@@ -21,7 +21,7 @@ export async function startNats(flags = ["--jetstream"]) {
 
   async function start() {
     const address = ["--addr", "127.0.0.1", "--port", String(port), "--store_dir", dir];
-    const child = spawn(program as string, [...address, ...flags], { stdio: ["ignore", "ignore", "pipe"] });
+    const child = spawn(program as string, [...address, ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
     running = child;
 
     await new Promise<void>((resolve, reject) => {

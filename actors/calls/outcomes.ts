@@ -14,7 +14,9 @@ export function onScreened<Own>(caller: Caller<Own>, call: string, outcome: Outc
 
   const { mustAsk } = caller.calls.get(call) as Call;
   const screening = outcome.value as Screening;
-  if ("approved" in screening && !mustAsk) return [{ type: "approval.waived", data: { call, ...screening } }];
+
+  // `call` comes last, so that a tool's host cannot waive another call than the one that it was asked about.
+  if ("approved" in screening && !mustAsk) return [{ type: "approval.waived", data: { ...screening, call } }];
 
   const { reason = "", scope, expires } = "approved" in screening ? {} : screening;
   const terms = mustAsk ? { reason: mustAsk } : { reason, scope };

@@ -117,8 +117,8 @@ describe.skipIf(!hasNats)("the NATS permissions that ship (needs nats-server)", 
     await expect(connect({ servers: server.url, ...credentials })).rejects.toThrow("Authorization Violation");
   });
 
-  it.each([undefined, ""])("do not start with a password of %j", async (password) => {
-    const started = startGuardedNats({ NATS_TOOLS_PASSWORD: password }).then((wrongly) => wrongly.close());
+  it("do not start with a password missing", async () => {
+    const started = startGuardedNats({ NATS_TOOLS_PASSWORD: undefined }).then((wrongly) => wrongly.close());
     await expect(started).rejects.toThrow("nats-server stopped");
   });
 

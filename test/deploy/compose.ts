@@ -45,7 +45,7 @@ export const SECRETS = Object.fromEntries(
 );
 
 /** Only `SECRETS` and `variables` are filled in: this machine's environment and `.env` are not. */
-export function configOf(files: string[], variables: Record<string, string | undefined> = {}): Config {
+export function configOf(files: string[], variables: Record<string, string> = {}): Config {
   const sources = ["--env-file", "/dev/null", ...files.flatMap((file) => ["--file", file])];
   const args = [...prefix, ...sources, "config", "--format", "json"];
 

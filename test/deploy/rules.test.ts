@@ -151,7 +151,7 @@ describe.skipIf(!hasCompose)("the compose file's variables (needs docker-compose
   const files = ["docker-compose.yml"];
 
   test.each(Object.keys(SECRETS))("has no default for %s, and says how to make it", (name) => {
-    expect(() => configOf(files, { [name]: undefined })).toThrow(new RegExp(`${name}.*docs/deployment.md`));
+    expect(() => configOf(files, { [name]: "" })).toThrow(new RegExp(`${name}.*docs/deployment.md`));
   });
 
   test("are all made by the command in the manual", () => {

@@ -174,8 +174,8 @@ describe.skipIf(!hasNats)("roles on the bus (needs nats-server)", () => {
   });
 });
 
-describe.skipIf(!hasNats)("a host of tools under its own login (needs nats-server)", () => {
-  it("is found with no other host running, as a crawler is, and takes no commands", async () => {
+describe.skipIf(!hasNats)("a host with no log, under its own login (needs nats-server)", () => {
+  it("is found with no other host running, and takes no commands", async () => {
     const { host, as } = await guarded();
     const lower = await Promise.all([host(["tools"], "tools"), host(["crawler"], "crawler")]);
     await expect((await as("host")).ask("troupe.cmd.run.approve", { to: "r" })).rejects.toThrow("503");
@@ -184,6 +184,14 @@ describe.skipIf(!hasNats)("a host of tools under its own login (needs nats-serve
     expect(cluster?.members().map(({ host: id }) => id)).toEqual(
       expect.arrayContaining(lower.map(({ presence }) => presence.host)),
     );
+  });
+
+  it("answers a host's call when it is a crawler", async () => {
+    const { host } = await guarded();
+    const [{ bus }, crawler] = await Promise.all([host(["agent"], "host"), host(["crawler"], "crawler")]);
+    crawler.bus.serve("crawler:echo", async (request) => request);
+
+    await eventually(async () => expect(await bus.request("crawler:echo", "page")).toBe("page"));
   });
 
   it('learns of an earlier "always"', async () => {

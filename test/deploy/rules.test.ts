@@ -161,6 +161,7 @@ describe.skipIf(!hasCompose)("the compose file's variables (needs docker-compose
 
     const made = parseEnv(readFileSync(join(dir, ".env"), "utf8"));
     expect(Object.keys(made).sort()).toEqual(Object.keys(SECRETS).sort());
+    for (const secret of Object.values(made)) expect(secret).toMatch(/^t[0-9a-f]{48}$/);
     expect(new Set(Object.values(made)).size).toBe(Object.keys(SECRETS).length);
   });
 

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { createClient } from "../../services/client/index.ts";
 import { hasNats } from "../support/servers/nats.ts";
 import { hasPostgres } from "../support/servers/postgres.ts";
-import { configOf, hasCompose, hostsOf, SECRETS, type Service, VARIANTS } from "./compose.ts";
+import { configOf, hasCompose, ownServicesOf, SECRETS, type Service, VARIANTS } from "./compose.ts";
 import { containerFor, startServers } from "./stand-in.ts";
 
 const canRun = hasCompose && hasNats && hasPostgres;
@@ -24,15 +25,16 @@ describe.skipIf(!canRun)("the compose services (needs docker-compose, nats-serve
     }
 
     const hosts = Object.fromEntries(
-      await Promise.all(hostsOf(config).map(async ([name, service]) => [name, await up(service)] as const)),
+      await Promise.all(ownServicesOf(config).map(async ([name, service]) => [name, await up(service)] as const)),
     );
-    const { orchestration, tools } = hosts;
+    const { orchestration, tools, gateway } = hosts;
 
     const asked = await orchestration?.exec("run", "--workflow", "refund", "--input", '{"order":"9"}', "--id", "r9");
     expect(asked).toMatchObject({ status: 3 });
 
-    const approved = await orchestration?.exec("approve", "r9");
-    expect(approved).toMatchObject({ status: 0, stdout: "Your refund of $9.00 is on its way.\n" });
+    const run = createClient({ url: gateway.url, token: SECRETS.TROUPE_TOKEN }).run("r9");
+    await run.approve();
+    expect(await run.result()).toMatchObject({ status: "completed", output: "Your refund of $9.00 is on its way." });
 
     const ledger = readFileSync(join(tools?.dir ?? "", "refunds.jsonl"), "utf8");
     expect(JSON.parse(ledger)).toMatchObject({ order: "9", cents: 900 });

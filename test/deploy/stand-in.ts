@@ -65,6 +65,7 @@ export async function containerFor(service: Service, servers: Addresses) {
 
   function remapped(text: string): string {
     if (text === ownPort) return port;
+    if (text === "0.0.0.0") return "127.0.0.1";
     return text.replace(/(?<=\/\/|@)[\w.]+:\d+(?=[/?]|$)/, (address) => {
       const here = addresses.get(address);
       if (here === undefined) throw new Error(`Nothing stands in for ${address}.`);
@@ -77,6 +78,7 @@ export async function containerFor(service: Service, servers: Addresses) {
 
   return {
     dir,
+    url: `http://127.0.0.1:${port}`,
     start: () => troupe(service.command.map(remapped)),
     /** As `docker compose exec SERVICE troupe …` would. */
     exec: (...args: string[]) => troupe(args).ended,

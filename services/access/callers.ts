@@ -17,6 +17,7 @@ export class Callers {
   constructor({ keyring, log }: { keyring: Keyring; log: Log }, adminToken: string) {
     this.#keyring = keyring;
     this.#adminHash = hashOf(adminToken);
+    setMaxListeners(0, this.#admin.revoked);
     this.close = log.watch(({ stream }) => void (stream === KEYRING && this.#review()));
   }
 

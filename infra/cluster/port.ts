@@ -118,6 +118,8 @@ export interface Queues {
   put(queue: string, parcel: Parcel, onReply?: (reply: Reply) => void): Promise<Ticket>;
   /** The newest parcel that waits in a queue for this addressee. */
   peek(queue: string, to: string): Promise<Parcel | undefined>;
+  /** How many parcels each queue holds, of those that hold any. */
+  depths(): Promise<Map<string, number>>;
   /** Takes parcels out of every queue. Their senders are not told. */
   remove(isChosen: (parcel: Parcel) => boolean): Promise<void>;
   /** Works until the host drains. Call the result when room has come free. */

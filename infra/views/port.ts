@@ -34,6 +34,7 @@ export interface Test {
   atLeast?: number;
   atMost?: number;
   contains?: string;
+  isSet?: true;
 }
 
 export interface Query<Shape> {

@@ -101,9 +101,10 @@ function condition(table: TableShape, column: string, test: unknown, bind: (valu
     : `${key} = ${indexed(value, type)} AND ${name} = ${value}`;
 }
 
-function bounds(column: string, { atLeast, atMost, contains }: Test, bind: (value: unknown) => string): string {
+function bounds(column: string, { atLeast, atMost, contains, isSet }: Test, bind: (value: unknown) => string): string {
   return [
     "true",
+    ...(isSet ? [`${column} IS NOT NULL`] : []),
     ...(atLeast === undefined ? [] : [`${column} >= ${bind(atLeast)}`]),
     ...(atMost === undefined ? [] : [`${column} <= ${bind(atMost)}`]),
     ...(contains === undefined ? [] : [`strpos(lower(${column}), lower(${bind(contains)} COLLATE "C")) > 0`]),

@@ -39,8 +39,9 @@ export function rowOf({ columns }: TableShape, values: unknown[]): Row {
 function conditions(column: string, test: unknown, bind: Bind): string[] {
   if (typeof test !== "object" || test === null) return [`${column} IS ${bind(test)}`];
 
-  const { atLeast, atMost, contains }: Test = test;
+  const { atLeast, atMost, contains, isSet }: Test = test;
   return [
+    ...(isSet ? [`${column} IS NOT NULL`] : []),
     ...(atLeast === undefined ? [] : [`${column} >= ${bind(atLeast)}`]),
     ...(atMost === undefined ? [] : [`${column} <= ${bind(atMost)}`]),
     ...(contains === undefined ? [] : [`instr(lower(${column}), lower(${bind(contains)})) > 0`]),

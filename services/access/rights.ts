@@ -10,7 +10,7 @@ export interface Caller {
 }
 
 /** The roles that hold for the runs of one agent or workflow. With none named, those that hold for everything. */
-export function rolesOver({ grants }: Caller, agent?: string): Role[] {
+export function rolesOver({ grants }: Pick<Caller, "grants">, agent?: string): Role[] {
   return grants.filter(({ agents }) => !agents || agents.some((name) => name === agent)).map(({ role }) => role);
 }
 

@@ -1,6 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
-import type { Effort } from "../../infra/views/port.ts";
+import type { Cell, Effort } from "../../infra/views/port.ts";
 import type { Project } from "../project/project.ts";
 import { CORE } from "../projections/core.ts";
 import { dropDrafts } from "../projections/drafts.ts";
@@ -10,6 +10,7 @@ import type { Indexer } from "../search/indexer.ts";
 import type { PluginView } from "./plugin-view.ts";
 import type { SqlRows } from "./sql.ts";
 import type { Stats, StatsQuery } from "./stats.ts";
+import type { Bucket, Span } from "./trends.ts";
 
 export type { RunQuery } from "../runs/listing.ts";
 export type { SqlRow, SqlRows } from "./sql.ts";
@@ -49,12 +50,15 @@ export class Analytics {
   }
 
   async stats(query: StatsQuery): Promise<Stats[]> {
-    const { projector, views, clock } = this.#parts;
-    const [{ statsOf, statsSql }, { LIMITS }] = await Promise.all([import("./stats.ts"), import("./sql.ts")]);
-    const { text, values } = statsSql(query, clock.now());
+    const { statsOf, statsSql } = await import("./stats.ts");
+    const { text, values } = statsSql(query, this.#parts.clock.now());
 
-    await projector.catchUp();
-    return (await views.query(text, values, { ...LIMITS, milliseconds: STATS_TIME })).rows.map(statsOf);
+    return (await this.#survey(text, values)).map(statsOf);
+  }
+
+  async trends(span: Span): Promise<Bucket[]> {
+    const { text, read } = (await import("./trends.ts")).trendsOver(span, this.#parts.clock.now());
+    return read(await this.#survey(text, []));
   }
 
   /** With no text, it lists the tables and their columns. */
@@ -115,6 +119,14 @@ export class Analytics {
 
   async close(): Promise<void> {
     for (const view of (await this.#loaded) ?? []) await view.close();
+  }
+
+  async #survey(text: string, values: Cell[]): Promise<Cell[][]> {
+    const { projector, views } = this.#parts;
+    const { LIMITS } = await import("./sql.ts");
+
+    await projector.catchUp();
+    return (await views.query(text, values, { ...LIMITS, milliseconds: STATS_TIME })).rows;
   }
 
   async #pluginViews(): Promise<PluginView[]> {

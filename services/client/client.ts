@@ -3,10 +3,16 @@ import type { SearchResult } from "../../commands/knowledge.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Accepted } from "../../commands/reply.ts";
 import type { Envelope } from "../../events/envelope.ts";
+import type { Memory } from "../../events/memory.ts";
 import type { IssuedToken, Token } from "../access/keyring.ts";
 import type { Stats, StatsQuery } from "../analytics/stats.ts";
+import type { Bucket, Span } from "../analytics/trends.ts";
+import type { Vitals } from "../doctor/vitals.ts";
+import type { LineFlaw, WorkflowSource } from "../editing/workflow-files.ts";
+import type { ToolList } from "../gateway/routes/editing.ts";
 import type { Catalogue } from "../gateway/routes/project.ts";
 import type { Identity } from "../gateway/routes/tokens.ts";
+import type { Chart } from "../history/charts.ts";
 import type { BaseSummary, DocumentStatus } from "../knowledge/bases.ts";
 import type { RunQuery } from "../runs/listing.ts";
 import type { Period } from "../runs/period.ts";
@@ -67,6 +73,11 @@ export class Client {
     return this.#connection.json("api/runs", { query: withDates(query) });
   }
 
+  /** The runs in which anything waits for a person, oldest first. */
+  inbox(query: { limit?: number } = {}): Promise<RunSummary[]> {
+    return this.#connection.json("api/inbox", { query });
+  }
+
   /** The events of every run that the token may see. */
   events(options: FeedOptions = {}): AsyncIterable<Envelope> {
     return eventsIn(this.updates(options));
@@ -93,6 +104,46 @@ export class Client {
 
   documents(base: string): Promise<DocumentStatus[]> {
     return this.#connection.json(`api/knowledge/${encodeURIComponent(base)}`);
+  }
+
+  lessons(query: { subject?: string; limit?: number } = {}): Promise<Memory[]> {
+    return this.#connection.json("api/lessons", { query });
+  }
+
+  removeLesson(id: string, query: { subject?: string } = {}): Promise<void> {
+    return this.#connection.once(`api/lessons/${encodeURIComponent(id)}`, { method: "DELETE", query });
+  }
+
+  tools(): Promise<ToolList> {
+    return this.#connection.json("api/tools");
+  }
+
+  workflow(name: string): Promise<WorkflowSource> {
+    return this.#connection.json(`api/workflows/${encodeURIComponent(name)}`);
+  }
+
+  checkWorkflow(name: string, text: string): Promise<LineFlaw[]> {
+    return this.#connection.json(`api/workflows/${encodeURIComponent(name)}/check`, { method: "POST", body: { text } });
+  }
+
+  /** Give the `revision` that was read, or none for a new workflow. */
+  saveWorkflow(name: string, text: string, revision?: string): Promise<WorkflowSource> {
+    return this.#connection.once(`api/workflows/${encodeURIComponent(name)}`, {
+      method: "PUT",
+      body: { text, revision },
+    });
+  }
+
+  chart(kind: string): Promise<Chart> {
+    return this.#connection.json(`api/charts/${encodeURIComponent(kind)}`);
+  }
+
+  vitals(): Promise<Vitals> {
+    return this.#connection.json("api/vitals");
+  }
+
+  trends(span?: Span): Promise<Bucket[]> {
+    return this.#connection.json("api/trends", { query: { span } });
   }
 
   catalogue(): Promise<Catalogue> {

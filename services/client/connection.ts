@@ -18,7 +18,7 @@ export interface ClientOptions {
 }
 
 export interface Ask {
-  method?: "POST" | "DELETE";
+  method?: "POST" | "PUT" | "DELETE";
   query?: Record<string, string | number | Date | undefined>;
   body?: object;
   signal?: AbortSignal | undefined;

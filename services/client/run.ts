@@ -1,6 +1,9 @@
 import type { Accepted } from "../../commands/reply.ts";
 import { idOf } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
+import type { Moment } from "../history/moment.ts";
+import type { Outline } from "../history/outline.ts";
+import type { LogLine } from "../logging/logbook.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { type DataOf, send } from "./commands.ts";
 import type { Connection } from "./connection.ts";
@@ -48,6 +51,20 @@ export class RemoteRun {
   /** The same, with replies as they are written, and the state of the connection. */
   updates(options: FeedOptions = {}): AsyncIterable<Update> {
     return feed(this.#connection, this.id, options);
+  }
+
+  /** Event `at`, counted from 1, with its actor's state and the request that its model had been sent. */
+  moment(at: number, options: { signal?: AbortSignal } = {}): Promise<Moment> {
+    return this.#connection.json(`${this.#path}/moment`, { query: { at }, ...options });
+  }
+
+  outline(): Promise<Outline> {
+    return this.#connection.json(`${this.#path}/outline`);
+  }
+
+  /** What the gateway's own process has lately logged about it. */
+  logs(): Promise<LogLine[]> {
+    return this.#connection.json(`${this.#path}/logs`);
   }
 
   /** `request` may be left out when only one is open. */

@@ -28,7 +28,7 @@ export interface Route<
 > {
   /** Its `operationId`. */
   name: string;
-  method: "GET" | "POST" | "DELETE";
+  method: "GET" | "POST" | "PUT" | "DELETE";
   path: string;
   summary: string;
   audience: Who;

@@ -1,27 +1,26 @@
 // What a run did, in the terms by which runs are compared and judged.
 
+import { z } from "zod";
 import { idOf, pathOf } from "../../events/address.ts";
 import type { AgentEvent } from "../../events/agent.ts";
-import { canonical, type Json } from "../../events/json.ts";
-import { type Ending, isEnding } from "../../events/run.ts";
+import { canonical, Json } from "../../events/json.ts";
+import { Ending, isEnding } from "../../events/run.ts";
 import type { History } from "./history.ts";
 import { movesIn, type Readers } from "./moves.ts";
 import { toolCallsEndedBy } from "./tool-calls.ts";
 
-export interface Outline {
-  id: string;
-  status: Ending["status"] | "unfinished";
-  output: Json;
-  error: string | null;
-  /** Its replies and calls, child by child, so that the order in which parallel work ended makes no difference. */
-  path: string[];
-  /** In the order that they ended, whether or not they were allowed. */
-  calls: { tool: string; input: Json }[];
-  /** These three include what a fork copied. `cost` is null if the price of any reply is unknown. */
-  tokens: { input: number; output: number };
-  cost: number | null;
-  milliseconds: number;
-}
+export const Outline = z.object({
+  id: z.string(),
+  status: z.enum([...Ending.shape.status.options, "unfinished"]),
+  output: Json,
+  error: z.string().nullable(),
+  path: z.array(z.string()).describe("Its replies and calls, child by child, whatever order parallel work ended in."),
+  calls: z.array(z.object({ tool: z.string(), input: Json })).describe("In the order that they ended, allowed or not."),
+  tokens: z.object({ input: z.number(), output: z.number() }).describe("As cost and time, with what a fork copied."),
+  cost: z.number().nullable().describe("Null if the price of any reply is unknown."),
+  milliseconds: z.number(),
+});
+export type Outline = z.infer<typeof Outline>;
 
 export function outlineOf(history: History, readers: Readers): Outline {
   const steps = new Map<string, string[]>();

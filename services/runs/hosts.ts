@@ -1,4 +1,5 @@
 // What a run in a cluster waits for when no host can do its next piece of work.
+import { z } from "zod";
 import { INSTALL_TOOL, PLUGIN_TOOLS } from "../../commands/generator.ts";
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
@@ -6,6 +7,7 @@ import { toolSubject } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { idOf } from "../../events/address.ts";
 import type { Bus } from "../../infra/bus/port.ts";
+import type { Cluster } from "../../infra/cluster/port.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { ActorRow } from "../projections/actors.ts";
 import type { Wait } from "./waits.ts";
@@ -43,4 +45,24 @@ export function hostWait(stream: string, needs: string): Wait {
 export function hostedBy(subjects: string[]): string[] {
   const parts = subjects.filter((subject) => /^(actor|provider|tool|crawler):/.test(subject)).map(hostFor);
   return [...new Set(parts)].filter((part) => !["provider", "debate", "undo"].includes(part));
+}
+
+export const HostLine = z.object({
+  host: z.string(),
+  name: z.string().describe("Its machine and process."),
+  status: z.enum(["ready", "draining"]),
+  since: z.string(),
+  leads: z.array(z.string()),
+  actors: z.array(z.string()),
+});
+
+export function hostsIn(cluster: Cluster): z.infer<typeof HostLine>[] {
+  return cluster.members().map(({ host, name, since, isDraining, serves, leads }) => ({
+    host,
+    name,
+    status: isDraining ? "draining" : "ready",
+    since: new Date(since).toISOString(),
+    leads,
+    actors: hostedBy(serves),
+  }));
 }

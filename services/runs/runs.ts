@@ -18,9 +18,10 @@ import { queuedRun, refusedStart } from "./queued.ts";
 import type { Requests } from "./requests.ts";
 import { checkSameLog } from "./same-log.ts";
 import { type Activity, hasEnded, type RunSummary, summarise, type Work } from "./summary.ts";
-import { pauseWait, requestWait, type Wait } from "./waits.ts";
+import { needsPerson, pauseWait, requestWait, type Wait } from "./waits.ts";
 
 const MOST_SUGGESTED = 100;
+const MOST_ASKING = 2000;
 /** How many runs are summarised at once. */
 const PAGE = 200;
 
@@ -86,6 +87,29 @@ export class Runs {
       after = rows.at(-1);
     }
     return listed.slice(0, limit);
+  }
+
+  /** The runs in whose trees anything waits for a person, oldest first. The pause of a chat does not count. */
+  async asking(limit: number, isShown: (stream: string) => Promise<boolean>): Promise<RunSummary[]> {
+    await this.#views.catchUp();
+
+    const rows = await Promise.all(
+      [
+        { status: "waiting", open_requests: { atLeast: 1 } },
+        { status: "cancelling", open_requests: { atLeast: 1 } },
+        { status: "waiting", shortfall: { isSet: true as const } },
+      ].map((where) => this.#views.select(RUNS, { where, orderBy: "position", limit: MOST_ASKING })),
+    );
+
+    const tops = new Set<string>();
+    for (const row of rows.flat().sort((a, b) => a.started_at - b.started_at)) {
+      // A run that one of the project's own actors started is the top of its tree.
+      const top = row.root.includes(":") ? row.id.split("/", 2).join("/") : row.root;
+      if (row.kind !== "conversation" && tops.size < limit && (await isShown(top))) tops.add(top);
+    }
+
+    const summaries = await this.#summaries([...tops].map((id) => ({ id })));
+    return summaries.filter(({ waiting }) => waiting.some(needsPerson));
   }
 
   async summary(stream: string): Promise<RunSummary> {
@@ -175,7 +199,7 @@ export class Runs {
   }
 
   /** A run may be erased while it is being listed. */
-  async #summaries(rows: RunRow[]): Promise<RunSummary[]> {
+  async #summaries(rows: Pick<RunRow, "id">[]): Promise<RunSummary[]> {
     const unlessGone = (error: unknown): Promise<[]> | [] =>
       isProblem(error, "not_found") ? [] : Promise.reject(error);
     return (await Promise.all(rows.map(({ id }) => this.#summary(id).catch(unlessGone)))).flat();

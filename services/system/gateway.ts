@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
@@ -6,11 +8,13 @@ import { messageOf } from "../../events/failure.ts";
 import { Callers } from "../access/callers.ts";
 import { newToken } from "../access/keyring.ts";
 import { Warden } from "../access/warden.ts";
+import { WorkflowFiles } from "../editing/workflow-files.ts";
 import { gatewayApp } from "../gateway/app.ts";
 import { Hub } from "../gateway/feed/hub.ts";
 import { json, responseTo } from "../gateway/http/failures.ts";
 import { type Handler, listen, type Place } from "../gateway/http/listener.ts";
 import { isLoopback } from "../gateway/http/origins.ts";
+import { Logbook } from "../logging/logbook.ts";
 import { loadSettings } from "../project/settings.ts";
 import type { InnerOptions } from "./base.ts";
 import { type Host, openHost } from "./host.ts";
@@ -57,8 +61,10 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   let host: Host | undefined;
 
   try {
-    host = await openHost(options);
-    const app = await appOn(host, token, { rate, allowedHosts: allowHost.map((name) => name.toLowerCase()) });
+    const logbook = new Logbook();
+    host = await openHost({ ...options, logCopy: logbook });
+
+    const app = await appOn(host, logbook, token, { rate, allowedHosts: allowHost.map((name) => name.toLowerCase()) });
     const { base, drain } = host;
     handle = app.handle;
 
@@ -80,6 +86,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 
 async function appOn(
   { services, troubles, metrics }: Host,
+  logbook: Logbook,
   adminToken: string,
   rules: { rate: number; allowedHosts: string[] },
 ): Promise<{ handle: Handler; close(): void }> {
@@ -88,7 +95,16 @@ async function appOn(
   const hub = new Hub(services, await services.log.head());
   const callers = new Callers(services, adminToken);
   const closing = new AbortController();
-  const parts = { ...services, hub, troubles, metrics, warden: new Warden(services.runs) };
+  const parts = {
+    ...services,
+    hub,
+    troubles,
+    metrics,
+    logbook,
+    warden: new Warden(services.runs),
+    workflowFiles: new WorkflowFiles(services),
+    pageDir: join(createRequire(import.meta.url).resolve("troupe/package.json"), "../dist/dashboard"),
+  };
 
   return {
     handle: gatewayApp(parts, { ...rules, callers, closing: closing.signal }),

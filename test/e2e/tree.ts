@@ -1,5 +1,5 @@
 import { treeLines } from "../../services/cli/progress/lines.ts";
-import { Tree } from "../../services/cli/progress/tree.ts";
+import { Tree } from "../../services/progress/tree.ts";
 import type { Run } from "../../services/runs/run.ts";
 import { history } from "../support/troupe.ts";
 

@@ -64,6 +64,16 @@ export class NatsQueues implements Queues {
     return storedIn(await this.#stream.get({ last_by_subj: subjectOf(queue, to) }));
   }
 
+  async depths(): Promise<Map<string, number>> {
+    const depths = new Map<string, number>();
+
+    for (const [subject, count] of Object.entries((await this.#stream.info(`${WORK}.>`))?.state.subjects ?? {})) {
+      const [queue = ""] = subject.slice(WORK.length + 1).split(".");
+      depths.set(queue, (depths.get(queue) ?? 0) + count);
+    }
+    return depths;
+  }
+
   async remove(isChosen: (parcel: Parcel) => boolean): Promise<void> {
     for await (const message of this.#stream.messages(`${WORK}.>`)) {
       if (isChosen(storedIn(message) as Stored)) await this.#stream.remove(message.seq);

@@ -52,8 +52,10 @@ export class Stream {
     this.#config = config;
   }
 
-  info(): Promise<StreamInfo | undefined> {
-    return this.#ask(({ manager }) => manager.streams.info(this.name).catch(unless(NO_STREAM)));
+  /** With a filter, it also counts the messages of each subject that fits. */
+  info(filter?: string): Promise<StreamInfo | undefined> {
+    const options = filter === undefined ? undefined : { subjects_filter: filter };
+    return this.#ask(({ manager }) => manager.streams.info(this.name, options).catch(unless(NO_STREAM)));
   }
 
   async ensure(description?: string): Promise<StreamInfo> {

@@ -5,11 +5,12 @@ import type { Cell } from "../../../infra/views/port.ts";
 import type { RunQuery, SqlRow, Stats, StatsQuery } from "../../analytics/analytics.ts";
 import type { RunSummary } from "../../runs/summary.ts";
 import { openTroupe, type Troupe } from "../../system/troupe.ts";
+import { clip } from "../../text/clip.ts";
+import { costText, localTime } from "../../text/figures.ts";
 import { exposeDotenv } from "../process.ts";
 import { read } from "../read-only.ts";
 import { printCsv } from "../terminal/csv.ts";
-import { costText, localTime } from "../terminal/figures.ts";
-import { clip, EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
+import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 import { printTable } from "../terminal/table.ts";
 
 const RUNS_LISTED = 20;

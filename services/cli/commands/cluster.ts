@@ -3,10 +3,10 @@ import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import type { Cluster, DeadLetter } from "../../../infra/cluster/port.ts";
 import type { Sender } from "../../cluster/sender.ts";
-import { hostedBy } from "../../runs/hosts.ts";
+import { hostsIn } from "../../runs/hosts.ts";
 import { closeBase, openBase } from "../../system/base.ts";
+import { localTime } from "../../text/figures.ts";
 import { exposeDotenv } from "../process.ts";
-import { localTime } from "../terminal/figures.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
 import { table } from "../terminal/table.ts";
 import { describe } from "./send.ts";
@@ -22,15 +22,7 @@ interface DeadLetterOptions extends Options {
 
 export function hosts({ json }: Options): Promise<number> {
   return onBus({ skipsDefinitions: true }, async (cluster) => {
-    const found = cluster.members().map(({ host, name, since, isDraining, serves, leads }) => ({
-      host,
-      name,
-      status: isDraining ? "draining" : "ready",
-      since: new Date(since).toISOString(),
-      leads,
-      actors: hostedBy(serves),
-    }));
-
+    const found = hostsIn(cluster);
     const rows = found.map(({ host, name, status, since, leads, actors }) => {
       return [host, name, status, localTime(since).slice(0, 16), leads.join(","), actors.join(",")];
     });

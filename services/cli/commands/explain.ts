@@ -3,13 +3,14 @@ import { formatDuration } from "../../../events/duration.ts";
 import { asText, canonical } from "../../../events/json.ts";
 import type { Outline } from "../../history/outline.ts";
 import type { Link } from "../../history/why.ts";
+import { callLabel } from "../../progress/labels.ts";
+import { clip } from "../../text/clip.ts";
+import { costText } from "../../text/figures.ts";
 import { printable } from "../../text/terminal.ts";
-import { callLabel } from "../progress/labels.ts";
 import { read } from "../read-only.ts";
 import { lineChanges, wordChanges } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { costText } from "../terminal/figures.ts";
-import { clip, EXIT, print, printJson, printPainted } from "../terminal/output.ts";
+import { EXIT, print, printJson, printPainted } from "../terminal/output.ts";
 import { table, width } from "../terminal/table.ts";
 
 interface Options {

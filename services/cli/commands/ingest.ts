@@ -5,10 +5,10 @@ import type { KnowledgeBase, SyncOptions } from "../../knowledge/handle.ts";
 import { isSite } from "../../knowledge/intake.ts";
 import type { IngestReport } from "../../knowledge/report.ts";
 import { openTroupe } from "../../system/troupe.ts";
+import { costText } from "../../text/figures.ts";
 import { interruption, userName } from "../process.ts";
 import { openBar } from "../progress/bar.ts";
 import { read } from "../read-only.ts";
-import { costText } from "../terminal/figures.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 
 const MOST_NAMED = 20;

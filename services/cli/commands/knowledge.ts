@@ -1,7 +1,7 @@
 // The commands that only look at knowledge bases.
 import type { SearchResult } from "../../../commands/knowledge.ts";
+import { localTime } from "../../text/figures.ts";
 import { read } from "../read-only.ts";
-import { localTime } from "../terminal/figures.ts";
 import { EXIT, isStillRead, print, printJson, say, shellWord } from "../terminal/output.ts";
 import { printTable } from "../terminal/table.ts";
 

@@ -9,8 +9,9 @@ import { Catalogue } from "../../mcp/catalogue.ts";
 import { mcpServer } from "../../mcp/server.ts";
 import { createServices } from "../../system/services.ts";
 import { Troupe } from "../../system/troupe.ts";
+import { clip } from "../../text/clip.ts";
 import { exposeDotenv, interruption } from "../process.ts";
-import { clip, EXIT, printJson, say } from "../terminal/output.ts";
+import { EXIT, printJson, say } from "../terminal/output.ts";
 
 interface Options {
   dir?: string;

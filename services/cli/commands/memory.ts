@@ -3,10 +3,11 @@ import { Problem } from "../../../commands/problem.ts";
 import type { Memory } from "../../../events/memory.ts";
 import type { MemoryHandle } from "../../memory/handle.ts";
 import { openTroupe } from "../../system/troupe.ts";
+import { clip } from "../../text/clip.ts";
+import { localTime } from "../../text/figures.ts";
 import { userName } from "../process.ts";
 import { read } from "../read-only.ts";
-import { localTime } from "../terminal/figures.ts";
-import { clip, EXIT, print, printJson, say } from "../terminal/output.ts";
+import { EXIT, print, printJson, say } from "../terminal/output.ts";
 
 const LISTED = 100;
 const LONGEST_TOPIC = 60;

@@ -1,13 +1,14 @@
 // The commands that only look.
 import { pathOf } from "../../../events/address.ts";
 import type { Envelope } from "../../../events/envelope.ts";
+import { Tree } from "../../progress/tree.ts";
 import type { Troupe } from "../../system/troupe.ts";
+import { clip } from "../../text/clip.ts";
+import { localTime } from "../../text/figures.ts";
 import { treeLines } from "../progress/lines.ts";
-import { Tree } from "../progress/tree.ts";
 import { read } from "../read-only.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { localTime } from "../terminal/figures.ts";
-import { clip, EXIT, isStillRead, print, printJson } from "../terminal/output.ts";
+import { EXIT, isStillRead, print, printJson } from "../terminal/output.ts";
 import { advice, findingLines, headline, resultText } from "../terminal/summary.ts";
 import { width } from "../terminal/table.ts";
 

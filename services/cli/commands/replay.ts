@@ -5,12 +5,13 @@ import { pathOf } from "../../../events/address.ts";
 import { asText, isObject } from "../../../events/json.ts";
 import type { Frame, Still } from "../../history/frames.ts";
 import type { Verdict } from "../../regression/histories.ts";
+import { clip } from "../../text/clip.ts";
+import { localTime } from "../../text/figures.ts";
 import { exposeDotenv } from "../process.ts";
 import { read } from "../read-only.ts";
 import { divergenceLines, uncheckedNote } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { localTime } from "../terminal/figures.ts";
-import { clip, EXIT, isStillRead, print, printJson, printPainted, say } from "../terminal/output.ts";
+import { EXIT, isStillRead, print, printJson, printPainted, say } from "../terminal/output.ts";
 import { width } from "../terminal/table.ts";
 import { unreadDefinitions } from "../unread.ts";
 

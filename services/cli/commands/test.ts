@@ -14,12 +14,13 @@ import type { Recording } from "../../regression/recording.ts";
 import { isolatedServices } from "../../system/isolated.ts";
 import { rehearse } from "../../system/rehearsal.ts";
 import { Troupe } from "../../system/troupe.ts";
+import { clip } from "../../text/clip.ts";
+import { costText } from "../../text/figures.ts";
 import { printable } from "../../text/terminal.ts";
 import { exposeDotenv } from "../process.ts";
 import { divergenceLines, uncheckedNote } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { costText } from "../terminal/figures.ts";
-import { clip, EXIT, print, printJson, printPainted, say } from "../terminal/output.ts";
+import { EXIT, print, printJson, printPainted, say } from "../terminal/output.ts";
 import { table } from "../terminal/table.ts";
 import { unreadDefinitions } from "../unread.ts";
 

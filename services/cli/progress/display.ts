@@ -1,12 +1,13 @@
 import type { Envelope } from "../../../events/envelope.ts";
 import type { Delta } from "../../models/deltas.ts";
+import { latestTurn } from "../../progress/dialogue.ts";
+import type { Node } from "../../progress/node.ts";
+import { Tree } from "../../progress/tree.ts";
+import { clip } from "../../text/clip.ts";
 import { printable } from "../../text/terminal.ts";
 import { painterFor } from "../terminal/colour.ts";
-import { clip, say } from "../terminal/output.ts";
-import { latestTurn } from "./dialogue.ts";
+import { say } from "../terminal/output.ts";
 import { pathLine, treeLines } from "./lines.ts";
-import type { Node } from "./node.ts";
-import { Tree } from "./tree.ts";
 
 const FRAME = 80;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -1,6 +1,6 @@
+import type { Mark, Node } from "../../progress/node.ts";
+import { clip } from "../../text/clip.ts";
 import type { Colour, Paint } from "../terminal/colour.ts";
-import { clip } from "../terminal/output.ts";
-import type { Mark, Node } from "./node.ts";
 
 const SIGNS: Record<Mark, [sign: string, colour: Colour]> = {
   pending: ["·", "dim"],

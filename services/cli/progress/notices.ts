@@ -2,7 +2,7 @@ import type { Envelope } from "../../../events/envelope.ts";
 import { splitModel } from "../../../events/model.ts";
 import type { RunEvent } from "../../projections/run-events.ts";
 import { agentsIn, warningsIn } from "../../projections/warnings.ts";
-import { costText } from "../terminal/figures.ts";
+import { costText } from "../../text/figures.ts";
 
 /** What is said once about a run, above its progress: its cap, any scripted model, and its warnings. */
 export class Notices {

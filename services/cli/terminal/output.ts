@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { characterBoundary } from "../../text/boundary.ts";
 import { printable } from "../../text/terminal.ts";
 
 export const EXIT = { done: 0, failed: 1, wrongCall: 2, waiting: 3, interrupted: 130 } as const;
@@ -35,14 +34,6 @@ export function printJsonText(json: string): void {
 export async function isStillRead(): Promise<boolean> {
   if (process.stdout.writableNeedDrain) await once(process.stdout, "drain").catch(() => {});
   return process.stdout.writable;
-}
-
-/** The start of a text, on one line. */
-export function clip(text: string, length: number): string {
-  const line = printable(text.slice(0, length * 8))
-    .replace(/\s+/g, " ")
-    .trim();
-  return line.length > length ? `${line.slice(0, characterBoundary(line, length - 1))}…` : line;
 }
 
 /** An argument as it must be typed in a shell, for commands that are suggested. */

@@ -2,8 +2,9 @@ import { formatDuration } from "../../../events/duration.ts";
 import type { Json } from "../../../events/json.ts";
 import type { RunSummary } from "../../runs/summary.ts";
 import { needsPerson } from "../../runs/waits.ts";
-import { costText } from "./figures.ts";
-import { clip, EXIT, shellWord } from "./output.ts";
+import { clip } from "../../text/clip.ts";
+import { costText } from "../../text/figures.ts";
+import { EXIT, shellWord } from "./output.ts";
 import { answersTo, describeWait, marked } from "./waits.ts";
 
 const MOST_WAITS = 20;

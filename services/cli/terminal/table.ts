@@ -1,5 +1,6 @@
+import { clip } from "../../text/clip.ts";
 import { printable } from "../../text/terminal.ts";
-import { clip, print, say } from "./output.ts";
+import { print, say } from "./output.ts";
 
 const WIDTH_IN_A_PIPE = 200;
 

@@ -2,8 +2,8 @@
 import { missingHost } from "../../../commands/hosting.ts";
 import { isObject, type Json } from "../../../events/json.ts";
 import type { Wait, WaitOf } from "../../runs/waits.ts";
+import { costText, localTime } from "../../text/figures.ts";
 import { visible } from "../../text/terminal.ts";
-import { costText, localTime } from "./figures.ts";
 import { shellWord } from "./output.ts";
 
 const LATE = "If it is still running somewhere, its result will settle this.";

@@ -1,25 +1,17 @@
-import { z } from "zod";
 import { JsonObject } from "../../../events/json.ts";
-import packageJson from "../../../package.json" with { type: "json" };
 import { BUILT_IN_COMMANDS, catalogueOf } from "../../dispatch/catalogue.ts";
 import { type Route, route } from "../route.ts";
 import { sendCommand } from "./commands.ts";
+import { checkWorkflow, getWorkflow, listTools, saveWorkflow } from "./editing.ts";
 import { followEvents } from "./events.ts";
-import { getLiveness, getMetrics, getReadiness } from "./health.ts";
+import { getLiveness, getMetrics, getReadiness, getVitals } from "./health.ts";
+import { getChart, getLogs, getMoment, getOutline } from "./history.ts";
+import { listBases, listDocuments, listLessons, removeLesson } from "./knowledge.ts";
 import { openApiOf } from "./openapi.ts";
-import { getCatalogue, getStats, listBases, listDocuments } from "./project.ts";
-import { getRun, listRuns } from "./runs.ts";
+import { getAsset, getPage } from "./page.ts";
+import { getCatalogue, getStats, getTrends } from "./project.ts";
+import { getInbox, getRun, listRuns } from "./runs.ts";
 import { createToken, getIdentity, listTokens, revokeToken } from "./tokens.ts";
-
-const getIndex: Route = route({
-  name: "getIndex",
-  method: "GET",
-  path: "/",
-  summary: "Says what this is.",
-  audience: "anyone",
-  answer: z.object({ name: z.string(), version: z.string(), openapi: z.string() }),
-  handle: async () => ({ name: "troupe", version: packageJson.version, openapi: "/openapi.json" }),
-});
 
 const getOpenApi: Route = route({
   name: "getOpenApi",
@@ -32,8 +24,11 @@ const getOpenApi: Route = route({
 });
 
 export const ROUTES: readonly Route[] = [
-  ...[sendCommand, listRuns, getRun, followEvents],
-  ...[getCatalogue, listBases, listDocuments, getStats],
+  ...[sendCommand, listRuns, getRun, getInbox, followEvents],
+  ...[getMoment, getOutline, getLogs, getChart],
+  ...[getCatalogue, getStats, getTrends, getVitals],
+  ...[listBases, listDocuments, listLessons, removeLesson],
+  ...[listTools, getWorkflow, saveWorkflow, checkWorkflow],
   ...[getIdentity, listTokens, createToken, revokeToken],
-  ...[getIndex, getOpenApi, getLiveness, getReadiness, getMetrics],
+  ...[getPage, getAsset, getOpenApi, getLiveness, getReadiness, getMetrics],
 ];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Vitals, vitalsOf } from "../../doctor/vitals.ts";
 import { json } from "../http/failures.ts";
 import { type Route, route } from "../route.ts";
 
@@ -30,6 +31,16 @@ export const getReadiness: Route = route({
       ? json({ status: "ready" })
       : json({ status: "unready", ...(caller && { reasons }) }, 503);
   },
+});
+
+export const getVitals: Route = route({
+  name: "getVitals",
+  method: "GET",
+  path: "/api/vitals",
+  summary: "Gives the state of models, hosts, queues, dead letters and views.",
+  audience: "viewer",
+  answer: Vitals,
+  handle: (_, parts) => vitalsOf(parts),
 });
 
 export const getMetrics: Route = route({

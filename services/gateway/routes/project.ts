@@ -3,7 +3,7 @@ import { z } from "zod";
 import { JsonObject } from "../../../events/json.ts";
 import { sees } from "../../access/rights.ts";
 import { Stats, StatsFilters } from "../../analytics/stats.ts";
-import { BaseSummary, DocumentStatus } from "../../knowledge/bases.ts";
+import { Bucket, Span } from "../../analytics/trends.ts";
 import { type Route, route } from "../route.ts";
 import { PERIOD } from "./runs.ts";
 
@@ -12,6 +12,7 @@ const Startable = z.object({ name: z.string(), description: z.string().optional(
 export const Catalogue = z.object({
   agents: z.array(Startable),
   workflows: z.array(Startable.extend({ input: JsonObject.optional().describe("The JSON Schema of its input.") })),
+  broken: z.array(z.string()).describe("The workflows that cannot be loaded."),
 });
 export type Catalogue = z.infer<typeof Catalogue>;
 
@@ -23,34 +24,15 @@ export const getCatalogue: Route = route({
   audience: "scoped",
   answer: Catalogue,
 
-  async handle({ caller }, { project: { agents, workflows } }) {
+  async handle({ caller }, { project: { agents, workflows, written } }) {
     const isSeen = ({ name }: { name: string }): boolean => sees(caller, name);
 
     return {
       agents: agents.all.filter(isSeen).map(({ name, description }) => ({ name, description })),
       workflows: workflows.all.filter(isSeen).map(({ name, description, input }) => ({ name, description, input })),
+      broken: written.workflows.filter(isSeen).flatMap(({ name }) => (workflows.obstacleTo(name) ? name : [])),
     };
   },
-});
-
-export const listBases: Route = route({
-  name: "listKnowledgeBases",
-  method: "GET",
-  path: "/api/knowledge",
-  summary: "Lists the knowledge bases. To search one, send `knowledge.search`.",
-  audience: "viewer",
-  answer: z.array(BaseSummary),
-  handle: (_, { bases }) => bases.list(),
-});
-
-export const listDocuments: Route = route({
-  name: "listDocuments",
-  method: "GET",
-  path: "/api/knowledge/{name}",
-  summary: "Says what became of each document of a knowledge base.",
-  audience: "viewer",
-  answer: z.array(DocumentStatus),
-  handle: ({ param }, { bases }) => bases.documents(param.normalize()),
 });
 
 export const getStats: Route = route({
@@ -62,4 +44,15 @@ export const getStats: Route = route({
   query: StatsFilters.extend(PERIOD),
   answer: z.array(Stats),
   handle: ({ query }, { analytics }) => analytics.stats(query),
+});
+
+export const getTrends: Route = route({
+  name: "getTrends",
+  method: "GET",
+  path: "/api/trends",
+  summary: "Gives cost and endings over time, oldest first.",
+  audience: "viewer",
+  query: z.strictObject({ span: Span.default("24h") }),
+  answer: z.array(Bucket),
+  handle: ({ query }, { analytics }) => analytics.trends(query.span),
 });

@@ -60,3 +60,14 @@ export const getRun: Route = route({
     }
   },
 });
+
+export const getInbox: Route = route({
+  name: "getInbox",
+  method: "GET",
+  path: "/api/inbox",
+  summary: "Lists the runs in which anything waits for a person, oldest first.",
+  audience: "scoped",
+  query: z.strictObject({ limit: z.int().min(1).max(1000).default(100) }),
+  answer: z.array(RunSummary),
+  handle: ({ caller, query }, { runs, warden }) => runs.asking(query.limit, (stream) => warden.shows(caller, stream)),
+});

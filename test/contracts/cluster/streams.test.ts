@@ -22,6 +22,7 @@ describe.skipIf(!hasNats)("a queue on NATS (needs nats-server)", () => {
     const { queues } = await join();
     const tickets = await Promise.all(["a", "b.c *", "d"].map((to) => queues.put("agent", parcel(to))));
     expect(await queues.peek("agent", "b.c *")).toMatchObject(parcel("b.c *"));
+    expect([...(await queues.depths()).keys()]).toContain("agent");
 
     const { taken, worker } = heldWorker(() => 2);
     await queues.work("agent", worker);

@@ -1,10 +1,10 @@
 // What each event changes in the tree that a person watches.
 
-import { Ballot } from "../../../events/debate.ts";
-import { formatDuration } from "../../../events/duration.ts";
-import { isObject, type Json } from "../../../events/json.ts";
-import { Verdict } from "../../../events/plan.ts";
-import { costText, localTime } from "../terminal/figures.ts";
+import { Ballot } from "../../events/debate.ts";
+import { formatDuration } from "../../events/duration.ts";
+import { isObject, type Json } from "../../events/json.ts";
+import { Verdict } from "../../events/plan.ts";
+import { costText, localTime } from "../text/figures.ts";
 import { ofDialogue } from "./dialogue.ts";
 import { abandonSteps, begin, type Node, set } from "./node.ts";
 import type { Change } from "./scene.ts";

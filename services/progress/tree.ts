@@ -1,11 +1,11 @@
-import { budgetOf, childOf, parentOf } from "../../../events/address.ts";
-import type { Envelope } from "../../../events/envelope.ts";
-import { type CallPart, callsOf } from "../../../events/model.ts";
-import type { Delta } from "../../models/deltas.ts";
-import type { RunEvent } from "../../projections/run-events.ts";
+import { budgetOf, childOf, parentOf } from "../../events/address.ts";
+import type { Envelope } from "../../events/envelope.ts";
+import { type CallPart, callsOf } from "../../events/model.ts";
+import type { Delta } from "../models/deltas.ts";
+import type { RunEvent } from "../projections/run-events.ts";
 import { changeBy } from "./changes.ts";
 import { callLabel, delegateLabel, itemLabel, runLabel, sequelLabel } from "./labels.ts";
-import type { Node } from "./node.ts";
+import { type Node, stamp } from "./node.ts";
 import type { Scene } from "./scene.ts";
 
 const MOST_STREAMED = 2000;
@@ -16,24 +16,36 @@ export class Tree {
   readonly #nodes = new Map<string, Node>();
   /** The calls in each agent's latest reply. */
   readonly #calls = new Map<string, CallPart[]>();
+  #count = 0;
+
+  find(path: string): Node | undefined {
+    return this.#nodes.get(path);
+  }
 
   /** Returns the node that changed, if the change is worth a line of its own. */
   add(envelope: Envelope): Node | undefined {
     const { stream } = envelope;
+    this.#count++;
     if (stream === budgetOf(stream)) return undefined;
 
     const event = envelope as RunEvent;
     const run = this.#nodes.get(stream) ?? this.#createRun(stream);
     this.#foresee(stream, event);
 
+    const touched = [run];
+    const touch = (node: Node): Node => touched[touched.push(node) - 1] as Node;
+
     const scene: Scene = {
       run,
       isCopy: envelope.isCopy === true,
       at: Date.parse(envelope.at),
-      call: (id, tool) => this.#call(stream, id, tool),
-      add: (id, label) => this.#create(childOf(stream, id), run, label),
+      call: (id, tool) => touch(this.#call(stream, id, tool)),
+      add: (id, label) => touch(this.#create(childOf(stream, id), run, label)),
     };
-    return changeBy(event, scene);
+    const changed = changeBy(event, scene);
+
+    for (const node of changed ? [...touched, changed] : touched) stamp(node, scene.at, this.#count);
+    return changed;
   }
 
   stream({ stream, offset, text }: Delta): void {
@@ -89,7 +101,7 @@ export class Tree {
 
   #create(path: string, parent: Node | undefined, label: string): Node {
     const blank = { role: "", cause: "", note: "", gist: "", streamed: "" };
-    const node: Node = { ...blank, parent, key: runLabel(path), label, mark: "pending", children: [] };
+    const node: Node = { ...blank, parent, path, key: runLabel(path), label, mark: "pending", children: [] };
 
     parent?.children.push(node);
     this.#nodes.set(path, node);

@@ -1,7 +1,7 @@
 // What the nodes of the tree are called.
-import { idOf } from "../../../events/address.ts";
-import { asText, isObject, type Json } from "../../../events/json.ts";
-import { clip } from "../terminal/output.ts";
+import { idOf } from "../../events/address.ts";
+import { asText, isObject, type Json } from "../../events/json.ts";
+import { clip } from "../text/clip.ts";
 
 /** Of a task or an item, which is repeated in the path of all below it. */
 const MOST_QUOTED = 40;

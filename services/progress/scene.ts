@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../projections/run-events.ts";
+import type { RunEvent } from "../projections/run-events.ts";
 import type { Node } from "./node.ts";
 
 export interface Scene {

@@ -1,10 +1,12 @@
-import type { Json } from "../../../events/json.ts";
+import type { Json } from "../../events/json.ts";
 
 export type Mark = "pending" | "running" | "sleeping" | "waiting" | "done" | "failed" | "cancelled" | "skipped";
 
 /** A run, a step or a tool call. */
 export interface Node {
   parent: Node | undefined;
+  /** Its stream, if it is a run, or else the one that it would have. */
+  path: string;
   /** Its name below its run. */
   key: string;
   label: string;
@@ -24,6 +26,11 @@ export interface Node {
   /** What a step with `for_each` runs on. */
   items?: Json[];
   isConversation?: boolean;
+  /** Milliseconds since 1970. */
+  startedAt?: number;
+  endedAt?: number;
+  /** The number of the last event that concerned it. */
+  lastEvent?: number;
 }
 
 /** A failure is explained where it happened, and not again by each run above. */
@@ -48,4 +55,14 @@ function isExplainedBelow({ children }: Node, note: string): boolean {
   return children.some(
     (child) => child.mark === "failed" && (note.endsWith(child.cause) || isExplainedBelow(child, note)),
   );
+}
+
+/** Notes that an event has concerned it. */
+export function stamp(node: Node, at: number, n: number): void {
+  if (node.mark === "pending") return;
+
+  const isOver = ["done", "failed", "cancelled", "skipped"].includes(node.mark);
+  node.startedAt ??= at;
+  node.endedAt = isOver ? (node.endedAt ?? at) : undefined;
+  node.lastEvent = n;
 }

@@ -1,0 +1,129 @@
+import { CircleHelp, Coins, Hand, MessageCircleQuestionMark } from "lucide-react";
+import type { ReactNode } from "react";
+import { isObject, type Json } from "../../../events/json.ts";
+import type { RunSummary, Wait } from "../../client/index.ts";
+import { costText } from "../../text/figures.ts";
+import { visible } from "../../text/terminal.ts";
+import { Arguments, Diff, Prose } from "../parts/text.tsx";
+import { When } from "../parts/time.tsx";
+import { isTurnOfUser } from "../runs/words.ts";
+import { useSession } from "../session/session.ts";
+import { Approve, Fund, Reply, Resolve } from "./answers.tsx";
+
+const MOST_SHOWN = 20;
+
+const KINDS = {
+  approval: { Icon: Hand, roles: ["approver"] },
+  message: { Icon: MessageCircleQuestionMark, roles: ["operator", "approver"] },
+  unknown: { Icon: CircleHelp, roles: ["approver"] },
+  budget: { Icon: Coins, roles: ["operator"] },
+} as const;
+
+type Question = Extract<Wait, { kind: keyof typeof KINDS }>;
+
+export function Requests({ run }: { run: RunSummary }): ReactNode {
+  const questions = run.waiting.filter((wait): wait is Question => wait.kind in KINDS && !isTurnOfUser(wait, run));
+
+  return (
+    <>
+      {questions.slice(0, MOST_SHOWN).map((wait) => (
+        <Request key={wait.id} wait={wait} run={run} />
+      ))}
+      {questions.length > MOST_SHOWN && <p className="muted">{questions.length - MOST_SHOWN} more will appear as these are answered.</p>}
+    </>
+  );
+}
+
+function Request({ wait, run }: { wait: Question; run: RunSummary }): ReactNode {
+  const { can } = useSession();
+  const { Icon, roles } = KINDS[wait.kind];
+  const asker = wait.run === run.id ? undefined : wait.run.slice(wait.run.indexOf("/") + 1);
+
+  return (
+    <article className="card request stack">
+      <div className="row apart">
+        <h2>
+          <Icon /> {headingOf(wait)}
+        </h2>
+        <small className="muted">
+          {asker}
+          {"role" in wait && wait.role && ` Only the role ${wait.role} may answer.`}
+          {"expiresAt" in wait && wait.expiresAt && (
+            <>
+              {" "}
+              Expires <When at={wait.expiresAt} />.
+            </>
+          )}
+        </small>
+      </div>
+
+      <Matter wait={wait} />
+      {roles.some((role) => can(role, run.name)) ? <Answer wait={wait} run={run} /> : <p className="muted">It takes the role {roles.join(" or ")} to answer.</p>}
+    </article>
+  );
+}
+
+function headingOf(wait: Question): string {
+  switch (wait.kind) {
+    case "approval":
+      return wait.tool ? `Call ${wait.tool}?` : "Approval";
+    case "message":
+      return "Question";
+    case "unknown":
+      return `Did ${wait.tool} take effect?`;
+    case "budget":
+      return `It has reached its cap of ${costText(wait.maxCost)}`;
+  }
+}
+
+function Matter({ wait }: { wait: Question }): ReactNode {
+  switch (wait.kind) {
+    case "approval":
+      return (
+        <>
+          <p className={wait.tool ? "plain muted" : "plain"}>{visible(wait.tool ? `Why it asks: ${wait.reason}` : wait.reason)}</p>
+          <Call tool={wait.tool} input={wait.input} />
+        </>
+      );
+    case "message":
+      return <Prose text={wait.question} />;
+    case "unknown":
+      return (
+        <>
+          <p className="plain muted">The call was started, and no result came back. Look in the other system before you answer.</p>
+          <Call tool={wait.tool} input={wait.input} />
+        </>
+      );
+    case "budget":
+      return (
+        <p className="muted">
+          {costText(wait.counted)} is spent, and its next call may cost {costText(wait.needs)} or more.
+        </p>
+      );
+  }
+}
+
+function Call({ tool, input }: { tool: string | null; input: Json }): ReactNode {
+  const { old_text: before, new_text: after, ...others } = isObject(input) ? input : {};
+  if (tool !== "edit_file" || typeof before !== "string" || typeof after !== "string") return <Arguments input={input} />;
+
+  return (
+    <>
+      <Arguments input={others} />
+      <Diff before={before} after={after} />
+    </>
+  );
+}
+
+function Answer({ wait, run }: { wait: Question; run: RunSummary }): ReactNode {
+  switch (wait.kind) {
+    case "approval":
+      return <Approve wait={wait} run={run} />;
+    case "message":
+      return <Reply request={wait.id} run={run} label="Your answer" />;
+    case "unknown":
+      return <Resolve wait={wait} run={run} />;
+    case "budget":
+      return <Fund wait={wait} run={run} />;
+  }
+}

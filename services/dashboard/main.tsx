@@ -1,0 +1,5 @@
+import "./strict.ts";
+import { createRoot } from "react-dom/client";
+import { App } from "./app.tsx";
+
+createRoot(document.getElementById("root") as HTMLElement).render(<App />);

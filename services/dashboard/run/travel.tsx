@@ -1,0 +1,98 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight, GitFork } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import type { Moment } from "../../client/index.ts";
+import { Answered, Loading } from "../parts/notices.tsx";
+import { Card } from "../parts/page.tsx";
+import { amend, usePlace } from "../parts/place.ts";
+import { Code, Fold, textOfValue } from "../parts/text.tsx";
+import { clockTime, useSettled } from "../parts/time.tsx";
+import { useSession } from "../session/session.ts";
+import { Fork } from "./fork.tsx";
+import { Prompt } from "./prompt.tsx";
+import { placeOf } from "./reel.ts";
+import { Statechart } from "./statechart.tsx";
+import type { ViewProps } from "./view.ts";
+
+export function Travel({ run, reel }: ViewProps): ReactNode {
+  const { client, can } = useSession();
+  const [isForking, setIsForking] = useState(false);
+
+  // The address follows the slider only once that rests: browsers limit how often it may change.
+  const linked = Math.trunc(Number(usePlace().query.at)) || undefined;
+  const [dragged, setDragged] = useState<number>();
+  const rested = useSettled(dragged, 120);
+
+  useEffect(() => void (rested !== undefined && amend({ at: rested })), [rested]);
+  useEffect(() => setDragged(linked), [linked]);
+
+  const last = reel.events.length;
+  const within = (n: number | undefined): number => Math.max(1, Math.min(n ?? last, last));
+  const [at, asked] = [within(dragged ?? linked), within(linked)];
+  const event = reel.events[at - 1];
+
+  const moment = useQuery({
+    queryKey: ["moment", run.id, asked],
+    queryFn: ({ signal }) => client.run(run.id).moment(asked, { signal }),
+    enabled: last > 0 && (reel.isCaughtUp || asked === linked),
+    placeholderData: keepPreviousData,
+    staleTime: Number.POSITIVE_INFINITY,
+    refetchInterval: ({ state }) => state.error !== null && 2000,
+    meta: { isCostly: true },
+  });
+
+  if (!event) return <Loading />;
+
+  return (
+    <>
+      <div className="card stack">
+        <div className="scrubber">
+          <button type="button" className="icon" aria-label="Event before" onClick={() => setDragged(within(at - 1))}>
+            <ChevronLeft />
+          </button>
+          <input type="range" aria-label="Event" aria-valuetext={`${at} of ${last}, ${event.type}`} min={1} max={last} value={at} onChange={({ target }) => setDragged(target.valueAsNumber)} />
+          <button type="button" className="icon" aria-label="Event after" onClick={() => setDragged(within(at + 1))}>
+            <ChevronRight />
+          </button>
+        </div>
+
+        <div className="row apart">
+          <div className="facts">
+            <b>Event {at.toLocaleString()} of {last.toLocaleString()}</b>
+            <code>{event.type}</code>
+            <span>{placeOf(event.stream) || run.name}</span>
+            <time>{clockTime(event.at)}</time>
+          </div>
+          {can("operator", run.name) && run.kind !== "undo" && (
+            <button type="button" aria-expanded={isForking} onClick={() => setIsForking(!isForking)}>
+              <GitFork /> Fork from here
+            </button>
+          )}
+        </div>
+        {isForking && moment.data?.n === at && <Fork key={at} run={run} moment={moment.data} />}
+      </div>
+
+      <Answered query={moment}>{(found) => <Scene moment={found} isStale={found.n !== at} />}</Answered>
+    </>
+  );
+}
+
+function Scene({ moment, isStale }: { moment: Moment; isStale: boolean }): ReactNode {
+  const { kind, state, request, data, context } = moment;
+
+  return (
+    <div className="halves" aria-busy={isStale}>
+      <Statechart kind={kind} state={state} />
+
+      <div className="stack">
+        {request && <Prompt request={request} />}
+        <Card title="The event">
+          <Code text={textOfValue(data)} />
+          <Fold summary={`All that the ${kind} held after it`}>
+            <Code text={textOfValue(context)} />
+          </Fold>
+        </Card>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,4 @@
+// Imported first. Otherwise each schema would try `new Function`, which the page's policy forbids.
+import { config } from "zod";
+
+config({ jitless: true });

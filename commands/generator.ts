@@ -22,3 +22,6 @@ export const Proposal = z.strictObject({
     .describe("Every host that the plugin contacts."),
 });
 export type Proposal = z.infer<typeof Proposal>;
+
+export const Installation = z.object({ file: z.string(), tools: z.array(z.string()) });
+export type Installation = z.infer<typeof Installation>;

@@ -1,4 +1,5 @@
 // What an agent remembers. The chart is in machine.ts, and how each event changes this is in memory/.
+import type { Installation } from "../../commands/generator.ts";
 import type { agentEvents } from "../../events/agent.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { Failure } from "../../events/failure.ts";
@@ -76,6 +77,8 @@ export interface AgentContext {
   unfinishedDeeds: Deed[];
   /** The last no that it was given since the user spoke. */
   refusal?: Failure;
+  /** The Tool Generator's plugins, once it has any. */
+  installed?: Installation[];
   /** How often each sub-agent has failed in a row, and how many diagnoses there have been. */
   failures: Readonly<Record<string, number>>;
   diagnoses: number;

@@ -6,6 +6,7 @@ import { OVERDUE } from "../runs/children.ts";
 import { mayBeMended } from "../runs/setbacks.ts";
 import { head } from "./bytes.ts";
 import type { AgentContext } from "./context.ts";
+import { isGenerator, withInstallations } from "./installing.ts";
 import { entriesOf, linesOf } from "./transcript.ts";
 
 const LINES_OF_HISTORY = 16;
@@ -27,7 +28,8 @@ export function complete(agent: AgentContext, output: Json): AgentEvent {
 }
 
 export function fail(agent: AgentContext, error: Failure): AgentEvent {
-  return leave(agent, outweighed(agent, error));
+  const cause = outweighed(agent, error);
+  return leave(agent, isGenerator(agent) ? { ...cause, message: withInstallations(agent, cause.message) } : cause);
 }
 
 export function stopped(agent: AgentContext): AgentEvent {

@@ -6,7 +6,11 @@ import type { AgentContext } from "./context.ts";
 export function turnLimit({ definition, turn, turnsBefore, isTurnOpen }: AgentContext): Failure | undefined {
   const { turns } = definition.limits;
   if (isTurnOpen || turn - turnsBefore < turns) return undefined;
-  return reached(definition.name, `limit of ${turns} turns`, "turns");
+  return reached(
+    definition.name,
+    `limit of ${turns} turns`,
+    definition.check?.type === "install" ? "repairs" : "turns",
+  );
 }
 
 export function tokenLimit({ definition: { name, limits }, tokens }: AgentContext): Failure | undefined {

@@ -9,6 +9,7 @@ import { admissionIn, readAnswer } from "./answer.ts";
 import type { AgentContext } from "./context.ts";
 import { teamOf } from "./delegation.ts";
 import { answered, fail } from "./ending.ts";
+import { isGenerator, withInstallations } from "./installing.ts";
 import { timeLimit } from "./limits.ts";
 import { pageSize, READ_RESULT, readResult } from "./paging.ts";
 import { resultsRoom } from "./request.ts";
@@ -82,7 +83,9 @@ function callFlaw(agent: AgentContext, { tool, malformed }: CallPart, earlier: C
 
 function answer(agent: AgentContext, text: string): AgentEvent[] {
   const admission = admissionIn(agent.definition, text);
-  if (admission !== undefined) return [fail(agent, { code: "gave_up", message: admission })];
+  if (agent.installed) return answered(agent, withInstallations(agent, admission ?? text));
+  if (admission !== undefined || isGenerator(agent))
+    return [fail(agent, { code: "gave_up", message: admission ?? text })];
 
   const reading = readAnswer(agent.definition, text, agent.transcript);
   if ("flaw" in reading) return [sendBack(agent, reading.flaw)];

@@ -89,8 +89,8 @@ export const BRIEFS: Record<Stage, Brief> = {
   learn: lessonsBrief,
 };
 
-export function mayLack({ definition }: Mission, { needs }: Orchestrator): boolean {
-  return needs.length < (definition.generator?.most ?? 0);
+export function mayLack({ definition }: Mission, { needs, isPluginRefused }: Orchestrator): boolean {
+  return !isPluginRefused && needs.length < (definition.generator?.most ?? 0);
 }
 
 function setbacksOf({ setbacks, deeds, stage }: Orchestrator): string {
@@ -115,6 +115,8 @@ function background({ definition }: Mission, orchestrator: Orchestrator): string
     definition.worker.knowledge?.length ? quote("knowledge_bases", definition.worker.knowledge) : false,
     agents.length > 0 && quote("agents", agents),
     unmade.length > 0 && quote("tools_that_could_not_be_made", unmade),
+    orchestrator.isPluginRefused === true &&
+      "A person did not approve a new tool, so no more will be made for this goal.",
     orchestrator.setbacks.length > 0 && quote("finished_steps", orchestrator.outputs),
     setbacksOf(orchestrator),
   );

@@ -8,6 +8,7 @@ import type { Decision, Opinion, Plan } from "../../events/plan.ts";
 import type { Deed, Policy } from "../../events/run.ts";
 import type { EventOf } from "../../events/schemas.ts";
 import { ENDED, passEnding } from "../runs/lifecycle.ts";
+import { isRefusal } from "../runs/setbacks.ts";
 
 /** Each stage is the work of one child. */
 export type Stage = "plan" | "generate" | "review" | "debate" | "execute" | "answer" | "learn";
@@ -27,6 +28,8 @@ export interface Orchestrator {
   review?: Opinion;
   /** The tools that plans have lacked, and why any of them was not made. */
   needs: { need: string; failure?: string }[];
+  /** A person has turned a plugin down, so no more are offered. */
+  isPluginRefused?: boolean;
   /** The result of every step that has finished, under any plan. */
   outputs: JsonObject;
   /** Why each earlier plan was abandoned. */
@@ -214,7 +217,7 @@ function begin(mission: Mission): Partial<Orchestrator> {
 
 function generated({ needs }: Orchestrator, error: Failure | undefined): Partial<Orchestrator> {
   const latest = needs.slice(-1).map(({ need }) => ({ need, failure: error?.message }));
-  return { stage: undefined, needs: [...needs.slice(0, -1), ...latest] };
+  return { stage: undefined, needs: [...needs.slice(0, -1), ...latest], isPluginRefused: error && isRefusal(error) };
 }
 
 function equipped({ definition, ...mission }: Mission, tools: ToolDefinition[]): Partial<Orchestrator> {

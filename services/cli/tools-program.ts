@@ -1,5 +1,7 @@
 // The shape of the commands that concern a project's tools.
 import type { Command } from "commander";
+import { Problem } from "../../commands/problem.ts";
+import { suggest } from "../../commands/suggestion.ts";
 import { dollars } from "./arguments.ts";
 
 const tooling = (): Promise<typeof import("./commands/tools.ts")> => import("./commands/tools.ts");
@@ -12,7 +14,12 @@ export function addToolCommands(troupe: Command, exit: (status: number) => void)
 
   command("list", "list each tool with its origin, or show one with its input", true)
     .argument("[tool]", "the tool to show")
-    .action(async (tool, options) => exit(await (await tooling()).list(tool, options)));
+    .allowExcessArguments()
+    .action(async (tool, options, { args }: Command) => {
+      // It is the default, so a misspelt command comes here too.
+      if (args.length > 1) throw unknownCommand(tool, tools);
+      exit(await (await tooling()).list(tool, options));
+    });
 
   command("call", "call one tool, as a run of one step")
     .argument("<tool>", "its name")
@@ -29,11 +36,19 @@ export function addToolCommands(troupe: Command, exit: (status: number) => void)
 
   command("test", "run plugins/NAME.test.ts, with all your rights")
     .argument("<name>", "the plugin's")
-    .action(async (name) => exit(await (await import("./commands/plugin-test.ts")).testPlugin(name)));
+    .action(async (name, options) => exit(await (await import("./commands/plugin-test.ts")).testPlugin(name, options)));
 
   troupe
     .command("agents")
     .description("list this folder's agents and workflows")
     .option("--json", "print the result as JSON")
     .action(async (options) => exit(await (await tooling()).agents(options)));
+}
+
+function unknownCommand(word: string, { commands }: Command): Problem {
+  const names = commands.map((command) => command.name());
+  return new Problem(
+    "invalid",
+    `"troupe tools" shows one tool at a time, and has no command "${word}".${suggest(word, names)}`,
+  );
 }

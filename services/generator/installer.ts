@@ -1,6 +1,6 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Proposal } from "../../commands/generator.ts";
+import type { Installation, Proposal } from "../../commands/generator.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Sandbox } from "../../infra/sandbox/port.ts";
@@ -52,10 +52,10 @@ export class Installer {
 
     const stakes = `plugins/${proposal.name}.ts will run with all your rights, so read it.`;
     const role = Object.hasOwn(project.settings.roles, ROLE) ? ROLE : undefined;
-    return { reason: [stakes, ...verdict, ...needsOf(proposal)].join(" "), role };
+    return { reason: [stakes, ...verdict, ...needsOf(proposal)].join("\n"), role };
   }
 
-  async install(proposal: Proposal, signal: AbortSignal): Promise<{ file: string; tools: string[] }> {
+  async install(proposal: Proposal, signal: AbortSignal): Promise<Installation> {
     const { project } = this.#parts;
     const file = `plugins/${proposal.name}.ts`;
 

@@ -11,11 +11,12 @@ import { reportOn, succeeded } from "../tools/builtin/shell/report.ts";
 import { runCommand } from "../tools/builtin/shell/run-command.ts";
 
 const TIMEOUT = 60_000;
-const MARK = "Tested: ";
+/** How the result of `troupe tools test --json` begins, if the test has passed. */
+const PASSED = '{"passed":true,';
 
 /** It is the plugin's own word, and only a summary for the person who reads its code. */
 const Findings = z
-  .array(z.object({ name: z.string().max(128), secrets: z.array(z.string().max(100)).max(50) }))
+  .array(z.object({ name: z.string().regex(/^\S{1,128}$/), secrets: z.array(z.string().regex(/^\w{1,100}$/)).max(50) }))
   .min(1)
   .max(50);
 export type Findings = z.infer<typeof Findings>;
@@ -25,11 +26,6 @@ export function filesOf({ name, code, test }: Proposal): [path: string, text: st
     [`plugins/${name}.test.ts`, test],
     [`plugins/${name}.ts`, code],
   ];
-}
-
-/** The last line of a test that has passed. */
-export function findingsLine(findings: Findings): string {
-  return MARK + JSON.stringify(findings);
 }
 
 /** It throws what the model needs to know to mend them. Without a sandbox, they have all the user's rights. */
@@ -42,7 +38,7 @@ export async function trial(proposal: Proposal, sandbox: Sandbox | undefined, si
       await writeFile(join(dir, path), text);
 
     const { command, readable } = installation();
-    const result = await runCommand(`"$NODE" "$TROUPE" tools test ${proposal.name}`, {
+    const result = await runCommand(`"$NODE" "$TROUPE" tools test ${proposal.name} --json`, {
       dir,
       env: { PATH: dirname(process.execPath), HOME: join(dir, "home"), NODE: process.execPath, TROUPE: command },
       timeout: TIMEOUT,
@@ -59,10 +55,10 @@ export async function trial(proposal: Proposal, sandbox: Sandbox | undefined, si
 }
 
 function findingsIn(output: string): Findings | undefined {
-  const line = output.split("\n").findLast((each) => each.startsWith(MARK));
+  const line = output.split("\n").findLast((each) => each.startsWith(PASSED));
 
   try {
-    return Findings.parse(JSON.parse(line?.slice(MARK.length) ?? ""));
+    return Findings.parse(JSON.parse(line ?? "").tools);
   } catch {
     return undefined;
   }

@@ -27,6 +27,11 @@ async function standIn(variable: string, answer: object) {
   return { requests, url: server.url };
 }
 
+function withoutSandbox() {
+  const obstacle = vi.spyOn(systemSandbox, "obstacle").mockResolvedValue("bubblewrap is not installed");
+  onTestFinished(() => obstacle.mockRestore());
+}
+
 async function generating(model: Respond, files = {}) {
   const dir = project(files);
   const system = await open(dir, { model });
@@ -44,7 +49,7 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
 
     expect(lastResult(requests[1])).toMatch(/did not pass.*FAIL {2}reports a refusal/);
     expect(summary.waiting).toMatchObject([{ kind: "approval", input: slack() }]);
-    expect(summary.waiting[0].reason).toContain("Secrets: SLACK_BOT_TOKEN. Hosts: slack.example.");
+    expect(summary.waiting[0].reason).toContain("Secrets: SLACK_BOT_TOKEN.\nHosts: slack.example.");
     expect(existsSync(join(dir, "plugins"))).toBe(false);
     await expect(run.approve(undefined, { always: true })).rejects.toThrow("one at a time");
 
@@ -74,7 +79,13 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
       status: 3,
       stderr: expect.stringContaining("│       body: new URLSearchParams(message),"),
     });
-    expect(await cli(dir, ["approve", "r"])).toMatchObject({ status: 0, stdout: "Installed.\n" });
+    expect(asked.stderr).toMatch(
+      /\nBefore you answer:\n.*passed.*\n {2}│ Tools: twilio_sms\.\n( {2}│ .*\n){4}Answer with/,
+    );
+    expect(await cli(dir, ["approve", "r"])).toMatchObject({
+      status: 0,
+      stdout: "Installed.\nInstalled plugins/twilio.ts, which adds twilio_sms.\n",
+    });
 
     const sent = await cli(dir, ["tools", "call", "twilio_sms", '{"To":"+15550100","Body":"Hi"}', "--json"]);
     expect(sent.json().output).toEqual({ sid: "SM1" });
@@ -162,13 +173,44 @@ describe("the Tool Generator", () => {
     expect((await run.result()).waiting).toMatchObject([{ kind: "unknown" }]);
   });
 
+  it.each([
+    ["its drafts never pass", { hosts: [] }, undefined, "No plugin was installed."],
+    ["it is denied", {}, (run) => run.deny(), "No plugin was installed, since it was not approved."],
+    ["an edit breaks it", {}, (run) => run.approve(undefined, { edit: { hosts: [] } }), "No plugin was installed."],
+  ])("fails if %s, whatever its model says", async (_title, change, answer, lastLine) => {
+    withoutSandbox();
+    const { run } = await generating(inTurn(offer({ ...slack(), ...change }), "It is installed."));
+
+    await answer?.(run);
+    expect(await run.result()).toMatchObject({ status: "failed", error: `It is installed.\n${lastLine}` });
+  });
+
+  it("is not asked again by a goal once a person has denied its plugin", async () => {
+    withoutSandbox();
+    const steps = [{ id: "tell", task: "Say that it cannot be done.", tools: [] }];
+    const roles: Record<string, Respond> = {
+      planner: () => ({ json: { summary: "Post.", steps, lacks: "Post to Slack" } }),
+      "tool-generator": inTurn(offer(slack()), "Understood."),
+      security: () => ({ json: { approve: true, severity: "none", confidence: "high", reason: "Fine." } }),
+    };
+
+    const { troupe, requests } = await open(project({ "troupe.yaml": "memory: false" }), {
+      model: (request, signal) => roles[request.agent]?.(request, signal) ?? "It cannot be done.",
+    });
+    const run = await troupe.start({ goal: "Tell the team." });
+    await run.result();
+    await run.deny(undefined, { reason: "Not Slack" });
+
+    expect(await run.result()).toMatchObject({ status: "completed", output: "It cannot be done." });
+    expect(taskOf(requests.findLast(({ agent }) => agent === "planner"))).toMatch(/Not Slack.*no more will be made/s);
+  });
+
   it("is not started when the settings allow no plugins", async () => {
     await expect(generating(() => "", { "troupe.yaml": "limits: { plugins: 0 }" })).rejects.toThrow("limits.plugins");
   });
 
   it("with no sandbox, keeps to the settings' mode and role", async () => {
-    const obstacle = vi.spyOn(systemSandbox, "obstacle").mockResolvedValue("bubblewrap is not installed");
-    onTestFinished(() => obstacle.mockRestore());
+    withoutSandbox();
 
     const { requests } = await generating(inTurn(offer(slack()), "FAILED: No."), {
       "troupe.yaml": "sandbox: required",
@@ -180,8 +222,7 @@ describe("the Tool Generator", () => {
   });
 
   it("with no sandbox, says so and runs nothing before it is approved", async () => {
-    const obstacle = vi.spyOn(systemSandbox, "obstacle").mockResolvedValue("bubblewrap is not installed");
-    onTestFinished(() => obstacle.mockRestore());
+    withoutSandbox();
 
     const marker = join(project(), "ran");
     const test = `import { writeFileSync } from "node:fs"; export default { runs: () => writeFileSync("${marker}", "") };`;

@@ -9,6 +9,7 @@ import { edited, foldCall, newCall } from "../../calls/state.ts";
 import { isRefusal } from "../../runs/setbacks.ts";
 import type { AgentContext, Delegate, On, Update } from "../context.ts";
 import { delegateOf } from "../delegation.ts";
+import { noteInstallation } from "../installing.ts";
 import { timeTaken } from "../limits.ts";
 import { append } from "../transcript.ts";
 
@@ -58,6 +59,7 @@ export function closeCall(closing: Closing): Update {
 
   const closed: Update = {
     ...(context.delegates.get(call) ? delegateEnded(closing) : toolEnded(closing)),
+    ...("error" in event.data ? {} : noteInstallation(context, event.data.tool, event.data.output)),
     results,
     refusal: "error" in event.data && isRefusal(event.data.error) ? event.data.error : context.refusal,
     calls: context.calls.set(call, undefined),

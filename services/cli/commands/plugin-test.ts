@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import { findingsLine } from "../../generator/trial.ts";
 import { importer } from "../../project/plugins.ts";
 import { loadProject, PLUGIN_MODULES } from "../../system/project.ts";
 import { placeOf } from "../../text/place.ts";
-import { EXIT, print } from "../terminal/output.ts";
+import { EXIT, print, printJson, say } from "../terminal/output.ts";
 
 /** The test's default export has a function for each case, which throws to fail. */
-export async function testPlugin(name: string): Promise<number> {
+export async function testPlugin(name: string, { json }: { json?: boolean }): Promise<number> {
   const [file, testFile] = [`plugins/${name}.ts`, `plugins/${name}.test.ts`];
   const missing = [file, testFile].find((path) => !existsSync(path));
   if (missing) throw new Problem("not_found", `There is no ${missing}.`);
@@ -26,15 +25,19 @@ export async function testPlugin(name: string): Promise<number> {
   if (cases.length === 0)
     throw new Problem("invalid", `${testFile}: export its cases by default, as { "name"() { … } }.`);
 
-  let hasFailed = false;
+  const tell = json ? say : print;
+  let failures = 0;
+
   for (const [title, test] of cases) {
     const failure = await failureOf(test, project.dir);
-    print(failure === undefined ? `pass  ${title}` : `FAIL  ${title}\n${failure.replace(/^/gm, "      ")}`);
-    hasFailed ||= failure !== undefined;
+    tell(failure === undefined ? `pass  ${title}` : `FAIL  ${title}\n${failure.replace(/^/gm, "      ")}`);
+    if (failure !== undefined) failures++;
   }
 
-  if (!hasFailed) print(findingsLine(tools.map(({ name, secrets = [] }) => ({ name, secrets: [...secrets] }))));
-  return hasFailed ? EXIT.failed : EXIT.done;
+  if (json) printJson({ passed: failures === 0, tools: tools.map(({ name, secrets = [] }) => ({ name, secrets })) });
+  else print(`${cases.length - failures} of ${cases.length} passed.`);
+
+  return failures > 0 ? EXIT.failed : EXIT.done;
 }
 
 async function failureOf(test: () => unknown, dir: string): Promise<string | undefined> {

@@ -25,12 +25,23 @@ export function describeWait(wait: Wait): string {
       return visible([question, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
     }
     case "approval": {
-      const question = wait.tool
-        ? [`${wait.run} wants to call ${wait.tool}, which needs approval: ${wait.reason}`]
-        : [`${wait.run} needs approval:`, ...marked(wait.reason)];
-      return visible([...question, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
+      const lines = wait.tool
+        ? callLines(wait)
+        : [`${wait.run} needs approval:`, ...marked(wait.reason), ...argumentLines(wait.input)];
+      return visible([...lines, ...termsOf(wait)].join("\n"));
     }
   }
+}
+
+/** The later lines of a reason come last, where long arguments cannot push them off the screen. */
+function callLines({ run, tool, reason, input }: WaitOf<"approval">): string[] {
+  const [first, ...details] = reason.split("\n");
+
+  return [
+    `${run} wants to call ${tool}, which needs approval: ${first}`,
+    ...argumentLines(input),
+    ...(details.length > 0 ? ["Before you answer:", ...marked(details.join("\n"))] : []),
+  ];
 }
 
 export function answersTo(wait: Wait, root: string, isCancelling: boolean): string[] {

@@ -18,7 +18,7 @@ export type Outcome =
       /** The call was not made: a fork was given this in its place. */
       isBorrowed?: true;
     })
-  | { status: "unknown" };
+  | { status: "unknown"; reason?: string };
 
 export interface CommandLetter {
   type: "command";

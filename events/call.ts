@@ -54,7 +54,14 @@ export const callEvents = {
     .object({ call })
     .describe("The call may or may not have happened, and the tool's own `check` is being asked."),
   "outcome.unknown": z
-    .object({ request, call, tool: z.string(), input: Json, role })
+    .object({
+      request,
+      call,
+      tool: z.string(),
+      input: Json,
+      role,
+      reason: z.string().optional().describe("What went wrong, if the tool could say."),
+    })
     .describe("Only a person can say whether the call happened. Answer with `run.resolve`."),
   "outcome.resolved": z.object({ request, call, as: z.enum(["done", "retry", "failed"]), by }),
 

@@ -32,7 +32,7 @@ export function onResult<Own>(caller: Caller<Own>, call: string, outcome: Outcom
   const { tool, request, role } = caller.calls.get(call) as Call;
 
   if (outcome.status === "unknown") {
-    return [tool?.hasCheck ? { type: "outcome.lost", data: { call } } : unknown(caller, call, moment)];
+    return [tool?.hasCheck ? { type: "outcome.lost", data: { call } } : unknown(caller, call, moment, outcome.reason)];
   }
 
   if (outcome.status === "failed" && outcome.error.code === UNRECORDED) {
@@ -53,8 +53,9 @@ export function onChecked<Own>(caller: Caller<Own>, call: string, outcome: Outco
   return trace ? caller.completed(call, trace.output) : [unknown(caller, call, moment)];
 }
 
-function unknown(caller: Caller<unknown>, call: string, moment: Moment): CallEvent {
-  return { type: "outcome.unknown", data: { ...requestFor(caller, call, moment), role: caller.calls.get(call)?.role } };
+function unknown(caller: Caller<unknown>, call: string, moment: Moment, reason?: string): CallEvent {
+  const { role } = caller.calls.get(call) ?? {};
+  return { type: "outcome.unknown", data: { ...requestFor(caller, call, moment), role, reason } };
 }
 
 function requestFor(

@@ -23,8 +23,9 @@ export class ToolSecrets {
 
   hideIn(outcome: Outcome): Outcome {
     const scrub = this.#scrub;
-    if (!scrub || outcome.status === "unknown") return outcome;
+    if (!scrub) return outcome;
 
+    if (outcome.status === "unknown") return outcome.reason ? { ...outcome, reason: scrub(outcome.reason) } : outcome;
     if (outcome.status === "done") return { ...outcome, value: JSON.parse(scrubbedJson(outcome.value, scrub)) };
     return { ...outcome, error: { ...outcome.error, message: scrub(outcome.error.message) } };
   }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { z } from "zod";
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { isProblem } from "../../commands/problem.ts";
-import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import { type ToolRequest, toolSubject, toolsetOf } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
@@ -14,14 +14,16 @@ import type { Clock } from "../../infra/clock/port.ts";
 import { NoAnswer, Unusable } from "../../infra/toolsets/port.ts";
 import { placeOf } from "../text/place.ts";
 import { HIDDEN } from "../text/secrets.ts";
+import { Cut, cutAfter } from "./cut.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
 import { isSafeToRepeat } from "./describe.ts";
+import { resultOf } from "./result.ts";
 import { screen } from "./screen.ts";
 import { ToolSecrets } from "./secrets.ts";
 import { supervise } from "./supervise.ts";
 
-const MOST_OUTPUT = 4 * 1024 * 1024;
 const MOST_MESSAGE = 100_000;
+const MOST_REASON = 2000;
 
 const CALL = Symbol("call");
 
@@ -41,6 +43,9 @@ export interface ToolParts {
 
 export type Answerer = (call: Call<ToolRequest>, signal: AbortSignal) => Promise<Outcome>;
 
+/** Enters a tool's own code. */
+type Enter = <Result>(code: () => Result) => Result;
+
 export function serveTool(tool: AnyTool, parts: ToolParts): Stop {
   return parts.bus.serve(toolSubject(tool.name), answererOf(tool, parts));
 }
@@ -49,6 +54,8 @@ export function serveTool(tool: AnyTool, parts: ToolParts): Stop {
 export function answererOf(tool: AnyTool, parts: ToolParts): Answerer {
   const usualTimeout = Duration.parse(tool.timeout ?? "1h");
   const secrets = new ToolSecrets(tool, parts.project.settings.env);
+  // Cutting costs a thread for each call, and a toolset's code is Troupe's own.
+  const mayBeCut = tool.timeout !== undefined && !toolsetOf(tool.name);
   const { running = new Map<string, Promise<Outcome>>() } = parts;
 
   return (call, signal) => {
@@ -63,9 +70,10 @@ export function answererOf(tool: AnyTool, parts: ToolParts): Answerer {
     // The check of `until` is safe to repeat, but a cancel must wait until its processes have gone.
     const mayBeLeft = isSafe && tool.name !== UNTIL_TOOL;
 
+    const enter: Enter = mayBeCut ? (code) => cutAfter(timeout, code) : (code) => code();
     const work = (controller: AbortController): Promise<Outcome> =>
-      perform(tool, call, controller, { ...parts, secrets })
-        .catch((error) => failed(isPassing(error) ? "unavailable" : "tool", describe(error, parts.dir)))
+      perform(tool, call, controller, { ...parts, secrets, enter })
+        .catch((error) => failed(codeOf(error), describe(error, parts.dir)))
         .then((outcome) => secrets.hideIn(outcome));
     const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
@@ -80,8 +88,9 @@ async function perform(
   tool: AnyTool,
   call: Call<ToolRequest>,
   controller: AbortController,
-  parts: ToolParts & { secrets: ToolSecrets },
+  parts: ToolParts & { secrets: ToolSecrets; enter: Enter },
 ): Promise<Outcome> {
+  const { enter } = parts;
   const { action, approved, allow, workspace, undoes, input: given } = call.input;
   const context: ToolContext<string> & { [CALL]: typeof call } = {
     [CALL]: call,
@@ -114,7 +123,7 @@ async function perform(
   }
 
   if (action === "check") {
-    const output = await tool.check?.(parsed.data, context);
+    const output = await enter(() => tool.check?.(parsed.data, context));
     return resultOf(output === undefined || output === null ? null : { output });
   }
 
@@ -123,17 +132,21 @@ async function perform(
     if (!undo) return failed("invalid", `${tool.name} has no "undo" on the host that serves it.`);
 
     const undoing = Object.assign(context, { undoes: undoes.key });
-    return act(tool, context, async () => void (await undo.call(tool, parsed.data, undoes.output, undoing)));
+    return act(
+      tool,
+      context,
+      async () => void (await enter(() => undo.call(tool, parsed.data, undoes.output, undoing))),
+    );
   }
 
-  const screening = await screen(tool, parsed.data, context, call, parts.bus);
+  const screening = await enter(() => screen(tool, parsed.data, context, call, parts.bus));
   if (action === "screen") return resultOf(screening);
 
   // Asked again, because the folder or the tool may have changed since the call was screened.
   if ("reason" in screening) return failed("denied", `It was not run, because it needs approval: ${screening.reason}`);
   if (tool.approval && context.signal.aborted) return CANCELLED;
 
-  return act(tool, context, () => tool.run(parsed.data, context));
+  return act(tool, context, () => enter(() => tool.run(parsed.data, context)));
 }
 
 /** Templates and models both write null for what they leave out, so a field that takes no null is left out. */
@@ -157,34 +170,29 @@ async function act(tool: AnyTool, context: ToolContext, work: () => unknown): Pr
     return resultOf(await work());
   } catch (error) {
     if (error instanceof Unusable) return failed("output", error.message);
+    if (isSafeToRepeat(tool)) throw error;
+
+    if (error instanceof NoAnswer || error instanceof Cut) {
+      return { status: "unknown", reason: error.message.slice(0, MOST_REASON).toWellFormed() };
+    }
 
     // A request that is aborted half way may well have arrived.
-    const isInDoubt = error instanceof NoAnswer || (context.signal.aborted && !isProblem(error, "cancelled"));
-    if (isInDoubt && !isSafeToRepeat(tool)) return UNKNOWN;
+    if (context.signal.aborted && !isProblem(error, "cancelled")) return UNKNOWN;
     throw error;
   }
 }
 
-function resultOf(output: unknown): Outcome {
-  const lost = (cause: string): Outcome => failed("output", `The call ran, but its result ${cause}.`);
-
-  try {
-    const text = JSON.stringify(output ?? null);
-    if (text === undefined) return lost("is not JSON");
-    if (text.length > MOST_OUTPUT) return lost(`is over the limit of 4 MiB, at ${text.length} characters`);
-
-    return { status: "done", value: typeof output === "string" ? output : (JSON.parse(text) as Json) };
-  } catch (error) {
-    return lost(`is not JSON: ${messageOf(error).split("\n")[0]}`);
-  }
+function codeOf(error: unknown): string {
+  if (error instanceof Cut) return "timeout";
+  return error instanceof NoAnswer || isProblem(error, "unavailable", "storage") ? "unavailable" : "tool";
 }
 
-function isPassing(error: unknown): boolean {
-  return error instanceof NoAnswer || isProblem(error, "unavailable", "storage");
-}
-
-/** These two are a mistake in the tool's code, and not something that it meant to say. */
 function describe(error: unknown, dir: string): string {
+  const message = messageOf(error).slice(0, MOST_MESSAGE);
+  const isWorded = error instanceof Error || (typeof error === "string" && error !== "");
+  if (!isWorded) return `The tool threw ${message || '""'}, which is not an Error.`;
+
+  // These two are a mistake in the tool's code, and not something that it meant to say.
   const place = (error instanceof TypeError || error instanceof ReferenceError) && placeOf(error, dir);
-  return messageOf(error).slice(0, MOST_MESSAGE) + (place ? ` (${place})` : "");
+  return message + (place ? ` (${place})` : "");
 }

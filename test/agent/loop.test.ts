@@ -81,12 +81,39 @@ it.each([
 it.each([
   ["throws something that is not an error", () => Promise.reject({ status: 500 }), /\{"status":500\}/],
   ["returns what is not JSON", () => 1n, /The call ran, but its result is not JSON/],
+  ["throws null", () => Promise.reject(null), /^The tool threw null, which is not an Error/],
+  ["returns a Response", () => new Response("Hi"), /The call ran, but its result is not JSON: .* type Response/],
+  ["returns a Map", () => new Map([[1, 2]]), /is not JSON: .* type Map/],
+  ["returns a Set in a list", () => [new Set([1])], /is not JSON: .* type Set/],
+  ["returns NaN in a field", () => ({ total: Number.NaN }), /is not JSON: it holds NaN/],
   ["returns too much", () => "x".repeat(5 * 2 ** 20), /The call ran, but its result is over the limit of 4 MiB/],
 ])("fails that call alone when a tool %s", async (_name, run, message) => {
   const { summary, told } = await finish(inTurn({ calls: [["odd"]] }, "Oh."), {}, [tool("odd", { run })]);
 
   expect(summary.status).toBe("completed");
   expect(told()).toMatchObject({ results: [{ output: expect.stringMatching(message), failed: true }] });
+});
+
+it("takes a date, an instance's fields and an empty object as JSON", async () => {
+  const order = new (class {
+    id = 7;
+  })();
+  const run = () => ({ at: new Date(0), order, rest: {} });
+  const { told } = await finish(inTurn({ calls: [["odd"]] }, "Oh."), {}, [tool("odd", { run })]);
+
+  expect(told().results[0].output).toEqual({ at: "1970-01-01T00:00:00.000Z", order: { id: 7 }, rest: {} });
+});
+
+it.each([
+  [true, { status: "failed", error: expect.stringContaining("past its timeout") }],
+  [false, { waiting: [{ kind: "unknown", reason: expect.stringContaining("past its timeout") }] }],
+])("cuts an endless loop in a tool with a timeout of its own (read-only: %s)", async (readOnly, summary) => {
+  const run = async () => {
+    for (;;);
+  };
+  const { troupe } = await open(folder(), { plugins: [tool("spin", { readOnly, timeout: "50ms", run })] });
+
+  expect(await (await troupe.start({ tool: "spin", input: {} })).result()).toMatchObject(summary);
 });
 
 it("keeps its history as it was when a tool changes its arguments", async () => {

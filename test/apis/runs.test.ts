@@ -43,7 +43,10 @@ describe("an API in a run", () => {
     const { troupe } = await open(dir);
     const pay = async () => (await troupe.start({ workflow: "pay" })).result();
 
-    expect(await pay()).toMatchObject({ status: "waiting", waiting: [{ kind: "unknown" }] });
+    expect(await pay()).toMatchObject({
+      status: "waiting",
+      waiting: [{ kind: "unknown", reason: expect.stringMatching(/No whole answer came from .*(closed|ECONNRESET)/) }],
+    });
     expect(received).toMatchObject([{ headers: { "idempotency-key": expect.any(String) } }]);
 
     await close();

@@ -22,7 +22,8 @@ export function describeWait(wait: Wait): string {
       return visible([`${wait.run} asks:`, ...marked(wait.question), ...termsOf(wait)].join("\n"));
     case "unknown": {
       const question = `${wait.run} started ${wait.tool}, and nobody knows whether it took effect. ${LATE}`;
-      return visible([question, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
+      const cause = wait.reason ? marked(wait.reason) : [];
+      return visible([question, ...cause, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
     }
     case "approval": {
       const lines = wait.tool

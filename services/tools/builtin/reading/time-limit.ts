@@ -1,24 +1,14 @@
-import { type Context, createContext, Script } from "node:vm";
 import { Problem } from "../../../../commands/problem.ts";
+import { Cut, cutAfter } from "../../cut.ts";
 
 const LIMIT_MS = 1000;
 
-let runner: { script: Script; context: Context } | undefined;
-
-/**
- * Runs matching that somebody else's pattern could make endless. A script's timeout is the only thing that
- * can interrupt a regular expression on this thread; it is not used here as a sandbox.
- */
+/** Runs matching that somebody else's pattern could make endless. */
 export function withinTimeLimit<T>(culprit: string, match: () => T): T {
-  runner ??= { script: new Script("match()"), context: createContext() };
-  runner.context.match = match;
-
   try {
-    return runner.script.runInContext(runner.context, { timeout: LIMIT_MS });
+    return cutAfter(LIMIT_MS, match);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    if (!(error instanceof Cut)) throw error;
     throw new Problem("invalid", `${culprit} takes too long to match. Simplify it: avoid piling up * and +.`);
-  } finally {
-    runner.context.match = undefined;
   }
 }

@@ -2,7 +2,11 @@ import { formatDuration } from "../../../../events/duration.ts";
 import type { Ending, Result } from "./run-command.ts";
 
 const MOST_NAMED = 10;
-const HINDERED = /read-only file system|EROFS|resource busy|EBUSY|EAI_AGAIN|not resolve|name resolution|unreachable/i;
+const HINDRANCES = [
+  /read-only file system|EROFS|resource busy|EBUSY/i,
+  /EAI_AGAIN|ENOTFOUND|not resolve|name resolution|service not known/i,
+  /ECONNREFUSED|E(NET|HOST)UNREACH|unreachable|connection refused|(failed to|unable to|not|n't) connect|fetch failed/i,
+];
 
 export function succeeded({ ending }: Result): boolean {
   return ending.by === "exit" && ending.status === 0;
@@ -16,7 +20,8 @@ export function reportOn({ ending, output, displaced = [] }: Result, timeout: nu
 
 /** For a command that the sandbox seems to have stopped. */
 export function hintOn(result: Result, wayOut: string): string {
-  const isHindered = result.displaced !== undefined && !succeeded(result) && HINDERED.test(result.output);
+  const isHindered =
+    result.displaced !== undefined && !succeeded(result) && HINDRANCES.some((sign) => sign.test(result.output));
   return isHindered ? `\n[It ran in the sandbox, which limits writes and the network. ${wayOut}]` : "";
 }
 

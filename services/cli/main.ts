@@ -5,6 +5,7 @@ import { Problem } from "../../commands/problem.ts";
 import { messageOf } from "../../events/failure.ts";
 import { placeOf } from "../text/place.ts";
 import { program } from "./program.ts";
+import { tolerate } from "./strays.ts";
 import { EXIT, printJson, say } from "./terminal/output.ts";
 
 function fail(error: unknown): number {
@@ -19,7 +20,6 @@ function fail(error: unknown): number {
   return code === "invalid" || code === "not_found" ? EXIT.wrongCall : EXIT.failed;
 }
 
-/** Most often a promise that a plugin did not wait for. */
 function unforeseen(error: unknown): string {
   const place = placeOf(error, process.cwd());
   const trace = process.env.TROUPE_LOG && error instanceof Error ? error.stack : "TROUPE_LOG=debug shows the stack.";
@@ -38,7 +38,9 @@ globalThis.console = new Console(process.stderr);
 // A reader such as `head` may leave early. That ends the output, and not the run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-process.on("uncaughtException", (error) => exit(fail(error)));
+process.on("uncaughtException", (error) => {
+  if (!tolerate(error)) exit(fail(error));
+});
 
 program(exit)
   .parseAsync()

@@ -182,17 +182,35 @@ describe("a plugin", () => {
 
   it.each([
     ["(input as never as { a: { b: 1 } }).a.b", /Step "a" failed: .*reading 'b'\) \(plugins\/bug\.ts:2\)/],
-    [
-      'new Promise(() => Promise.reject(new Error("floating")))',
-      /uncaught error in plugins\/bug\.ts:2: floating.*troupe resume/s,
-    ],
-  ])("with a bug is named by its line (%#)", async (body, message) => {
+    ['new Promise(() => Promise.reject("floating"))', /Stopped by an uncaught error: .*floating.*troupe resume/s],
+  ])("with a bug fails, and is named by its line if it has one (%#)", async (body, message) => {
     const plugin = `import { defineTool, z } from "troupe";\nexport default defineTool({ name: "bug", description: "B", input: z.object({}), run: (input) => ${body} });`;
     const dir = project({ "plugins/bug.ts": plugin, "workflows/w.yaml": { steps: { a: { tool: "bug" } } } });
 
     expect(await cli(dir, ["run", "--workflow", "w"])).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(message),
+    });
+  });
+
+  it("that leaves errors uncaught is warned about by line, and its run goes on, but its test fails", async () => {
+    const dir = project({
+      "plugins/bug.ts": `import { defineTool, z } from "troupe";
+        export default defineTool({ name: "bug", description: "B", input: z.object({}), run: () => new Promise((resolve) => {
+          Promise.reject(new Error("floating"));
+          setTimeout(() => { resolve("through"); throw new Error("late"); });
+        }) });`,
+      "plugins/bug.test.ts": 'export default { sound() {}, floats() { Promise.reject(new Error("floating")); } };',
+    });
+
+    expect(await cli(dir, ["tools", "call", "bug"])).toMatchObject({
+      status: 0,
+      stdout: "through\n",
+      stderr: expect.stringMatching(/warning: plugins\/bug\.ts:3: .*floating.*warning: plugins\/bug\.ts:4: .*late/s),
+    });
+    expect(await cli(dir, ["tools", "test", "bug"])).toMatchObject({
+      status: 1,
+      stdout: "pass  sound\nFAIL  floats\n      plugins/bug.test.ts:1: floating\n1 of 2 passed.\n",
     });
   });
 
@@ -248,6 +266,7 @@ describe("a mistake", () => {
       ["run", "--workflow", "w"],
       /^workflows\/w\.yaml:2: .*cycle: a → a/,
     ],
+    ["a misspelt command of tools", {}, ["tools", "cal", "x"], /has no command "cal"\. Did you mean "call"\?/],
     ["a missing script", {}, ["run", "Do it", "--model", "script/absent.yaml"], /^absent\.yaml: there is no such file/],
     ["bad input", {}, ["run", "--workflow", "w", "--input", "{order: 9}"], /^--input is not JSON/],
     ["no goal", {}, ["run"], /^Say what to do/],

@@ -4,6 +4,7 @@ import { Duration } from "../../../events/duration.ts";
 import { serveHealth } from "../../cluster/health.ts";
 import { type Host, openHost } from "../../system/host.ts";
 import { exposeDotenv, interruption } from "../process.ts";
+import { sendStraysTo } from "../strays.ts";
 import { EXIT, printJson } from "../terminal/output.ts";
 
 interface Options {
@@ -33,6 +34,8 @@ export async function host({ actors, capacity, port, bind, resetBus, json, ...op
   running = await openHost({ actors, capacity, resetsBus: resetBus, logLevel: "info" });
 
   const { logger, presence, project } = running.base;
+  sendStraysTo((error, place) => logger.warn({ place, error }, "a plugin did not catch an error"));
+
   for (const warning of project.warnings) logger.warn({}, warning);
   if (!project.settings.isProject)
     logger.warn({ dir: project.dir }, "there is no troupe.yaml here, so no definitions were read");

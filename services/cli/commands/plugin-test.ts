@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import { importer } from "../../project/plugins.ts";
 import { loadProject, PLUGIN_MODULES } from "../../system/project.ts";
 import { placeOf } from "../../text/place.ts";
+import { sendStraysTo } from "../strays.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
 
 /** The test's default export has a function for each case, which throws to fail. */
@@ -40,9 +42,16 @@ export async function testPlugin(name: string, { json }: { json?: boolean }): Pr
   return failures > 0 ? EXIT.failed : EXIT.done;
 }
 
+/** An error that nothing catches fails the case too, such as an assertion in a stand-in's handler. */
 async function failureOf(test: () => unknown, dir: string): Promise<string | undefined> {
   try {
-    await test();
+    await new Promise((resolve, reject) => {
+      sendStraysTo(reject);
+      // Node reports a promise that was left to reject only at the end of the turn.
+      Promise.resolve(test())
+        .then(() => setImmediate())
+        .then(resolve, reject);
+    });
   } catch (error) {
     return [placeOf(error, dir), messageOf(error)].filter(Boolean).join(": ");
   }

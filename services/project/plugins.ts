@@ -46,13 +46,7 @@ export async function importer(
   // From the top, the project's own package.json, which any tool may write, could claim a package's name.
   const packages = createJiti(join(dir, "node_modules", "troupe.yaml"), settings);
 
-  const own = join(dir, IN_FOLDER);
-  for (const path of staleAmong(
-    jiti.cache,
-    own,
-    changed.map((file) => join(dir, file)),
-  ))
-    delete jiti.cache[path];
+  for (const path of staleAmong(Object.keys(jiti.cache), dir, changed)) delete jiti.cache[path];
 
   async function load(name: string): Promise<unknown> {
     const filename = join(dir, name);
@@ -87,12 +81,20 @@ function inTime(loading: Promise<unknown>): Promise<unknown> {
   });
 }
 
-/** Nothing records who imports whom, so a change to any file that has been loaded makes all in the folder stale. */
-function staleAmong(cache: Record<string, unknown>, folder: string, changed: string[]): string[] {
-  const loaded = Object.keys(cache).filter(
-    (path) => path.startsWith(folder) && !path.includes("node_modules", folder.length),
-  );
-  return changed.some((path) => loaded.includes(path)) ? loaded : [];
+/**
+ * Nothing records who imports whom, so a change to any file that has been loaded makes all in the folder stale, and
+ * the project's other TypeScript too. Nothing watches that, so a new or mended plugin may need it afresh as well.
+ */
+function staleAmong(cached: string[], dir: string, changed: string[]): string[] {
+  const folder = join(dir, IN_FOLDER);
+  const own = cached.filter((path) => path.startsWith(join(dir, "/")) && !path.includes("node_modules", dir.length));
+
+  const inside = own.filter((path) => path.startsWith(folder));
+  const outside = own.filter((path) => !path.startsWith(folder) && /\.[cm]?ts$/.test(path));
+
+  const matters = (file: string): boolean =>
+    inside.includes(join(dir, file)) || (outside.length > 0 && file.startsWith(IN_FOLDER));
+  return changed.some(matters) ? [...inside, ...outside] : [];
 }
 
 export function isDefinition(value: unknown): value is Definition {

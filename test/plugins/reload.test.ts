@@ -67,6 +67,18 @@ describe("a reload", () => {
     vi.unstubAllGlobals();
   });
 
+  it("reads again, with a plugin, what it imports from outside plugins/, even after that was broken", async () => {
+    const say = (edition: string) => plugin("say", "() => word", `import { word } from "../lib.ts"; // ${edition}`);
+    const { troupe, dir, call } = await opened({ "lib.ts": 'export const word = "one";', "plugins/say.ts": say("") });
+
+    write(dir, { "lib.ts": 'export const word = "two";', "plugins/say.ts": `${say("a")} throw new Error(word);` });
+    await expect(troupe.reload()).rejects.toThrow("two");
+
+    write(dir, { "lib.ts": 'export const word = "three";', "plugins/say.ts": say("ab") });
+    await troupe.reload();
+    expect((await call("say")).output).toBe("three");
+  });
+
   it("keeps all that it had if a file is newly broken", async () => {
     const { troupe, dir, call } = await opened({ "plugins/a.ts": plugin("a", "() => 1") });
 

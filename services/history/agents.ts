@@ -2,6 +2,8 @@ import { toolsetOf } from "../../commands/tool.ts";
 import type { Listing } from "../../commands/toolset.ts";
 import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { isObject } from "../../events/json.ts";
+import type { Settings } from "../project/settings.ts";
+import { onTerms } from "../toolsets/members.ts";
 import type { History } from "./history.ts";
 
 /** Every agent that a run was started with, wherever its kind keeps them. */
@@ -9,12 +11,19 @@ export function agentsIn({ commits }: History): AgentDefinition[] {
   return agentsUnder(commits[0]?.events[0]?.data.definition);
 }
 
-/** What the toolsets had when a run was started, as far as its definitions tell. */
-export function recordedListing({ commits }: History): Listing {
+/** What the toolsets had when a run was started, as far as its definitions tell, on the terms of today's settings. */
+export function recordedListing({ commits }: History, { toolsets }: Settings): Listing {
   const tools = [
     ...new Map(toolsUnder(commits[0]?.events[0]?.data.definition).map((tool) => [tool.name, tool])).values(),
   ];
-  return async (toolset) => tools.filter(({ name }) => toolsetOf(name) === toolset);
+
+  return async (toolset) => {
+    const { fields = {} } = toolsets.get(toolset) ?? {};
+    if ("disabled" in fields && fields.disabled) return [];
+
+    const recorded = tools.filter(({ name }) => toolsetOf(name) === toolset);
+    return onTerms(toolset, recorded, fields);
+  };
 }
 
 function toolsUnder(value: unknown): ToolDefinition[] {

@@ -1,5 +1,10 @@
 // The definitions that a recorded start would be given now. It needs no key, since the models stay as recorded.
-import type { AgentDefinition, ConversationDefinition, OrchestratorDefinition } from "../../events/definitions.ts";
+import type {
+  AgentDefinition,
+  ConversationDefinition,
+  OrchestratorDefinition,
+  ToolDefinition,
+} from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import { Definitions } from "../dispatch/definitions.ts";
 import { workflowNamed } from "../dispatch/lone-call.ts";
@@ -24,14 +29,28 @@ export async function definitionToday(
   const definitions = new Definitions(
     {
       project,
-      listing: recordedListing(history),
+      listing: recordedListing(history, project.settings),
       prompts: new PromptRenderer(project, trackRecordOf),
       bases: { list: async () => bases.map((name) => ({ name, isSettled: true })) },
     },
     {},
   );
 
-  return withModelsOf(agents, await define(kind, launch, definitions, project));
+  const definition = await define(kind, launch, definitions, project);
+  return withModelsOf(
+    agents,
+    kind === "orchestrator" ? unequipped(definition as OrchestratorDefinition, history) : definition,
+  );
+}
+
+/** The tools that a goal generated are in the folder now. It gains them again where it did then. */
+function unequipped({ worker, ...rest }: OrchestratorDefinition, { commits }: History): OrchestratorDefinition {
+  const gained = commits
+    .flatMap(({ events }) => events)
+    .flatMap(({ type, data }) => (type === "orchestrator.equipped" ? (data.tools as ToolDefinition[]) : []));
+
+  const tools = worker.tools.filter(({ name }) => !gained.some((tool) => tool.name === name));
+  return { ...rest, worker: { ...worker, tools } };
 }
 
 function define(kind: string, launch: JsonObject, definitions: Definitions, project: Project): unknown {

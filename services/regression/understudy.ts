@@ -14,6 +14,7 @@ import type { History } from "../history/history.ts";
 import { Loans, type Stock, stockOf } from "../history/loans.ts";
 import { movesIn, type Readers, settledBy } from "../history/moves.ts";
 import { answerTo, askingIn, keyOf, type RecordedCall, recordOf } from "../history/record.ts";
+import type { Project } from "../project/project.ts";
 
 const TOOLS = toolSubject("");
 const LISTINGS = listingSubject("");
@@ -33,11 +34,11 @@ export class Understudy {
   /** The calls that the recording had no result for. */
   readonly unrecorded: { tool: string; input: Json; isReadOnly: boolean }[] = [];
 
-  constructor(history: History, readers: Readers, tools: readonly ToolDefinition[]) {
+  constructor(history: History, readers: Readers, { tools, settings }: Project) {
     this.#record = recordOf(history, readers).filter(({ outcome }) => outcome.status !== "unknown");
     this.#stock = stockOf(this.#record);
-    this.#tools = tools;
-    this.#listing = recordedListing(history);
+    this.#tools = tools.all;
+    this.#listing = recordedListing(history, settings);
 
     for (const move of movesIn(history, readers)) {
       for (const { type, data } of move.events) if (type === "approval.requested") this.#asked.add(data.tool);

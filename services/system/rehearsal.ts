@@ -43,7 +43,7 @@ export async function rehearse(
   const troupe = new Troupe(services, "troupe test");
 
   try {
-    understudy = new Understudy(history, services, services.project.tools.all);
+    understudy = new Understudy(history, services, services.project);
     const people = new People(history, services);
     const opening = openingOf(history, services);
 

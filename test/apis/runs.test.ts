@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the settings name variables in this way
 import { describe, expect, it } from "vitest";
 import { loadSettings } from "../../services/project/settings.ts";
-import { project } from "../support/folder.ts";
+import { project, write } from "../support/folder.ts";
 import { inTurn } from "../support/scripted-model.ts";
 import { history, open } from "../support/troupe.ts";
 import { serve } from "./support.ts";
@@ -51,6 +51,34 @@ describe("an API in a run", () => {
 
     await close();
     expect(await pay()).toMatchObject({ status: "failed" });
+  });
+});
+
+describe("a check of a run that called an API", () => {
+  it.each([
+    [{ approval: "writes", tools: { unused: { approval: true } } }, undefined],
+    [{ role: "ops" }, undefined],
+    [{}, "api:bank.pay would no longer ask for approval."],
+    [{ approval: "writes", tools: { pay: { approval: false } } }, "api:bank.pay would no longer ask for approval."],
+    [{ approval: "writes", only: "look" }, expect.stringContaining('There is no tool "api:bank.pay"')],
+  ])("applies today's terms: %j", async (terms, reason) => {
+    const { url } = await serve(() => ({}));
+    const requests = { pay: { method: "POST", description: "Pay" }, look: { description: "Look" } };
+    const settings = (terms: object) => ({
+      "troupe.yaml": { roles: { ops: "ada" }, apis: { bank: { url, requests, ...terms } } },
+    });
+    const dir = project({
+      ...settings({ approval: "writes" }),
+      "workflows/w.yaml": { steps: { a: { tool: "api:bank.pay" } } },
+    });
+
+    const run = await (await open(dir)).troupe.start({ workflow: "w" });
+    await run.result();
+    await run.approve();
+    expect(await run.result()).toMatchObject({ status: "completed" });
+
+    write(dir, settings(terms));
+    expect((await (await open(dir)).troupe.check(run.id)).divergence?.reason).toEqual(reason);
   });
 });
 

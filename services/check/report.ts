@@ -16,14 +16,17 @@ export interface Report {
   checked: { agents: number; workflows: number; prompts: number; tools: number; projections?: number } | null;
 }
 
-export function reportOn(project: Project, now: number): Report {
+export function reportOn(project: Project, toolsetFlaws: string[], now: number): Report {
   const { dir, settings, warnings: flaws } = project;
   if (!settings.isProject) return { problems: [withoutSettings(dir)], warnings: [], schedules: [], checked: null };
 
   const placed = (texts: string[]): Remark[] => texts.map((text) => remarkFrom(text, dir));
 
   return {
-    problems: inOrder([...placed([...flaws, ...brokenSettings(dir), ...unknownModels(project)]), ...unreadFiles(dir)]),
+    problems: inOrder([
+      ...placed([...flaws, ...toolsetFlaws, ...brokenSettings(dir), ...unknownModels(project)]),
+      ...unreadFiles(dir),
+    ]),
     warnings: inOrder([...placed(absentTools(project)), ...misnamedFolders(dir)]),
     schedules: schedulesOf(project, now),
     checked: countsOf(project),

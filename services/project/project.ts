@@ -19,7 +19,7 @@ import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Registry } from "./registry.ts";
-import { type Settings, settingsOutlines } from "./settings.ts";
+import { blameSettings, type Settings } from "./settings.ts";
 import { roleFlaw, slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
 import { ToolRegistry } from "./tool-registry.ts";
@@ -202,9 +202,8 @@ export class Project {
 
   #checkSettings(): void {
     for (const slip of slipsIn(this.settings, [...this.providers.values()], this.agents.all)) {
-      const [key, name] = slip.path as ["models" | "providers", string];
-      const outline = settingsOutlines(this.dir, this.settings.env).findLast(({ fields }) => fields[key]?.[name]);
-      if (outline) this.#warn(outline.blame([slip]));
+      const problem = blameSettings(this.dir, this.settings.env, slip);
+      if (problem) this.#warn(problem);
     }
   }
 

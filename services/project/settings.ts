@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
-import { parsed } from "../../commands/validation.ts";
+import { type Flaw, parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
 import type { EmbeddingModel } from "../../events/passage.ts";
 import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
@@ -166,11 +166,19 @@ export function refreshed(inForce: Settings, { toolsets, packages, env, dotenv }
 }
 
 /** The files that are in force, the later over the earlier. */
-export function settingsOutlines(dir: string, { TROUPE_ENV: stage }: Environment): Outline<SettingsFile>[] {
+function settingsOutlines(dir: string, { TROUPE_ENV: stage }: Environment): Outline<SettingsFile>[] {
   const main = yamlFile(dir, "troupe");
   const files = [main, main && stage && yamlFile(dir, `troupe.${stage}`)];
 
   return files.flatMap((file) => (file ? outlineOf(readSource(dir, file), SettingsFile) : []));
+}
+
+/** For a flaw in one entry of a key such as `models`. The last file that has the entry is the one in force. */
+export function blameSettings(dir: string, env: Environment, flaw: Flaw): Problem | undefined {
+  const [key, name] = flaw.path as [keyof SettingsFile, string];
+  return settingsOutlines(dir, env)
+    .findLast(({ fields }) => Object.hasOwn(Object(fields[key]), name))
+    ?.blame([flaw]);
 }
 
 /** The file's dimensions are for the file's model alone. */

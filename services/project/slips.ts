@@ -1,10 +1,14 @@
 import { didYouMean, suggest } from "../../commands/suggestion.ts";
-import type { Flaw } from "../../commands/validation.ts";
+import type { Flaw, Path } from "../../commands/validation.ts";
 import { splitModel } from "../../events/model.ts";
+import { at, below } from "./flaws.ts";
 import type { Provider } from "./providers.ts";
 import type { Settings } from "./settings.ts";
+import { pathOfToolset, SECRET_KEYS } from "./toolsets/settings.ts";
 
-/** Misspelt names in the settings, which would leave a limit or a price without effect. */
+const UNBRACED = /^(?:(?:Bearer|Basic|Token) )?\$[A-Z_]\w*$/i;
+
+/** Misspelt names in the settings, which would leave a limit, a price or a toolset's setting without effect. */
 export function slipsIn(settings: Settings, providers: Provider[], agents: { models: string[] }[]): Flaw[] {
   const known = providers.map(({ name }) => name);
   const described = Object.keys(settings.modelSettings);
@@ -31,7 +35,30 @@ export function slipsIn(settings: Settings, providers: Provider[], agents: { mod
     if (!advice || model.endsWith("/*")) return [];
     return { path: ["models", model], message: `nothing uses the model "${model}".${advice}` };
   });
-  return [...ofProviders, ...ofModels];
+  return [...ofProviders, ...ofModels, ...toolsetSlips(settings)];
+}
+
+function toolsetSlips(settings: Settings): Flaw[] {
+  return [...settings.toolsets].flatMap(([toolset, { fields }]) =>
+    below(pathOfToolset(toolset), [
+      ...at(["role"], roleFlaw(fields.role, settings)),
+      ...Object.entries(fields.tools ?? {}).flatMap(([name, { role }]) =>
+        at(["tools", name, "role"], roleFlaw(role, settings)),
+      ),
+      ...["url", ...SECRET_KEYS].flatMap((key) => unbracedIn(Reflect.get(fields, key), [key])),
+    ]),
+  );
+}
+
+/** The message leaves the text out, since it may be a password after all. */
+function unbracedIn(value: unknown, path: Path): Flaw[] {
+  if (typeof value === "string") {
+    return at(
+      path,
+      UNBRACED.test(value) && `"${path.join(".")}" is used just as it is written. A variable needs braces: "\${NAME}".`,
+    );
+  }
+  return Object.entries(value ?? {}).flatMap(([key, part]) => unbracedIn(part, [...path, key]));
 }
 
 /** Why nobody could answer a request that needs this role, if nobody could. */

@@ -3,8 +3,7 @@ import { suggest } from "../../commands/suggestion.ts";
 import { toolsetOf } from "../../commands/tool.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { Registry } from "./registry.ts";
-
-const SETTINGS_KEYS: Record<string, string> = { mcp: "mcpServers", api: "apis", db: "databases" };
+import { pathOfToolset } from "./toolsets/settings.ts";
 
 /** A toolset's tools are known only once its service is asked, as a run starts. Until then, each has a stand-in. */
 export class ToolRegistry extends Registry<ToolDefinition> {
@@ -32,7 +31,7 @@ export class ToolRegistry extends Registry<ToolDefinition> {
     const toolset = toolsetOf(name);
     if (toolset === undefined) return super.missing(name);
 
-    const key = SETTINGS_KEYS[toolset.slice(0, toolset.indexOf(":"))];
+    const [key] = pathOfToolset(toolset);
     const advice = suggest(toolset, this.#toolsets);
     return new Problem("invalid", `There is no "${toolset}".${advice} Add it under "${key}" in troupe.yaml.`);
   }

@@ -100,7 +100,10 @@ export class ToolHost {
         });
       this.#toolsets.set(name, {
         print: printOf(toolset),
-        served: new ServedToolset(name, toolset.fields, open, this.#parts),
+        served: new ServedToolset(name, toolset.fields, open, {
+          ...this.#parts,
+          warn: (message) => this.#warn(name, {}, message),
+        }),
       });
     }
   }

@@ -11,13 +11,14 @@ import type { Member, Toolset } from "../../infra/toolsets/port.ts";
 import type { Scrub } from "../kernel/codec.ts";
 import type { Terms } from "../project/toolsets/terms.ts";
 import { type Answerer, answererOf, type ToolParts } from "../tools/serve.ts";
-import { type Offer, offersOf } from "./members.ts";
+import { idleTerms, type Offer, offersOf } from "./members.ts";
 
 /** A server that is fetched as it starts, by npx or the like, can take this long. */
 const LIST_WITHIN = 90_000;
 
 interface Parts extends ToolParts {
   scrub: Scrub;
+  warn(message: string): void;
 }
 
 /** One toolset on the bus. Its service is not contacted until a run needs it. */
@@ -89,8 +90,7 @@ export class ServedToolset {
       const members = await Promise.race([this.#members(), late]);
       if (!members) throw new Error(signal?.aborted ? "the call was cancelled" : "it did not answer in 90 seconds");
 
-      if (members !== this.#known?.members)
-        this.#known = { members, offers: offersOf(this.#name, members, this.#terms) };
+      if (members !== this.#known?.members) this.#known = { members, offers: this.#offersOf(members) };
       return this.#known.offers;
     } catch (error) {
       const cause = this.#parts.scrub(messageOf(error)).replace(/[^.?]$/, "$&.");
@@ -98,6 +98,14 @@ export class ServedToolset {
     } finally {
       listed.abort();
     }
+  }
+
+  #offersOf(members: readonly Member[]): Map<string, Offer> {
+    const offers = offersOf(this.#name, members, this.#terms);
+
+    // A server that is disabled has no tools, and that is no mistake.
+    if (members.length > 0) for (const { message } of idleTerms(members, this.#terms)) this.#parts.warn(message);
+    return offers;
   }
 
   async #members(): Promise<readonly Member[]> {

@@ -3,6 +3,7 @@ import { loadProject } from "../../services/system/project.ts";
 import { secretsIn } from "../../services/system/secrets.ts";
 import { offersOf } from "../../services/toolsets/members.ts";
 import { project } from "../support/folder.ts";
+import { open } from "../support/troupe.ts";
 
 const reference = (name: string) => `\${${name}}`;
 const members = [{ name: "delete_file", description: "", input: {}, readOnly: false, run: async () => null }];
@@ -16,6 +17,13 @@ describe("a toolset's terms", () => {
   it("are refused if they guard a tool that is not there, and not if they only trust one", () => {
     expect(() => offersOf("mcp:a", members, { tools: { delete_fil: { approval: true } } })).toThrow('"delete_file"?');
     expect(offersOf("mcp:a", members, { tools: { gone: { approval: false } } }).size).toBe(1);
+  });
+
+  it("are warned about, once its tools are known, if they pick one that is not there", async () => {
+    const { troupe } = await open(project({ "troupe.yaml": { apis: { a: { web: true, only: "fech" } } } }));
+
+    await troupe.tools();
+    expect(troupe.warnings).toEqual(['api:a: "only" names "fech", which is none of its tools. Did you mean "fetch"?']);
   });
 });
 

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the settings name variables in this way
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -38,6 +39,32 @@ describe("troupe check", () => {
       "Checked the settings, 1 agent, 1 workflow, 0 prompts, 1 tool: no problems.",
     ]);
     expect(readdirSync(dir)).not.toContain(".troupe");
+  });
+
+  const X = 'url: "${UNSET}", requests: { echo: { description: D } }';
+
+  it.each([
+    [`apis: { a: { ${X}, role: admn } }`, 'there is no role "admn"'],
+    ["mcpServers: { a: { command: a, tools: { x: { role: admn } } } }", 'there is no role "admn"'],
+    [`apis: { a: { ${X}, auth: { bearer: $TOKEN } } }`, '"auth.bearer" is used just as it is written'],
+    ["mcpServers: { a: { command: a, env: { KEY: $KEY } } }", '"env.KEY" is used just as it is written'],
+    [
+      `apis: { a: { ${X}, only: [ecko] } }`,
+      'api:a: "only" names "ecko", which is none of its tools. Did you mean "echo"?',
+    ],
+    [`apis: { a: { ${X}, tools: { xx: { timeout: 1s } } } }`, 'api:a: "tools" names "xx"'],
+    ["apis: { a: { url: http://a.test, openapi: nope.yaml } }", "api:a: nope.yaml: there is no such file"],
+    ["apis: { a: { url: a.test, grpc: nope.proto } }", "api:a: nope.proto: there is no such file"],
+    ["databases: { a: nope.db }", "db:a: There is no file at"],
+  ])("finds, with no server, the flaw in %s", async (entry, message) => {
+    const dir = project({ "troupe.yaml": `roles: { admin: ada }\n${entry}` });
+    expect(await problemsIn(dir)).toEqual(starting(`troupe.yaml:2: ${message}`));
+  });
+
+  it("passes toolsets whose variables and servers are elsewhere", async () => {
+    const apis = `apis: { web: true, a: { ${X}, only: "e*", auth: { bearer: "\${TOKEN}" } }, b: { openapi: "https://a.invalid/a" } }`;
+    const databases = 'databases: { a: "${DB}", b: "postgres://a.invalid/a" }';
+    expect(await problemsIn(project({ "troupe.yaml": `${apis}\n${databases}` }))).toEqual([]);
   });
 
   it("exits 2 with its problems as JSON, and still writes the schemas", async () => {

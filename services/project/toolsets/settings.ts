@@ -8,8 +8,10 @@ import { McpServerSettings } from "./mcp.ts";
 
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 /** What is put in these is a credential, whatever its variable is called. */
-const SECRET_KEYS = ["headers", "env", "auth", "query", "metadata"];
+export const SECRET_KEYS = ["headers", "env", "auth", "query", "metadata"];
 const NEVER_SECRET = ["PATH", "HOME", "USER", "LANG", "TMPDIR"];
+
+const SETTINGS_KEYS: Record<string, string> = { mcp: "mcpServers", api: "apis", db: "databases" };
 
 const Name = z.string().regex(/^[\w-]{1,40}$/, "must be 1 to 40 letters, digits, - or _");
 
@@ -37,6 +39,12 @@ export function toolsetsIn(files: Fields[]): Map<string, ToolsetSettings> {
     ),
   );
   return new Map(entries);
+}
+
+/** Where in the settings a toolset is, such as `api:shop`. */
+export function pathOfToolset(toolset: string): [key: string, name: string] {
+  const [kind = "", name = ""] = toolset.split(":");
+  return [SETTINGS_KEYS[kind] ?? kind, name];
 }
 
 /** With each `${NAME}` replaced. Only the host that serves it does this, so only that host needs the values. */

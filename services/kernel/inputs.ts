@@ -98,18 +98,18 @@ function takeNews(draft: Draft, news: News): Problem | undefined {
       if (news.outcome.status === "done") return settle(draft, entry, news.outcome);
       if (!isCurrent) return;
       if (news.outcome.status === "failed") return settle(draft, entry, news.outcome);
-      return entry.phase === "running" ? leaveUnknown(draft, entry) : undefined;
+      return entry.phase === "running" ? leaveUnknown(draft, entry, news.outcome) : undefined;
   }
 }
 
 /** Nobody knows how a started call ended. A safe one may start again; an unsafe one never does. */
 export function lose(draft: Draft, entry: Entry): Problem | undefined {
-  if (entry.type === "unsafe") return leaveUnknown(draft, entry);
+  if (entry.type === "unsafe") return leaveUnknown(draft, entry, UNKNOWN);
   draft.change(["lose", entry.key]);
 }
 
-function leaveUnknown(draft: Draft, entry: Entry): Problem | undefined {
-  const problem = settle(draft, entry, UNKNOWN);
+function leaveUnknown(draft: Draft, entry: Entry, outcome: Outcome): Problem | undefined {
+  const problem = settle(draft, entry, outcome);
   if (!problem && entryOf(draft.image.ledger, entry.key)) draft.change(["park", entry.key]);
   return problem;
 }

@@ -23,7 +23,6 @@ import { ToolSecrets } from "./secrets.ts";
 import { supervise } from "./supervise.ts";
 
 const MOST_MESSAGE = 100_000;
-const MOST_REASON = 2000;
 
 const CALL = Symbol("call");
 
@@ -173,7 +172,7 @@ async function act(tool: AnyTool, context: ToolContext, work: () => unknown): Pr
     if (isSafeToRepeat(tool)) throw error;
 
     if (error instanceof NoAnswer || error instanceof Cut) {
-      return { status: "unknown", reason: error.message.slice(0, MOST_REASON).toWellFormed() };
+      return { status: "unknown", reason: error.message.slice(0, MOST_MESSAGE).toWellFormed() };
     }
 
     // A request that is aborted half way may well have arrived.

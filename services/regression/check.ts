@@ -2,7 +2,7 @@
 import { schemaFlaw } from "../../actors/schemas/validator.ts";
 import type { Outcome } from "../../commands/letter.ts";
 import { isStart } from "../../commands/public.ts";
-import { toolSubject } from "../../commands/tool.ts";
+import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { idOf, parentOf } from "../../events/address.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { BareEvent } from "../../events/envelope.ts";
@@ -208,8 +208,8 @@ function workOf(effect: AnyEffect): Json {
 
 /** `effect` is wanted by only one of the two. */
 function lackOf(key: string, effect: AnyEffect | undefined, today: Image, wasRecorded: boolean): string {
-  const tool =
-    effect?.type === "call" && effect.to.startsWith(toolSubject("")) && effect.to.slice(toolSubject("").length);
+  const isToolCall = effect?.type === "call" && effect.to.startsWith(toolSubject(""));
+  const tool = isToolCall && ((effect.input() as Partial<ToolRequest>).tool ?? effect.to.slice(toolSubject("").length));
   if (!tool) return `It would ${wasRecorded ? "not" : "also"} do "${key}".`;
 
   if (key.endsWith(":screen")) return `${tool} would ${wasRecorded ? "no longer" : "now"} ask for approval.`;

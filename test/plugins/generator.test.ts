@@ -142,7 +142,7 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
 
     expect(await run.result()).toMatchObject({ error: null, output: "It is posted." });
     expect(posts).toHaveLength(1);
-    expect(await troupe.check(run.id)).toEqual({ divergence: null, unchecked: 0 });
+    expect(await troupe.check(run.id)).toMatchObject({ divergence: null, unchecked: 0 });
   });
 });
 

@@ -14,8 +14,13 @@ export async function testPlugin(name: string, { json }: { json?: boolean }): Pr
   const missing = [file, testFile].find((path) => !existsSync(path));
   if (missing) throw new Problem("not_found", `There is no ${missing}.`);
 
+  const strays: string[] = [];
+  sendStraysTo((error, place) => strays.push(`${place}: ${messageOf(error)}`));
+
   const project = await loadProject({});
-  const flaws = project.warnings.filter((warning) => warning.startsWith(file));
+  await setImmediate();
+
+  const flaws = [...project.warnings, ...strays].filter((flaw) => flaw.startsWith(file));
   if (flaws.length > 0) throw new Problem("invalid", flaws.join("\n"));
 
   const tools = project.runnable.filter((tool) => project.tools.originOf(tool.name) === file);

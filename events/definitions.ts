@@ -90,16 +90,12 @@ const LoneAgent = z.object({
   }),
   /** The JSON Schema of its answer. Without one, the answer is text. */
   output: JsonObject.optional(),
-  /**
-   * What more is asked of the answer: to be a sound plan, a report that does not admit failure, a verdict of its own,
-   * or to come after a plugin was installed.
-   */
+  /** What more is asked of the answer: to be a sound plan, a report that does not admit failure, or a verdict of its own. */
   check: z
     .discriminatedUnion("type", [
       z.object({ type: z.literal("plan"), rules: PlanRules }),
       z.object({ type: z.literal("report") }),
       z.object({ type: z.literal("verdict") }),
-      z.object({ type: z.literal("install") }),
     ])
     .optional(),
   temperature: z.number().optional(),

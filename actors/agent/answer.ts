@@ -15,7 +15,7 @@ const ADMISSION = /^[\s*_#]*FAILED\b[\s*_]*:[\s*_]*/;
 export function instructionsOf({ instructions, output, check, until, tools, knowledge }: AgentDefinition): string {
   return paragraphs(
     instructions,
-    mayAdmit(check) && 'If you cannot do the task, begin your final reply with "FAILED:" and say why.',
+    check?.type === "report" && 'If you cannot do the task, begin your final reply with "FAILED:" and say why.',
     tools.some(({ name }) => name === SEARCH_TOOL) &&
       `Look things up with ${SEARCH_TOOL}, in: ${knowledge?.join(", ")}. After each fact that you take from a passage, ` +
         "give its citation in square brackets. If nothing that you find answers a question, say so.",
@@ -28,11 +28,7 @@ export function instructionsOf({ instructions, output, check, until, tools, know
 
 /** Why a step's agent says that it could not do its task, if it says so. */
 export function admissionIn({ check }: AgentDefinition, text: string): string | undefined {
-  return mayAdmit(check) && ADMISSION.test(text) ? text.replace(ADMISSION, "") : undefined;
-}
-
-function mayAdmit(check: AgentDefinition["check"]): boolean {
-  return check?.type === "report" || check?.type === "install";
+  return check?.type === "report" && ADMISSION.test(text) ? text.replace(ADMISSION, "") : undefined;
 }
 
 /** The output that a final reply gives, or what is wrong with it. */

@@ -1,10 +1,10 @@
 // Whether the Tool Generator installed a plugin is told by the results of its calls, and not by its model.
-import { INSTALL_TOOL, Installation } from "../../commands/generator.ts";
+import { GENERATOR, INSTALL_TOOL, Installation } from "../../commands/generator.ts";
 import type { Json } from "../../events/json.ts";
 import type { AgentContext, Update } from "./context.ts";
 
 export function isGenerator({ definition }: AgentContext): boolean {
-  return definition.check?.type === "install";
+  return definition.name === GENERATOR && definition.tools.some(({ name }) => name === INSTALL_TOOL);
 }
 
 export function noteInstallation(agent: AgentContext, tool: string, output: Json): Update {

@@ -2,15 +2,13 @@
 import { formatDuration } from "../../events/duration.ts";
 import type { Failure } from "../../events/failure.ts";
 import type { AgentContext } from "./context.ts";
+import { isGenerator } from "./installing.ts";
 
-export function turnLimit({ definition, turn, turnsBefore, isTurnOpen }: AgentContext): Failure | undefined {
+export function turnLimit(agent: AgentContext): Failure | undefined {
+  const { definition, turn, turnsBefore, isTurnOpen } = agent;
   const { turns } = definition.limits;
   if (isTurnOpen || turn - turnsBefore < turns) return undefined;
-  return reached(
-    definition.name,
-    `limit of ${turns} turns`,
-    definition.check?.type === "install" ? "repairs" : "turns",
-  );
+  return reached(definition.name, `limit of ${turns} turns`, isGenerator(agent) ? "repairs" : "turns");
 }
 
 export function tokenLimit({ definition: { name, limits }, tokens }: AgentContext): Failure | undefined {

@@ -175,7 +175,7 @@ export class Definitions {
     const role = await this.#role(GENERATOR, base);
     const limits = { ...role.limits, turns: this.#parts.project.settings.limits.repairs + 2 };
 
-    return { ...role, limits, tools: [describeTool(INSTALL_SHAPE, GENERATOR)], check: { type: "install" } };
+    return { ...role, limits, tools: [describeTool(INSTALL_SHAPE, GENERATOR)], check: { type: "report" } };
   }
 
   async #healer(base: AgentDefinition): Promise<Healer | undefined> {

@@ -19,7 +19,7 @@ export type Wait = { id: string; run: string } & (
       expiresAt?: string;
     }
   | { kind: "message"; question: string; expiresAt?: string }
-  | { kind: "unknown"; tool: string; input: Json; role?: string; reason?: string }
+  | { kind: "unknown"; tool: string; input: Json; role?: string }
   | { kind: "timer" | "cooldown"; until: string; reason: string }
   /** Dollars. `run` is the one whose cap it is. `lost` is the part of `counted` for calls that were cut off. */
   | { kind: "budget"; maxCost: number; counted: number; lost: number; needs: number }
@@ -39,16 +39,7 @@ export function requestWait(row: Omit<RequestRow, "position">): Question {
   const run = idOf(row.run);
   const expiry = expires_at === null ? {} : { expiresAt: timeOf(expires_at) };
 
-  if (kind === "unknown")
-    return {
-      id,
-      kind,
-      tool: tool ?? "",
-      input,
-      run,
-      ...(role !== null && { role }),
-      ...(reason !== null && { reason }),
-    };
+  if (kind === "unknown") return { id, kind, tool: tool ?? "", input, run, ...(role !== null && { role }) };
   if (kind === "message") return { id, kind, question: reason ?? "", run, ...expiry };
   return {
     id,

@@ -106,7 +106,7 @@ it("takes a date, an instance's fields and an empty object as JSON", async () =>
 
 it.each([
   [true, { status: "failed", error: expect.stringContaining("past its timeout") }],
-  [false, { waiting: [{ kind: "unknown", reason: expect.stringContaining("past its timeout") }] }],
+  [false, { waiting: [{ kind: "unknown" }] }],
 ])("cuts an endless loop in a tool with a timeout of its own (read-only: %s)", async (readOnly, summary) => {
   const run = async () => {
     for (;;);

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { loadSettings } from "../../services/project/settings.ts";
 import { project, write } from "../support/folder.ts";
 import { inTurn } from "../support/scripted-model.ts";
-import { history, open } from "../support/troupe.ts";
+import { history, open, seen } from "../support/troupe.ts";
 import { serve } from "./support.ts";
 
 describe("an API in a run", () => {
@@ -43,10 +43,11 @@ describe("an API in a run", () => {
     const { troupe } = await open(dir);
     const pay = async () => (await troupe.start({ workflow: "pay" })).result();
 
-    expect(await pay()).toMatchObject({
-      status: "waiting",
-      waiting: [{ kind: "unknown", reason: expect.stringMatching(/No whole answer came from .*(closed|ECONNRESET)/) }],
-    });
+    const unanswered = await pay();
+    const { data } = await seen(await troupe.find(unanswered.id), "outcome.unknown");
+
+    expect(unanswered).toMatchObject({ status: "waiting", waiting: [{ kind: "unknown" }] });
+    expect(data.reason).toMatch(/No whole answer came from .*(closed|ECONNRESET)/);
     expect(received).toMatchObject([{ headers: { "idempotency-key": expect.any(String) } }]);
 
     await close();

@@ -171,7 +171,7 @@ const ofCall: Change = ({ type, data }, { call }) => {
     case "request.withdrawn":
       return void set(call(data.call), "cancelled");
     case "outcome.unknown":
-      return set(call(data.call), "waiting", "outcome unknown");
+      return set(call(data.call), "waiting", data.reason ? `outcome unknown: ${data.reason}` : "outcome unknown");
     case "outcome.resolved":
       return set(call(data.call), "running", `resolved: ${data.as}`);
   }

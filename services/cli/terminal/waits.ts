@@ -22,8 +22,7 @@ export function describeWait(wait: Wait): string {
       return visible([`${wait.run} asks:`, ...marked(wait.question), ...termsOf(wait)].join("\n"));
     case "unknown": {
       const question = `${wait.run} started ${wait.tool}, and nobody knows whether it took effect. ${LATE}`;
-      const cause = wait.reason ? marked(wait.reason) : [];
-      return visible([question, ...cause, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
+      return visible([question, ...argumentLines(wait.input), ...termsOf(wait)].join("\n"));
     }
     case "approval": {
       const lines = wait.tool

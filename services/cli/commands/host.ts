@@ -4,6 +4,7 @@ import { Duration } from "../../../events/duration.ts";
 import { serveHealth } from "../../cluster/health.ts";
 import { type Host, openHost } from "../../system/host.ts";
 import { exposeDotenv, interruption } from "../process.ts";
+import { sendStraysTo } from "../strays.ts";
 import { EXIT, printJson } from "../terminal/output.ts";
 
 export const STOPPED_AT_ONCE = "Stopped without waiting. Calls that cannot be repeated may be left unknown.";
@@ -53,6 +54,8 @@ export async function host({ actors, capacity, port, bind, resetBus, json, ...op
 
 export function announce({ base: { logger, presence, project } }: Host, facts: object): void {
   const { warnings, settings, dir } = project;
+
+  sendStraysTo((error, place) => logger.warn({ place, error }, "a plugin did not catch an error"));
 
   for (const warning of warnings) logger.warn({}, warning);
   if (!settings.isProject) logger.warn({ dir }, "there is no troupe.yaml here, so no definitions were read");

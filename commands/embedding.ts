@@ -12,6 +12,8 @@ export interface EmbeddingRequest extends EmbeddingModel {
   texts: string[];
   /** Some models embed a query in another way than what it should find. */
   purpose: "query" | "document";
+  /** The actor that asks, if one does. */
+  caller?: { log: string; stream: string };
   /** Whose budget pays: a stream in its tree, a name for this attempt that is unique there, and its caps. */
   payer?: { stream: string; call: string; caps: Cap[] };
 }

@@ -63,6 +63,8 @@ export interface Call<Input = Json> {
   input: Input;
   /** The idempotency key. */
   key: string;
+  /** The id of the caller's log. */
+  log: string;
   stream: string;
   kind: string;
   /** Whose data the caller's run holds. */

@@ -34,6 +34,11 @@ export function rootOf(stream: string): string {
   return end < 0 ? stream : stream.slice(0, end);
 }
 
+/** Whether a stream's root is a run, and not another kind of actor. */
+export function isInRun(stream: string): boolean {
+  return !rootOf(stream).includes(":");
+}
+
 /** Where a stream stands below its root: empty for the root itself. */
 export function pathOf(stream: string): string {
   return stream.slice(rootOf(stream).length);

@@ -2,18 +2,30 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { LOG_LEVELS } from "../logging/logger.ts";
+import { messageOf } from "../../events/failure.ts";
+import { LOG_FORMATS, LOG_LEVELS } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
+import { traceSettingsIn } from "../traces/settings.ts";
 import { counted, type Finding, ok, problem, warning } from "./finding.ts";
 
 const DEFINITION_FOLDERS = ["agents", "workflows", "prompts", "plugins"];
+const CHOICES = { TROUPE_LOG: LOG_LEVELS, TROUPE_LOG_FORMAT: LOG_FORMATS };
 
 export function checkSettings({ dir, settings: { isProject, env } }: Project): Finding {
-  const { TROUPE_LOG: level, TROUPE_ENV: stage } = env;
+  const { TROUPE_ENV: stage } = env;
 
-  if (level && !LOG_LEVELS.some((known) => known === level)) {
-    return problem("settings", `TROUPE_LOG is "${level}".`, `Set it to one of ${LOG_LEVELS.join(", ")}, or unset it.`);
+  for (const [name, choices] of Object.entries<readonly string[]>(CHOICES)) {
+    const value = env[name];
+    if (!value || choices.includes(value)) continue;
+    return problem("settings", `${name} is "${value}".`, `Set it to one of ${choices.join(", ")}, or unset it.`);
   }
+
+  try {
+    traceSettingsIn(env);
+  } catch (error) {
+    return problem("settings", messageOf(error), "Correct it, or set OTEL_SDK_DISABLED=true.");
+  }
+
   if (!isProject) return ok("settings", "There is no troupe.yaml, so only the environment counts.");
   if (!stage) return ok("settings", "troupe.yaml is sound.");
 

@@ -158,6 +158,7 @@ export class Runner {
     const call: Call<unknown> = {
       input: effect.input(),
       key: idempotencyKey(image, effect.identity ?? `${key}@${opened}`),
+      log: this.#host.log.id,
       stream: image.stream,
       kind: image.actor.kind,
       subject: image.origin.subject,

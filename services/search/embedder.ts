@@ -15,6 +15,7 @@ const DOCUMENTS_KEPT = 2000;
 
 /** Who waits for the vectors, and who pays. */
 export interface Customer {
+  caller?: EmbeddingRequest["caller"];
   payer?: EmbeddingRequest["payer"];
   signal?: AbortSignal;
 }
@@ -22,11 +23,11 @@ export interface Customer {
 export type Vectors = { vectors: Float32Array[]; cost: number | null } | { error: Failure };
 
 export function customerOf(
-  { stream, effect, attempt }: Call<unknown>,
+  { log, stream, effect, attempt }: Call<unknown>,
   caps: Cap[] | undefined,
   signal: AbortSignal,
 ): Customer {
-  return { payer: caps && { stream, call: `${effect}@${attempt}`, caps }, signal };
+  return { caller: { log, stream }, payer: caps && { stream, call: `${effect}@${attempt}`, caps }, signal };
 }
 
 /** Gets vectors from the providers, and never pays for a text that it has seen. */
@@ -86,7 +87,7 @@ export class Embedder {
     return asked;
   }
 
-  async #ask(request: EmbeddingRequest, { payer, signal }: Customer): Promise<Vectors> {
+  async #ask(request: EmbeddingRequest, { caller, payer, signal }: Customer): Promise<Vectors> {
     const { provider } = splitModel(request.model);
     const subject = embeddingSubject(provider);
     if (!this.#bus.isServed(subject)) {
@@ -94,7 +95,7 @@ export class Embedder {
     }
 
     try {
-      const outcome = await this.#bus.request<Outcome>(subject, { ...request, payer }, { signal });
+      const outcome = await this.#bus.request<Outcome>(subject, { ...request, caller, payer }, { signal });
       if (outcome.status === "failed") return { error: outcome.error };
 
       const { vectors, cost } = (outcome as { value: unknown }).value as Embedded;

@@ -5,16 +5,19 @@ import type { Rank } from "../../commands/ranks.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Sender } from "../cluster/sender.ts";
 import type { Scrub } from "../kernel/codec.ts";
-import { createLogger, LOG_LEVELS, type Logger } from "../logging/logger.ts";
+import { createLogger, LOG_FORMATS, LOG_LEVELS, type Logger } from "../logging/logger.ts";
 import { Meter } from "../metrics/meter.ts";
 import type { Project } from "../project/project.ts";
 import { stampsOf } from "../project/stamps.ts";
 import { scrubber } from "../text/secrets.ts";
+import { traceSettingsIn } from "../traces/settings.ts";
+import type { Tracer } from "../traces/tracer.ts";
 import { type AdapterOptions, openWorld, type World } from "./adapters.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";
 import { Reloader } from "./reloader.ts";
 import { checkBusFiles, secretsIn, withoutDotenv } from "./secrets.ts";
 import { adoptShare, EVERYTHING, rankFor, type Share, shareOf } from "./share.ts";
+import { tracerOf } from "./traces.ts";
 
 export interface TroupeOptions extends ProjectOptions {
   /**
@@ -51,11 +54,14 @@ export interface Base extends World {
   rank: Rank;
   reloader: Reloader;
   meter: Meter;
+  /** Only where a collector is named. */
+  tracer?: Tracer;
   /** Only in a cluster. */
   sender: Sender | undefined;
 }
 
 const LogLevel = z.enum(LOG_LEVELS);
+const LogFormat = z.enum(LOG_FORMATS).optional();
 
 export async function openBase(options: InnerOptions): Promise<Base> {
   const stamps = options.skipsDefinitions ? new Map() : stampsOf(options.dir ?? ".");
@@ -74,11 +80,14 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   const scrub: Scrub = (text) => hide(text);
 
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
-  const logger = await createLogger({ level, scrub });
+  const format = parsed(LogFormat, settings.env.TROUPE_LOG_FORMAT || undefined, "TROUPE_LOG_FORMAT");
+  const logger = await createLogger({ level, format, scrub });
+  const tracing = options.isIsolated ? undefined : traceSettingsIn(settings.env);
 
   const rank = options.opensLog ? "host" : rankFor(role.share);
   const world = await openWorld(dir, settings, { logger, scrub, rank, plugins: project.adapters.all }, options);
   const { cluster, clock } = world;
+  const tracer = tracing && tracerOf(tracing, { ...world, logger, scrub });
 
   // What `.env` has put into the environment must not hide what it holds later.
   const env = withoutDotenv(options.env ?? process.env, settings);
@@ -101,6 +110,8 @@ export async function openBase(options: InnerOptions): Promise<Base> {
     ...world,
     ...role,
     rank,
+    bus: tracer?.around(world.bus) ?? world.bus,
+    tracer,
     project,
     logger,
     scrub,
@@ -109,10 +120,10 @@ export async function openBase(options: InnerOptions): Promise<Base> {
   };
 }
 
-export async function closeBase({ presence, cluster, reloader }: Base): Promise<void> {
+export async function closeBase({ presence, cluster, reloader, tracer }: Base): Promise<void> {
   await reloader.close();
   presence.close();
-  await cluster?.close();
+  await Promise.all([cluster?.close(), tracer?.close()]);
 }
 
 function roleOf({ actors, drives = "own" }: InnerOptions, project: Project): Pick<Base, "drives" | "share"> {

@@ -4,7 +4,9 @@ import { Problem } from "../../commands/problem.ts";
 import type { Project } from "../project/project.ts";
 import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
 import { variablesIn } from "../project/toolsets/settings.ts";
+import { OTLP_HEADERS } from "../text/secrets.ts";
 import { isPrivate } from "../tools/builtin/folder/protected.ts";
+import { secretsInHeaders } from "../traces/settings.ts";
 
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 
@@ -27,6 +29,7 @@ export function secretsIn(project: Project): string[] {
 
   function suspectsIn(name: string, value: string): string[] {
     if (SECRET_NAME.test(name) || credentials.includes(name)) return [value];
+    if (OTLP_HEADERS.test(name)) return secretsInHeaders(value);
     if (SERVER_VARIABLES.includes(name)) return secretsInUrl(value);
     return others.includes(name) ? [...secretsInUrl(value), ...tokensIn(value)] : [];
   }

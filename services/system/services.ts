@@ -97,7 +97,7 @@ export async function closeServices(services: Services, grace = 0): Promise<void
 }
 
 async function wire(given: Base & Stores, capacity: number): Promise<Services> {
-  const { project, log, clock, bus, cluster, share, logger, meter } = given;
+  const { project, log, clock, bus, cluster, share, logger, meter, tracer } = given;
   const actors = new Map(project.actors.all.map((actor) => [actor.kind, actor]));
   const parts = { ...given, actors, decoder: new Decoder(log, (kind) => actors.get(kind)?.events) };
 
@@ -123,7 +123,10 @@ async function wire(given: Base & Stores, capacity: number): Promise<Services> {
     kinds: share.kinds,
     capacity,
     onTrouble,
-    observe: (append) => meter.observe(append),
+    observe(append) {
+      meter.observe(append);
+      tracer?.observe(append, log.id);
+    },
     wakeIndex: wakeIndexOf(projector),
   });
   const requests = new Requests(projector);

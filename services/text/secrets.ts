@@ -3,6 +3,9 @@ import { literalPattern } from "./literal-pattern.ts";
 /** Shorter values, such as "true" or "3000", turn up in innocent text. */
 const SHORTEST_SECRET = 8;
 
+/** The variables that hold the credentials for a collector of telemetry. */
+export const OTLP_HEADERS = /^OTEL_EXPORTER_OTLP_(\w+_)?HEADERS$/;
+
 export const HIDDEN = "[hidden secret]";
 
 /** A function that replaces each of these values with `HIDDEN`, also where JSON or a URL has escaped it. */

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { OTLP_HEADERS } from "../../../text/secrets.ts";
 
 const PROVIDER_KEYS = new Set([
   "ANTHROPIC_API_KEY",
@@ -21,7 +22,9 @@ const PROXY = /^(https?|no)_proxy$/i;
 
 export function withoutKeys(env: Readonly<NodeJS.ProcessEnv>): NodeJS.ProcessEnv {
   return Object.fromEntries(
-    Object.entries(env).filter(([name]) => !PROVIDER_KEYS.has(name) && !name.startsWith("TROUPE_")),
+    Object.entries(env).filter(
+      ([name]) => !PROVIDER_KEYS.has(name) && !OTLP_HEADERS.test(name) && !name.startsWith("TROUPE_"),
+    ),
   );
 }
 

@@ -151,7 +151,7 @@ export function program(exit: (status: number) => void): Command {
   command("host", "do the work of a cluster, or of this folder, until stopped")
     .option("--actors <list>", "the share to host; the default is everything", names)
     .option("--capacity <count>", "how many actors may have calls in flight; the default is 1000", count)
-    .option("--port <port>", "serve /healthz and /readyz on this port", count)
+    .option("--port <port>", "serve /healthz, /readyz and /metrics on this port", count)
     .option("--bind <address>", "the address that they are served on", "127.0.0.1")
     .option("--grace <time>", "how long a drain waits for calls that are safe to repeat", "10s")
     .option("--reset-bus", "first replace the bus's events with this log's")

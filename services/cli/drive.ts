@@ -113,7 +113,10 @@ function withWayBack(error: unknown, id: string): unknown {
 }
 
 async function close(troupe: Troupe): Promise<void> {
-  const explain = (): void => say("Waiting for a call that cannot be repeated. Ctrl-C leaves its outcome unknown.");
+  // A collector of traces can hold up a close too.
+  const explain = (): void => {
+    if (troupe.hasWorkInFlight) say("Waiting for a call that cannot be repeated. Ctrl-C leaves its outcome unknown.");
+  };
   const timer = setTimeout(explain, SLOW_CLOSE);
 
   await troupe.close().finally(() => clearTimeout(timer));

@@ -272,6 +272,11 @@ export class Troupe {
     return this.#closed;
   }
 
+  /** Whether this process is making a call or a delivery for an actor just now. */
+  get hasWorkInFlight(): boolean {
+    return this.#services.kernel.load.effects > 0;
+  }
+
   /** A command names its workflow. In a cluster, it is the hosts that must have the definition. */
   #byName(options: StartOptions | WorkflowStart<unknown>): StartOptions {
     if (!("workflow" in options) || typeof options.workflow !== "object") return options as StartOptions;

@@ -245,12 +245,13 @@ describe("the collector", () => {
     expect(clock.elapsed).toBe(2000);
   });
 
-  it("has a short command's spans before that exits, and fails no command by refusing them", async () => {
-    const { spans, env } = await startCollector({ status: 401 });
+  it("has a short command's spans before that exits, and neither fails nor hangs it by its silence", async () => {
+    const { spans, env } = await startCollector({ status: 0 });
     const ended = await cli(project(FILES), ["run", "--workflow", "list"], { ...env, TROUPE_LOG: "warn" });
 
     expect(pathsOf(spans)).toEqual(["invoke_workflow list", "invoke_workflow list > execute_tool list_files"]);
     expect([ended.status, ended.stderr.match(/spans were not exported/g)?.length]).toEqual([0, 1]);
+    expect(ended.stderr).not.toContain("Waiting for a call");
   });
 
   it("costs nothing until it is named: a command loads neither OpenTelemetry nor prom-client", async () => {

@@ -1,5 +1,6 @@
 import type { Receipt } from "../../commands/letter.ts";
 import { closed, isProblem, Problem } from "../../commands/problem.ts";
+import { isForAnyRun, isStart } from "../../commands/public.ts";
 import { REFUSALS, refusalOf } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
@@ -46,7 +47,10 @@ async function take(delivery: Delivery, parts: Parts): Promise<void> {
     if ((await reply(refusal)) && isForeseen) return;
 
     await cluster.deadLetters.add(parcel, refusal);
-    logger.warn({ type: refusal.type, to: refusal.to, reason: refusal.error }, "a command became a dead letter");
+
+    const { type = "", to, error: reason } = refusal;
+    const run = isStart(type) || isForAnyRun(type) ? to : undefined;
+    logger.warn({ type, to, run, reason }, "a command became a dead letter");
   }
 }
 

@@ -18,7 +18,7 @@ export type Outcome =
       /** The call was not made: a fork was given this in its place. */
       isBorrowed?: true;
     })
-  | { status: "unknown" };
+  | { status: "unknown"; reason?: string };
 
 export interface CommandLetter {
   type: "command";
@@ -63,6 +63,8 @@ export interface Call<Input = Json> {
   input: Input;
   /** The idempotency key. */
   key: string;
+  /** The id of the caller's log. */
+  log: string;
   stream: string;
   kind: string;
   /** Whose data the caller's run holds. */

@@ -1,7 +1,8 @@
-// Bundles the command and the library. Dependencies stay outside, and lazy imports stay lazy.
+// Bundles the command, the library and the dashboard. Dependencies stay outside, and lazy imports stay lazy.
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { buildDashboard } from "./build-dashboard.mjs";
 
 rmSync("dist", { recursive: true, force: true });
 
@@ -33,6 +34,8 @@ await build({ ...options, entryPoints: ["services/contracts/editors.ts"], outfil
 const { writeEditorSchemas } = await import(pathToFileURL("dist/editors.js"));
 writeEditorSchemas("dist/schemas");
 rmSync("dist/editors.js");
+
+await buildDashboard();
 
 cpSync("services/prompts/built-in", "dist/built-in", { recursive: true });
 chmodSync("dist/cli.js", 0o755);

@@ -5,7 +5,9 @@ const page = document.documentElement;
 page.dataset.theme = localStorage.getItem(KEY) ?? "";
 
 export function switchTheme(): void {
-  const isDark = page.dataset.theme ? page.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = page.dataset.theme
+    ? page.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
 
   page.dataset.theme = isDark ? "light" : "dark";
   localStorage.setItem(KEY, page.dataset.theme);

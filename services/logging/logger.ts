@@ -16,6 +16,8 @@ export interface LoggerOptions {
   scrub: (text: string) => string;
   /** Takes one entry at a time. The default is standard error. */
   destination?: { write(line: string): void };
+  /** Is given each entry too, as JSON. */
+  copy?: { write(line: string): void };
 }
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
@@ -26,7 +28,7 @@ const STANDARD_ERROR = 2;
 /** What pino puts on every line. */
 const RESERVED = new Set(["level", "time", "pid", "msg"]);
 
-export async function createLogger({ level, format, scrub, destination }: LoggerOptions): Promise<Logger> {
+export async function createLogger({ level, format, scrub, destination, copy }: LoggerOptions): Promise<Logger> {
   if (level === "silent") return SILENT;
 
   const { default: pino } = await import("pino");
@@ -44,7 +46,12 @@ export async function createLogger({ level, format, scrub, destination }: Logger
       // Errors arrive as plain, redacted objects, which pino's own serializer would relabel.
       serializers: { err: (error: unknown) => error },
     },
-    isPretty ? { write: (line) => sink.write(prettyLine(line)) } : sink,
+    {
+      write(line) {
+        sink.write(isPretty ? prettyLine(line) : line);
+        copy?.write(line);
+      },
+    },
   );
 
   const writer = (level: Level) => (fields: Fields, message: string) => {

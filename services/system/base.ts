@@ -40,6 +40,7 @@ export interface InnerOptions extends TroupeOptions, AdapterOptions {
   skipsDefinitions?: boolean;
   /** Unless TROUPE_LOG says otherwise. */
   logLevel?: "info" | "silent";
+  logCopy?: { write(line: string): void };
   resetsBus?: boolean;
   /** Whatever its share is. */
   opensLog?: boolean;
@@ -81,7 +82,7 @@ export async function openBase(options: InnerOptions): Promise<Base> {
 
   const level = parsed(LogLevel, settings.env.TROUPE_LOG || (options.logLevel ?? "silent"), "TROUPE_LOG");
   const format = parsed(LogFormat, settings.env.TROUPE_LOG_FORMAT || undefined, "TROUPE_LOG_FORMAT");
-  const logger = await createLogger({ level, format, scrub });
+  const logger = await createLogger({ level, format, scrub, copy: options.logCopy });
   const tracing = options.isIsolated ? undefined : traceSettingsIn(settings.env);
 
   const rank = options.opensLog ? "host" : rankFor(role.share);

@@ -1,13 +1,12 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { Agent, fetch as fetchWith } from "undici";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createClient } from "../../services/client/index.ts";
-import { cli, launch } from "../support/cli.ts";
-import { startHost, startServers } from "../support/cluster.ts";
+import { cli } from "../support/cli.ts";
+import { startGateway, startHost, startServers } from "../support/cluster.ts";
 import { folder, project } from "../support/folder.ts";
 import { hasNats } from "../support/servers/nats.ts";
 import { hasPostgres } from "../support/servers/postgres.ts";
@@ -16,20 +15,9 @@ import { ADMIN, doorsOf, FILES, serve, textIn } from "./stage.ts";
 
 const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;
 
-async function served(dir: string, args: string[] = [], env: Record<string, string> = {}) {
-  const { child, ended } = launch(dir, ["serve", "--port", "0", ...args], env);
-  onTestFinished(async () => void (child.kill("SIGKILL") && (await ended)));
-
-  const first = await Promise.race([once(child.stdout, "data"), ended]);
-  if (!Array.isArray(first)) throw new Error(first.stderr);
-
-  const link = new URL(/http\S+/.exec(first[0])[0]);
-  return { url: link.origin, token: link.hash.replace("#token=", ""), stop: () => child.kill("SIGTERM") && ended };
-}
-
 it("troupe serve prints a link with a new token, honours tokens from the command line, and stores none", async () => {
   const dir = project(FILES);
-  const { url, token, stop } = await served(dir);
+  const { url, token, stop } = await startGateway(dir, [], {}, onTestFinished);
   const made = await cli(dir, ["tokens", "create", "ann", "--role", "operator,approver:raise,rase"]);
   const [admin, ann] = [token, made.stdout].map((each) => createClient({ url, token: each }));
 
@@ -117,7 +105,7 @@ describe.skipIf(!hasNats || !hasPostgres)("in a cluster (needs nats-server and P
     const dir = project({ ...FILES, "replies.yaml": { replies: [{ turns: ["One two three"] }] } });
     const settings = { ...env, TROUPE_MODEL: "script/replies.yaml" };
 
-    const { url } = await served(dir, ["--no-actors"], { ...env, TROUPE_TOKEN: ADMIN });
+    const { url } = await startGateway(dir, ["--no-actors"], { ...env, TROUPE_TOKEN: ADMIN }, onTestFinished);
     const { call, token, clientFor, subscribe } = doorsOf(url);
     const ann = await token("ann", "operator:support,raise", "approver:raise");
 

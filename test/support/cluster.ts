@@ -59,3 +59,15 @@ export async function startHost(dir: string, args: string[], env: Record<string,
 }
 
 export type HostProcess = Awaited<ReturnType<typeof startHost>>;
+
+/** Resolves once `troupe serve` has printed its link. */
+export async function startGateway(dir: string, args: string[], env: Record<string, string>, onFinished: OnFinished) {
+  const { child, ended } = launch(dir, ["serve", "--port", "0", ...args], env);
+  onFinished(async () => void (child.kill("SIGKILL") && (await ended)));
+
+  const first = await Promise.race([once(child.stdout, "data"), ended]);
+  if (!Array.isArray(first)) throw new Error(first.stderr);
+
+  const link = new URL(/http\S+/.exec(first[0])[0]);
+  return { url: link.origin, token: link.hash.replace("#token=", ""), stop: () => child.kill("SIGTERM") && ended };
+}

@@ -30,7 +30,13 @@ export function Approve({ wait, run }: Asked<"approval">): ReactNode {
         <Form className="stack" onSubmit={(entries) => answer.mutate(entries)}>
           {isEditing && (
             <Field label="Arguments to approve instead">
-              <textarea name="edit" className="mono" rows={6} required defaultValue={JSON.stringify(wait.input, null, 2)} />
+              <textarea
+                name="edit"
+                className="mono"
+                rows={6}
+                required
+                defaultValue={JSON.stringify(wait.input, null, 2)}
+              />
             </Field>
           )}
           <div className="row">
@@ -38,7 +44,13 @@ export function Approve({ wait, run }: Asked<"approval">): ReactNode {
               <Check /> Approve
             </button>
             {wait.scope !== undefined && !isEditing && (
-              <button type="submit" name="verdict" value="always" disabled={answer.isPending} title={`Covers ${wait.scope}`}>
+              <button
+                type="submit"
+                name="verdict"
+                value="always"
+                disabled={answer.isPending}
+                title={`Covers ${wait.scope}`}
+              >
                 Always in this run
               </button>
             )}

@@ -29,7 +29,9 @@ export function Requests({ run }: { run: RunSummary }): ReactNode {
       {questions.slice(0, MOST_SHOWN).map((wait) => (
         <Request key={wait.id} wait={wait} run={run} />
       ))}
-      {questions.length > MOST_SHOWN && <p className="muted">{questions.length - MOST_SHOWN} more will appear as these are answered.</p>}
+      {questions.length > MOST_SHOWN && (
+        <p className="muted">{questions.length - MOST_SHOWN} more will appear as these are answered.</p>
+      )}
     </>
   );
 }
@@ -58,7 +60,11 @@ function Request({ wait, run }: { wait: Question; run: RunSummary }): ReactNode 
       </div>
 
       <Matter wait={wait} />
-      {roles.some((role) => can(role, run.name)) ? <Answer wait={wait} run={run} /> : <p className="muted">It takes the role {roles.join(" or ")} to answer.</p>}
+      {roles.some((role) => can(role, run.name)) ? (
+        <Answer wait={wait} run={run} />
+      ) : (
+        <p className="muted">It takes the role {roles.join(" or ")} to answer.</p>
+      )}
     </article>
   );
 }
@@ -81,7 +87,9 @@ function Matter({ wait }: { wait: Question }): ReactNode {
     case "approval":
       return (
         <>
-          <p className={wait.tool ? "plain muted" : "plain"}>{visible(wait.tool ? `Why it asks: ${wait.reason}` : wait.reason)}</p>
+          <p className={wait.tool ? "plain muted" : "plain"}>
+            {visible(wait.tool ? `Why it asks: ${wait.reason}` : wait.reason)}
+          </p>
           <Call tool={wait.tool} input={wait.input} />
         </>
       );
@@ -90,7 +98,9 @@ function Matter({ wait }: { wait: Question }): ReactNode {
     case "unknown":
       return (
         <>
-          <p className="plain muted">The call was started, and no result came back. Look in the other system before you answer.</p>
+          <p className="plain muted">
+            The call was started, and no result came back. Look in the other system before you answer.
+          </p>
           <Call tool={wait.tool} input={wait.input} />
         </>
       );
@@ -105,7 +115,8 @@ function Matter({ wait }: { wait: Question }): ReactNode {
 
 function Call({ tool, input }: { tool: string | null; input: Json }): ReactNode {
   const { old_text: before, new_text: after, ...others } = isObject(input) ? input : {};
-  if (tool !== "edit_file" || typeof before !== "string" || typeof after !== "string") return <Arguments input={input} />;
+  if (tool !== "edit_file" || typeof before !== "string" || typeof after !== "string")
+    return <Arguments input={input} />;
 
   return (
     <>

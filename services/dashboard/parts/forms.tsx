@@ -66,7 +66,15 @@ export function jsonOrText(text: string): Json {
 }
 
 /** For what cannot be taken back. The first press only asks. */
-export function Careful({ question, onConfirm, children }: { question: string; onConfirm(): void; children: ReactNode }): ReactNode {
+export function Careful({
+  question,
+  onConfirm,
+  children,
+}: {
+  question: string;
+  onConfirm(): void;
+  children: ReactNode;
+}): ReactNode {
   const [isAsking, setIsAsking] = useState(false);
 
   function press(): void {

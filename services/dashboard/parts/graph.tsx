@@ -17,19 +17,39 @@ export function Graph({ label, direction, gap, boxes, arrows }: GraphProps): Rea
   const head = useId();
 
   // The shape is laid out once, however often its colours change.
-  const shape = JSON.stringify([boxes.map(({ id, width, height }) => ({ id, width, height })), arrows.map(({ from, to }) => ({ from, to }))]);
-  const { width, height, corners, routes } = useMemo(() => laidOut(...(JSON.parse(shape) as [Box[], Arrow[]]), direction, gap), [shape, direction, gap]);
+  const shape = JSON.stringify([
+    boxes.map(({ id, width, height }) => ({ id, width, height })),
+    arrows.map(({ from, to }) => ({ from, to })),
+  ]);
+  const { width, height, corners, routes } = useMemo(
+    () => laidOut(...(JSON.parse(shape) as [Box[], Arrow[]]), direction, gap),
+    [shape, direction, gap],
+  );
 
   return (
     <Scroller label={label} className="graph">
       <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: width, minWidth: width * SMALLEST }}>
         <title>{label}</title>
-        <marker id={head} viewBox="0 0 8 8" refX="7.5" refY="4" markerWidth="7" markerHeight="7" markerUnits="userSpaceOnUse" orient="auto">
+        <marker
+          id={head}
+          viewBox="0 0 8 8"
+          refX="7.5"
+          refY="4"
+          markerWidth="7"
+          markerHeight="7"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
           <path d="M0 0 8 4 0 8z" />
         </marker>
 
         {arrows.map(({ from, to, className = "", title }, index) => (
-          <path key={`${from} ${to}`} className={`arrow ${className}`} d={curveThrough(routes[index] ?? [])} markerEnd={`url(#${head})`}>
+          <path
+            key={`${from} ${to}`}
+            className={`arrow ${className}`}
+            d={curveThrough(routes[index] ?? [])}
+            markerEnd={`url(#${head})`}
+          >
             {title && <title>{title}</title>}
           </path>
         ))}
@@ -50,7 +70,9 @@ function curveThrough(points: Point[]): string {
     const next = points[index + 1];
 
     if (index === 0 || !next) return `${index === 0 ? "M" : "L"}${x} ${y}`;
-    return index === points.length - 2 ? `Q${x} ${y} ${(x + 3 * next.x) / 4} ${(y + 3 * next.y) / 4}` : `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
+    return index === points.length - 2
+      ? `Q${x} ${y} ${(x + 3 * next.x) / 4} ${(y + 3 * next.y) / 4}`
+      : `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
   });
   return steps.join("");
 }

@@ -26,7 +26,14 @@ export interface Layout {
 }
 
 export function laidOut(boxes: Box[], arrows: Arrow[], direction: "LR" | "TB", gap: number): Layout {
-  const graph = new Graph().setGraph({ rankdir: direction, nodesep: 16, edgesep: 8, ranksep: gap, marginx: 6, marginy: 6 });
+  const graph = new Graph().setGraph({
+    rankdir: direction,
+    nodesep: 16,
+    edgesep: 8,
+    ranksep: gap,
+    marginx: 6,
+    marginy: 6,
+  });
 
   // Ids are the user's, and the library keeps them as the keys of plain objects.
   const keys = new Map(boxes.map(({ id }, index) => [id, `n${index}`]));
@@ -42,5 +49,10 @@ export function laidOut(boxes: Box[], arrows: Arrow[], direction: "LR" | "TB", g
   });
 
   const { width = 0, height = 0 } = graph.graph();
-  return { width, height, corners: new Map(corners), routes: ends.map(([from, to]) => (from && to ? graph.edge(from, to).points : [])) };
+  return {
+    width,
+    height,
+    corners: new Map(corners),
+    routes: ends.map(([from, to]) => (from && to ? graph.edge(from, to).points : [])),
+  };
 }

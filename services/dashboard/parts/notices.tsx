@@ -29,7 +29,15 @@ export function Warning({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-export function Empty({ Icon, title, children }: { Icon?: LucideIcon; title: string; children?: ReactNode }): ReactNode {
+export function Empty({
+  Icon,
+  title,
+  children,
+}: {
+  Icon?: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
   return (
     <div className="empty">
       {Icon && <Icon />}
@@ -40,7 +48,13 @@ export function Empty({ Icon, title, children }: { Icon?: LucideIcon; title: str
 }
 
 /** The last answer stays while the gateway is away, but not once it has been refused. */
-export function Answered<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }): ReactNode {
+export function Answered<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>;
+  children(data: Data): ReactNode;
+}): ReactNode {
   const { data, error } = query;
   const isPassing = ["unavailable", "busy", "closed"].includes(Object(error).code);
 
@@ -67,6 +81,10 @@ export class Boundary extends Component<BoundaryProps, { error?: unknown }> {
 
   override render(): ReactNode {
     const { error } = this.state;
-    return error ? <Failure error={`This view cannot be shown: ${messageOf(error)}. Load the page again.`} /> : this.props.children;
+    return error ? (
+      <Failure error={`This view cannot be shown: ${messageOf(error)}. Load the page again.`} />
+    ) : (
+      this.props.children
+    );
   }
 }

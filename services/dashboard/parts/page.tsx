@@ -43,7 +43,15 @@ interface Tab {
   count?: number;
 }
 
-export function Tabs({ label, tabs, look = "tabs" }: { label: string; tabs: Tab[]; look?: "tabs" | "segments" }): ReactNode {
+export function Tabs({
+  label,
+  tabs,
+  look = "tabs",
+}: {
+  label: string;
+  tabs: Tab[];
+  look?: "tabs" | "segments";
+}): ReactNode {
   return (
     <nav className={look} aria-label={label}>
       {tabs.map(({ label: name, link, isCurrent, count = 0 }) => (
@@ -70,7 +78,15 @@ export function Figures({ items }: { items: [label: string, value: ReactNode][] 
 }
 
 /** What scrolls must be in reach of the keyboard. */
-export function Scroller({ label, className = "", children }: { label: string; className?: string; children: ReactNode }): ReactNode {
+export function Scroller({
+  label,
+  className = "",
+  children,
+}: {
+  label: string;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
     <fieldset className={`scroller ${className}`} aria-label={label} tabIndex={0}>
@@ -80,7 +96,15 @@ export function Scroller({ label, className = "", children }: { label: string; c
 }
 
 /** A heading that ends in `#` is of a column of numbers. */
-export function Table({ label, head, rows }: { label: string; head: string[]; rows: { key: string; cells: ReactNode[] }[] }): ReactNode {
+export function Table({
+  label,
+  head,
+  rows,
+}: {
+  label: string;
+  head: string[];
+  rows: { key: string; cells: ReactNode[] }[];
+}): ReactNode {
   const classOf = (column: number): string | undefined => (head[column]?.endsWith("#") ? "number" : undefined);
 
   return (

@@ -14,7 +14,12 @@ interface RowsProps {
 /** A list of any length. Only the rows in sight are in the page. */
 export function Rows({ label, count, shown, children }: RowsProps): ReactNode {
   const scroller = useRef<HTMLElement>(null);
-  const rows = useVirtualizer({ count, getScrollElement: () => scroller.current, estimateSize: () => HEIGHT, overscan: 8 });
+  const rows = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => HEIGHT,
+    overscan: 8,
+  });
   const target = shown !== undefined && shown >= 0 && shown < count ? shown : undefined;
 
   useEffect(() => {
@@ -26,7 +31,12 @@ export function Rows({ label, count, shown, children }: RowsProps): ReactNode {
     <section className="rows" ref={scroller} aria-label={label} tabIndex={0}>
       <ol style={{ height: count * HEIGHT }}>
         {rows.getVirtualItems().map(({ index }) => (
-          <li key={index} aria-posinset={index + 1} aria-setsize={count} style={{ top: index * HEIGHT, height: HEIGHT }}>
+          <li
+            key={index}
+            aria-posinset={index + 1}
+            aria-setsize={count}
+            style={{ top: index * HEIGHT, height: HEIGHT }}
+          >
             {children(index)}
           </li>
         ))}

@@ -1,4 +1,16 @@
-import { Ban, Check, Circle, CirclePause, Clock, Hand, LoaderCircle, type LucideIcon, Minus, ShieldAlert, X } from "lucide-react";
+import {
+  Ban,
+  Check,
+  Circle,
+  CirclePause,
+  Clock,
+  Hand,
+  LoaderCircle,
+  type LucideIcon,
+  Minus,
+  ShieldAlert,
+  X,
+} from "lucide-react";
 import type { ReactNode } from "react";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "idle";

@@ -69,8 +69,11 @@ export function Value({ value }: { value: unknown }): ReactNode {
 
 /** A person decides on these, so they are whole, and what would be invisible is spelt out. */
 export function Arguments({ input }: { input: Json }): ReactNode {
-  const fields = Object.entries(isObject(input) ? input : { input }).filter(([, value]) => isObject(input) || value !== null);
-  const exact = (value: Json): string => (typeof value === "string" && /["\\\n]/.test(value) ? value : JSON.stringify(value, null, 2));
+  const fields = Object.entries(isObject(input) ? input : { input }).filter(
+    ([, value]) => isObject(input) || value !== null,
+  );
+  const exact = (value: Json): string =>
+    typeof value === "string" && /["\\\n]/.test(value) ? value : JSON.stringify(value, null, 2);
 
   return (
     fields.length > 0 && (
@@ -96,7 +99,10 @@ export function changesBetween(before: string, after: string): Change[] {
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },
   ];
-  return parts.map(({ value, added, removed }) => ({ sign: added ? "+" : removed ? "-" : " ", lines: value.replace(/\n$/, "").split("\n") }));
+  return parts.map(({ value, added, removed }) => ({
+    sign: added ? "+" : removed ? "-" : " ",
+    lines: value.replace(/\n$/, "").split("\n"),
+  }));
 }
 
 export function Diff({ before, after }: { before: string; after: string }): ReactNode {
@@ -105,7 +111,6 @@ export function Diff({ before, after }: { before: string; after: string }): Reac
   return (
     <div className="diff">
       {changes.map(({ sign, lines }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no other identity
         <pre key={index} data-sign={sign}>
           {lines.map((line) => `${sign} ${line}`).join("\n")}
         </pre>

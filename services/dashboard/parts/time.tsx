@@ -1,6 +1,10 @@
 import { type ReactNode, useEffect, useState } from "react";
 
-const UNITS = [["day", 86_400_000], ["hour", 3_600_000], ["minute", 60_000]] as const;
+const UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
 const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "short" });
 
 /** The time, which moves on only while it matters. */

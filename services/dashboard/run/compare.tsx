@@ -58,7 +58,11 @@ export function Compare(): ReactNode {
         {choice("a", "First run", a)}
         {choice("b", "Second run", b)}
       </div>
-      {a && b ? <Answered query={outlines}>{(both) => <Comparison both={both} />}</Answered> : <Empty Icon={Columns2} title="Choose two runs" />}
+      {a && b ? (
+        <Answered query={outlines}>{(both) => <Comparison both={both} />}</Answered>
+      ) : (
+        <Empty Icon={Columns2} title="Choose two runs" />
+      )}
     </Page>
   );
 }
@@ -72,7 +76,10 @@ function Comparison({ both }: { both: [Outline, Outline] }): ReactNode {
         <Table label="Figures of both runs" head={["Measure", "First", "Second"]} rows={rows} />
       </Card>
       <SideBySide title="Result" texts={both.map(({ output, error }) => error ?? textOfValue(output))} />
-      <SideBySide title="Replies and calls" texts={both.map(({ path }) => path.map((step) => clip(step, 300)).join("\n"))} />
+      <SideBySide
+        title="Replies and calls"
+        texts={both.map(({ path }) => path.map((step) => clip(step, 300)).join("\n"))}
+      />
     </>
   );
 }
@@ -80,8 +87,15 @@ function Comparison({ both }: { both: [Outline, Outline] }): ReactNode {
 function SideBySide({ title, texts: [before = "", after = ""] }: { title: string; texts: string[] }): ReactNode {
   const cells = changesBetween(before, after).flatMap(({ sign, lines }, index, all) => {
     const isLong = sign === " " ? lines.length > 2 * CONTEXT + 1 && all.length > 1 : false;
-    const shown = isLong ? lines.toSpliced(CONTEXT, lines.length - 2 * CONTEXT, `… ${lines.length - 2 * CONTEXT} more alike`) : lines;
-    const cell = { sign, text: [...shown.slice(0, MOST_LINES), ...(shown.length > MOST_LINES ? ["…"] : [])].map((line) => `${sign} ${line}`).join("\n") };
+    const shown = isLong
+      ? lines.toSpliced(CONTEXT, lines.length - 2 * CONTEXT, `… ${lines.length - 2 * CONTEXT} more alike`)
+      : lines;
+    const cell = {
+      sign,
+      text: [...shown.slice(0, MOST_LINES), ...(shown.length > MOST_LINES ? ["…"] : [])]
+        .map((line) => `${sign} ${line}`)
+        .join("\n"),
+    };
     const blank = { sign: "", text: "" };
 
     if (sign === " ") return [cell, cell];
@@ -93,7 +107,6 @@ function SideBySide({ title, texts: [before = "", after = ""] }: { title: string
     <Card title={title} aside={before === after && <small className="muted">The same in both</small>}>
       <div className="diff paired">
         {cells.map(({ sign, text }, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the cells have no other identity
           <pre key={index} data-sign={sign}>
             {text}
           </pre>

@@ -37,13 +37,19 @@ export function Conversation({ run, reel }: ViewProps): ReactNode {
   return (
     <div className="talk">
       {agents.length > 1 && (
-        <select aria-label="Whose conversation" value={isChat ? "" : stream} onChange={({ target }) => amend({ agent: target.value })}>
+        <select
+          aria-label="Whose conversation"
+          value={isChat ? "" : stream}
+          onChange={({ target }) => amend({ agent: target.value })}
+        >
           {run.kind === "conversation" && <option value="">The chat</option>}
-          {agents.filter((each, index) => index < MOST_AGENTS || each.stream === stream).map((each) => (
-            <option key={each.stream} value={each.stream}>
-              {placeOf(each.stream) ? `${placeOf(each.stream)} (${each.data.agent})` : each.data.agent}
-            </option>
-          ))}
+          {agents
+            .filter((each, index) => index < MOST_AGENTS || each.stream === stream)
+            .map((each) => (
+              <option key={each.stream} value={each.stream}>
+                {placeOf(each.stream) ? `${placeOf(each.stream)} (${each.data.agent})` : each.data.agent}
+              </option>
+            ))}
         </select>
       )}
 
@@ -58,7 +64,11 @@ export function Conversation({ run, reel }: ViewProps): ReactNode {
 
       {(draft || isAtWork) && (
         <article className="message assistant" aria-label="Being written" aria-busy>
-          {draft?.text ? <p className="plain writing">{draft.text}</p> : <p className="plain muted writing">{draft?.thinking}</p>}
+          {draft?.text ? (
+            <p className="plain writing">{draft.text}</p>
+          ) : (
+            <p className="plain muted writing">{draft?.thinking}</p>
+          )}
         </article>
       )}
 
@@ -91,7 +101,6 @@ function Message({ turn, run }: { turn: Turn; run: string }): ReactNode {
       )}
       {text && (/^\s*\{[\s\S]*\}\s*$/.test(text) ? <Code text={indented(text)} /> : <Prose text={text} />)}
       {calls.map((call, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: calls are known by their order
         <ToolCall key={index} {...call} />
       ))}
       {model && (
@@ -108,7 +117,13 @@ function ToolCall({ tool, input, result }: Call): ReactNode {
 
   return (
     <div className="call">
-      <Fold summary={<><Mark status={status} /> <code>{clip(callLabel(tool, input), 90)}</code></>}>
+      <Fold
+        summary={
+          <>
+            <Mark status={status} /> <code>{clip(callLabel(tool, input), 90)}</code>
+          </>
+        }
+      >
         <Arguments input={input} />
         {result && <Code text={textOfValue(result.output)} />}
       </Fold>
@@ -126,7 +141,10 @@ function indented(json: string): string {
 
 /** A Coder that fails is followed by another. */
 function coderIn(reel: Reel): string[] {
-  return reel.all("agent.started").map(({ stream }) => stream).filter((stream) => /^[^/]+\/coder[^/]*$/.test(stream));
+  return reel
+    .all("agent.started")
+    .map(({ stream }) => stream)
+    .filter((stream) => /^[^/]+\/coder[^/]*$/.test(stream));
 }
 
 function chatIn(reel: Reel): Numbered[] {

@@ -24,7 +24,11 @@ export function Cost({ run, reel }: ViewProps): ReactNode {
           ["Tokens written", usage.output.toLocaleString()],
         ]}
       />
-      {all.length > paid.length && <p className="muted">{all.length - paid.length} replies were copied from its original, and not paid for again.</p>}
+      {all.length > paid.length && (
+        <p className="muted">
+          {all.length - paid.length} replies were copied from its original, and not paid for again.
+        </p>
+      )}
 
       {paid.length === 0 ? (
         <Empty title="It has paid for no reply" />
@@ -45,10 +49,17 @@ function Shares({ by, paid, nameOf }: { by: string; paid: Paid[]; nameOf(event: 
     const { replies = 0, input = 0, output = 0, cost = 0 } = shares.get(nameOf(event)) ?? {};
     const { usage, cost: price } = event.data;
 
-    shares.set(nameOf(event), { replies: replies + 1, input: input + usage.input, output: output + usage.output, cost: cost === null || price === null ? null : cost + price });
+    shares.set(nameOf(event), {
+      replies: replies + 1,
+      input: input + usage.input,
+      output: output + usage.output,
+      cost: cost === null || price === null ? null : cost + price,
+    });
   }
 
-  const dearest = [...shares].sort(([, a], [, b]) => (b.cost ?? 0) - (a.cost ?? 0) || b.input - a.input).slice(0, MOST_ROWS);
+  const dearest = [...shares]
+    .sort(([, a], [, b]) => (b.cost ?? 0) - (a.cost ?? 0) || b.input - a.input)
+    .slice(0, MOST_ROWS);
   const rows = dearest.map(([name, { replies, input, output, cost }]) => ({
     key: name,
     cells: [name, ...[replies, input, output].map((count) => count.toLocaleString()), costText(cost)],

@@ -14,7 +14,9 @@ const BY = { review: "by Security's review", vote: "by a vote", veto: "by a veto
 
 /** A goal's plans with their reviews and decisions, and each debate round by round. */
 export function Debates({ reel }: ViewProps): ReactNode {
-  const openings = [...reel.all("orchestrator.started"), ...reel.all("debate.started")].sort((a, b) => a.n - b.n).slice(0, MOST_SHOWN);
+  const openings = [...reel.all("orchestrator.started"), ...reel.all("debate.started")]
+    .sort((a, b) => a.n - b.n)
+    .slice(0, MOST_SHOWN);
   if (openings.length === 0) return <Empty title="Nothing has been debated" />;
 
   return openings.map(({ type, stream }) => (
@@ -32,7 +34,11 @@ function Entry({ event: { type, data } }: { event: Numbered }): ReactNode {
   switch (type) {
     case "debate.started": {
       const members = data.definition.members.map(({ name }) => name).join(", ");
-      return <p className="muted plain">{data.matter.type === "plan" ? `Among ${members}.` : `${data.goal}\nAmong ${members}.`}</p>;
+      return (
+        <p className="muted plain">
+          {data.matter.type === "plan" ? `Among ${members}.` : `${data.goal}\nAmong ${members}.`}
+        </p>
+      );
     }
     case "debate.round.started":
     case "debate.ballot.called":
@@ -86,7 +92,9 @@ function Proposal({ by, proposal }: { by: string; proposal: Json }): ReactNode {
 function Voice({ member, said }: { member: string; said: Opinion | Ballot }): ReactNode {
   const stance =
     "approve" in said ? (
-      <Badge status={said.approve ? "approved" : "failed"}>{said.approve ? "yes" : `no, ${said.severity} severity`}</Badge>
+      <Badge status={said.approve ? "approved" : "failed"}>
+        {said.approve ? "yes" : `no, ${said.severity} severity`}
+      </Badge>
     ) : (
       <Badge status={said.choice === null ? "skipped" : "approved"}>{said.choice ?? "no vote"}</Badge>
     );

@@ -29,8 +29,14 @@ export function Errors({ run, reel: { failures } }: ViewProps): ReactNode {
 
       {failures.length > MOST_SHOWN && <p className="muted">These are the last {MOST_SHOWN}. Events has them all.</p>}
       {failures.slice(-MOST_SHOWN).map(({ n, at, stream, type, data, failure }) => {
-        const where = [placeOf(stream), "step" in data && data.step, "tool" in data && data.tool].filter(Boolean).join(" › ");
-        const link = <a href={linkToRun(run.id, "travel", { at: n })}>Event {n}, at {clockTime(at)}</a>;
+        const where = [placeOf(stream), "step" in data && data.step, "tool" in data && data.tool]
+          .filter(Boolean)
+          .join(" › ");
+        const link = (
+          <a href={linkToRun(run.id, "travel", { at: n })}>
+            Event {n}, at {clockTime(at)}
+          </a>
+        );
 
         return (
           <Card key={n} title={`${where || run.name}: ${failure.code}`} aside={link}>

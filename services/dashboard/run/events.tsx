@@ -27,7 +27,15 @@ export function Events({ run, reel: { events } }: ViewProps): ReactNode {
     );
   }
 
-  const search = <input type="search" aria-label="Filter by type or agent" placeholder="Filter by type or agent" value={filter} onChange={({ target }) => amend({ filter: target.value })} />;
+  const search = (
+    <input
+      type="search"
+      aria-label="Filter by type or agent"
+      placeholder="Filter by type or agent"
+      value={filter}
+      onChange={({ target }) => amend({ filter: target.value })}
+    />
+  );
   const travel = chosen && (
     <a className="button" href={linkToRun(run.id, "travel", { at: chosen.n })}>
       <History /> Go to this moment

@@ -18,7 +18,8 @@ export function Fork({ run, moment: { n, type, kind, data } }: { run: RunSummary
   return (
     <Form onSubmit={(entries) => fork.mutate(entries)}>
       <p className="muted">
-        The fork shares events 1 to {n}, and does not pay for them again. This run stays as it is. A call that is not safe to repeat is answered from the record, or else asks first.
+        The fork shares events 1 to {n}, and does not pay for them again. This run stays as it is. A call that is not
+        safe to repeat is answered from the record, or else asks first.
       </p>
 
       <div className="columns">

@@ -40,9 +40,19 @@ export function Logs({ run, reel: { lines } }: ViewProps): ReactNode {
         <Answered query={logged}>
           {(entries) =>
             entries.length === 0 ? (
-              <p className="muted">This process has logged nothing about the run. It would log takeovers, lost calls and other trouble, and with TROUPE_LOG=debug each commit. Other hosts keep their own logs.</p>
+              <p className="muted">
+                This process has logged nothing about the run. It would log takeovers, lost calls and other trouble, and
+                with TROUPE_LOG=debug each commit. Other hosts keep their own logs.
+              </p>
             ) : (
-              <Code text={entries.map(({ time, level, msg, run: _, ...rest }) => `${clockTime(time)} ${level} ${msg} ${JSON.stringify(rest)}`).join("\n")} />
+              <Code
+                text={entries
+                  .map(
+                    ({ time, level, msg, run: _, ...rest }) =>
+                      `${clockTime(time)} ${level} ${msg} ${JSON.stringify(rest)}`,
+                  )
+                  .join("\n")}
+              />
             )
           }
         </Answered>

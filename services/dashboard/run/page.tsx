@@ -43,7 +43,12 @@ export function RunPage({ id, view }: { id: string; view: string | undefined }):
   return <Answered query={summary}>{(run) => <Run run={run} reel={reel} view={view} error={error} />}</Answered>;
 }
 
-function Run({ run, reel, view, error }: ViewProps & { view: string | undefined; error: Error | undefined }): ReactNode {
+function Run({
+  run,
+  reel,
+  view,
+  error,
+}: ViewProps & { view: string | undefined; error: Error | undefined }): ReactNode {
   const current = view ?? (run.kind === "conversation" || run.kind === "agent" ? "conversation" : "overview");
   const { View } = VIEWS.find(({ name }) => name === current) ?? { View: Overview };
 
@@ -62,12 +67,17 @@ function Run({ run, reel, view, error }: ViewProps & { view: string | undefined;
   return (
     <Page title={titleOf(run)} lead={<Facts run={run} />} actions={<Actions run={run} />}>
       <Failure error={error} />
-      {run.status === "interrupted" && <Warning>No process is driving this run. It goes on when one does: troupe host, or troupe resume.</Warning>}
-      {run.waiting.filter(({ kind }) => ["timer", "cooldown", "host"].includes(kind)).slice(0, 3).map((wait) => (
-        <Warning key={wait.id}>
-          {waitInWords(wait)}. {"reason" in wait && wait.reason}
-        </Warning>
-      ))}
+      {run.status === "interrupted" && (
+        <Warning>No process is driving this run. It goes on when one does: troupe host, or troupe resume.</Warning>
+      )}
+      {run.waiting
+        .filter(({ kind }) => ["timer", "cooldown", "host"].includes(kind))
+        .slice(0, 3)
+        .map((wait) => (
+          <Warning key={wait.id}>
+            {waitInWords(wait)}. {"reason" in wait && wait.reason}
+          </Warning>
+        ))}
       <Requests run={run} />
 
       <Tabs label="Views of the run" tabs={tabs} />
@@ -92,7 +102,11 @@ function Facts({ run }: { run: RunSummary }): ReactNode {
       <When at={startedAt} />
       <span>{durationOf(run, now)}</span>
       <span>{costText(usage.cost)}</span>
-      {forkOf && <a href={linkToRun(forkOf.run, "travel", { at: forkOf.at })}>Fork of {forkOf.run} at event {forkOf.at}</a>}
+      {forkOf && (
+        <a href={linkToRun(forkOf.run, "travel", { at: forkOf.at })}>
+          Fork of {forkOf.run} at event {forkOf.at}
+        </a>
+      )}
     </div>
   );
 }

@@ -43,7 +43,9 @@ export function Plan({ run, reel }: ViewProps): ReactNode {
     <Card title={stream ? "Plan" : "Proposed plan"} aside={choice}>
       {summary && <p className="muted">{summary}</p>}
       {steps.length > MOST.steps || steps.flatMap(({ needs }) => needs).length > MOST.needs ? (
-        <p className="muted">Its {steps.length.toLocaleString()} steps are too many to draw. The timeline has them all.</p>
+        <p className="muted">
+          Its {steps.length.toLocaleString()} steps are too many to draw. The timeline has them all.
+        </p>
       ) : (
         <Steps run={run} reel={reel} {...drawing} />
       )}
@@ -52,7 +54,8 @@ export function Plan({ run, reel }: ViewProps): ReactNode {
 }
 
 function Steps({ run, reel, stream, steps }: ViewProps & Drawing): ReactNode {
-  const nodeOf = (id: string): ReturnType<Reel["tree"]["find"]> => (stream === undefined ? undefined : reel.tree.find(childOf(stream, id)));
+  const nodeOf = (id: string): ReturnType<Reel["tree"]["find"]> =>
+    stream === undefined ? undefined : reel.tree.find(childOf(stream, id));
   const ids = new Set(steps.map(({ id }) => id));
 
   const boxes = steps.map(({ id, does }) => {
@@ -77,7 +80,9 @@ function Steps({ run, reel, stream, steps }: ViewProps & Drawing): ReactNode {
   });
 
   const arrows = steps.flatMap(({ id, needs }) =>
-    needs.filter((need) => ids.has(need)).map((from) => ({ from, to: id, className: nodeOf(id)?.mark === "running" ? "flowing" : "" })),
+    needs
+      .filter((need) => ids.has(need))
+      .map((from) => ({ from, to: id, className: nodeOf(id)?.mark === "running" ? "flowing" : "" })),
   );
   return <Graph label="The steps, and what each needs" direction="LR" gap={44} boxes={boxes} arrows={arrows} />;
 }
@@ -87,8 +92,13 @@ function drawingOf(reel: Reel, chosen: string | undefined): Drawing | undefined 
   const workflows = reel.all("workflow.started");
   const top = reel.events[0]?.stream;
 
-  const started = workflows.find(({ stream }) => stream === (chosen ?? top)) ?? workflows.findLast(({ data }) => data.definition.isPlan) ?? workflows[0];
-  const proposals = [...reel.all("orchestrator.planned"), ...reel.all("orchestrator.decided")].filter(({ stream }) => stream === top).sort((a, b) => a.n - b.n);
+  const started =
+    workflows.find(({ stream }) => stream === (chosen ?? top)) ??
+    workflows.findLast(({ data }) => data.definition.isPlan) ??
+    workflows[0];
+  const proposals = [...reel.all("orchestrator.planned"), ...reel.all("orchestrator.decided")]
+    .filter(({ stream }) => stream === top)
+    .sort((a, b) => a.n - b.n);
 
   const proposed = proposals.at(-1);
   if (proposed && !chosen && proposed.n > (started?.n ?? 0)) {
@@ -100,7 +110,11 @@ function drawingOf(reel: Reel, chosen: string | undefined): Drawing | undefined 
   const summary = proposals.findLast(({ n }) => n < started.n)?.data.plan.summary;
   const { steps, isPlan } = started.data.definition;
 
-  return { stream: started.stream, summary, steps: steps.map((step) => ({ id: step.id, needs: step.needs, does: deedOf(step, isPlan) })) };
+  return {
+    stream: started.stream,
+    summary,
+    steps: steps.map((step) => ({ id: step.id, needs: step.needs, does: deedOf(step, isPlan) })),
+  };
 }
 
 function deedOf(step: Step, isPlan: boolean): string {

@@ -12,10 +12,9 @@ export function Prompt({ request }: { request: NonNullable<Moment["request"]> })
   const earlier = Math.max(0, messages.length - LAST_SHOWN);
 
   const said = (from: number, to?: number): ReactNode =>
-    messages.slice(from, to).map((message, index) => (
-      // biome-ignore lint/suspicious/noArrayIndexKey: messages are known by their order
-      <Section key={index} title={message.role} text={textOf(message)} />
-    ));
+    messages
+      .slice(from, to)
+      .map((message, index) => <Section key={index} title={message.role} text={textOf(message)} />);
 
   return (
     <Card title="The exact prompt" aside={<code>{model}</code>}>
@@ -49,8 +48,12 @@ function textOf(message: Message): string {
     case "user":
       return [message.text, ...(message.images ?? []).map(({ type }) => `[${type}]`)].join("\n");
     case "assistant":
-      return message.parts.map((part) => (part.type === "call" ? `${part.tool}(${JSON.stringify(part.input)})` : part.text)).join("\n");
+      return message.parts
+        .map((part) => (part.type === "call" ? `${part.tool}(${JSON.stringify(part.input)})` : part.text))
+        .join("\n");
     case "tool":
-      return message.results.map(({ output, failed }) => `${failed ? "Failed: " : ""}${textOfValue(output)}`).join("\n\n");
+      return message.results
+        .map(({ output, failed }) => `${failed ? "Failed: " : ""}${textOfValue(output)}`)
+        .join("\n\n");
   }
 }

@@ -58,7 +58,8 @@ export class Reel {
     const failure = "error" in data ? data.error : undefined;
     if (failure && stream !== budgetOf(stream)) this.failures.push({ ...event, failure });
 
-    if (/^agent\.(replied|compacted|model\.failed|call\.stopped|completed|failed|cancelled)$/.test(type)) this.drafts.delete(stream);
+    if (/^agent\.(replied|compacted|model\.failed|call\.stopped|completed|failed|cancelled)$/.test(type))
+      this.drafts.delete(stream);
   }
 
   write({ stream, type, offset, text }: Delta): void {

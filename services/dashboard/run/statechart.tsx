@@ -11,7 +11,12 @@ const HEIGHT = 26;
 
 export function Statechart({ kind, state }: { kind: string; state: Json }): ReactNode {
   const { client } = useSession();
-  const chart = useQuery({ queryKey: ["chart", kind], queryFn: () => client.chart(kind), refetchInterval: false, meta: { isCostly: true } });
+  const chart = useQuery({
+    queryKey: ["chart", kind],
+    queryFn: () => client.chart(kind),
+    refetchInterval: false,
+    meta: { isCostly: true },
+  });
   const lit = pathsIn(state);
 
   const aside = (
@@ -32,25 +37,34 @@ function States({ states, transitions, lit }: Chart & { lit: string[] }): ReactN
   const isLinked = (id: string): boolean => transitions.some(({ from, to }) => from === id || to === id);
   const loose = states.filter(({ id }) => !isLinked(id));
 
-  const boxes = states.filter(({ id }) => isLinked(id)).map(({ id, isFinal, fromAnywhere }) => {
-    const width = 22 + 7 * id.length;
-    const content = (
-      <g className={`state ${lit.includes(id) ? "lit" : ""} ${isFinal ? "final" : ""}`}>
-        <title>{fromAnywhere.length > 0 ? `${id}. From any state: ${fromAnywhere.join(", ")}` : id}</title>
-        <rect width={width} height={HEIGHT} rx={HEIGHT / 2} />
-        <text x={width / 2} y={17}>
-          {id}
-        </text>
-      </g>
-    );
-    return { id, width, height: HEIGHT, content };
-  });
+  const boxes = states
+    .filter(({ id }) => isLinked(id))
+    .map(({ id, isFinal, fromAnywhere }) => {
+      const width = 22 + 7 * id.length;
+      const content = (
+        <g className={`state ${lit.includes(id) ? "lit" : ""} ${isFinal ? "final" : ""}`}>
+          <title>{fromAnywhere.length > 0 ? `${id}. From any state: ${fromAnywhere.join(", ")}` : id}</title>
+          <rect width={width} height={HEIGHT} rx={HEIGHT / 2} />
+          <text x={width / 2} y={17}>
+            {id}
+          </text>
+        </g>
+      );
+      return { id, width, height: HEIGHT, content };
+    });
 
-  const arrows = transitions.map(({ from, to, events }) => ({ from, to, title: events.join(", ") || "by itself", className: lit.includes(from) ? "lit" : "" }));
+  const arrows = transitions.map(({ from, to, events }) => ({
+    from,
+    to,
+    title: events.join(", ") || "by itself",
+    className: lit.includes(from) ? "lit" : "",
+  }));
 
   return (
     <>
-      {boxes.length > 0 && <Graph label="States, and the ways between them" direction="TB" gap={34} boxes={boxes} arrows={arrows} />}
+      {boxes.length > 0 && (
+        <Graph label="States, and the ways between them" direction="TB" gap={34} boxes={boxes} arrows={arrows} />
+      )}
       {loose.length > 0 && (
         <div className="row loose">
           {boxes.length > 0 && <small className="muted">From any state:</small>}

@@ -34,7 +34,12 @@ export function Timeline({ run, reel }: ViewProps): ReactNode {
           <small>{clip(note || gist || role, 160)}</small>
         </span>
         <span className="track">
-          {startedAt !== undefined && <i className={lookOf(mark)[0]} style={{ left: `${share(startedAt - start)}%`, width: `${share(endedAt - startedAt)}%` }} />}
+          {startedAt !== undefined && (
+            <i
+              className={lookOf(mark)[0]}
+              style={{ left: `${share(startedAt - start)}%`, width: `${share(endedAt - startedAt)}%` }}
+            />
+          )}
         </span>
         <small className="took">{startedAt !== undefined && formatDuration(Math.max(0, endedAt - startedAt))}</small>
       </a>

@@ -50,7 +50,15 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
           <button type="button" className="icon" aria-label="Event before" onClick={() => setDragged(within(at - 1))}>
             <ChevronLeft />
           </button>
-          <input type="range" aria-label="Event" aria-valuetext={`${at} of ${last}, ${event.type}`} min={1} max={last} value={at} onChange={({ target }) => setDragged(target.valueAsNumber)} />
+          <input
+            type="range"
+            aria-label="Event"
+            aria-valuetext={`${at} of ${last}, ${event.type}`}
+            min={1}
+            max={last}
+            value={at}
+            onChange={({ target }) => setDragged(target.valueAsNumber)}
+          />
           <button type="button" className="icon" aria-label="Event after" onClick={() => setDragged(within(at + 1))}>
             <ChevronRight />
           </button>
@@ -58,7 +66,9 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
 
         <div className="row apart">
           <div className="facts">
-            <b>Event {at.toLocaleString()} of {last.toLocaleString()}</b>
+            <b>
+              Event {at.toLocaleString()} of {last.toLocaleString()}
+            </b>
             <code>{event.type}</code>
             <span>{placeOf(event.stream) || run.name}</span>
             <time>{clockTime(event.at)}</time>

@@ -21,7 +21,8 @@ export function turnsIn(events: readonly Numbered[], isChat: boolean): Turn[] {
   for (const { n, type, data } of events) {
     if (type === "agent.replied") {
       const { parts, model } = data;
-      const said = (kind: "text" | "thinking"): string => parts.map((part) => (part.type === kind ? part.text : "")).join("");
+      const said = (kind: "text" | "thinking"): string =>
+        parts.map((part) => (part.type === kind ? part.text : "")).join("");
 
       calls = parts.flatMap((part) => (part.type === "call" ? { tool: part.tool, input: part.input } : []));
       turns.push({ n, role: "assistant", text: said("text"), thinking: said("thinking"), model, calls });
@@ -29,16 +30,22 @@ export function turnsIn(events: readonly Numbered[], isChat: boolean): Turn[] {
 
     if (type === "agent.tool.completed" || type === "agent.tool.failed") {
       const call = calls[Number(data.call.split(".")[1]) - 1];
-      if (call) call.result = "error" in data ? { output: data.error.message, isFailure: true } : { output: data.output, isFailure: false };
+      if (call)
+        call.result =
+          "error" in data ? { output: data.error.message, isFailure: true } : { output: data.output, isFailure: false };
     }
 
-    if (type === "agent.message.received" && !isChat) turns.push({ n, role: data.from === "user" ? "user" : "note", text: data.text });
+    if (type === "agent.message.received" && !isChat)
+      turns.push({ n, role: data.from === "user" ? "user" : "note", text: data.text });
     if (type === "conversation.started") turns.push({ n, role: "user", text: data.message });
     if (type === "message.queued" && isChat) turns.push({ n, role: "user", text: data.text });
 
-    if (type === "agent.model.failed") turns.push({ n, role: "note", text: `${data.model} failed: ${data.error.message}` });
-    if (type === "agent.compacted") turns.push({ n, role: "note", text: "Earlier messages were replaced by notes, to make room." });
-    if (type === "conversation.completed") turns.push({ n, role: "assistant", text: String(data.output), thinking: "", calls: [] });
+    if (type === "agent.model.failed")
+      turns.push({ n, role: "note", text: `${data.model} failed: ${data.error.message}` });
+    if (type === "agent.compacted")
+      turns.push({ n, role: "note", text: "Earlier messages were replaced by notes, to make room." });
+    if (type === "conversation.completed")
+      turns.push({ n, role: "assistant", text: String(data.output), thinking: "", calls: [] });
   }
   return turns;
 }

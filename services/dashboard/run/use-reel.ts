@@ -21,7 +21,9 @@ export function useReel(id: string): { reel: Reel; error: Error | undefined } {
 
     const draw = throttled(DRAW_EVERY, () => setState({ reel, error }));
     const drawHistory = throttled(DRAW_HISTORY_EVERY, draw);
-    const summarise = throttled(SUMMARISE_EVERY, () => queries.invalidateQueries({ queryKey: ["run", id] }, { cancelRefetch: false }));
+    const summarise = throttled(SUMMARISE_EVERY, () =>
+      queries.invalidateQueries({ queryKey: ["run", id] }, { cancelRefetch: false }),
+    );
 
     return follow((options) => client.run(id).updates(options), {
       onUpdate(update) {

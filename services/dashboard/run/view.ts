@@ -1,5 +1,5 @@
-import type { RunSummary } from "../../../client/index.ts";
-import type { Reel } from "../reel.ts";
+import type { RunSummary } from "../../client/index.ts";
+import type { Reel } from "./reel.ts";
 
 export interface ViewProps {
   run: RunSummary;

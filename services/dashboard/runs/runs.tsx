@@ -13,13 +13,27 @@ import { useSession } from "../session/session.ts";
 import { durationOf, kindOf, noteOn, titleOf } from "./words.ts";
 
 const PAGE = 50;
-const STATUSES = ["unfinished", "running", "waiting", "completed", "failed", "rejected", "cancelled", "interrupted", "quarantined"];
+const STATUSES = [
+  "unfinished",
+  "running",
+  "waiting",
+  "completed",
+  "failed",
+  "rejected",
+  "cancelled",
+  "interrupted",
+  "quarantined",
+];
 
 export function Runs(): ReactNode {
   const { client, canEver } = useSession();
   const { text, status, name, after } = usePlace().query;
   const filters = { text: useSettled(text, 200), status, name, after };
-  const runs = useQuery({ queryKey: ["runs", filters], queryFn: () => search(client, filters), placeholderData: keepPreviousData });
+  const runs = useQuery({
+    queryKey: ["runs", filters],
+    queryFn: () => search(client, filters),
+    placeholderData: keepPreviousData,
+  });
 
   const none =
     text || status || name || after ? (
@@ -44,7 +58,9 @@ export function Runs(): ReactNode {
 
       <div className="row apart">
         <span>{after && <a href={linkTo(["runs"], { text, status, name })}>← Newest</a>}</span>
-        {(runs.data?.length ?? 0) >= PAGE && <a href={linkTo(["runs"], { text, status, name, after: runs.data?.at(-1)?.id })}>Older →</a>}
+        {(runs.data?.length ?? 0) >= PAGE && (
+          <a href={linkTo(["runs"], { text, status, name, after: runs.data?.at(-1)?.id })}>Older →</a>
+        )}
       </div>
     </Page>
   );
@@ -57,14 +73,28 @@ function Filters(): ReactNode {
 
   return (
     <search className="filters">
-      <input type="search" aria-label="Search runs" placeholder="Search by task, name or id" value={text} onChange={({ target }) => amend({ text: target.value, after: undefined })} />
-      <select aria-label="Status" value={status} onChange={({ target }) => amend({ status: target.value, after: undefined })}>
+      <input
+        type="search"
+        aria-label="Search runs"
+        placeholder="Search by task, name or id"
+        value={text}
+        onChange={({ target }) => amend({ text: target.value, after: undefined })}
+      />
+      <select
+        aria-label="Status"
+        value={status}
+        onChange={({ target }) => amend({ status: target.value, after: undefined })}
+      >
         <option value="">Any status</option>
         {STATUSES.map((each) => (
           <option key={each}>{each}</option>
         ))}
       </select>
-      <select aria-label="Agent or workflow" value={name} onChange={({ target }) => amend({ name: target.value, after: undefined })}>
+      <select
+        aria-label="Agent or workflow"
+        value={name}
+        onChange={({ target }) => amend({ name: target.value, after: undefined })}
+      >
         <option value="">Any agent or workflow</option>
         {[...names].map((each) => (
           <option key={each}>{each}</option>
@@ -75,7 +105,10 @@ function Filters(): ReactNode {
 }
 
 function RunList({ runs }: { runs: RunSummary[] }): ReactNode {
-  const now = useNow(1000, runs.some(({ endedAt }) => endedAt === null));
+  const now = useNow(
+    1000,
+    runs.some(({ endedAt }) => endedAt === null),
+  );
 
   return (
     <ul className="card runs" aria-label="Runs">

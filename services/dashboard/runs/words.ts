@@ -26,7 +26,10 @@ export function noteOn(run: RunSummary): string | undefined {
 
   if (run.status === "interrupted") return "No process is driving it";
   if (!first) return run.error ?? undefined;
-  return (isTurnOfUser(first, run) ? "Your turn" : waitInWords(first)) + (others.length > 0 ? `, and ${others.length} more` : "");
+  return (
+    (isTurnOfUser(first, run) ? "Your turn" : waitInWords(first)) +
+    (others.length > 0 ? `, and ${others.length} more` : "")
+  );
 }
 
 export function isTurnOfUser(wait: Wait, { id, kind }: RunSummary): boolean {

@@ -48,7 +48,10 @@ interface Following {
 }
 
 /** A browser opens six connections to a server, so a tab that is out of sight gives its own up. Returns a stop. */
-export function follow(open: (options: FeedOptions) => AsyncIterable<Update>, { after, onUpdate, onEnd }: Following): () => void {
+export function follow(
+  open: (options: FeedOptions) => AsyncIterable<Update>,
+  { after, onUpdate, onEnd }: Following,
+): () => void {
   let reading = new AbortController();
   let place = after;
 

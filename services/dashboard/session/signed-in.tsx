@@ -55,9 +55,18 @@ function SignIn({ wasRefused }: { wasRefused: boolean }): ReactNode {
         <h1 className="brand">
           <img src={icon} alt="" /> Troupe
         </h1>
-        {wasRefused && <Failure error="That token is not known. It was revoked, or the gateway has restarted with a new one." />}
+        {wasRefused && (
+          <Failure error="That token is not known. It was revoked, or the gateway has restarted with a new one." />
+        )}
 
-        <Field label="Token" hint={<>Open the link that <code>troupe serve</code> printed, or ask its admin for a token.</>}>
+        <Field
+          label="Token"
+          hint={
+            <>
+              Open the link that <code>troupe serve</code> printed, or ask its admin for a token.
+            </>
+          }
+        >
           <input name="token" type="password" required pattern="\s*[!-~]+\s*" autoComplete="off" />
         </Field>
         <button type="submit" className="primary">

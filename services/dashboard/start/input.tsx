@@ -16,7 +16,11 @@ export function InputFields({ schema }: { schema: JsonObject | undefined }): Rea
   }
 
   return fields.map((field) => (
-    <Field key={field.name} label={field.isRequired ? field.name : `${field.name} (optional)`} hint={field.description ?? hintFor(field)}>
+    <Field
+      key={field.name}
+      label={field.isRequired ? field.name : `${field.name} (optional)`}
+      hint={field.description ?? hintFor(field)}
+    >
       <Control {...field} />
     </Field>
   ));
@@ -29,7 +33,7 @@ export function inputIn(entries: Entries, schema: JsonObject | undefined): Json 
   return Object.fromEntries(
     fields.flatMap((field) => {
       const text = entries[`input.${field.name}`];
-      return text === undefined ? [] : [[field.name, valueOf(text, field)]];
+      return text === undefined ? [] : [[field.name, contentOf(text, field)]];
     }),
   );
 }
@@ -51,7 +55,8 @@ function Control({ name, type, isRequired, choices, fallback }: SchemaField): Re
     );
   }
 
-  if (type === "number" || type === "integer") return <input {...common} type="number" step={type === "number" ? "any" : 1} placeholder={placeholder} />;
+  if (type === "number" || type === "integer")
+    return <input {...common} type="number" step={type === "number" ? "any" : 1} placeholder={placeholder} />;
   return <textarea {...common} rows={type === "string" ? 1 : 3} placeholder={placeholder} />;
 }
 
@@ -59,10 +64,14 @@ function hintFor({ type }: SchemaField): string | undefined {
   return { array: "One on each line, or a JSON list.", object: "JSON." }[type];
 }
 
-function valueOf(text: string, { name, type, choices }: SchemaField): Json {
+function contentOf(text: string, { name, type, choices }: SchemaField): Json {
   if (type === "string" && !choices) return text;
   if (type === "number" || type === "integer") return Number(text);
-  if (type === "array" && !text.trimStart().startsWith("[")) return text.split(/\r?\n/).map((line) => line.trim()).filter(Boolean);
+  if (type === "array" && !text.trimStart().startsWith("["))
+    return text
+      .split(/\r?\n/)
+      .map((line) => line.trim())
+      .filter(Boolean);
 
   return type === "array" || type === "object" ? jsonIn(text, name) : jsonOrText(text);
 }

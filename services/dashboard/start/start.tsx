@@ -28,12 +28,21 @@ export function Start({ kind }: { kind: string | undefined }): ReactNode {
           const agents = catalogue.agents.filter(({ name }) => can("operator", name));
           const workflows = catalogue.workflows.filter(({ name }) => can("operator", name));
 
-          const isOpen = { goal: can("operator", "orchestrator"), agent: can("operator") || agents.length > 0, workflow: can("operator") || workflows.length > 0, chat: can("operator", "conversation") };
+          const isOpen = {
+            goal: can("operator", "orchestrator"),
+            agent: can("operator") || agents.length > 0,
+            workflow: can("operator") || workflows.length > 0,
+            chat: can("operator", "conversation"),
+          };
           const kinds = (Object.keys(KINDS) as Kind[]).filter((each) => isOpen[each]);
           const chosen = kinds.find((each) => each === kind) ?? kinds[0];
           if (!chosen) return <Empty title="Your token cannot start runs">That takes the role operator.</Empty>;
 
-          const tabs = kinds.map((each) => ({ label: KINDS[each].label, link: linkTo(["new", each]), isCurrent: each === chosen }));
+          const tabs = kinds.map((each) => ({
+            label: KINDS[each].label,
+            link: linkTo(["new", each]),
+            isCurrent: each === chosen,
+          }));
           return (
             <>
               <Tabs label="What to start" look="segments" tabs={tabs} />
@@ -59,7 +68,13 @@ function StartForm({ kind, agents, workflows }: { kind: Kind } & Pick<Catalogue,
   if (!chosen && (kind === "agent" || kind === "workflow")) {
     return (
       <Empty title={`This project has no ${kind}s yet`}>
-        {kind === "agent" ? <span>Write one in <code>agents/NAME.yaml</code>, or start a goal, which needs none.</span> : <a href={linkTo(["workflows"])}>Draw one</a>}
+        {kind === "agent" ? (
+          <span>
+            Write one in <code>agents/NAME.yaml</code>, or start a goal, which needs none.
+          </span>
+        ) : (
+          <a href={linkTo(["workflows"])}>Draw one</a>
+        )}
       </Empty>
     );
   }

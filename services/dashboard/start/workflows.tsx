@@ -13,7 +13,14 @@ export function Workflows(): ReactNode {
 
   const creation = can("admin") && (
     <Form className="row" onSubmit={({ name = "" }) => go(linkTo(["workflows", name]))}>
-      <input name="name" aria-label="Name of a new workflow" placeholder="name-of-workflow" required pattern="[\p{L}\p{N}][\p{L}\p{N}_\-]{0,63}" title="Letters, digits, - and _" />
+      <input
+        name="name"
+        aria-label="Name of a new workflow"
+        placeholder="name-of-workflow"
+        required
+        pattern="[\p{L}\p{N}][\p{L}\p{N}_\-]{0,63}"
+        title="Letters, digits, - and _"
+      />
       <button type="submit" className="primary">
         <Plus /> New workflow
       </button>
@@ -21,7 +28,11 @@ export function Workflows(): ReactNode {
   );
 
   return (
-    <Page title="Workflows" lead="Steps that are laid down in advance. Each is a file in workflows/." actions={creation}>
+    <Page
+      title="Workflows"
+      lead="Steps that are laid down in advance. Each is a file in workflows/."
+      actions={creation}
+    >
       <Answered query={useCatalogue()}>
         {({ workflows, broken }) =>
           workflows.length + broken.length === 0 ? (

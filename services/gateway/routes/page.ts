@@ -7,14 +7,14 @@ import { type Route, route } from "../route.ts";
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript; charset=utf-8",
+  ".woff2": "font/woff2",
   ".css": "text/css; charset=utf-8",
-  ".svg": "image/svg+xml",
 };
 
 /** Even if a model's text got into the page as markup, it could run nothing and fetch nothing. */
 const POLICY = [
   "default-src 'none'",
-  ...["script", "style", "connect"].map((kind) => `${kind}-src 'self'`),
+  ...["script", "style", "font", "connect"].map((kind) => `${kind}-src 'self'`),
   "img-src 'self' data:",
   "base-uri 'none'",
   "form-action 'none'",

@@ -39,6 +39,8 @@ export interface Test {
 
 export interface Query<Shape> {
   where?: { [Column in keyof Shape]?: string | number | null | Test };
+  /** At least one of these columns must pass its test too. */
+  either?: { [Column in keyof Shape]?: Test };
   orderBy?: keyof Shape & string;
   /** Settles the ties of `orderBy`. */
   thenBy?: keyof Shape & string;

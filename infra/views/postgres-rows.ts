@@ -63,6 +63,8 @@ export function selection(
   const bind = (value: unknown): string => `$${values.push(typeof value === "string" ? storedText(value) : value)}`;
 
   const tests = Object.entries(query.where ?? {}).map(([column, test]) => condition(table, column, test, bind));
+  const choices = Object.entries(query.either ?? {}).map(([column, test]) => condition(table, column, test, bind));
+  if (choices.length > 0) tests.push(`(${choices.join(" OR ")})`);
   if (query.after) tests.push(following(table, query, bind));
 
   const where = tests.length > 0 ? ` WHERE ${tests.join(" AND ")}` : "";

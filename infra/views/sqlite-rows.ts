@@ -16,6 +16,10 @@ export function selection(
 
   const keys = [orderBy, thenBy].filter((column) => column !== undefined);
   const tests = Object.entries(where).flatMap(([column, test]) => conditions(`"${column}"`, test, bind));
+  const choices = Object.entries(query.either ?? {}).map(([column, test]) =>
+    conditions(`"${column}"`, test, bind).join(" AND "),
+  );
+  if (choices.length > 0) tests.push(`(${choices.join(" OR ")})`);
   if (after) tests.push(`("${keys.join('", "')}") ${descending ? "<" : ">"} (${keys.map((key) => bind(after[key]))})`);
 
   const filter = tests.length > 0 ? ` WHERE ${tests.join(" AND ")}` : "";

@@ -17,7 +17,7 @@ export function addAnalyticsCommands(troupe: Command, exit: (status: number) => 
     .option("--kind <kind>", "only those of this kind, such as agent, workflow or orchestrator")
     .option("--name <name>", "only those of this agent or workflow")
     .option("--subject <who>", "only those that hold this subject's data")
-    .option("--text <text>", "only those whose task holds this")
+    .option("--text <text>", "only those whose id, name or task holds this")
     .option("--since <time>", `started at or after ${TIME}`)
     .option("--until <time>", "started before it")
     .option("--limit <count>", "at most this many; the default is 20, or all as JSON or CSV", count)

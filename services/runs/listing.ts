@@ -1,6 +1,7 @@
 // Which runs a listing holds, and in what order.
 import { z } from "zod";
 import { parsed } from "../../commands/validation.ts";
+import { escapeName } from "../../events/address.ts";
 import { isEnding, RUN_KINDS } from "../../events/run.ts";
 import type { Query } from "../../infra/views/port.ts";
 import type { RunRow } from "../projections/runs.ts";
@@ -14,7 +15,7 @@ export interface RunQuery extends Period {
   /** The agent or workflow. */
   name?: string;
   subject?: string;
-  /** Part of the task. The case of A to Z does not matter. */
+  /** Part of the id, the name or the task. The case of A to Z does not matter. */
   text?: string;
   limit?: number;
   /** For the next page: the id of the last run of this one. */
@@ -49,7 +50,6 @@ export function candidatesOf(query: RunQuery, now: number): Query<RunRow> {
     kind,
     agent: name,
     subject,
-    task: text ? { contains: text } : undefined,
     started_at,
   };
   const where = Object.fromEntries(Object.entries(tests).filter(([, test]) => test !== undefined));
@@ -58,7 +58,10 @@ export function candidatesOf(query: RunQuery, now: number): Query<RunRow> {
   const order = started_at
     ? ({ orderBy: "started_at", thenBy: "position" } as const)
     : { orderBy: "position" as const };
-  return { where, ...order, descending: true };
+  const either = text
+    ? { task: { contains: text }, agent: { contains: text }, id: { contains: escapeName(text) } }
+    : undefined;
+  return { where, either, ...order, descending: true };
 }
 
 /** The status of an unfinished run depends on its children and on who is alive, so no row holds it. */

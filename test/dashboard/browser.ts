@@ -7,7 +7,10 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 
 const executablePath =
   process.env.TROUPE_TEST_BROWSER ??
-  (process.env.PATH ?? "").split(delimiter).flatMap((dir) => NAMES.map((name) => join(dir, name))).find(existsSync);
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((dir) => NAMES.map((name) => join(dir, name)))
+    .find(existsSync);
 
 export const hasBrowser = executablePath !== undefined;
 

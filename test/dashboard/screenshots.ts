@@ -12,7 +12,9 @@ const cleanUps = [];
 const browser = await openBrowser();
 
 try {
-  const { url, token, fill, startGoal, client } = await showroom((cleanUp) => cleanUps.unshift(cleanUp), { isSlow: true });
+  const { url, token, fill, startGoal, client } = await showroom((cleanUp) => cleanUps.unshift(cleanUp), {
+    isSlow: true,
+  });
   const page = await browser.newPage({ viewport: SIZES.wide });
 
   async function shoot(stage: string, places: string[]) {
@@ -24,7 +26,10 @@ try {
       for (const [size, viewport] of Object.entries(SIZES)) {
         for (const colorScheme of ["light", "dark"] as const) {
           await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
-          await page.screenshot({ path: join(dir, `${size}-${colorScheme}-${stage}-${place.replace(/\W+/g, "-")}.png`), fullPage: true });
+          await page.screenshot({
+            path: join(dir, `${size}-${colorScheme}-${stage}-${place.replace(/\W+/g, "-")}.png`),
+            fullPage: true,
+          });
         }
       }
       await page.setViewportSize(SIZES.wide);

@@ -22,27 +22,60 @@ export default [
 ];`;
 
 const OWN_REPLIES = [
-  { agent: "fixer", turns: [{ text: "The limit is too low for the nightly import.", calls: [{ tool: "edit_file", input: { path: "plugins/limits.js", old_text: CODE, new_text: CODE.replace("5", "50") } }] }, "Raised."] },
-  { agent: "planner-of-trips", turns: [{ calls: [{ tool: "ask_user", input: { question: "Is the train fine, or must it be a **flight**?" } }] }, "Booked."] },
+  {
+    agent: "fixer",
+    turns: [
+      {
+        text: "The limit is too low for the nightly import.",
+        calls: [
+          {
+            tool: "edit_file",
+            input: { path: "plugins/limits.js", old_text: CODE, new_text: CODE.replace("5", "50") },
+          },
+        ],
+      },
+      "Raised.",
+    ],
+  },
+  {
+    agent: "planner-of-trips",
+    turns: [
+      { calls: [{ tool: "ask_user", input: { question: "Is the train fine, or must it be a **flight**?" } }] },
+      "Booked.",
+    ],
+  },
 ];
 
 export async function showroom(onFinished: OnFinished, { isSlow = false } = {}) {
   const dir = folder({}, onFinished);
-  for (const example of ["tour", "chat", "refund"]) cpSync(`examples/${example}`, dir, { recursive: true, filter: (path) => !/\.troupe|\.jsonl/.test(path) });
+  for (const example of ["tour", "chat", "refund"])
+    cpSync(`examples/${example}`, dir, { recursive: true, filter: (path) => !/\.troupe|\.jsonl/.test(path) });
 
   const scripts = ["chat", "refund", "tour"].map((name) => load(readFileSync(`examples/${name}/script.yaml`, "utf8")));
-  const script = dump({ usage: { input: 1850, output: 210 }, replies: [...OWN_REPLIES, ...scripts.flatMap(({ replies }) => replies)] }, { lineWidth: -1 });
+  const script = dump(
+    { usage: { input: 1850, output: 210 }, replies: [...OWN_REPLIES, ...scripts.flatMap(({ replies }) => replies)] },
+    { lineWidth: -1 },
+  );
 
   write(dir, {
-    "troupe.yaml": { model: "script/script.yaml", models: { "script/script.yaml": { price: { input: 3, output: 15 } } } },
+    "troupe.yaml": {
+      model: "script/script.yaml",
+      models: { "script/script.yaml": { price: { input: 3, output: 15 } } },
+    },
     "script.yaml": isSlow ? script : script.replace(/delay: \w+/g, "delay: 1ms"),
     "plugins/flaky.js": FLAKY,
     "plugins/limits.js": `${CODE}export default [];\n`,
     "agents/fixer.yaml": { description: "Makes small changes to code", instructions: "Fix it.", tools: ["edit_file"] },
     "agents/planner-of-trips.yaml": { instructions: "Plan the trip.", tools: ["ask_user"] },
     "workflows/refund.yaml": REFUND,
-    "workflows/dispatch.yaml": { description: "Hands a parcel to the carrier", steps: { ship: { tool: "ship", with: { to: "Lisbon" } } } },
-    "workflows/nightly.yaml": { description: "Copies contacts to the CRM", steps: { copy: { tool: "sync_crm", with: { to: "crm" } } } },
+    "workflows/dispatch.yaml": {
+      description: "Hands a parcel to the carrier",
+      steps: { ship: { tool: "ship", with: { to: "Lisbon" } } },
+    },
+    "workflows/nightly.yaml": {
+      description: "Copies contacts to the CRM",
+      steps: { copy: { tool: "sync_crm", with: { to: "crm" } } },
+    },
   });
 
   const { url, token } = await startGateway(dir, [], {}, onFinished);
@@ -51,9 +84,15 @@ export async function showroom(onFinished: OnFinished, { isSlow = false } = {}) 
 
   async function fill() {
     const documents = [
-      { source: "refunds.md", text: "# Refunds\n\nA parcel that is lost is refunded in full, within five working days." },
-      { source: "shipping.md", text: "# Shipping\n\nA parcel leaves within a day. One that has not come in two weeks counts as lost." },
-      { source: "scan.pdf", text: "not a PDF" },
+      {
+        source: "refunds.md",
+        text: "# Refunds\n\nA parcel that is lost is refunded in full, within five working days.",
+      },
+      {
+        source: "shipping.md",
+        text: "# Shipping\n\nA parcel leaves within a day. One that has not come in two weeks counts as lost.",
+      },
+      { source: "scan.pdf", text: "%PDF-1.4 and no more" },
     ];
     await client.send({ type: "knowledge.ingest", to: "handbook", data: { documents } });
 
@@ -77,8 +116,24 @@ export async function showroom(onFinished: OnFinished, { isSlow = false } = {}) 
 export const EMPTY_PAGES = ["runs", "inbox", "knowledge", "lessons", "health", "compare", "workflows/new-one"];
 
 export const FULL_PAGES = [
-  ...["runs", "inbox", "new/goal", "new/workflow?name=refund", "workflows", "workflows/refund?step=pay", "workflows/refund?view=yaml"],
+  ...[
+    "runs",
+    "inbox",
+    "new/goal",
+    "new/workflow?name=refund",
+    "workflows",
+    "workflows/refund?step=pay",
+    "workflows/refund?view=yaml",
+  ],
   ...["knowledge/handbook?query=lost parcel", "lessons", "health", "compare?a=notes&b=notes-again"],
-  ...["overview", "conversation?agent=notes/execute-1/write", "debate", "travel?at=16", "cost", "logs", "events?at=16"].map((view) => `runs/notes/${view}`),
+  ...[
+    "overview",
+    "conversation?agent=notes/execute-1/write",
+    "debate",
+    "travel?at=15",
+    "cost",
+    "logs",
+    "events?at=16",
+  ].map((view) => `runs/notes/${view}`),
   ...["runs/refund-9", "runs/shopping", "runs/nightly-1/errors"],
 ];

@@ -116,6 +116,8 @@ describe.skipIf(!hasNats || !hasPostgres)("in a cluster (needs nats-server and P
     });
     expect(await clientFor(ann).run("a").summary()).toMatchObject({ waiting: [{ kind: "host" }] });
 
+    expect(await clientFor(ADMIN).vitals()).toMatchObject({ hosts: [], queues: [{ name: "agent", waiting: 1 }] });
+
     const feed = await subscribe("run=a", { token: ann });
     await feed.until("ready");
     await startHost(dir, [], settings, onTestFinished);
@@ -126,6 +128,13 @@ describe.skipIf(!hasNats || !hasPostgres)("in a cluster (needs nats-server and P
 
     const run = await clientFor(ann).start({ workflow: "raise" });
     await run.result();
+
+    const admin = clientFor(ADMIN);
+    expect([await admin.inbox(), await admin.runs({ text: "RAIS" })]).toMatchObject([
+      [{ id: run.id }],
+      [{ id: run.id }],
+    ]);
+    expect((await admin.trends("1h")).filter(({ completed }) => completed > 0)).toMatchObject([{ completed: 1 }]);
     await run.approve();
 
     const senders = (await collect(run.events())).flatMap(({ from }) => from ?? []);

@@ -9,26 +9,42 @@ const [U, F] = [401, 403];
 
 // biome-ignore format: a table
 const ROUTE_TABLE = [
-  ["POST",   "/api/commands",         "/api/commands",         [U,   U,   U,   F,   F,   200, F,   200]],
-  ["GET",    "/api/runs",             "/api/runs",             [U,   U,   U,   200, 200, 200, 200, 200]],
-  ["GET",    "/api/runs/{id}",        "/api/runs/r",           [U,   U,   U,   404, 200, 200, 200, 200]],
-  ["GET",    "/api/events",           "/api/events?until=now", [U,   U,   U,   200, 200, 200, 200, 200]],
-  ["GET",    "/api/catalogue",        "/api/catalogue",        [U,   U,   U,   200, 200, 200, 200, 200]],
-  ["GET",    "/api/knowledge",        "/api/knowledge",        [U,   U,   U,   F,   200, 200, 200, 200]],
-  ["GET",    "/api/knowledge/{name}", "/api/knowledge/kb",     [U,   U,   U,   F,   200, 200, 200, 200]],
-  ["GET",    "/api/stats",            "/api/stats",            [U,   U,   U,   F,   200, 200, 200, 200]],
-  ["GET",    "/api/me",               "/api/me",               [U,   U,   U,   200, 200, 200, 200, 200]],
-  ["GET",    "/api/tokens",           "/api/tokens",           [U,   U,   U,   F,   F,   F,   F,   200]],
-  ["POST",   "/api/tokens",           "/api/tokens",           [U,   U,   U,   F,   F,   F,   F,   201]],
-  ["DELETE", "/api/tokens/{name}",    "/api/tokens/new",       [U,   U,   U,   F,   F,   F,   F,   204]],
-  ["GET",    "/",                     "/",                     [200, 200, 200, 200, 200, 200, 200, 200]],
-  ["GET",    "/openapi.json",         "/openapi.json",         [200, 200, 200, 200, 200, 200, 200, 200]],
-  ["GET",    "/healthz",              "/healthz",              [200, 200, 200, 200, 200, 200, 200, 200]],
-  ["GET",    "/readyz",               "/readyz",               [200, 200, 200, 200, 200, 200, 200, 200]],
-  ["GET",    "/metrics",              "/metrics",              [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["POST",   "/api/commands",               "/api/commands",           [U,   U,   U,   F,   F,   200, F,   200]],
+  ["GET",    "/api/runs",                   "/api/runs",               [U,   U,   U,   200, 200, 200, 200, 200]],
+  ["GET",    "/api/runs/{id}",              "/api/runs/r",             [U,   U,   U,   404, 200, 200, 200, 200]],
+  ["GET",    "/api/inbox",                  "/api/inbox",              [U,   U,   U,   200, 200, 200, 200, 200]],
+  ["GET",    "/api/events",                 "/api/events?until=now",   [U,   U,   U,   200, 200, 200, 200, 200]],
+  ["GET",    "/api/runs/{id}/moment",       "/api/runs/r/moment?at=1", [U,   U,   U,   404, 200, 200, 200, 200]],
+  ["GET",    "/api/runs/{id}/outline",      "/api/runs/r/outline",     [U,   U,   U,   404, 200, 200, 200, 200]],
+  ["GET",    "/api/runs/{id}/logs",         "/api/runs/r/logs",        [U,   U,   U,   404, 200, 200, 200, 200]],
+  ["GET",    "/api/charts/{kind}",          "/api/charts/agent",       [U,   U,   U,   200, 200, 200, 200, 200]],
+  ["GET",    "/api/catalogue",              "/api/catalogue",          [U,   U,   U,   200, 200, 200, 200, 200]],
+  ["GET",    "/api/stats",                  "/api/stats",              [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["GET",    "/api/trends",                 "/api/trends",             [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["GET",    "/api/vitals",                 "/api/vitals",             [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["GET",    "/api/knowledge",              "/api/knowledge",          [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["GET",    "/api/knowledge/{name}",       "/api/knowledge/kb",       [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["GET",    "/api/lessons",                "/api/lessons",            [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["DELETE", "/api/lessons/{id}",           "/api/lessons/none",       [U,   U,   U,   F,   F,   404, F,   404]],
+  ["GET",    "/api/tools",                  "/api/tools",              [U,   U,   U,   F,   F,   F,   F,   200]],
+  ["GET",    "/api/workflows/{name}",       "/api/workflows/raise",    [U,   U,   U,   F,   200, 200, 200, 200]],
+  ["PUT",    "/api/workflows/{name}",       "/api/workflows/new",      [U,   U,   U,   F,   F,   F,   F,   200]],
+  ["POST",   "/api/workflows/{name}/check", "/api/workflows/a/check",  [U,   U,   U,   F,   F,   F,   F,   200]],
+  ["GET",    "/api/me",                     "/api/me",                 [U,   U,   U,   200, 200, 200, 200, 200]],
+  ["GET",    "/api/tokens",                 "/api/tokens",             [U,   U,   U,   F,   F,   F,   F,   200]],
+  ["POST",   "/api/tokens",                 "/api/tokens",             [U,   U,   U,   F,   F,   F,   F,   201]],
+  ["DELETE", "/api/tokens/{name}",          "/api/tokens/new",         [U,   U,   U,   F,   F,   F,   F,   204]],
+  ["GET",    "/",                           "/",                       [200, 200, 200, 200, 200, 200, 200, 200]],
+  ["GET",    "/assets/{name}",              "/assets/none.js",         [404, 404, 404, 404, 404, 404, 404, 404]],
+  ["GET",    "/openapi.json",               "/openapi.json",           [200, 200, 200, 200, 200, 200, 200, 200]],
+  ["GET",    "/healthz",                    "/healthz",                [200, 200, 200, 200, 200, 200, 200, 200]],
+  ["GET",    "/readyz",                     "/readyz",                 [200, 200, 200, 200, 200, 200, 200, 200]],
+  ["GET",    "/metrics",                    "/metrics",                [U,   U,   U,   F,   200, 200, 200, 200]],
 ] as const;
 
 const BODIES = {
+  "/api/workflows/new": { text: "steps: { a: { sleep: 1s } }" },
+  "/api/workflows/a/check": { text: "" },
   "/api/commands": { type: "counter.add", to: "c", data: { by: 1 } },
   "/api/tokens": { name: "new", grants: [{ role: "viewer" }] },
 };
@@ -96,7 +112,7 @@ describe("roles", () => {
       const answers = [];
       for (const who of WHO)
         answers.push(
-          await call(method, path, { token: tokens[who], body: method === "POST" ? BODIES[path] : undefined }),
+          await call(method, path, { token: tokens[who], body: /^P/.test(method) ? BODIES[path] : undefined }),
         );
 
       expect(

@@ -150,10 +150,10 @@ export async function dictation() {
           onDelta({ type: "text", text: piece });
         },
         fail,
-        finish: () =>
+        finish: (...more) =>
           resolve({
             ok: true,
-            reply: { parts: [{ type: "text", text }], stop: "complete", usage: { input: 1, output: 1 } },
+            reply: { parts: [{ type: "text", text }, ...more], stop: "complete", usage: { input: 1, output: 1 } },
           }),
       });
     });

@@ -10,6 +10,7 @@ import {
   Position,
   ReactFlow,
   useReactFlow,
+  useStore,
 } from "@xyflow/react";
 import { CircleAlert, LayoutGrid, Wrench } from "lucide-react";
 import { type DragEvent, type ReactNode, useEffect, useMemo, useState } from "react";
@@ -43,7 +44,11 @@ export function Canvas({ steps, chosen, flawed, places, setPlaces, mayEdit, appl
   const corners = useCorners(steps);
 
   // Until the user places something, the drawing arranges itself.
-  useEffect(() => void (places.size === 0 && corners.size > 0 && flow.fitView(FIT)), [flow, places, corners]);
+  const width = useStore((state) => state.width);
+  useEffect(
+    () => void (places.size === 0 && corners.size > 0 && width > 0 && flow.fitView(FIT)),
+    [flow, places, corners, width],
+  );
 
   const nodes = steps.map(
     (step): StepNode => ({

@@ -25,9 +25,9 @@ export function Health(): ReactNode {
           <>
             <Failure error={found.troubles.join("\n")} />
             <Headlines {...found} />
-            <Trends />
             <Circuits {...found} />
             {found.isCluster && <Cluster {...found} />}
+            <Trends />
           </>
         )}
       </Answered>

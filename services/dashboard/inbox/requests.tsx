@@ -88,7 +88,7 @@ function Matter({ wait }: { wait: Question }): ReactNode {
       return (
         <>
           <p className={wait.tool ? "plain muted" : "plain"}>
-            {visible(wait.tool ? `Why it asks: ${wait.reason}` : wait.reason)}
+            {visible(wait.tool ? wait.reason.replace(/^[a-z]/, (first) => first.toUpperCase()) : wait.reason)}
           </p>
           <Call tool={wait.tool} input={wait.input} />
         </>

@@ -26,6 +26,16 @@ export function Graph({ label, direction, gap, boxes, arrows }: GraphProps): Rea
     [shape, direction, gap],
   );
 
+  /** Between neighbouring columns, an arrow goes from side to side. */
+  function pathOf(from: string, to: string, route: Point[]): string {
+    const [start, end, size] = [corners.get(from), corners.get(to), boxes[0]];
+    if (direction === "TB" || route.length > 3 || !start || !end || !size) return curveThrough(route);
+
+    const [left, top, bottom] = [start.x + size.width, start.y + size.height / 2, end.y + size.height / 2];
+    const middle = (left + end.x - 6) / 2;
+    return `M${left} ${top}C${middle} ${top} ${middle} ${bottom} ${end.x - 6} ${bottom}H${end.x}`;
+  }
+
   return (
     <Scroller label={label} className="graph">
       <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: width, minWidth: width * SMALLEST }}>
@@ -47,7 +57,7 @@ export function Graph({ label, direction, gap, boxes, arrows }: GraphProps): Rea
           <path
             key={`${from} ${to}`}
             className={`arrow ${className}`}
-            d={curveThrough(routes[index] ?? [])}
+            d={pathOf(from, to, routes[index] ?? [])}
             markerEnd={`url(#${head})`}
           >
             {title && <title>{title}</title>}

@@ -39,8 +39,10 @@ export function laidOut(boxes: Box[], arrows: Arrow[], direction: "LR" | "TB", g
   const keys = new Map(boxes.map(({ id }, index) => [id, `n${index}`]));
   const ends = arrows.map(({ from, to }) => [keys.get(from), keys.get(to)]);
 
-  for (const [index, { width, height }] of boxes.entries()) graph.setNode(`n${index}`, { width, height });
-  for (const [from, to] of ends) if (from && to) graph.setEdge(from, to, {});
+  // The library puts first, among equals, what it was given last.
+  for (const [index, { width, height }] of [...boxes.entries()].reverse())
+    graph.setNode(`n${index}`, { width, height });
+  for (const [from, to] of ends.toReversed()) if (from && to) graph.setEdge(from, to, {});
   layout(graph);
 
   const corners = boxes.map(({ id, width, height }, index): [string, Point] => {

@@ -8,6 +8,7 @@ import {
   LoaderCircle,
   type LucideIcon,
   Minus,
+  Play,
   ShieldAlert,
   X,
 } from "lucide-react";
@@ -35,6 +36,7 @@ const LOOKS: Record<string, [Tone, LucideIcon]> = {
   disabled: ["bad", Ban],
   quarantined: ["bad", ShieldAlert],
   cancelled: ["idle", Ban],
+  started: ["idle", Play],
   skipped: ["idle", Minus],
 };
 

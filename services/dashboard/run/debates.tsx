@@ -10,7 +10,7 @@ import { type Numbered, placeOf } from "./reel.ts";
 import type { ViewProps } from "./view.ts";
 
 const MOST_SHOWN = 20;
-const BY = { review: "by Security's review", vote: "by a vote", veto: "by a veto" };
+const CAUSES = { objection: "Security objects", side_effects: "it would change things", always: "one was asked for" };
 
 /** A goal's plans with their reviews and decisions, and each debate round by round. */
 export function Debates({ reel }: ViewProps): ReactNode {
@@ -20,7 +20,7 @@ export function Debates({ reel }: ViewProps): ReactNode {
   if (openings.length === 0) return <Empty title="Nothing has been debated" />;
 
   return openings.map(({ type, stream }) => (
-    <Card key={stream} title={type === "debate.started" ? `Debate: ${placeOf(stream)}` : "Plans and decisions"}>
+    <Card key={stream} title={type === "debate.started" ? `Debate: ${placeOf(stream)}` : "The plan and its review"}>
       <div className="debate">
         {reel.of(stream).map((event) => (
           <Entry key={event.n} event={event} />
@@ -62,7 +62,9 @@ function Entry({ event: { type, data } }: { event: Numbered }): ReactNode {
       return <Voice member={data.member} said={{ choice: null, reason: data.error.message }} />;
 
     case "orchestrator.decided":
-      return <Outcome {...data} />;
+      return data.by === "review" && <Outcome {...data} />;
+    case "orchestrator.debate.opened":
+      return <p className="muted">It goes to a debate, below, because {CAUSES[data.reason]}.</p>;
     case "debate.completed":
     case "debate.rejected":
       return <Outcome {...data.output} />;
@@ -109,15 +111,10 @@ function Voice({ member, said }: { member: string; said: Opinion | Ballot }): Re
   );
 }
 
-function Outcome({ approved, by, reason }: { approved: boolean; by: keyof typeof BY; reason: string }): ReactNode {
+function Outcome({ approved, reason }: { approved: boolean; reason: string }): ReactNode {
   return (
-    <p className={`notice ${approved ? "good" : "bad"}`}>
-      <span>
-        <b>
-          {approved ? "Approved" : "Rejected"} {BY[by]}.
-        </b>{" "}
-        {reason}
-      </span>
+    <p className="row">
+      <Badge status={approved ? "approved" : "rejected"} /> {reason}
     </p>
   );
 }

@@ -11,7 +11,7 @@ import type { ViewProps } from "./view.ts";
 export function Events({ run, reel: { events } }: ViewProps): ReactNode {
   const { at, filter = "" } = usePlace().query;
   const chosen = events[Number(at) - 1];
-  const json = useMemo(() => chosen && textOfValue(chosen), [chosen]);
+  const json = useMemo(() => chosen && textOfValue({ ...chosen, n: undefined }), [chosen]);
 
   const words = filter.trim().toLowerCase();
   const found = words ? events.filter(({ type, stream }) => `${type} ${stream}`.toLowerCase().includes(words)) : events;

@@ -21,7 +21,7 @@ export function Logs({ run, reel: { lines } }: ViewProps): ReactNode {
     return (
       <a className="line" href={linkToRun(run.id, "events", { at: n })}>
         <time>{clockTime(at)}</time>
-        <Mark status={mark} />
+        <Mark status={mark === "running" ? "started" : mark} />
         <b>{clip(trailOf(node), 120)}</b>
         <small>{clip(note, 300)}</small>
       </a>

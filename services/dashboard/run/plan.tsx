@@ -84,7 +84,7 @@ function Steps({ run, reel, stream, steps }: ViewProps & Drawing): ReactNode {
       .filter((need) => ids.has(need))
       .map((from) => ({ from, to: id, className: nodeOf(id)?.mark === "running" ? "flowing" : "" })),
   );
-  return <Graph label="The steps, and what each needs" direction="LR" gap={44} boxes={boxes} arrows={arrows} />;
+  return <Graph label="The steps, and what each needs" direction="LR" gap={56} boxes={boxes} arrows={arrows} />;
 }
 
 /** By default, the latest at the top of the run, whether or not it has begun. */

@@ -26,6 +26,8 @@ export interface Line {
 /** All that has been heard of one run's tree. It only grows, and each event costs the same however many came before. */
 export class Reel {
   readonly events: Numbered[] = [];
+  /** The numbers of the events that are worth stopping at, which a budget's are not. */
+  readonly stops: number[] = [];
   readonly tree = new Tree();
   readonly lines: Line[] = [];
   readonly failures: (Numbered & { failure: Failure })[] = [];
@@ -49,6 +51,7 @@ export class Reel {
     const { n, at, stream, type, data } = event;
 
     this.events.push(event);
+    if (stream !== budgetOf(stream)) this.stops.push(n);
     file(event, stream, this.#byStream);
     file(event, type, this.#byType);
 

@@ -26,8 +26,9 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
   useEffect(() => void (rested !== undefined && amend({ at: rested })), [rested]);
   useEffect(() => setDragged(linked), [linked]);
 
+  const { stops } = reel;
   const last = reel.events.length;
-  const within = (n: number | undefined): number => Math.max(1, Math.min(n ?? last, last));
+  const within = (n: number | undefined): number => Math.max(1, Math.min(n ?? stops.at(-1) ?? 1, last));
   const [at, asked] = [within(dragged ?? linked), within(linked)];
   const event = reel.events[at - 1];
 
@@ -47,19 +48,29 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
     <>
       <div className="card stack">
         <div className="scrubber">
-          <button type="button" className="icon" aria-label="Event before" onClick={() => setDragged(within(at - 1))}>
+          <button
+            type="button"
+            className="icon"
+            aria-label="Event before"
+            onClick={() => setDragged(stops.findLast((n) => n < at) ?? at)}
+          >
             <ChevronLeft />
           </button>
           <input
             type="range"
             aria-label="Event"
             aria-valuetext={`${at} of ${last}, ${event.type}`}
-            min={1}
-            max={last}
-            value={at}
-            onChange={({ target }) => setDragged(target.valueAsNumber)}
+            min={0}
+            max={stops.length - 1}
+            value={stops.findLastIndex((n) => n <= at)}
+            onChange={({ target }) => setDragged(stops[target.valueAsNumber])}
           />
-          <button type="button" className="icon" aria-label="Event after" onClick={() => setDragged(within(at + 1))}>
+          <button
+            type="button"
+            className="icon"
+            aria-label="Event after"
+            onClick={() => setDragged(stops.find((n) => n > at) ?? at)}
+          >
             <ChevronRight />
           </button>
         </div>

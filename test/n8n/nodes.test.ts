@@ -6,13 +6,14 @@ import { join } from "node:path";
 import { afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { FILES, serve } from "../gateway/stage.ts";
 import { folder, project } from "../support/folder.ts";
+import { scriptedModel } from "../support/scripted-model.ts";
 import { collect } from "../support/troupe.ts";
 import { built, choices, execute, isInstalled, NEEDS, pauses, poll } from "./stand-in.ts";
 
 const MORE = {
   "workflows/twice.yaml": { steps: { first: { approval: "One?" }, second: { approval: "Two?", needs: ["first"] } } },
   "workflows/outer.yaml": { steps: { inner: { workflow: "twice" } } },
-  "workflows/echo.yaml": { steps: { ask: { agent: "support", task: "Hi" } }, output: "{{ input.word }}" },
+  "workflows/echo.yaml": { steps: { ask: { agent: "support", task: "Hi" } }, output: "{{ input }}" },
 };
 
 const TASK = { agent: "support", task: "Hi", waitFor: "end" };
@@ -77,7 +78,7 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
 
     it("take a workflow's input as text or as an object, and the options of a start", async () => {
       const { url } = await stage();
-      const options = { runId: "order 9?é", maxCost: 2, subject: "ann" };
+      const options = { runId: "order 9?é", subject: "ann" };
 
       const output = await execute(
         { url },
@@ -85,8 +86,8 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
         { ...workflow("echo"), input: { word: "two" } },
       );
       expect(output).toMatchObject([
-        { json: { id: options.runId, output: "one", maxCost: 2 }, pairedItem: { item: 0 } },
-        { json: { output: "two" }, pairedItem: { item: 1 } },
+        { json: { id: options.runId, output: { word: "one" } }, pairedItem: { item: 0 } },
+        { json: { output: { word: "two" } }, pairedItem: { item: 1 } },
       ]);
     });
 
@@ -129,11 +130,11 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
     });
 
     it("search, with one item for each passage, and list what may be picked", async () => {
-      const { url, admin } = await stage();
+      const { url, admin } = await stage({ adapters: { connectEmbedder: scriptedModel(() => "").connectEmbedder } });
       const documents = ["a", "b"].map((name) => ({ source: `${name}.md`, text: `Returns of ${name} take 30 days.` }));
 
       await admin.send({ type: "knowledge.ingest", to: "faq", data: { documents } });
-      for await (const _ of admin.events({ types: ["knowledge.synced"] })) break;
+      await expect.poll(() => admin.knowledgeBases(), { timeout: 30_000 }).toMatchObject([{ isSettled: true }]);
 
       const search = { resource: "knowledge", base: "faq", query: "returns" };
       const output = await execute({ url }, search, { ...search, filters: { prefix: "b" } });
@@ -207,6 +208,7 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
         { ...workflow("echo"), input: "{oops" },
         { ...TASK, task: "" },
         { ...TASK, timeout: "soon" },
+        { ...TASK, options: { maxCost: 2, model: "openai/unpriced" } },
         TASK,
       ];
 
@@ -216,7 +218,8 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
         [1, '"Input" must be JSON.'],
         [2, expect.stringContaining('"Task" is empty')],
         [3, expect.stringContaining('"Timeout" must be')],
-        [4, "Done."],
+        [4, expect.stringContaining("The price of openai/unpriced is unknown")],
+        [5, "Done."],
       ]);
     });
 

@@ -186,7 +186,12 @@ async function checkTrigger() {
   await startGateway();
   await eventually("the third event", () => heard.includes("c"));
 
-  assert.deepEqual(heard, ["a", "b", "c"]);
+  const { versionId } = await n8n.rest(`workflows/${id}/deactivate`, {});
+  await refund("d");
+  await n8n.rest(`workflows/${id}/activate`, { versionId });
+  await eventually("the event that came while it was unpublished", () => heard.includes("d"));
+
+  assert.deepEqual(heard, ["a", "b", "c", "d"]);
   assert.equal((await troupe("show", "b")).status, "completed");
 }
 

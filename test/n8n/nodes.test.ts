@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -9,6 +9,8 @@ import { folder, project } from "../support/folder.ts";
 import { scriptedModel } from "../support/scripted-model.ts";
 import { collect } from "../support/troupe.ts";
 import { built, choices, execute, isInstalled, NEEDS, pauses, poll } from "./stand-in.ts";
+
+const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;
 
 const MORE = {
   "workflows/twice.yaml": { steps: { first: { approval: "One?" }, second: { approval: "Two?", needs: ["first"] } } },
@@ -235,18 +237,24 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
       await expect(get(url)).rejects.toThrow(`${url} cannot be reached: connect ECONNREFUSED`);
     });
 
-    it("a private authority is trusted only when the credential names it (needs openssl)", async () => {
-      const keys = folder();
-      const options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=t";
-      execFileSync("openssl", `${options} -addext subjectAltName=IP:127.0.0.1`.split(" "), {
-        cwd: keys,
-        stdio: "ignore",
-      });
-      const { url } = await stage({ tlsCert: join(keys, "cert"), tlsKey: join(keys, "key") });
+    it.skipIf(!hasOpenssl)(
+      "a private authority is trusted only when the credential names it (needs openssl)",
+      async () => {
+        const keys = folder();
+        const options =
+          "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=t";
+        execFileSync("openssl", `${options} -addext subjectAltName=IP:127.0.0.1`.split(" "), {
+          cwd: keys,
+          stdio: "ignore",
+        });
+        const { url } = await stage({ tlsCert: join(keys, "cert"), tlsKey: join(keys, "key") });
 
-      await expect(choices({ url }, "getAgents")).rejects.toThrow(/self.signed/);
-      expect(await choices({ url, authority: readFileSync(join(keys, "cert"), "utf8") }, "getAgents")).toHaveLength(2);
-    });
+        await expect(choices({ url }, "getAgents")).rejects.toThrow(/self.signed/);
+        expect(await choices({ url, authority: readFileSync(join(keys, "cert"), "utf8") }, "getAgents")).toHaveLength(
+          2,
+        );
+      },
+    );
   });
 
   describe("waiting", () => {
@@ -344,6 +352,19 @@ describe.skipIf(!isInstalled)(`the n8n nodes ${NEEDS}`, () => {
 
       const events = (await Promise.all([poll(setting, filter), poll(setting, filter)])).flatMap((each) => each ?? []);
       expect(events.filter(({ type }) => type === "workflow.started")).toMatchObject([{ stream: "r" }]);
+    });
+
+    it("gives the request that a fork waits on, and not one that was answered before it", async () => {
+      const { url, begin, admin } = await stage();
+      const [setting, run] = [{ url, staticData: {} }, admin.run("r")];
+
+      await begin("twice", "r");
+      await run.approve();
+      await run.result();
+      await poll(setting, {});
+
+      const fork = await run.fork({ at: (await collect(run.events({ until: "now" }))).length });
+      expect(await poll(setting, {})).toMatchObject([{ correlationId: fork.id, data: { reason: "Two?" } }]);
     });
 
     it("shows the latest event in a test, and keeps its place", async () => {

@@ -2,7 +2,13 @@
 import type { IDataObject } from "n8n-workflow";
 import { type Context, open } from "./request.ts";
 
-export type TroupeEvent = IDataObject & { stream: string; isCopy?: true };
+export type TroupeEvent = IDataObject & {
+  type: string;
+  stream: string;
+  correlationId: string;
+  data: IDataObject;
+  isCopy?: true;
+};
 
 export interface Frame {
   /** The place to go on from. */

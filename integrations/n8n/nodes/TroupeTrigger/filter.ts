@@ -1,7 +1,9 @@
 import { type IPollFunctions, NodeOperationError } from "n8n-workflow";
 import type { TroupeEvent } from "../../gateway/feed.ts";
+import { ask, GatewayError } from "../../gateway/request.ts";
 
 const KINDS = ["agent", "workflow", "orchestrator", "conversation"];
+const REQUESTS = ["approval.requested", "question.asked", "outcome.unknown"];
 
 const ENDINGS: Record<string, string[]> = {
   completed: ["completed"],
@@ -13,7 +15,7 @@ export interface Filter {
   /** What the gateway is asked for. */
   query: { types: string; run?: string };
   /** Which of those start the workflow. */
-  keeps(event: TroupeEvent): boolean;
+  keeps(event: TroupeEvent): Promise<boolean>;
 }
 
 export function filterOf(context: IPollFunctions): Filter {
@@ -27,7 +29,22 @@ export function filterOf(context: IPollFunctions): Filter {
   return {
     query: { types, run },
 
-    // A fork's copy of an event did not happen again, and a child's ending is not its run's.
-    keeps: ({ isCopy, stream }) => !isCopy && (!endings || !stream.includes("/") || stream === run),
+    async keeps(event) {
+      // A fork's copy of an event did not happen again, but the fork may wait on a request that it copied.
+      if (event.isCopy) return REQUESTS.includes(event.type) && isOpen(context, event);
+
+      // A child's ending is not its run's.
+      return !endings || !event.stream.includes("/") || event.stream === run;
+    },
   };
+}
+
+function isOpen(context: IPollFunctions, { correlationId, data }: TroupeEvent): Promise<boolean> {
+  return ask<{ waiting: { id: string }[] }>(context, { path: `/api/runs/${encodeURIComponent(correlationId)}` }).then(
+    ({ waiting }) => waiting.some(({ id }) => id === data.request),
+    (error: unknown) => {
+      if (error instanceof GatewayError && error.errorCode === "not_found") return false;
+      throw error;
+    },
+  );
 }

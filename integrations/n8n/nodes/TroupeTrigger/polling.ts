@@ -30,7 +30,7 @@ export async function takeNews(context: IPollFunctions, filter: Filter): Promise
 /** For a test in the editor. It moves no place. */
 export async function latest(context: IPollFunctions, { query, keeps }: Filter): Promise<TroupeEvent[]> {
   let found: TroupeEvent[] = [];
-  for await (const { event } of readFeed(context, query)) if (event && keeps(event)) found = [event];
+  for await (const { event } of readFeed(context, query)) if (event && (await keeps(event))) found = [event];
 
   return found;
 }
@@ -61,7 +61,7 @@ async function readBatch(context: IPollFunctions, { query, keeps }: Filter, afte
 
   for await (const { id, event, size } of readFeed(context, { ...query, after })) {
     batch.after = id;
-    if (!event || !keeps(event)) continue;
+    if (!event || !(await keeps(event))) continue;
 
     batch.events.push(event);
     characters += size;

@@ -49,6 +49,9 @@ export function meets(roles: readonly Role[], { anyOf }: Pick<Need, "anyOf">): b
   return roles.some((role) => role === "admin" || anyOf.includes(role) || anyOf.includes("viewer"));
 }
 
-export function forbidden({ what, anyOf }: Need, sender: string): Problem {
-  return new Problem("forbidden", `${what} needs the role ${anyOf.join(" or ")}, which ${sender} does not have.`);
+export function forbidden({ what, anyOf }: Need, sender: string, scope = ""): Problem {
+  return new Problem(
+    "forbidden",
+    `${what} needs the role ${anyOf.join(" or ")}${scope}, which ${sender} does not have.`,
+  );
 }

@@ -6,7 +6,9 @@ export const Id = z
   .string()
   .min(1, "must not be empty")
   .max(MOST_ID_CHARACTERS, `must be at most ${MOST_ID_CHARACTERS} characters`)
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold control characters");
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold control characters")
+  // No address could name them.
+  .refine((id) => id !== "." && id !== "..", "must be more than dots");
 
 /** The one shape of a command, wherever it comes from. */
 export const Command = z.strictObject({

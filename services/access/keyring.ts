@@ -60,13 +60,17 @@ export class Keyring {
     return (await this.keys()).map(({ name, grants, issuedAt }) => ({ name, grants, issuedAt: timeOf(issuedAt) }));
   }
 
-  /** It asks the log each time, so that a token which any process has revoked is never honoured again. */
+  /** As the log last gave them. */
+  get known(): readonly Key[] {
+    return (this.#image?.state as KeyringState | undefined)?.context.keys ?? [];
+  }
+
   async keys(): Promise<readonly Key[]> {
     const image = await replay(this.#parts, KEYRING, this.#image);
     if (image?.defect) throw new Problem("storage", `The tokens cannot be read: ${image.defect}.`);
 
     if (image && image.version > (this.#image?.version ?? 0)) this.#image = image;
-    return (this.#image?.state as KeyringState | undefined)?.context.keys ?? [];
+    return this.known;
   }
 
   async #record(command: KeyringCommand, from: string): Promise<void> {

@@ -1,6 +1,5 @@
 // What a caller's grants come to.
-import { meets, type Need } from "../../commands/access.ts";
-import { Problem } from "../../commands/problem.ts";
+import { forbidden, meets, type Need } from "../../commands/access.ts";
 import type { Grant, Role } from "../../events/access.ts";
 
 export interface Caller {
@@ -18,14 +17,10 @@ export function sees(caller: Caller, agent?: string): boolean {
   return rolesOver(caller, agent).length > 0;
 }
 
-export function demand(caller: Caller, { what, anyOf }: Need, agent?: string): void {
-  if (meets(rolesOver(caller, agent), { anyOf })) return;
+export function demand(caller: Caller, need: Need, agent?: string): void {
+  if (meets(rolesOver(caller, agent), need)) return;
 
-  const isScoped = caller.grants.some(({ role, agents }) => agents && meets([role], { anyOf }));
+  const isScoped = caller.grants.some(({ role, agents }) => agents && meets([role], need));
   const scope = agent === undefined ? " for all agents" : ` for "${agent}"`;
-
-  throw new Problem(
-    "forbidden",
-    `${what} needs the role ${anyOf.join(" or ")}${isScoped ? scope : ""}, which ${caller.name} does not have.`,
-  );
+  throw forbidden(need, caller.name, isScoped ? scope : "");
 }

@@ -25,6 +25,12 @@ export class Warden {
       for (const need of needsOf(command)) demand(caller, need, scope);
     }
 
+    // A token for one agent must not make another of it, or read the project's other prompts.
+    const { prompt, instructions } = Object(command.data);
+    if (command.type === "run.fork" && (prompt !== undefined || instructions !== undefined)) {
+      demand(caller, { what: "A fork with other instructions", anyOf: ["operator"] });
+    }
+
     if (isStart(command.type) && !sees(caller)) await this.#checkIsFree(caller, command.to);
   }
 

@@ -18,7 +18,7 @@ import type { RunQuery } from "../runs/listing.ts";
 import type { Period } from "../runs/period.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import { type CommandOf, type CommandType, type DataOf, send } from "./commands.ts";
-import { type ClientOptions, Connection, randomId } from "./connection.ts";
+import { type ClientOptions, Connection, isPassing, randomId } from "./connection.ts";
 import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
 import { RemoteRun } from "./run.ts";
 
@@ -49,10 +49,17 @@ export class Client {
   }
 
   /** Resolves once the start is on disk or, in a cluster, queued. */
-  async start({ id = randomId(), ...data }: RemoteStart): Promise<RemoteRun> {
+  async start(
+    { id = randomId(), ...data }: RemoteStart,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<RemoteRun> {
     const [, type = "orchestrator.start"] = STARTS.find(([field]) => Object(data)[field] !== undefined) ?? [];
 
-    await send(this.#connection, { type, to: id, data });
+    await send(this.#connection, { type, to: id, data }, signal).catch((error: unknown) => {
+      throw isPassing(error)
+        ? new Problem(error.code, `${error.message} If the run did start, its id is "${id}".`)
+        : error;
+    });
     return this.run(id);
   }
 

@@ -1,6 +1,8 @@
 // Requests to a gateway. It uses only what browsers have too.
 import { Problem, type ProblemCode } from "../../commands/problem.ts";
 
+/** Twice as long as the gateway holds a request that waits for a run. */
+const ANSWER_WITHIN = 60_000;
 const TRIES = 6;
 const FIRST_PAUSE = 250;
 const LONGEST_PAUSE = 4000;
@@ -23,6 +25,8 @@ export interface Ask {
   body?: object;
   signal?: AbortSignal | undefined;
 }
+
+class Silence extends Problem {}
 
 export class Connection {
   readonly after: NonNullable<ClientOptions["after"]>;
@@ -47,15 +51,14 @@ export class Connection {
       try {
         return await this.once(path, ask);
       } catch (error) {
-        if (!isPassing(error) || tries === TRIES) throw error;
+        if (!isPassing(error) || error instanceof Silence || tries === TRIES) throw error;
         await this.pause(tries, ask.signal);
       }
     }
   }
 
   async once<Answer>(path: string, ask: Ask = {}): Promise<Answer> {
-    const response = await this.open(path, ask);
-    const text = await response.text().catch((error: unknown) => this.#lost(error, ask.signal));
+    const text = await this.#textOf(path, ask);
 
     try {
       return text ? JSON.parse(text) : (undefined as Answer);
@@ -95,6 +98,21 @@ export class Connection {
       signal?.addEventListener("abort", wake);
     });
     signal?.throwIfAborted();
+  }
+
+  async #textOf(path: string, ask: Ask): Promise<string> {
+    const deadline = new AbortController();
+    const signal = AbortSignal.any([deadline.signal, ...(ask.signal ? [ask.signal] : [])]);
+    const cancel = this.after(ANSWER_WITHIN, () =>
+      deadline.abort(new Silence("unavailable", `${this.#base} has not answered for a minute.`)),
+    );
+
+    try {
+      const response = await this.open(path, { ...ask, signal });
+      return await response.text().catch((error: unknown) => this.#lost(error, signal));
+    } finally {
+      cancel();
+    }
   }
 
   #lost(error: unknown, signal: AbortSignal | undefined): never {

@@ -1,11 +1,14 @@
 // `troupe/client`: for Node and for browsers.
+
+export type { TokenRequest } from "../../commands/keyring.ts";
 export type { SearchResult } from "../../commands/knowledge.ts";
 export { Problem } from "../../commands/problem.ts";
 export type { Accepted } from "../../commands/reply.ts";
 export type { Grant, Role } from "../../events/access.ts";
 export type { Envelope } from "../../events/envelope.ts";
 export type { Memory } from "../../events/memory.ts";
-export type { Stats } from "../analytics/stats.ts";
+export type { IssuedToken, Token } from "../access/keyring.ts";
+export type { Stats, StatsQuery } from "../analytics/stats.ts";
 export type { Bucket, Span } from "../analytics/trends.ts";
 export type { Vitals } from "../doctor/vitals.ts";
 export type { LineFlaw, WorkflowSource } from "../editing/workflow-files.ts";
@@ -15,12 +18,13 @@ export type { Identity } from "../gateway/routes/tokens.ts";
 export type { Chart } from "../history/charts.ts";
 export type { Moment } from "../history/moment.ts";
 export type { Outline } from "../history/outline.ts";
-export type { DocumentStatus } from "../knowledge/bases.ts";
+export type { BaseSummary, DocumentStatus } from "../knowledge/bases.ts";
 export type { Delta } from "../models/deltas.ts";
+export type { RunQuery } from "../runs/listing.ts";
 export type { RunStatus, RunSummary } from "../runs/summary.ts";
 export type { Wait } from "../runs/waits.ts";
 export { type Client, createClient, type RemoteStart } from "./client.ts";
 export type { CommandOf } from "./commands.ts";
 export type { ClientOptions } from "./connection.ts";
 export type { FeedOptions, Update } from "./feed.ts";
-export type { RemoteRun } from "./run.ts";
+export type { RemoteRun, Sending } from "./run.ts";

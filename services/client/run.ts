@@ -14,6 +14,12 @@ const FOR_PEOPLE = ["approval", "message", "unknown", "budget"];
 
 type Rest<Type extends string> = Omit<DataOf<Type>, "request" | "text">;
 
+export type Sending = {
+  /** An id of your own makes it safe to send again after your program has restarted. */
+  commandId?: string;
+  signal?: AbortSignal;
+};
+
 /** A handle on a run behind a gateway. It holds no state of its own. */
 export class RemoteRun {
   readonly id: string;
@@ -25,8 +31,8 @@ export class RemoteRun {
   }
 
   /** Where the run stands now. */
-  summary(): Promise<RunSummary> {
-    return this.#connection.json(this.#path);
+  summary({ signal }: { signal?: AbortSignal } = {}): Promise<RunSummary> {
+    return this.#connection.json(this.#path, { signal });
   }
 
   /** Waits until the run ends or needs a person, or with `end`, until it ends. */
@@ -68,28 +74,28 @@ export class RemoteRun {
   }
 
   /** `request` may be left out when only one is open. */
-  approve(request?: string, options: Rest<"run.approve"> = {}): Promise<Accepted> {
+  approve(request?: string, options: Rest<"run.approve"> & Sending = {}): Promise<Accepted> {
     return this.#send("run.approve", { request, ...options });
   }
 
-  deny(request?: string, options: Rest<"run.deny"> = {}): Promise<Accepted> {
+  deny(request?: string, options: Rest<"run.deny"> & Sending = {}): Promise<Accepted> {
     return this.#send("run.deny", { request, ...options });
   }
 
-  resolve(request: string | undefined, resolution: Rest<"run.resolve">): Promise<Accepted> {
+  resolve(request: string | undefined, resolution: Rest<"run.resolve"> & Sending): Promise<Accepted> {
     return this.#send("run.resolve", { request, ...resolution });
   }
 
-  say(text: string, options: { request?: string } = {}): Promise<Accepted> {
+  say(text: string, options: { request?: string } & Sending = {}): Promise<Accepted> {
     return this.#send("run.say", { text, ...options });
   }
 
-  fund(maxCost: number): Promise<Accepted> {
-    return this.#send("run.fund", { maxCost });
+  fund(maxCost: number, options: Sending = {}): Promise<Accepted> {
+    return this.#send("run.fund", { maxCost, ...options });
   }
 
-  cancel(): Promise<Accepted> {
-    return this.#send("run.cancel", {});
+  cancel(options: Sending = {}): Promise<Accepted> {
+    return this.#send("run.cancel", { ...options });
   }
 
   fork(options: DataOf<"run.fork">): Promise<RemoteRun> {
@@ -105,12 +111,12 @@ export class RemoteRun {
   }
 
   /** A command for a run that exists is never queued. */
-  async #beget(type: string, data: object): Promise<RemoteRun> {
+  async #beget(type: string, data: Record<string, unknown>): Promise<RemoteRun> {
     const { stream } = (await this.#send(type, data)) as Extract<Accepted, { status: "committed" }>;
     return new RemoteRun(idOf(stream), this.#connection);
   }
 
-  #send(type: string, data: object): Promise<Accepted> {
-    return send(this.#connection, { type, to: this.id, data });
+  #send(type: string, { commandId: id, signal, ...data }: Sending & Record<string, unknown>): Promise<Accepted> {
+    return send(this.#connection, { type, id, to: this.id, data }, signal);
   }
 }

@@ -3,11 +3,11 @@ import { setMaxListeners } from "node:events";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { Problem } from "../../commands/problem.ts";
+import { isProblem, Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { parsed } from "../../commands/validation.ts";
-import type { Callers } from "../access/callers.ts";
-import { type Caller, demand } from "../access/rights.ts";
+import type { Callers, Identified } from "../access/callers.ts";
+import { demand } from "../access/rights.ts";
 import { json, Rejection, responseTo } from "./http/failures.ts";
 import { bodyOf, queryOf } from "./http/input.ts";
 import type { Handler } from "./http/listener.ts";
@@ -34,20 +34,26 @@ export function gatewayApp(parts: Parts, { callers, allowedHosts, rate, closing 
   const rates = new Rates(parts.clock, rate);
   setMaxListeners(0, closing);
 
-  async function admit({ req, env }: Exchange): Promise<Caller | undefined> {
+  async function admit({ req, env }: Exchange, isProbe = false): Promise<Identified> {
     checkOrigin(req.raw.headers, allowedHosts);
 
     const [, token] = /^Bearer +(\S+)$/i.exec(req.header("authorization") ?? "") ?? [];
-    const caller = token === undefined ? undefined : await callers.identify(token);
+    const found = token === undefined ? { caller: undefined, isCertain: true } : await callers.identify(token);
 
-    rates.take(caller ? `token ${caller.name}` : `address ${env.incoming.socket.remoteAddress}`);
-    return caller;
+    // Behind a proxy, strangers and the balancer's probes come from one address.
+    if (isProbe && token === undefined) return found;
+
+    rates.take(found.caller ? `token ${found.caller.name}` : `address ${env.incoming.socket.remoteAddress}`);
+    return found;
   }
 
   async function serve(route: Route, exchange: Exchange): Promise<Response> {
-    const { method, path, audience, query = NO_QUERY, body } = route;
+    const { method, path, audience, query = NO_QUERY, body, isProbe } = route;
     const { req, env } = exchange;
-    const caller = await admit(exchange);
+    const { caller, isCertain } = await admit(exchange, isProbe);
+
+    // Health and metrics are wanted most while the log is away.
+    if (!isCertain && path.startsWith("/api/")) throw new Problem("unavailable", "The gateway cannot reach its log.");
 
     if (audience !== "anyone") {
       if (!caller) throw unauthorized(req.header("authorization"));
@@ -82,7 +88,14 @@ export function gatewayApp(parts: Parts, { callers, allowedHosts, rate, closing 
   for (const { path } of ROUTES) app.all(patternOf(path), (exchange) => refuse(exchange, wrongMethod(path)));
   app.all("*", (exchange) => refuse(exchange, noRoute(exchange.req.path)));
 
-  app.onError((error, { req }) => {
+  app.onError((error, { req, env }) => {
+    if (isProblem(error, "forbidden") || (isProblem(error, "unauthorized") && req.header("authorization"))) {
+      parts.logger.info(
+        { path: req.path, address: env.incoming.socket.remoteAddress, reason: error.message },
+        "a request was turned away",
+      );
+    }
+
     if (!(error instanceof Problem)) parts.logger.error({ error, path: req.path }, "a request failed");
     return responseTo(error instanceof Problem ? scrubbed(error, parts) : error);
   });

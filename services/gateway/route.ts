@@ -32,6 +32,8 @@ export interface Route<
   path: string;
   summary: string;
   audience: Who;
+  /** It costs nothing, and is held to no rate. */
+  isProbe?: true;
   query?: Query;
   body?: Body;
   /** The schema of its JSON, or else its media type. */

@@ -24,18 +24,19 @@ const SHORTEST_TOKEN = 20;
 /** How long a close waits for the requests that are under way. */
 const LAST_ANSWERS = 5000;
 
-const Settings = z.object({
-  port: z.int().min(0).max(65_535).default(4747),
-  bind: z.string().min(1).default("127.0.0.1"),
-  rate: z.int().min(1).default(200),
-  allowHost: z
-    .array(z.string().regex(/^[\w.-]+(:\d+)?$/, "must be a name such as troupe.example.com, with or without a port"))
-    .default([]),
-  tlsCert: z.string().optional(),
-  tlsKey: z.string().optional(),
-});
+const Port = z.int().min(0).max(65_535).default(4747);
+const HostName = z
+  .string()
+  .regex(/^[\w.-]+(:\d+)?$/, "must be a name such as troupe.example.com, with or without a port");
 
-export type GatewayOptions = InnerOptions & z.input<typeof Settings>;
+export interface GatewayOptions extends InnerOptions {
+  port?: number;
+  bind?: string;
+  rate?: number;
+  allowHost?: string[];
+  tlsCert?: string;
+  tlsKey?: string;
+}
 
 export interface Gateway {
   url: string;
@@ -47,10 +48,11 @@ export interface Gateway {
 }
 
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
-  const { port, bind, rate, allowHost, ...files } = parsed(Settings, options, "serve");
-  const dir = options.dir ?? ".";
+  const { dir = ".", rate = 200, allowHost = [] } = options;
+  const [port, bind] = [parsed(Port, options.port, "--port"), options.bind || "127.0.0.1"];
+  const allowedHosts = allowHost.map((name) => parsed(HostName, name, "--allow-host").toLowerCase());
 
-  const tls = tlsIn(dir, files);
+  const tls = tlsIn(dir, options);
   const chosen = loadSettings(dir, options.env ?? process.env).env.TROUPE_TOKEN?.trim() || undefined;
   const token = chosen ?? newToken();
   const warnings = cautionsOn({ port, bind, tls }, token);
@@ -64,7 +66,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     const logbook = new Logbook();
     host = await openHost({ ...options, logCopy: logbook });
 
-    const app = await appOn(host, logbook, token, { rate, allowedHosts: allowHost.map((name) => name.toLowerCase()) });
+    const app = await appOn(host, logbook, token, { rate, allowedHosts });
     const { base, drain } = host;
     handle = app.handle;
 
@@ -91,6 +93,8 @@ async function appOn(
   rules: { rate: number; allowedHosts: string[] },
 ): Promise<{ handle: Handler; close(): void }> {
   if (!services) throw new Problem("invalid", "A gateway opens the log, so it must host more than tools, or nothing.");
+
+  await services.keyring.keys();
 
   const hub = new Hub(services, await services.log.head());
   const callers = new Callers(services, adminToken);

@@ -126,13 +126,11 @@ describe.skipIf(!hasBrowser)("in the dashboard (needs Chromium)", () => {
     await page.sees("Answer 2");
 
     await page.open("knowledge/handbook");
-    await page
-      .getByLabel("Add files")
-      .setInputFiles({
-        name: "refunds.md",
-        mimeType: "text/markdown",
-        buffer: Buffer.from("Lost parcels are refunded."),
-      });
+    await page.getByLabel("Add files").setInputFiles({
+      name: "refunds.md",
+      mimeType: "text/markdown",
+      buffer: Buffer.from("Lost parcels are refunded."),
+    });
     await page.sees("indexed");
     await page.getByLabel("Search handbook").fill("parcel");
     await page.keyboard.press("Enter");

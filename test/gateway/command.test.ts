@@ -11,7 +11,7 @@ import { folder, project } from "../support/folder.ts";
 import { hasNats } from "../support/servers/nats.ts";
 import { hasPostgres } from "../support/servers/postgres.ts";
 import { collect } from "../support/troupe.ts";
-import { ADMIN, doorsOf, FILES, serve, textIn } from "./stage.ts";
+import { ADMIN, doorsOf, eventsIn, FILES, serve, textIn } from "./stage.ts";
 
 const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;
 
@@ -47,7 +47,7 @@ it("troupe serve prints a link with a new token, honours tokens from the command
 it.each([
   [{ bind: "0.0.0.0", env: { TROUPE_TOKEN: "short" } }, "could be guessed"],
   [{ env: { TROUPE_TOKEN: "two words" } }, "no spaces"],
-  [{ port: 70_000 }, '"port"'],
+  [{ port: 70_000 }, "--port"],
   [{ allowHost: ["https://example.com/"] }, "must be a name"],
   [{ tlsCert: "/cert.pem" }, "needs both"],
   [{ tlsCert: "/absent.pem", tlsKey: "/absent.pem" }, "cannot be read"],
@@ -120,6 +120,12 @@ describe.skipIf(!hasNats || !hasPostgres)("in a cluster (needs nats-server and P
 
     const feed = await subscribe("run=a", { token: ann });
     await feed.until("ready");
+
+    // This start will be refused, and its id taken by a run that Ann may not see.
+    await clientFor(ann).start({ id: "b", agent: "support", task: "Hi", model: "none/x" });
+    const [leak, witness] = [await subscribe("run=b", { token: ann }), await subscribe("run=b")];
+    for (const each of [leak, witness]) await each.until("ready");
+
     await startHost(dir, [], settings, onTestFinished);
 
     const frames = await feed.until();
@@ -136,6 +142,10 @@ describe.skipIf(!hasNats || !hasPostgres)("in a cluster (needs nats-server and P
     ]);
     expect((await admin.trends("1h")).filter(({ completed }) => completed > 0)).toMatchObject([{ completed: 1 }]);
     await run.approve();
+
+    await admin.start({ id: "b", agent: "payroll", task: "Secret" });
+    expect(eventsIn(await witness.until())).not.toEqual([]);
+    expect(eventsIn(await leak.until())).toEqual([]);
 
     const senders = (await collect(run.events())).flatMap(({ from }) => from ?? []);
     expect([...new Set(senders)]).toEqual(["ann"]);

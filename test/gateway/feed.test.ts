@@ -175,7 +175,7 @@ describe("drafts", () => {
     return {
       clock,
       texts,
-      open: () => kept.pieces.map(({ delta }) => delta.text),
+      open: () => kept.piecesIn("r").map(({ delta }) => delta.text),
       move: (move) => kept.follow({ stream: "r", events: [], changes: [[move, "turn-1"]] }),
       hear: (text, offset, attempt = 1) =>
         kept.hear({ stream: "r", effect: "turn-1", type: "text", text, offset, attempt }),

@@ -1,7 +1,8 @@
 import { connect } from "node:net";
 import { validate } from "@readme/openapi-parser";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { createClient } from "../../services/client/index.ts";
 import { eventually } from "../support/eventually.ts";
 import { collect } from "../support/troupe.ts";
 import { ADMIN, serve } from "./stage.ts";
@@ -57,6 +58,7 @@ it("answers what is malformed, too large or not there with the usual status and 
     [post("[]"), 400, "expected object"],
     [post("null"), 400, "expected object"],
     [post({ ...START, dta: {} }), 400, 'Did you mean "data"'],
+    [post({ ...START, to: ".." }), 400, "more than dots"],
     [post({ ...START, from: "ann" }), 400, 'unknown key "from"'],
     [post({ ...START, type: "agent.strat" }), 400, 'Did you mean "agent.start"'],
     [post({ ...START, data: { agent: "suport", task: "Hi" } }), 400, 'Did you mean "support"'],
@@ -143,9 +145,46 @@ it("holds each token to the rate, and guessers to theirs", async () => {
     body: { errorCode: "busy" },
   });
   expect(await statuses(1, ADMIN)).toEqual([200]);
+  expect(await call("GET", "/readyz", { token: null })).toMatchObject({ status: 200 });
 
   await clock.jump(2000);
   expect(await statuses(3, ann)).toEqual([200, 200, 429]);
+});
+
+it("says at once that the log is away, names no server, and still gives metrics", async () => {
+  const { call, token, clock, host } = await serve();
+  const ann = await token("ann", "viewer");
+  const held = [];
+  const reads = vi
+    .spyOn(host.services.log, "read")
+    .mockImplementation(() => new Promise((resolve) => held.push(resolve)));
+
+  const first = call("GET", "/api/runs", { token: "guess" });
+  await eventually(() => expect(reads).toHaveBeenCalled());
+  await clock.jump(2000);
+
+  expect(await first).toMatchObject({ status: 503, body: { error: "The gateway cannot reach its log." } });
+  expect(await call("GET", "/api/runs", { token: ann })).toMatchObject({ status: 503 });
+  expect(await call("GET", "/metrics", { token: ann })).toMatchObject({ status: 200 });
+  expect(await call("GET", "/metrics", { token: "guess" })).toMatchObject({ status: 401 });
+
+  reads.mockRestore();
+  for (const resolve of held) resolve([]);
+  expect(await call("GET", "/api/runs", { token: ann })).toMatchObject({ status: 200 });
+});
+
+it("the client gives up on a gateway that takes a request and never answers", async () => {
+  const deadlines = [];
+  const client = createClient({
+    url: "http://127.0.0.1:1",
+    token: ADMIN,
+    after: (_, task) => deadlines.push(task) && (() => {}),
+    fetch: (_, { signal }) => new Promise((_, reject) => signal.addEventListener("abort", reject)),
+  });
+
+  const starting = client.start({ id: "r", goal: "Wait" });
+  deadlines[0]();
+  await expect(starting).rejects.toThrow(/not answered for a minute.*its id is "r"/);
 });
 
 it("waits for a run, but no longer than it is asked to", async () => {

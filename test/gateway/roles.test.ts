@@ -180,6 +180,7 @@ describe("a token that is scoped to agents", () => {
     expect(await (await run.undo()).result()).toMatchObject({ kind: "undo", status: "completed" });
     expect(await (await run.fork({ at: 1 })).result()).toMatchObject({ name: "refund", status: "waiting" });
 
+    await expect(run.fork({ at: 1, prompt: "planner" })).rejects.toThrow("operator for all agents");
     await expect(desk.run("seen").approve()).rejects.toThrow('needs the role approver for "raise"');
     await expect(desk.start({ agent: "support", task: "Hi", allow: ["ls"] })).rejects.toThrow('approver for "support"');
   });

@@ -33,7 +33,13 @@ export async function serve({ model = () => "Done.", dir = project(FILES), adapt
   });
 
   let closing: Promise<void> | undefined;
-  const close = () => (closing ??= gateway.close(0));
+
+  // A connection that a client has opened and not used is cut only by the clock.
+  function close() {
+    const hurry = setInterval(() => void clock.jump(5000), 250);
+    closing ??= gateway.close(0);
+    return closing.finally(() => clearInterval(hurry));
+  }
   onTestFinished(close);
 
   return { ...gateway, ...doorsOf(gateway.url), dir, clock, close };

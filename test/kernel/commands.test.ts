@@ -27,6 +27,7 @@ it("answers a command with a receipt, and gives its event in the public envelope
       at: "2030-01-01T00:00:00.000Z",
       correlationId: "counter:c",
       causationId: "c1",
+      from: "library",
       data: { by: 2 },
     },
   ]);

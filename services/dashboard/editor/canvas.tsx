@@ -10,7 +10,7 @@ import {
   Position,
   ReactFlow,
   useReactFlow,
-  useStore,
+  useViewportStore,
 } from "@xyflow/react";
 import { CircleAlert, LayoutGrid, Wrench } from "lucide-react";
 import { type DragEvent, type ReactNode, useEffect, useMemo, useState } from "react";
@@ -44,7 +44,7 @@ export function Canvas({ steps, chosen, flawed, places, setPlaces, mayEdit, appl
   const corners = useCorners(steps);
 
   // Until the user places something, the drawing arranges itself.
-  const width = useStore((state) => state.width);
+  const width = useViewportStore((state) => state.width);
   useEffect(
     () => void (places.size === 0 && corners.size > 0 && width > 0 && flow.fitView(FIT)),
     [flow, places, corners, width],

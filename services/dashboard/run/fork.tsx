@@ -4,10 +4,12 @@ import { type Entries, Field, Form, jsonOrText } from "../parts/forms.tsx";
 import { Failure } from "../parts/notices.tsx";
 import { go, linkToRun } from "../parts/place.ts";
 import { useAction } from "../session/queries.ts";
+import { useSession } from "../session/session.ts";
 
 const RESULTS = ["agent.tool.completed", "agent.tool.failed", "workflow.step.completed", "workflow.step.failed"];
 
 export function Fork({ run, moment: { n, type, kind, data } }: { run: RunSummary; moment: Moment }): ReactNode {
+  const { can } = useSession();
   const isMessage = type === "agent.message.received" && data.from === "user";
 
   const fork = useAction(async (client, { model, instructions, message, result }: Entries) => {
@@ -29,7 +31,7 @@ export function Fork({ run, moment: { n, type, kind, data } }: { run: RunSummary
         <Field label={isMessage ? "Another message, in place of this one" : "A message to add"}>
           <textarea name="message" rows={1} />
         </Field>
-        {kind === "agent" && (
+        {kind === "agent" && can("operator") && (
           <Field label="Other instructions for this agent">
             <textarea name="instructions" rows={1} />
           </Field>

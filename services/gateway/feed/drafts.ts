@@ -35,9 +35,10 @@ export class Drafts {
     this.#publish = publish;
   }
 
-  /** In the order that they were published. */
-  get pieces(): Piece[] {
-    return [...this.#open.values()].flatMap(({ pieces }) => pieces).sort((one, other) => one.n - other.n);
+  /** Those of one root's tree, or all, in the order that they were published. */
+  piecesIn(root: string | undefined): Piece[] {
+    const drafts = [...this.#open.values()].filter(({ stream }) => root === undefined || isWithin(stream, root));
+    return drafts.flatMap(({ pieces }) => pieces).sort((one, other) => one.n - other.n);
   }
 
   hear(delta: Delta): void {

@@ -1,7 +1,7 @@
 import { closed } from "../../../commands/problem.ts";
 import { rootOf } from "../../../events/address.ts";
 import type { Logged, Position } from "../../../events/commit.ts";
-import { type Envelope, envelopesOf } from "../../../events/envelope.ts";
+import type { Envelope } from "../../../events/envelope.ts";
 import type { Bus } from "../../../infra/bus/port.ts";
 import type { Cancel, Clock } from "../../../infra/clock/port.ts";
 import type { Log } from "../../../infra/log/port.ts";
@@ -10,6 +10,7 @@ import type { Logger } from "../../logging/logger.ts";
 import { ALL_DELTAS, Delta } from "../../models/deltas.ts";
 import { Channel } from "../../streams/channel.ts";
 import { Drafts, type Piece } from "./drafts.ts";
+import { Envelopes } from "./envelopes.ts";
 
 /** A subscriber who falls further behind goes back to reading the log. */
 const MOST_UNREAD = 1000;
@@ -37,6 +38,7 @@ export interface HubParts {
 export class Hub {
   /** Pieces are numbered by this process, so their numbers mean nothing to another. */
   readonly epoch: string;
+  readonly envelopes: Envelopes;
   readonly #parts: HubParts;
   readonly #drafts: Drafts;
   readonly #seats = new Map<string, Set<Channel<News>>>();
@@ -48,6 +50,7 @@ export class Hub {
 
   constructor(parts: HubParts, head: Position) {
     this.epoch = parts.newId().replace(/\W/g, "").slice(-8);
+    this.envelopes = new Envelopes(parts.decoder);
     this.#parts = parts;
     this.#position = head;
     this.#drafts = new Drafts(parts.clock, (piece) => this.#offer(piece.delta.stream, piece));
@@ -73,7 +76,7 @@ export class Hub {
     });
 
     this.#seats.set(root, seats.add(live));
-    return { upTo: this.#position, pieces: this.#drafts.pieces, live };
+    return { upTo: this.#position, pieces: this.#drafts.piecesIn(root || undefined), live };
   }
 
   close(): void {
@@ -111,8 +114,8 @@ export class Hub {
     const isWanted = this.#seats.has(EVERY_ROOT) || this.#seats.has(rootOf(stream));
 
     // Its blobs may have been erased since. Each who wanted it then finds out from the log, and holds up nobody else.
-    const decoded = isWanted && (await this.#parts.decoder.read(commit).catch(() => this.#unseatAll()));
-    if (decoded) this.#offer(stream, envelopesOf(decoded));
+    const decoded = isWanted && (await this.envelopes.of(commit).catch(() => this.#unseatAll()));
+    if (decoded) this.#offer(stream, decoded);
 
     this.#position = position;
     this.#drafts.follow(commit);

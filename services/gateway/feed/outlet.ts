@@ -19,7 +19,7 @@ interface Frame {
 }
 
 /** Many subscribers are sent the same object. */
-const serialised = new WeakMap<object, string>();
+const serialised = new WeakMap<object, Buffer>();
 
 /** Writes server-sent events, no faster than they are taken. */
 export class Outlet {
@@ -47,13 +47,14 @@ export class Outlet {
   }
 
   async send({ event, id, data = {} }: Frame): Promise<void> {
-    const json = serialised.get(data) ?? JSON.stringify(data);
-    const bytes = Buffer.from(`${event ? `event: ${event}\n` : ""}id: ${id}\ndata: ${json}\n\n`);
-    serialised.set(data, json);
+    const head = `${event ? `event: ${event}\n` : ""}id: ${id}\ndata: `;
+    const body = serialised.get(data) ?? Buffer.from(`${JSON.stringify(data)}\n\n`);
+    serialised.set(data, body);
 
     this.#isBusy = true;
-    for (let at = 0; at < bytes.length && this.#isOpen; at += PART) {
-      if (!this.#response.write(bytes.subarray(at, at + PART))) await this.#drained();
+    for (let at = 0; at < body.length && this.#isOpen; at += PART) {
+      const part = body.subarray(at, at + PART);
+      if (!this.#response.write(at === 0 ? Buffer.concat([Buffer.from(head), part]) : part)) await this.#drained();
     }
     this.#isBusy = false;
   }

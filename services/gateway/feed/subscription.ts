@@ -1,9 +1,10 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isWithin, rootOf } from "../../../events/address.ts";
+import type { Position } from "../../../events/commit.ts";
 import { commitPosition, type Envelope } from "../../../events/envelope.ts";
 import { isEnding } from "../../../events/run.ts";
 import { ERASED } from "../../../infra/log/port.ts";
-import { Cursor } from "../../runs/cursor.ts";
-import { type Bookmark, idOf, pastCommit } from "./bookmark.ts";
+import { type Bookmark, idOf } from "./bookmark.ts";
 import type { Piece } from "./drafts.ts";
 import type { Hub, HubParts, Seat } from "./hub.ts";
 import type { Outlet } from "./outlet.ts";
@@ -16,6 +17,8 @@ export interface Terms {
   isFinite: boolean;
   wants(type: string): boolean;
   maySee(stream: string): Promise<boolean>;
+  /** False once the queued start of its run has been refused. */
+  isThere(): Promise<boolean>;
 }
 
 /** One subscriber: first the log, at its own pace, then the drafts, then the news as it comes. */
@@ -75,17 +78,23 @@ export class Subscription {
     }
   }
 
-  async #readLog(upTo: string): Promise<void> {
-    const cursor = new Cursor(this.#parts, this.#place.position, this.#terms.top?.id);
+  async #readLog(upTo: Position): Promise<void> {
+    const { top } = this.#terms;
+    const options = { root: top && rootOf(top.id), isInclusive: true };
 
-    while (pastCommit(upTo) > this.#place.position && (cursor.commit ?? "") < upTo && !this.#outlet.signal.aborted) {
-      const page = await cursor.nextPage();
-      if (!page) return;
+    for (let from = commitPosition(this.#place.position); from <= upTo; options.isInclusive = false) {
+      const page = await this.#parts.log.readAll(from, options);
+      if (page.length === 0) return;
 
-      for await (const event of page) {
-        if (commitPosition(event.position) > upTo) return;
-        await this.#sendEvent(event);
+      for (const commit of page) {
+        if (commit.position > upTo || this.#outlet.signal.aborted) return;
+
+        for (const event of await this.#hub.envelopes.of(commit)) await this.#sendEvent(event);
+        from = commit.position;
       }
+
+      // SQLite answers at once, so a long history would otherwise keep all others waiting.
+      await nextTurn();
     }
   }
 

@@ -51,6 +51,9 @@ export async function listen({ port, bind, tls }: Place, handle: Handler): Promi
     void answer(request, response);
   });
 
+  // An expectation that is not known is ignored, and not given Node's bare 417.
+  server.on("checkExpectation", (request, response) => server.emit("request", request, response));
+
   await once(server.listen({ port, host: bind }), "listening").catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "EADDRINUSE" ? `port ${port} is in use` : messageOf(error);
     throw new Problem("invalid", `The gateway cannot listen on ${bind}: ${cause}. Check --port and --bind.`);

@@ -13,6 +13,9 @@ import { getCatalogue, getStats, getTrends } from "./project.ts";
 import { getInbox, getRun, listRuns } from "./runs.ts";
 import { createToken, getIdentity, listTokens, revokeToken } from "./tokens.ts";
 
+/** Making one takes long, and anyone may ask. A reload gives the project a new registry of actors. */
+const documents = new WeakMap<object, string>();
+
 const getOpenApi: Route = route({
   name: "getOpenApi",
   method: "GET",
@@ -20,7 +23,15 @@ const getOpenApi: Route = route({
   summary: "Gives this document. With a token, it has the commands of the project's own actors too.",
   audience: "anyone",
   answer: JsonObject,
-  handle: async ({ caller }, { project }) => openApiOf(ROUTES, caller ? catalogueOf(project) : BUILT_IN_COMMANDS),
+
+  async handle({ caller }, { project }) {
+    const source = caller ? project.actors : BUILT_IN_COMMANDS;
+    const text =
+      documents.get(source) ?? JSON.stringify(openApiOf(ROUTES, caller ? catalogueOf(project) : BUILT_IN_COMMANDS));
+
+    documents.set(source, text);
+    return new Response(text, { headers: { "content-type": "application/json; charset=utf-8" } });
+  },
 });
 
 export const ROUTES: readonly Route[] = [

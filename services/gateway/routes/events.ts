@@ -15,7 +15,10 @@ const ALIVE_EVERY = 15_000;
 const Types = z
   .string()
   .max(2000)
-  .regex(/^ *[\w.-]*\*?[\w.-]*(, *[\w.-]*\*?[\w.-]* *)*$/, "must be types with commas, each with at most one *");
+  .refine(
+    (types) => types.split(",").every((type) => /^[\w.-]*(\*[\w.-]*)?$/.test(type.trim())),
+    "must be types with commas, each with at most one *",
+  );
 
 export const followEvents: Route = route({
   name: "followEvents",
@@ -47,7 +50,9 @@ export const followEvents: Route = route({
       after: { ...after, isEnd: false },
       isFinite: query.until === "now" || (top !== undefined && hasEnded(await runs.summary(top.id))),
       wants: matcherOf(query.types),
-      maySee: async (stream) => top !== undefined || warden.shows(caller, stream),
+      // A start that is only queued may be refused, and its id then taken by a run of another agent.
+      maySee: (stream) => warden.shows(caller, stream),
+      isThere: async () => top === undefined || Boolean(await warden.find(caller, query.run ?? "").catch(() => false)),
     };
 
     if (response.req.method === "HEAD") return new Response(null, { headers: { "content-type": "text/event-stream" } });
@@ -62,7 +67,7 @@ async function feed(terms: Terms, outlet: Outlet, signal: AbortSignal, parts: Pa
 
   if (signal.aborted) outlet.close();
   signal.addEventListener("abort", () => outlet.close());
-  void keepAlive(subscription, outlet, parts);
+  void keepAlive(subscription, outlet, terms, parts);
 
   await subscription.run().catch((error: unknown) => {
     if (!(error instanceof Problem)) parts.logger.error({ error }, "a feed of events failed");
@@ -70,10 +75,18 @@ async function feed(terms: Terms, outlet: Outlet, signal: AbortSignal, parts: Pa
   outlet.close();
 }
 
-async function keepAlive(subscription: Subscription, outlet: Outlet, { clock }: Parts): Promise<void> {
+async function keepAlive(
+  subscription: Subscription,
+  outlet: Outlet,
+  { isThere }: Terms,
+  { clock }: Parts,
+): Promise<void> {
   while (!outlet.signal.aborted) {
     await sleep(clock, ALIVE_EVERY, outlet.signal);
-    if (!outlet.isBusy) await outlet.send({ event: "alive", id: subscription.id });
+    if (outlet.signal.aborted) return;
+
+    if (subscription.id === "" && !(await isThere())) outlet.close();
+    else if (!outlet.isBusy) await outlet.send({ event: "alive", id: subscription.id });
   }
 }
 

@@ -9,6 +9,7 @@ export const getLiveness: Route = route({
   path: "/healthz",
   summary: "Answers for as long as the process does.",
   audience: "anyone",
+  isProbe: true,
   answer: z.object({ status: z.literal("alive") }),
   handle: async () => ({ status: "alive" as const }),
 });
@@ -19,6 +20,7 @@ export const getReadiness: Route = route({
   path: "/readyz",
   summary: "Says whether the log and the bus can be reached.",
   audience: "anyone",
+  isProbe: true,
   answer: z.object({
     status: z.enum(["ready", "unready"]),
     reasons: z.array(z.string()).optional().describe("They name servers, so they take a token."),

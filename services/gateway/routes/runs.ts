@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { isProblem } from "../../../commands/problem.ts";
 import { sees } from "../../access/rights.ts";
+import type { FollowOptions } from "../../runs/follower.ts";
 import { RunFilters } from "../../runs/listing.ts";
 import { RunSummary } from "../../runs/summary.ts";
+import type { Parts } from "../parts.ts";
 import { type Route, route } from "../route.ts";
 
 const Time = z.string().max(100).optional().describe("A time in ISO 8601, or an age such as 24h.");
@@ -35,29 +37,13 @@ export const getRun: Route = route({
   }),
   answer: RunSummary,
 
-  async handle({ caller, param, query: { until, timeout }, signal }, { warden, follower, runs, clock }) {
-    const { id: stream } = await warden.find(caller, param);
+  async handle({ caller, param, query, signal }, parts) {
+    const summary = await awaited((await parts.warden.find(caller, param)).id, query, signal, parts);
 
-    const patience = new AbortController();
-    const giveUp = (): void => patience.abort();
-    const cancel = clock.after(timeout * 1000, giveUp);
-
-    if (signal.aborted) giveUp();
-    signal.addEventListener("abort", giveUp);
-
-    try {
-      return await follower.result(stream, () => false, { until, signal: patience.signal });
-    } catch (error) {
-      caller.revoked.throwIfAborted();
-      if (patience.signal.aborted) return await runs.summary(stream);
-      if (!isProblem(error, "invalid")) throw error;
-
-      // The request was sound. It is the run that cannot go on, for want of a tool or a key.
-      const summary = await runs.summary(stream);
-      return { ...summary, warnings: [...summary.warnings, error.message] };
-    } finally {
-      cancel();
-    }
+    // While it waited, the token may have gone, or the id of a queued start been taken by another run.
+    caller.revoked.throwIfAborted();
+    await parts.warden.find(caller, param);
+    return summary;
   },
 });
 
@@ -71,3 +57,30 @@ export const getInbox: Route = route({
   answer: z.array(RunSummary),
   handle: ({ caller, query }, { runs, warden }) => runs.asking(query.limit, (stream) => warden.shows(caller, stream)),
 });
+
+async function awaited(
+  stream: string,
+  { until, timeout }: { until: FollowOptions["until"]; timeout: number },
+  signal: AbortSignal,
+  { follower, runs, clock }: Parts,
+): Promise<RunSummary> {
+  const patience = new AbortController();
+  const giveUp = (): void => patience.abort();
+  const cancel = clock.after(timeout * 1000, giveUp);
+
+  if (signal.aborted) giveUp();
+  signal.addEventListener("abort", giveUp);
+
+  try {
+    return await follower.result(stream, () => false, { until, signal: patience.signal });
+  } catch (error) {
+    if (patience.signal.aborted) return await runs.summary(stream);
+    if (!isProblem(error, "invalid")) throw error;
+
+    // The request was sound. It is the run that cannot go on, for want of a tool or a key.
+    const summary = await runs.summary(stream);
+    return { ...summary, warnings: [...summary.warnings, error.message] };
+  } finally {
+    cancel();
+  }
+}

@@ -32,6 +32,16 @@ module.exports = {
       { path: "^services/", pathNot: "^services/system/" },
       { path: "^infra/", pathNot: "/port\\.ts$" },
     ),
+    forbid(
+      "dashboard",
+      "The dashboard talks only to the gateway. It shares only code that is pure.",
+      { path: "^services/dashboard/" },
+      {
+        path: "^(actors|infra|services)/",
+        pathNot: "^services/(dashboard|client|progress|text)/|^services/access/rights",
+        dependencyTypesNot: ["type-only"],
+      },
+    ),
     forbid("drivers", "A driver or an SDK appears only in its adapters.", { pathNot: "^infra/" }, { path: DRIVERS }),
     forbid(
       "lazy-sdks",

@@ -27,8 +27,7 @@ export function trendsOver(span: Span, now: number): { text: string; read(rows: 
   const { count, width } = SPANS[span];
   const start = (Math.floor(now / width) - count + 1) * width;
 
-  // As literals they are integers in both databases, so the division is whole.
-  const place = `(ended_at - ${start}) / ${width} AS place`;
+  const place = `floor((ended_at - ${start}) / ${width}) AS place`;
   const text = `
     SELECT place, sum(cost), sum(completed), sum(failed) FROM (
       SELECT ${place}, coalesce(cost, 0) AS cost, 0 AS completed, 0 AS failed FROM calls WHERE ended_at >= ${start}

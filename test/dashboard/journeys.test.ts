@@ -102,7 +102,16 @@ describe.skipIf(!hasBrowser)("in the dashboard (needs Chromium)", () => {
 
     await page.status("completed");
     await page.sees("Heard: Thank them for pay");
-    expect(readFileSync(join(dir, "workflows/thanks.yaml"), "utf8")).toMatchInlineSnapshot();
+    expect(readFileSync(join(dir, "workflows/thanks.yaml"), "utf8")).toMatchInlineSnapshot(`
+      "steps:
+        pay:
+          tool: pay
+        support:
+          agent: support
+          task: Thank them for {{ steps.pay.output }}
+          needs: [ pay ]
+      "
+    `);
   });
 
   it("a chat goes on, a file is uploaded and found, and each kind of request is answered", async () => {

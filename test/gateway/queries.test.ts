@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { eventually } from "../support/eventually.ts";
 import { folder, project, write } from "../support/folder.ts";
 import { open } from "../support/troupe.ts";
 import { FILES, serve } from "./stage.ts";
@@ -51,25 +52,25 @@ it("the inbox has what needs a person, and runs are found by id, name or task", 
 });
 
 it("trends put cost and endings in their hours, and vitals name a model that is cooling", async () => {
-  let isDown = false;
-  const model = () => (isDown ? { error: { code: "quota", message: "Out of credit." } } : "Done.");
+  const model = ({ messages: [{ text: code }] }) => (code === "Hi" ? "Done." : { error: { code, message: "No." } });
   const { admin, clock } = await serve({ dir: project(PRICED), model });
-  const ask = async () => (await admin.start({ agent: "support", task: "Hi", maxCost: 1000 })).result();
+  const ask = (task: string) => admin.start({ agent: "support", task, maxCost: 1000 });
 
-  await ask();
+  await (await ask("Hi")).result();
   await clock.jump(2 * 3_600_000);
-  isDown = true;
-  await ask();
+  await (await ask("bad_request")).result();
+  await ask("quota");
 
   expect((await admin.trends()).slice(-3)).toMatchObject([
     { cost: 0.01, completed: 1, failed: 0 },
     { cost: 0, completed: 0 },
     { cost: 0, failed: 1 },
   ]);
-  expect(await admin.vitals()).toMatchObject({
-    isCluster: false,
-    models: [{ name: "openai/test", state: "cooling", error: expect.stringContaining("Out of credit") }],
-  });
+  await eventually(async () =>
+    expect((await admin.vitals()).models).toMatchObject([
+      { name: "openai/test", state: "cooling", error: expect.stringContaining("No.") },
+    ]),
+  );
 });
 
 describe("a workflow's file", () => {

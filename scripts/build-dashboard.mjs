@@ -13,7 +13,7 @@ export async function buildDashboard() {
     entryNames: "[name]-[hash]",
     loader: { ".svg": "dataurl", ".woff2": "file" },
     define: { "process.env.NODE_ENV": '"production"' },
-    target: ["chrome123", "firefox120", "safari17.5"],
+    target: ["chrome123", "firefox124", "safari17.5"],
     format: "esm",
     bundle: true,
     splitting: true,

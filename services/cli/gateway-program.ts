@@ -23,7 +23,7 @@ const keeping = (): Promise<typeof import("./commands/tokens.ts")> => import("./
 export function addGatewayCommands(troupe: Command, exit: (status: number) => void): void {
   troupe
     .command("serve")
-    .description("serve the HTTP gateway, and do the work of this folder or cluster, until stopped")
+    .description("serve the dashboard and the HTTP gateway, and do the work of this folder or cluster, until stopped")
     .option("--port <port>", "the default is 4747, and 0 takes any that is free", whole)
     .option("--bind <address>", "the address to listen on; the default is 127.0.0.1")
     .option("--allow-host <names>", "names that it is reached by, besides localhost and addresses", names)

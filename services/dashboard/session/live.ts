@@ -15,6 +15,7 @@ const TYPES = [
 ];
 
 const GATHER_FOR = 300;
+const LONGEST_STINT = 20;
 
 /** Keeps what is on the page fresh. It gives whether the gateway is away. */
 export function useLive(): boolean {
@@ -57,12 +58,18 @@ export function follow(
 
   async function read({ signal }: AbortController): Promise<void> {
     let failure: Error | undefined;
+    let restedAt = performance.now();
 
     try {
       for await (const update of open({ after: place, signal })) {
         if (signal.aborted) return;
         if ("id" in update) place = update.id;
         onUpdate(update);
+
+        // A long history arrives faster than it is taken in, and would leave no time for drawing.
+        if (performance.now() - restedAt < LONGEST_STINT) continue;
+        await new Promise((resolve) => setTimeout(resolve));
+        restedAt = performance.now();
       }
     } catch (error) {
       failure = error as Error;

@@ -9,6 +9,8 @@ import type { Piece } from "./drafts.ts";
 import type { Hub, HubParts, Seat } from "./hub.ts";
 import type { Outlet } from "./outlet.ts";
 
+const EVENTS_IN_A_TURN = 200;
+
 export interface Terms {
   /** The actor whose tree is wanted, or nothing for the whole log. */
   top: { id: string; kind: string } | undefined;
@@ -28,6 +30,7 @@ export class Subscription {
   readonly #terms: Terms;
   readonly #outlet: Outlet;
   readonly #place: Bookmark;
+  #count = 0;
   #hasEnded = false;
   #isReady = false;
 
@@ -92,14 +95,14 @@ export class Subscription {
         for (const event of await this.#hub.envelopes.of(commit)) await this.#sendEvent(event);
         from = commit.position;
       }
-
-      // SQLite answers at once, so a long history would otherwise keep all others waiting.
-      await nextTurn();
     }
   }
 
   async #sendEvent(event: Envelope): Promise<void> {
     if (event.position <= this.#place.position) return;
+
+    // SQLite answers at once, so a long history would otherwise keep every other request waiting.
+    if (++this.#count % EVENTS_IN_A_TURN === 0) await nextTurn();
     const isShown = await this.#shows(event.stream, event.type);
 
     this.#place.position = event.position;

@@ -48,7 +48,7 @@ try {
   await page.emulateMedia({ colorScheme: "light" });
   await startGoal("largest-files");
   await page.goto(`${url}/#/runs/largest-files`);
-  await page.locator(".step.busy", { hasText: "second" }).waitFor();
+  await page.waitForFunction(() => document.querySelectorAll(".step.busy").length === 3);
   await page.screenshot({ path: join(dir, "dashboard.png") });
   await client.run("largest-files").result();
 } finally {

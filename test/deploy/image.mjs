@@ -121,6 +121,9 @@ function launchIn(image) {
   };
 }
 
+/** For packages that cannot be imported by their bare name. */
+const ENTRIES = { "@modelcontextprotocol/sdk": "@modelcontextprotocol/sdk/client/index.js" };
+
 function checkDependencies(image) {
   const cwd = inside(image, "/opt/troupe");
   const { packages } = JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8"));
@@ -131,7 +134,7 @@ function checkDependencies(image) {
   assert.deepEqual(strays, [], "The image holds development dependencies.");
 
   // Most are loaded lazily, so a run would not miss them.
-  const imports = Object.keys(packages[""].dependencies).map((name) => `await import("${name}");`);
+  const imports = Object.keys(packages[""].dependencies).map((name) => `await import("${ENTRIES[name] ?? name}");`);
   execFileSync("node", ["--input-type=module", "--eval", imports.join("")], { ...launchIn(image), cwd });
 }
 

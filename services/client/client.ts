@@ -8,7 +8,7 @@ import type { IssuedToken, Token } from "../access/keyring.ts";
 import type { Stats, StatsQuery } from "../analytics/stats.ts";
 import type { Bucket, Span } from "../analytics/trends.ts";
 import type { Vitals } from "../doctor/vitals.ts";
-import type { LineFlaw, WorkflowSource } from "../editing/workflow-files.ts";
+import type { LineFlaw, SavedWorkflow, WorkflowSource } from "../editing/workflow-files.ts";
 import type { ToolList } from "../gateway/routes/editing.ts";
 import type { Catalogue } from "../gateway/routes/project.ts";
 import type { Identity } from "../gateway/routes/tokens.ts";
@@ -134,7 +134,7 @@ export class Client {
   }
 
   /** Give the `revision` that was read, or none for a new workflow. */
-  saveWorkflow(name: string, text: string, revision?: string): Promise<WorkflowSource> {
+  saveWorkflow(name: string, text: string, revision?: string): Promise<SavedWorkflow> {
     return this.#connection.once(`api/workflows/${encodeURIComponent(name)}`, {
       method: "PUT",
       body: { text, revision },

@@ -11,7 +11,7 @@ export type { IssuedToken, Token } from "../access/keyring.ts";
 export type { Stats, StatsQuery } from "../analytics/stats.ts";
 export type { Bucket, Span } from "../analytics/trends.ts";
 export type { Vitals } from "../doctor/vitals.ts";
-export type { LineFlaw, WorkflowSource } from "../editing/workflow-files.ts";
+export type { LineFlaw, SavedWorkflow, WorkflowSource } from "../editing/workflow-files.ts";
 export type { ToolList } from "../gateway/routes/editing.ts";
 export type { Catalogue } from "../gateway/routes/project.ts";
 export type { Identity } from "../gateway/routes/tokens.ts";

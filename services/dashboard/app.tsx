@@ -35,7 +35,7 @@ function pageAt([section = "runs", name, view]: string[]): ReactNode {
     case "runs":
       return name === undefined ? <Runs /> : <RunPage key={name} id={name} view={view} />;
     case "new":
-      return <Start key={name} kind={name} />;
+      return <Start kind={name} />;
     case "compare":
       return <Compare />;
     case "inbox":

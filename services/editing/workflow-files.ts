@@ -1,5 +1,5 @@
 import { readFile, realpath, rm, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, parse } from "node:path";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
@@ -27,6 +27,11 @@ export const WorkflowSource = z.object({
 });
 export type WorkflowSource = z.infer<typeof WorkflowSource>;
 
+export const SavedWorkflow = WorkflowSource.extend({
+  obstacle: z.string().optional().describe("Mistakes in other files. It is loaded once they are mended."),
+});
+export type SavedWorkflow = z.infer<typeof SavedWorkflow>;
+
 export const LineFlaw = z.object({ line: z.int(), message: z.string() });
 export type LineFlaw = z.infer<typeof LineFlaw>;
 
@@ -43,6 +48,11 @@ export class WorkflowFiles {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+  }
+
+  /** Those on disk, whether or not they have been loaded. */
+  names(): string[] {
+    return this.#parts.project.filesIn("workflows").map((file) => parse(file).name);
   }
 
   read(name: string): WorkflowSource {
@@ -71,19 +81,19 @@ export class WorkflowFiles {
     }
   }
 
-  /** Without a `revision`, it must be new. It resolves once the workflow can be started. */
-  save(name: string, text: string, revision: string | undefined): Promise<WorkflowSource> {
+  /** Without a `revision`, it must be new. It resolves once the folder has been loaded again. */
+  save(name: string, text: string, revision: string | undefined): Promise<SavedWorkflow> {
     const saving = this.#turn.then(() => this.#save(name, text.replace(/\r\n?/g, "\n"), revision));
     this.#turn = saving.catch(() => {});
     return saving;
   }
 
-  async #save(name: string, text: string, revision: string | undefined): Promise<WorkflowSource> {
-    const { project, reloader } = this.#parts;
+  async #save(name: string, text: string, revision: string | undefined): Promise<SavedWorkflow> {
+    const { project } = this.#parts;
     if (!project.settings.isProject) {
       throw new Problem(
         "refused",
-        "Workflows are read only beside a troupe.yaml. Make one, which may be empty, and serve again.",
+        "Workflows are loaded only beside a troupe.yaml. Make one, which may be empty, and serve again.",
       );
     }
 
@@ -99,14 +109,25 @@ export class WorkflowFiles {
       throw new Problem("refused", `${file} ${cause}, so nothing was saved.`);
     }
 
+    const known = new Set(await this.#reload());
     await this.#write(path, savedLike(before, text));
+    const flaws = await this.#reload();
 
     // A file that is sound by itself may break another workflow that runs it.
-    await reloader.reload().catch(async (error: unknown) => {
+    const caused = flaws.filter((each) => !known.has(each));
+    if (caused.length > 0) {
       await (before ? this.#write(path, before) : rm(path));
-      throw new Problem("refused", `${file} was not saved. ${messageOf(error).replace("Nothing was reloaded.\n", "")}`);
-    });
-    return { file, text, revision: digest(text, 16) };
+      throw new Problem("refused", `${file} was not saved. ${caused.join("\n")}`);
+    }
+    return { file, text, revision: digest(text, 16), obstacle: flaws.join("\n") || undefined };
+  }
+
+  /** Gives the mistakes that kept the folder from being loaded. */
+  #reload(): Promise<string[]> {
+    return this.#parts.reloader.reload().then(
+      () => [],
+      (error: unknown) => messageOf(error).replace("Nothing was reloaded.\n", "").split("\n"),
+    );
   }
 
   async #write(path: string, content: Uint8Array): Promise<void> {
@@ -122,9 +143,12 @@ export class WorkflowFiles {
   }
 
   #fileOf(name: string): string | undefined {
-    const origin = this.#parts.project.written.workflows.find((each) => each.name === name)?.origin;
-    if (origin === undefined || origin.startsWith("workflows/")) return origin;
+    const { project } = this.#parts;
+    const origin = project.written.workflows.find((each) => each.name === name)?.origin;
 
+    if (origin === undefined || origin.startsWith("workflows/")) {
+      return project.filesIn("workflows").find((file) => parse(file).name === name);
+    }
     throw new Problem("refused", `The workflow "${name}" is code, in ${origin}. Change it there.`);
   }
 }

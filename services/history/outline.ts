@@ -15,6 +15,7 @@ export const Outline = z.object({
   output: Json,
   error: z.string().nullable(),
   path: z.array(z.string()).describe("Its replies and calls, child by child, whatever order parallel work ended in."),
+  replies: z.array(z.string()).describe("What its agents wrote, in the same order."),
   calls: z.array(z.object({ tool: z.string(), input: Json })).describe("In the order that they ended, allowed or not."),
   tokens: z.object({ input: z.number(), output: z.number() }).describe("As cost and time, with what a fork copied."),
   cost: z.number().nullable().describe("Null if the price of any reply is unknown."),
@@ -22,16 +23,15 @@ export const Outline = z.object({
 });
 export type Outline = z.infer<typeof Outline>;
 
+type ByPlace = Map<string, string[]>;
+
 export function outlineOf(history: History, readers: Readers): Outline {
-  const steps = new Map<string, string[]>();
+  const steps: ByPlace = new Map();
+  const replies: ByPlace = new Map();
   const calls: Outline["calls"] = [];
   const tokens = { input: 0, output: 0 };
   let cost: number | null = 0;
   let ending: Ending | undefined;
-
-  const note = (place: string, step: string): void => {
-    if (!steps.get(place)?.push(step)) steps.set(place, [step]);
-  };
 
   for (const move of movesIn(history, readers)) {
     const { commit, events, after } = move;
@@ -43,13 +43,17 @@ export function outlineOf(history: History, readers: Readers): Outline {
       tokens.input += data.usage.input;
       tokens.output += data.usage.output;
       cost = cost === null || data.cost === null ? null : cost + data.cost;
-      note(place, type === "agent.replied" ? "reply" : "notes");
+      note(steps, place, type === "agent.replied" ? "reply" : "notes");
+
+      const text =
+        type === "agent.replied" && data.parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+      if (text) note(replies, place, text);
     }
 
     for (const { id, tool, input, error } of toolCallsEndedBy(move)) {
       const step = `${tool.name} ${canonical(input)}${error ? ` (${error.code})` : ""}`;
       calls.push({ tool: tool.name, input });
-      note(commit.kind === "agent" ? place : [place, id].filter(Boolean).join("/"), step);
+      note(steps, commit.kind === "agent" ? place : [place, id].filter(Boolean).join("/"), step);
     }
 
     if (commit.stream === history.top && isEnding(after.state.value)) ending = after.state.output;
@@ -60,12 +64,21 @@ export function outlineOf(history: History, readers: Readers): Outline {
     status: ending?.status ?? "unfinished",
     output: ending?.output ?? null,
     error: ending?.error?.message ?? null,
-    path: [...steps].flatMap(([place, each]) => each.map((step) => (place ? `${place}: ${step}` : step))),
+    path: listed(steps),
+    replies: listed(replies),
     calls,
     tokens,
     cost,
     milliseconds: timeTaken(history),
   };
+}
+
+function note(all: ByPlace, place: string, text: string): void {
+  if (!all.get(place)?.push(text)) all.set(place, [text]);
+}
+
+function listed(all: ByPlace): string[] {
+  return [...all].flatMap(([place, each]) => each.map((text) => (place ? `${place}: ${text}` : text)));
 }
 
 /** The time between the original and its fork does not count. */

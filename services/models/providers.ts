@@ -76,5 +76,5 @@ export function noModel(settings: Settings): Problem {
 }
 
 function dotenvHint({ skipsDotenv }: Settings, lead: string): string {
-  return skipsDotenv ? `${lead}The .env here is read only beside a troupe.yaml, which may be empty.` : "";
+  return skipsDotenv ? `${lead}The .env here is loaded only beside a troupe.yaml, which may be empty.` : "";
 }

@@ -68,7 +68,7 @@ export class Project {
 
   constructor(dir: string, settings: Settings) {
     const hint = (folder: string, remedy: string): string =>
-      settings.isProject ? remedy : `${folder}/ is read only beside a troupe.yaml, which may be empty.`;
+      settings.isProject ? remedy : `${folder}/ is loaded only beside a troupe.yaml, which may be empty.`;
 
     this.dir = dir;
     this.settings = settings;
@@ -137,7 +137,7 @@ export class Project {
   /** Runs none of the user's code. The built-in prompts are checked only if the user's could have changed them. */
   loadPrompts(): void {
     const { prompts } = this;
-    const files = this.#filesIn("prompts");
+    const files = this.filesIn("prompts");
     if (files.length === 0) return;
 
     for (const file of files) this.#attempt(() => prompts.add(file));
@@ -146,7 +146,7 @@ export class Project {
   }
 
   async #loadPlugins(modules: Record<string, unknown>, changed: string[] | undefined): Promise<void> {
-    const files = [...this.settings.packages, ...this.#filesIn("plugins")];
+    const files = [...this.settings.packages, ...this.filesIn("plugins")];
     if (files.length === 0) return;
 
     const load = await importer(this.dir, modules, changed);
@@ -208,7 +208,7 @@ export class Project {
   }
 
   #read<Fields>(folder: "agents" | "workflows", schema: z.ZodType<Fields>): Written<Fields>[] {
-    return this.#filesIn(folder).map((origin) => ({
+    return this.filesIn(folder).map((origin) => ({
       name: parse(origin).name,
       origin,
       outline: this.#attempt(() => outlineOf(readSource(this.dir, origin), schema)),
@@ -267,7 +267,8 @@ export class Project {
   }
 
   /** Editors leave hidden files, and links to nowhere, beside the ones that are open. */
-  #filesIn(folder: keyof typeof FOLDERS): string[] {
+  /** As they are now, which is not always as they were loaded. */
+  filesIn(folder: keyof typeof FOLDERS): string[] {
     const path = join(this.dir, folder);
     if (!this.settings.isProject || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
 

@@ -60,7 +60,7 @@ export class Prompts {
   missing(name: string): Problem {
     const remedy = this.#isProject
       ? ` Write it in prompts/${name}.md.`
-      : " prompts/ is read only beside a troupe.yaml, which may be empty.";
+      : " prompts/ is loaded only beside a troupe.yaml, which may be empty.";
     return new Problem("invalid", `There is no prompt "${name}".${didYouMean(name, this.names) ?? remedy}`);
   }
 

@@ -49,6 +49,37 @@ it("a new name is followed by the needs and the templates, and by nothing else",
   );
 });
 
+it.each([
+  ["task: Follow steps.a, then {{ steps.a.output }}", "task: Follow steps.a, then {{ steps.z.output }}"],
+  [`task: "{% if steps['a'].output %}{{ input.steps.a }}"`, `task: "{% if steps['z'].output %}{{ input.steps.a }}"`],
+  ["if: steps.a.output and steps.ab.output", "if: steps.z.output and steps.ab.output"],
+])("a new name is followed only where it is read: %s", (before, after) => {
+  const text = (id, field) => `steps:\n  ${id}: { sleep: 1s }\n  b:\n    ${field}\n`;
+
+  expect(renameStep("a", "z")(text("a", before))).toBe(text("z", after));
+});
+
+it("wrapped text and blank lines elsewhere stay as they were written", () => {
+  const text = `description: >
+  Pays an order
+  back.
+
+
+steps:
+  a:
+    agent: support
+    task: Answer them
+      kindly
+    needs: [
+      b,
+    ]
+  b:
+    sleep: 1s
+`;
+
+  expect(setField("b", ["sleep"], "2s")(text)).toBe(text.replace("1s", "2s"));
+});
+
 it("a step that goes takes the links to it along", () => {
   expect(outlineOf(removeStep("pay")(TEXT)).steps).toMatchObject([{ id: "order" }, { id: "1", needs: [] }]);
 });

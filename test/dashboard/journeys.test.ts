@@ -32,10 +32,10 @@ describe.skipIf(!hasBrowser)("in the dashboard (needs Chromium)", () => {
     await page.press("Start");
 
     (await turn(0)).say("Let me ");
-    await draft().toBe("Let me ");
+    await draft().toBe("Let me");
     await page.reload();
     calls[0].say("refund ");
-    await draft().toBe("Let me refund ");
+    await draft().toBe("Let me refund");
     calls[0].say("that.");
     calls[0].finish({ type: "call", tool: "refund", input: { cents: 900 } });
 
@@ -73,7 +73,7 @@ describe.skipIf(!hasBrowser)("in the dashboard (needs Chromium)", () => {
     await page.sees("Declined.");
     await page.status("completed");
     await page.follow("Compare");
-    await page.locator(".diff", { hasText: /- Refunded\..*\+ Declined\./s }).waitFor();
+    await page.locator(".diff", { hasText: /- Let me refund that\..*\+ Declined\./s }).waitFor();
     expect(paid).toEqual([{ cents: 900 }]);
   });
 

@@ -104,6 +104,18 @@ describe("a workflow's file", () => {
     await expect(admin.saveWorkflow("nap", NAP, revision)).rejects.toThrow("has changed since it was opened");
   });
 
+  it("is listed, opened and mended even if it came late and broken, and keeps no other from being saved", async () => {
+    const { admin, dir } = await serve({ dir: project({}) });
+    write(dir, { "workflows/late.yaml": "steps: [" });
+
+    expect(await admin.catalogue()).toMatchObject({ broken: ["late"] });
+    expect(await admin.saveWorkflow("nap", NAP)).toMatchObject({ obstacle: expect.stringContaining("late.yaml") });
+
+    const { revision } = await admin.workflow("late");
+    expect(await admin.saveWorkflow("late", NAP, revision)).not.toHaveProperty("obstacle");
+    expect(await admin.catalogue()).toMatchObject({ broken: [], workflows: [{ name: "late" }, { name: "nap" }] });
+  });
+
   it("lies only in workflows/ of a project", async () => {
     const [{ admin, dir }, plain] = [await serve(), await serve({ dir: folder() })];
 

@@ -74,8 +74,10 @@ it("reads nothing without a troupe.yaml, and says so", async () => {
   const { troupe } = await open(dir, { env: {} });
 
   expect(troupe.warnings).toEqual([]);
-  await expect(troupe.start({ agent: "a", task: "Go" })).rejects.toThrow(/agents\/ is read only beside a troupe\.yaml/);
-  await expect(troupe.start({ goal: "Go" })).rejects.toThrow(/\.env here is read only beside a troupe\.yaml/);
+  await expect(troupe.start({ agent: "a", task: "Go" })).rejects.toThrow(
+    /agents\/ is loaded only beside a troupe\.yaml/,
+  );
+  await expect(troupe.start({ goal: "Go" })).rejects.toThrow(/\.env here is loaded only beside a troupe\.yaml/);
 });
 
 describe("an agent's file", () => {

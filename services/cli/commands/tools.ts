@@ -35,7 +35,7 @@ export function generate(
   options: DriveOptions & { id?: string; model?: string; maxCost?: number },
 ): Promise<number> {
   if (!loadSettings(".", process.env).isProject) {
-    throw new Problem("invalid", "Plugins are read only beside a troupe.yaml, which may be empty. Make one first.");
+    throw new Problem("invalid", "Plugins are loaded only beside a troupe.yaml, which may be empty. Make one first.");
   }
 
   const { id, model, maxCost } = options;

@@ -71,7 +71,10 @@ export function Board({ name, outline, draft, flawed }: BoardProps): ReactNode {
       </ReactFlowProvider>
 
       <fieldset className="card inspector stack" disabled={!mayEdit}>
-        <Inspector key={`${step?.id} ${draft.epoch}`} {...{ outline, step, schema, apply: draft.apply }} />
+        <Inspector
+          key={`${step ? outline.steps.indexOf(step) : ""} ${draft.epoch}`}
+          {...{ outline, step, schema, apply: draft.apply }}
+        />
       </fieldset>
     </div>
   );

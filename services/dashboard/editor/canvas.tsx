@@ -4,6 +4,7 @@ import {
   Controls,
   type Edge,
   Handle,
+  MarkerType,
   type Node,
   type NodeChange,
   type NodeProps,
@@ -13,7 +14,7 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import { CircleAlert, LayoutGrid, Wrench } from "lucide-react";
-import { type DragEvent, type ReactNode, useEffect, useMemo, useState } from "react";
+import { type DragEvent, type KeyboardEvent, type ReactNode, useEffect, useMemo, useState } from "react";
 import { laidOut, type Point } from "../parts/layout.ts";
 import { amend } from "../parts/place.ts";
 import { type Edit, link, removeStep } from "./edits.ts";
@@ -71,7 +72,8 @@ export function Canvas({ steps, chosen, flawed, places, setPlaces, mayEdit, appl
           id: `${source} ${target}`,
           source,
           target,
-          selected: chosenEdge === `${source} ${target}`,
+          markerEnd: { type: MarkerType.ArrowClosed },
+          selected: chosen === undefined && chosenEdge === `${source} ${target}`,
         }),
       ),
   );
@@ -82,9 +84,22 @@ export function Canvas({ steps, chosen, flawed, places, setPlaces, mayEdit, appl
   function follow(changes: Iterable<NodeChange<StepNode>>): void {
     for (const change of changes) {
       if (change.type === "position" && change.position) place(change.id, change.position);
-      if (change.type === "select" && change.selected) amend({ step: change.id });
-      if (change.type === "remove") apply(removeStep(change.id));
+      if (change.type === "select" && change.selected) choose(change.id);
     }
+  }
+
+  /** Either a step or a link is chosen, never both. */
+  function choose(step: string | undefined, edge?: string): void {
+    amend({ step });
+    setChosenEdge(edge);
+  }
+
+  function remove({ key }: KeyboardEvent): void {
+    if (!mayEdit || (key !== "Delete" && key !== "Backspace")) return;
+
+    const edge = edges.find(({ selected }) => selected);
+    if (chosen !== undefined) apply(removeStep(chosen));
+    else if (edge) apply(link(edge.source, edge.target, false));
   }
 
   function drop(event: DragEvent): void {
@@ -111,15 +126,15 @@ export function Canvas({ steps, chosen, flawed, places, setPlaces, mayEdit, appl
           multiSelectionKeyCode: null,
         }}
         aria-label="The workflow's steps"
-        deleteKeyCode={mayEdit ? ["Backspace", "Delete"] : null}
+        deleteKeyCode={null}
+        onKeyDown={remove}
         onNodesChange={follow}
-        onEdgesChange={(changes) =>
-          setChosenEdge([...changes].flatMap((each) => (each.type === "select" && each.selected ? each.id : []))[0])
-        }
-        onEdgesDelete={(gone) => gone.map(({ source, target }) => apply(link(source, target, false)))}
+        onEdgesChange={(changes) => {
+          for (const each of changes) if (each.type === "select" && each.selected) choose(undefined, each.id);
+        }}
         onConnect={({ source, target }) => apply(link(source, target, true))}
         isValidConnection={({ source, target }) => source !== target}
-        onPaneClick={() => amend({ step: undefined })}
+        onPaneClick={() => choose(undefined)}
         onDragOver={(event) => event.preventDefault()}
         onDrop={drop}
       >

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Check, Play, Save, Undo2 } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import { type Client, type LineFlaw, Problem } from "../../client/index.ts";
 import { Careful } from "../parts/forms.tsx";
 import { Answered, Failure, Warning } from "../parts/notices.tsx";
@@ -20,10 +20,10 @@ export default function Editor({ name }: { name: string }): ReactNode {
   const { client } = useSession();
   const file = useQuery({ queryKey: ["workflow", name], queryFn: () => fileOf(client, name), gcTime: 0 });
 
-  return <Answered query={file}>{(saved) => <Workbench name={name} file={saved} />}</Answered>;
+  return <Answered query={file}>{(saved) => <Workbench name={name} file={saved} refresh={file.refetch} />}</Answered>;
 }
 
-function Workbench({ name, file }: { name: string; file: Saved }): ReactNode {
+function Workbench({ name, file, refresh }: { name: string; file: Saved; refresh(): void }): ReactNode {
   const { client, can } = useSession();
   const isYaml = usePlace().query.view === "yaml";
   const mayEdit = can("admin");
@@ -40,8 +40,16 @@ function Workbench({ name, file }: { name: string; file: Saved }): ReactNode {
   });
   const flaws = (draft.text !== BLANK && check.data) || [];
 
-  const save = useAction(async (gateway) => draft.restart(await gateway.saveWorkflow(name, draft.text, draft.base)));
+  const save = useAction(async (gateway, text: string) => {
+    const saved = await gateway.saveWorkflow(name, text, draft.base);
+
+    draft.markSaved(saved);
+    return saved.obstacle;
+  });
+  const isLastSent = save.variables === draft.text;
   const isOutdated = file.revision !== draft.base && !save.isPending;
+
+  useUndoKey(draft.undo);
 
   const actions = (
     <>
@@ -60,7 +68,7 @@ function Workbench({ name, file }: { name: string; file: Saved }): ReactNode {
           type="button"
           className="primary"
           disabled={!draft.isChanged || save.isPending}
-          onClick={() => save.mutate()}
+          onClick={() => save.mutate(draft.text, { onError: () => refresh() })}
         >
           <Save /> Save
         </button>
@@ -82,7 +90,8 @@ function Workbench({ name, file }: { name: string; file: Saved }): ReactNode {
       actions={actions}
       lead={<output>{mayEdit ? state : "Only an admin can change it"}</output>}
     >
-      <Failure error={save.error ?? draft.error ?? check.error} />
+      <Failure error={(isLastSent && save.error) || draft.error || check.error} />
+      {save.data && <Warning>It is saved, and can be run once this is mended. {save.data}</Warning>}
       {isOutdated && (
         <Warning>
           The file has changed since you opened it.{" "}
@@ -140,6 +149,19 @@ function Workbench({ name, file }: { name: string; file: Saved }): ReactNode {
       )}
     </Page>
   );
+}
+
+/** In a field, the key stays the browser's own. */
+function useUndoKey(undo: (() => void) | undefined): void {
+  useEffect(() => {
+    function listen({ key, ctrlKey, metaKey, shiftKey, target }: KeyboardEvent): void {
+      const isTyping = target instanceof Element && target.matches("textarea, input:not([type=checkbox])");
+      if (key === "z" && (ctrlKey || metaKey) && !shiftKey && !isTyping) undo?.();
+    }
+
+    addEventListener("keydown", listen);
+    return () => removeEventListener("keydown", listen);
+  }, [undo]);
 }
 
 function stepAt({ line }: LineFlaw, steps: Step[]): string | undefined {

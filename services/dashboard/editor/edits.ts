@@ -31,7 +31,10 @@ export function removeStep(id: string): Edit {
 
 /** The steps and templates that name it follow. */
 export function renameStep(id: string, name: string): Edit {
-  const reference = new RegExp(`\\bsteps\\.${literalPattern(id)}(?![\\w-])`, "g");
+  const old = literalPattern(id);
+  const reference = new RegExp(`(?<![\\w.])(steps\\.(?=${old}(?![\\w-]))|steps\\[\\s*["'](?=${old}["']))${old}`, "g");
+  const inExpression = (text: string): string => text.replace(reference, (_, lead: string) => lead + name);
+  const inTemplate = (text: string): string => text.replace(/\{[{%][^{}]*/g, inExpression);
 
   return rewritten((document) => {
     const { key } = pairOf(document, id);
@@ -39,10 +42,10 @@ export function renameStep(id: string, name: string): Edit {
     visit(document, {
       Scalar(place, node, path) {
         const [, , section, , , , field] = path as Pair[];
-        const isNeed = String(section?.key) === "steps" && String(field?.key) === "needs" && place !== "key";
+        const owner = String(section?.key) === "steps" && place !== "key" ? String(field?.key) : undefined;
 
-        if (node === key || (isNeed && String(node.value) === id)) node.value = name;
-        else if (typeof node.value === "string") node.value = node.value.replace(reference, () => `steps.${name}`);
+        if (node === key || (owner === "needs" && String(node.value) === id)) node.value = name;
+        else if (typeof node.value === "string") node.value = (owner === "if" ? inExpression : inTemplate)(node.value);
       },
     });
   });

@@ -18,18 +18,43 @@ export function rewritten(change: (document: Document) => void): (text: string) 
   };
 }
 
-/** Printing a document respaces all of it. So each line that the change left alone is put back as it was written. */
+/** Some lines as they were written, and how many they became in print. */
+interface Passage {
+  lines: string[];
+  count: number;
+}
+
+/** Printing a document respaces and unwraps all of it. So what the change left alone is put back as it was written. */
 function withOwnSpacing(original: string, before: string, after: string): string {
-  const [written, printed] = [original.split("\n"), before.split("\n")];
+  const [printed, wanted] = [before.split("\n"), after.split("\n")];
+  const passages = passagesOf(original.replace(/\n?$/, "\n").split("\n"), printed);
+  const unchanged = matched(printed, wanted);
+  const lines: string[][] = [];
+
+  for (let index = 0; index < wanted.length; ) {
+    const start = unchanged.get(index) ?? -1;
+    const passage = passages.get(start);
+    const isWhole =
+      passage && Array.from({ length: passage.count }).every((_, step) => unchanged.get(index + step) === start + step);
+
+    lines.push(isWhole ? passage.lines : wanted.slice(index, index + 1));
+    index += isWhole ? passage.count : 1;
+  }
+  return lines.flat().join("\n");
+}
+
+/** By their first line in print. A passage is a line that differs only in its spaces, or what lies between two. */
+function passagesOf(written: string[], printed: string[]): Map<number, Passage> {
   const bare = (lines: string[]): string[] => lines.map((line) => line.replace(/\s/g, ""));
+  const passages = new Map<number, Passage>();
+  let [left, right] = [0, 0];
 
-  const asWritten = matched(bare(written), bare(printed));
-  const unchanged = matched(printed, after.split("\n"));
-
-  return after
-    .split("\n")
-    .map((line, index) => written[asWritten.get(unchanged.get(index) ?? -1) ?? -1] ?? line)
-    .join("\n");
+  for (const [to, from] of matched(bare(written), bare(printed))) {
+    if (to > right) passages.set(right, { lines: written.slice(left, from), count: to - right });
+    passages.set(to, { lines: written.slice(to > right ? from : left, from + 1), count: 1 });
+    [left, right] = [from + 1, to + 1];
+  }
+  return passages;
 }
 
 /** For each line of the second that the first has too, its place in the first. */

@@ -16,6 +16,8 @@ export interface Draft {
   apply(edit: Edit): void;
   undo: (() => void) | undefined;
   restart(from: Saved): void;
+  /** What was typed while it was being saved stays. */
+  markSaved(as: Saved): void;
 }
 
 export interface Saved {
@@ -48,7 +50,7 @@ export function useDraft(name: string, opened: Saved): Draft {
     if (!isChanged) return sessionStorage.removeItem(key);
 
     const warn = (event: Event): void => event.preventDefault();
-    sessionStorage.setItem(key, JSON.stringify({ saved, text }));
+    keep(key, JSON.stringify({ saved, text }));
 
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
@@ -61,8 +63,18 @@ export function useDraft(name: string, opened: Saved): Draft {
     ...{ text, base: saved.revision, isChanged, error, epoch },
     apply: (edit) => setState((current) => edited(current, edit, Date.now())),
     undo: earlier.length > 0 ? undo : undefined,
+    markSaved: (as) => setState((current) => ({ ...current, saved: as })),
     restart: (from) => setState((current) => ({ ...current, saved: from, text: from.text, epoch: current.epoch + 1 })),
   };
+}
+
+function keep(key: string, draft: string): void {
+  try {
+    sessionStorage.setItem(key, draft);
+  } catch {
+    // The storage is full. An older draft must not come back in this one's place.
+    sessionStorage.removeItem(key);
+  }
 }
 
 function edited(state: State, edit: Edit, now: number): State {

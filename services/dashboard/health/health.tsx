@@ -24,9 +24,9 @@ export function Health(): ReactNode {
         {(found) => (
           <>
             <Failure error={found.troubles.join("\n")} />
-            <Headlines {...found} />
+            {found.troubles.length === 0 && <Headlines {...found} />}
             <Circuits {...found} />
-            {found.isCluster && <Cluster {...found} />}
+            {found.isCluster && found.troubles.length === 0 && <Cluster {...found} />}
             <Trends />
           </>
         )}
@@ -62,7 +62,7 @@ function Circuits({ models, breakers }: Vitals): ReactNode {
       {rows.length === 0 ? (
         <p className="muted">No model has been called yet.</p>
       ) : (
-        <Table label="Providers" head={["Model, tool or agent", "State", "Cooldown ends", "Why"]} rows={rows} />
+        <Table label="Providers" head={["Name", "State", "Cooldown ends", "Why"]} rows={rows} />
       )}
     </Card>
   );
@@ -71,7 +71,7 @@ function Circuits({ models, breakers }: Vitals): ReactNode {
 function Cluster({ hosts, queues, deadLetters }: Vitals): ReactNode {
   const hostRows = hosts.map(({ host, name, status, since, actors }) => ({
     key: host,
-    cells: [name, <Badge key="status" status={status} />, <When key="since" at={since} />, actors.join(", ")],
+    cells: [name, <Badge key="status" status={status} />, <When key="since" at={since} />, shareOf(actors)],
   }));
   const letterRows = deadLetters.map(({ n, at, type, to, error }) => ({
     key: String(n),
@@ -84,7 +84,7 @@ function Cluster({ hosts, queues, deadLetters }: Vitals): ReactNode {
         {hosts.length === 0 ? (
           <Failure error="No host is running. Start one with: troupe host" />
         ) : (
-          <Table label="Hosts" head={["Process", "Status", "Started", "Runs"]} rows={hostRows} />
+          <Table label="Hosts" head={["Process", "Status", "Started", "Hosts"]} rows={hostRows} />
         )}
       </Card>
 
@@ -109,4 +109,11 @@ function Cluster({ hosts, queues, deadLetters }: Vitals): ReactNode {
       </Card>
     </>
   );
+}
+
+function shareOf(actors: string[]): string {
+  const tools = actors.filter((name) => name.startsWith("tool:"));
+  const rest = actors.filter((name) => !name.startsWith("tool:"));
+
+  return (tools.length > 3 ? [...rest, `${tools.length} tools`] : actors).join(", ");
 }

@@ -3,6 +3,7 @@ import { Check, SendHorizontal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isObject, type JsonObject } from "../../../events/json.ts";
 import type { RunSummary, Wait } from "../../client/index.ts";
+import { visible } from "../../text/terminal.ts";
 import { Careful, type Entries, Field, Form, jsonIn, jsonOrText, sendOnEnter } from "../parts/forms.tsx";
 import { Failure } from "../parts/notices.tsx";
 import { useAction } from "../session/queries.ts";
@@ -10,9 +11,11 @@ import { useAction } from "../session/queries.ts";
 interface Asked<Kind> {
   wait: Extract<Wait, { kind: Kind }>;
   run: RunSummary;
+  /** Whether it has stood in its place for long enough to be answered. */
+  isSteady: boolean;
 }
 
-export function Approve({ wait, run }: Asked<"approval">): ReactNode {
+export function Approve({ wait, run, isSteady }: Asked<"approval">): ReactNode {
   const [isEditing, setIsEditing] = useState(false);
 
   const answer = useAction((client, { verdict, reason, edit }: Entries) => {
@@ -26,7 +29,7 @@ export function Approve({ wait, run }: Asked<"approval">): ReactNode {
   return (
     <div className="stack">
       <Failure error={answer.error} />
-      <div className={isEditing ? "stack" : "row apart"}>
+      <div className={isEditing ? "stack" : "row apart top"}>
         <Form className="stack" onSubmit={(entries) => answer.mutate(entries)}>
           {isEditing && (
             <Field label="Arguments to approve instead">
@@ -40,17 +43,11 @@ export function Approve({ wait, run }: Asked<"approval">): ReactNode {
             </Field>
           )}
           <div className="row">
-            <button type="submit" className="primary" disabled={answer.isPending}>
+            <button type="submit" className="primary" disabled={!isSteady || answer.isPending}>
               <Check /> Approve
             </button>
             {wait.scope !== undefined && !isEditing && (
-              <button
-                type="submit"
-                name="verdict"
-                value="always"
-                disabled={answer.isPending}
-                title={`Covers ${wait.scope}`}
-              >
+              <button type="submit" name="verdict" value="always" disabled={!isSteady || answer.isPending}>
                 Always in this run
               </button>
             )}
@@ -60,12 +57,17 @@ export function Approve({ wait, run }: Asked<"approval">): ReactNode {
               </button>
             )}
           </div>
+          {wait.scope !== undefined && !isEditing && (
+            <small className="muted">
+              “Always” covers <code>{visible(wait.scope)}</code>
+            </small>
+          )}
         </Form>
 
         {/* A form of its own, so that Enter in the reason can never approve. */}
         <Form className="row whole" onSubmit={({ reason }) => answer.mutate({ verdict: "deny", reason })}>
           <input name="reason" aria-label="Reason for denying" placeholder="Reason, if you deny" />
-          <button type="submit" disabled={answer.isPending}>
+          <button type="submit" disabled={!isSteady || answer.isPending}>
             <X /> Deny
           </button>
         </Form>
@@ -94,7 +96,7 @@ export function Reply({ request, run, label }: { request?: string; run: RunSumma
   );
 }
 
-export function Resolve({ wait, run }: Asked<"unknown">): ReactNode {
+export function Resolve({ wait, run, isSteady }: Asked<"unknown">): ReactNode {
   const resolve = useAction((client, { as, output }: { as: "done" | "retry" | "failed"; output?: string }) =>
     client.run(run.id).resolve(wait.id, { as, output: output === undefined ? undefined : jsonOrText(output) }),
   );
@@ -106,10 +108,14 @@ export function Resolve({ wait, run }: Asked<"unknown">): ReactNode {
       </Field>
       <Failure error={resolve.error} />
       <div className="row">
-        <button type="submit" className="primary" disabled={resolve.isPending}>
+        <button type="submit" className="primary" disabled={!isSteady || resolve.isPending}>
           It did
         </button>
-        <button type="button" disabled={resolve.isPending} onClick={() => resolve.mutate({ as: "failed" })}>
+        <button
+          type="button"
+          disabled={!isSteady || resolve.isPending}
+          onClick={() => resolve.mutate({ as: "failed" })}
+        >
           It did not
         </button>
         {run.status !== "cancelling" && (
@@ -122,7 +128,7 @@ export function Resolve({ wait, run }: Asked<"unknown">): ReactNode {
   );
 }
 
-export function Fund({ wait, run }: Asked<"budget">): ReactNode {
+export function Fund({ wait, run, isSteady }: Asked<"budget">): ReactNode {
   const fund = useAction((client, cap: number) => client.run(run.id).fund(cap));
   const ample = Math.ceil(Math.max(2 * wait.maxCost, wait.counted + 2 * wait.needs));
 
@@ -133,7 +139,7 @@ export function Fund({ wait, run }: Asked<"budget">): ReactNode {
         <Field label="New cap, in dollars">
           <input name="cap" type="number" min="0" step="any" required defaultValue={ample} />
         </Field>
-        <button type="submit" className="primary" disabled={fund.isPending}>
+        <button type="submit" className="primary" disabled={!isSteady || fund.isPending}>
           Go on
         </button>
       </div>

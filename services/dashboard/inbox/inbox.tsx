@@ -28,7 +28,7 @@ export function Inbox(): ReactNode {
                 Approvals, questions and unknown outcomes appear here.
               </Empty>
             )}
-            {runs.map((run) => (
+            {runs.map((run, index) => (
               <div key={run.id} className="stack tight">
                 <p className="from">
                   <a href={linkToRun(run.id)}>{titleOf(run)}</a>
@@ -36,7 +36,7 @@ export function Inbox(): ReactNode {
                     {kindOf(run)} · {run.id} · started <When at={run.startedAt} />
                   </small>
                 </p>
-                <Requests run={run} />
+                <Requests run={run} above={runs.slice(0, index).flatMap(({ waiting }) => waiting).length} />
               </div>
             ))}
             {runs.length === MOST_RUNS && <p className="muted">More will appear as these are answered.</p>}

@@ -5,12 +5,14 @@ import type { RunSummary, Wait } from "../../client/index.ts";
 import { costText } from "../../text/figures.ts";
 import { visible } from "../../text/terminal.ts";
 import { Arguments, Diff, Prose } from "../parts/text.tsx";
-import { When } from "../parts/time.tsx";
+import { useSettled, When } from "../parts/time.tsx";
 import { isTurnOfUser } from "../runs/words.ts";
 import { useSession } from "../session/session.ts";
 import { Approve, Fund, Reply, Resolve } from "./answers.tsx";
 
 const MOST_SHOWN = 20;
+/** For so long after a request appears or moves up, a press was meant for the one that stood there. */
+const UNREAD = 600;
 
 const KINDS = {
   approval: { Icon: Hand, roles: ["approver"] },
@@ -21,13 +23,14 @@ const KINDS = {
 
 type Question = Extract<Wait, { kind: keyof typeof KINDS }>;
 
-export function Requests({ run }: { run: RunSummary }): ReactNode {
+/** `above` counts what the page lists before them. */
+export function Requests({ run, above = 0 }: { run: RunSummary; above?: number }): ReactNode {
   const questions = run.waiting.filter((wait): wait is Question => wait.kind in KINDS && !isTurnOfUser(wait, run));
 
   return (
     <>
-      {questions.slice(0, MOST_SHOWN).map((wait) => (
-        <Request key={wait.id} wait={wait} run={run} />
+      {questions.slice(0, MOST_SHOWN).map((wait, index) => (
+        <Request key={wait.id} wait={wait} run={run} place={above + index} />
       ))}
       {questions.length > MOST_SHOWN && (
         <p className="muted">{questions.length - MOST_SHOWN} more will appear as these are answered.</p>
@@ -36,8 +39,9 @@ export function Requests({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-function Request({ wait, run }: { wait: Question; run: RunSummary }): ReactNode {
+function Request({ wait, run, place }: { wait: Question; run: RunSummary; place: number }): ReactNode {
   const { can } = useSession();
+  const isSteady = useSettled(place, UNREAD, -1) === place;
   const { Icon, roles } = KINDS[wait.kind];
   const asker = wait.run === run.id ? undefined : wait.run.slice(wait.run.indexOf("/") + 1);
 
@@ -61,7 +65,7 @@ function Request({ wait, run }: { wait: Question; run: RunSummary }): ReactNode 
 
       <Matter wait={wait} />
       {roles.some((role) => can(role, run.name)) ? (
-        <Answer wait={wait} run={run} />
+        <Answer wait={wait} run={run} isSteady={isSteady} />
       ) : (
         <p className="muted">It takes the role {roles.join(" or ")} to answer.</p>
       )}
@@ -126,15 +130,15 @@ function Call({ tool, input }: { tool: string | null; input: Json }): ReactNode 
   );
 }
 
-function Answer({ wait, run }: { wait: Question; run: RunSummary }): ReactNode {
+function Answer({ wait, ...rest }: { wait: Question; run: RunSummary; isSteady: boolean }): ReactNode {
   switch (wait.kind) {
     case "approval":
-      return <Approve wait={wait} run={run} />;
+      return <Approve wait={wait} {...rest} />;
     case "message":
-      return <Reply request={wait.id} run={run} label="Your answer" />;
+      return <Reply request={wait.id} run={rest.run} label="Your answer" />;
     case "unknown":
-      return <Resolve wait={wait} run={run} />;
+      return <Resolve wait={wait} {...rest} />;
     case "budget":
-      return <Fund wait={wait} run={run} />;
+      return <Fund wait={wait} {...rest} />;
   }
 }

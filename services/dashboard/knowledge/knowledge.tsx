@@ -59,7 +59,7 @@ export function Knowledge({ base }: { base: string | undefined }): ReactNode {
             <div key={name} className="stack wide">
               <Tabs label="Knowledge bases" tabs={tabs} />
               {found && <Search base={name} />}
-              {can("operator") && <Upload base={name} />}
+              {can("operator") && <Upload base={name} isNew={!found} />}
               {found && <Documents base={name} isSettled={found.isSettled} />}
             </div>
           );

@@ -2,24 +2,27 @@ import { FileUp } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { messageOf } from "../../../events/failure.ts";
 import type { Client } from "../../client/index.ts";
-import { Failure } from "../parts/notices.tsx";
+import { Failure, Warning } from "../parts/notices.tsx";
 import { useAction } from "../session/queries.ts";
 
 /** As Base64, that fits in a command. */
 const MOST_BYTES = 12_000_000;
 
-export function Upload({ base }: { base: string }): ReactNode {
+export function Upload({ base, isNew }: { base: string; isNew: boolean }): ReactNode {
   const [progress, setProgress] = useState("");
 
-  const upload = useAction(async (client, files: File[]) => {
+  const upload = useAction(async (client, { files, mayReplace }: { files: File[]; mayReplace?: boolean }) => {
+    const kept = new Set(isNew || mayReplace ? [] : (await client.documents(base)).map(({ source }) => source));
+    const fresh = files.filter(({ name }) => !kept.has(name));
     const failures: string[] = [];
 
-    for (const [index, file] of files.entries()) {
-      setProgress(`Sending ${index + 1} of ${files.length}: ${file.name}`);
+    for (const [index, file] of fresh.entries()) {
+      setProgress(`Sending ${index + 1} of ${fresh.length}: ${file.name}`);
       await send(client, base, file).catch((error: unknown) => failures.push(`${file.name}: ${messageOf(error)}`));
     }
-    return failures;
+    return { failures, held: files.filter(({ name }) => kept.has(name)) };
   });
+  const { failures = [], held = [] } = upload.data ?? {};
 
   return (
     <>
@@ -32,12 +35,20 @@ export function Upload({ base }: { base: string }): ReactNode {
           multiple
           disabled={upload.isPending}
           onChange={({ target }) => {
-            upload.mutate([...(target.files ?? [])]);
+            upload.mutate({ files: [...(target.files ?? [])] });
             target.value = "";
           }}
         />
       </label>
-      <Failure error={upload.data?.join("\n")} />
+      <Failure error={upload.error ?? failures.join("\n")} />
+      {held.length > 0 && (
+        <Warning>
+          It already has {held.map(({ name }) => name).join(", ")}.{" "}
+          <button type="button" onClick={() => upload.mutate({ files: held, mayReplace: true })}>
+            Replace
+          </button>
+        </Warning>
+      )}
     </>
   );
 }

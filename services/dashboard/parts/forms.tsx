@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { messageOf } from "../../../events/failure.ts";
 import type { Json } from "../../../events/json.ts";
 
@@ -65,7 +65,7 @@ export function jsonOrText(text: string): Json {
   }
 }
 
-/** For what cannot be taken back. The first press only asks. */
+/** For what cannot be taken back. The first press only asks, and a double click or a held key is one press. */
 export function Careful({
   question,
   onConfirm,
@@ -77,13 +77,21 @@ export function Careful({
 }): ReactNode {
   const [isAsking, setIsAsking] = useState(false);
 
-  function press(): void {
+  function press({ detail: clicks }: MouseEvent): void {
+    if (clicks > 1) return;
+
     setIsAsking(!isAsking);
     if (isAsking) onConfirm();
   }
 
   return (
-    <button type="button" className={isAsking ? "danger" : undefined} onClick={press} onBlur={() => setIsAsking(false)}>
+    <button
+      type="button"
+      className={isAsking ? "danger" : undefined}
+      onClick={press}
+      onKeyDown={(event) => event.repeat && event.preventDefault()}
+      onBlur={() => setIsAsking(false)}
+    >
       {isAsking ? question : children}
     </button>
   );

@@ -67,13 +67,11 @@ export function Value({ value }: { value: unknown }): ReactNode {
   return typeof value === "string" ? <Prose text={value} /> : <Code text={textOfValue(value)} />;
 }
 
-/** A person decides on these, so they are whole, and what would be invisible is spelt out. */
+/** A person decides on these, so they are whole, text stands in quotes, and what would be invisible is spelt out. */
 export function Arguments({ input }: { input: Json }): ReactNode {
   const fields = Object.entries(isObject(input) ? input : { input }).filter(
     ([, value]) => isObject(input) || value !== null,
   );
-  const exact = (value: Json): string =>
-    typeof value === "string" && /["\\\n]/.test(value) ? value : JSON.stringify(value, null, 2);
 
   return (
     fields.length > 0 && (
@@ -81,7 +79,7 @@ export function Arguments({ input }: { input: Json }): ReactNode {
         {fields.map(([name, value]) => (
           <div key={name}>
             <dt>{visible(name)}</dt>
-            <dd>{visible(exact(value))}</dd>
+            <dd>{typeof value === "string" ? <q>{visible(value)}</q> : visible(textOfValue(value))}</dd>
           </div>
         ))}
       </dl>
@@ -115,6 +113,11 @@ export function Diff({ before, after }: { before: string; after: string }): Reac
           {lines.map((line) => `${sign} ${line}`).join("\n")}
         </pre>
       ))}
+      {before !== "" && after !== "" && before.endsWith("\n") !== after.endsWith("\n") && (
+        <pre data-sign={after.endsWith("\n") ? "+" : "-"}>
+          <i>{after.endsWith("\n") ? "A line break is added at the end." : "The line break at the end is removed."}</i>
+        </pre>
+      )}
     </div>
   );
 }

@@ -37,8 +37,8 @@ export function clockTime(at: string): string {
 }
 
 /** The value, once it has stayed the same for a while. */
-export function useSettled<Value>(value: Value, milliseconds: number): Value {
-  const [settled, setSettled] = useState(value);
+export function useSettled<Value>(value: Value, milliseconds: number, first: Value = value): Value {
+  const [settled, setSettled] = useState(first);
 
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), milliseconds);

@@ -16,6 +16,7 @@ import { useSession } from "../session/session.ts";
 
 const CONTEXT = 4;
 const MOST_LINES = 500;
+const LONGEST_LINE = 2000;
 
 const MEASURES: [string, (outline: Outline) => ReactNode][] = [
   ["Status", ({ status }) => <Badge status={status} />],
@@ -76,10 +77,8 @@ function Comparison({ both }: { both: [Outline, Outline] }): ReactNode {
         <Table label="Figures of both runs" head={["Measure", "First", "Second"]} rows={rows} />
       </Card>
       <SideBySide title="Result" texts={both.map(({ output, error }) => error ?? textOfValue(output))} />
-      <SideBySide
-        title="Replies and calls"
-        texts={both.map(({ path }) => path.map((step) => clip(step, 300)).join("\n"))}
-      />
+      <SideBySide title="Replies" texts={both.map(({ replies }) => replies.join("\n"))} />
+      <SideBySide title="Path" texts={both.map(({ path }) => path.join("\n"))} />
     </>
   );
 }
@@ -93,7 +92,7 @@ function SideBySide({ title, texts: [before = "", after = ""] }: { title: string
     const cell = {
       sign,
       text: [...shown.slice(0, MOST_LINES), ...(shown.length > MOST_LINES ? ["…"] : [])]
-        .map((line) => `${sign} ${line}`)
+        .map((line) => `${sign} ${line.length > LONGEST_LINE ? clip(line, LONGEST_LINE) : line}`)
         .join("\n"),
     };
     const blank = { sign: "", text: "" };

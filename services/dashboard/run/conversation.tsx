@@ -3,13 +3,14 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { callLabel } from "../../progress/labels.ts";
 import { clip } from "../../text/clip.ts";
 import { Reply } from "../inbox/answers.tsx";
+import { Requests } from "../inbox/requests.tsx";
 import { Empty, Failure, Loading } from "../parts/notices.tsx";
 import { amend, linkToRun, usePlace } from "../parts/place.ts";
 import { Mark } from "../parts/status.tsx";
 import { Arguments, Code, Fold, Prose, textOfValue } from "../parts/text.tsx";
 import { useSession } from "../session/session.ts";
 import { type Numbered, placeOf, type Reel } from "./reel.ts";
-import { type Call, type Turn, turnsIn } from "./turns.ts";
+import { type Call, queuedIn, type Turn, turnsIn } from "./turns.ts";
 import type { ViewProps } from "./view.ts";
 
 const PAGE = 60;
@@ -27,12 +28,11 @@ export function Conversation({ run, reel }: ViewProps): ReactNode {
   const stream = isChat ? coderIn(reel).at(-1) : (asked ?? (run.kind === "agent" ? agents[0] : agents.at(-1))?.stream);
 
   const turns = turnsIn(isChat ? chatIn(reel) : reel.of(stream ?? ""), isChat);
+  const queued = isChat ? [] : queuedIn(reel.of(stream ?? ""));
   const draft = reel.drafts.get(stream ?? "");
   const isAtWork = run.status === "running" && (isChat || reel.tree.find(stream ?? "")?.mark === "running");
 
-  useFollowing(run.endedAt === null);
-
-  if (turns.length === 0) return reel.isCaughtUp ? <Empty title="No agent has spoken yet" /> : <Loading />;
+  useFollowing(run.endedAt === null && reel.isCaughtUp);
 
   return (
     <div className="talk">
@@ -53,6 +53,7 @@ export function Conversation({ run, reel }: ViewProps): ReactNode {
         </select>
       )}
 
+      {turns.length === 0 && (reel.isCaughtUp ? <Empty title="No agent has spoken yet" /> : <Loading />)}
       {turns.length > shown && (
         <button type="button" onClick={() => setShown(shown + PAGE)}>
           Show earlier messages
@@ -65,13 +66,23 @@ export function Conversation({ run, reel }: ViewProps): ReactNode {
       {(draft || isAtWork) && (
         <article className="message assistant" aria-label="Being written" aria-busy>
           {draft?.text ? (
-            <p className="plain writing">{draft.text}</p>
+            <div className="writing">
+              <Prose text={draft.text} />
+            </div>
           ) : (
             <p className="plain muted writing">{draft?.thinking}</p>
           )}
         </article>
       )}
 
+      {queued.map((text, index) => (
+        <article key={index} className="message user" aria-label="Message">
+          <p className="plain">{text}</p>
+          <small>{run.endedAt === null ? "It will read this at its next turn." : "It never read this."}</small>
+        </article>
+      ))}
+
+      <Requests run={run} />
       <Failure error={run.error} />
       {run.endedAt === null && (can("operator", run.name) || can("approver", run.name)) && (
         <div className="pinned">
@@ -152,15 +163,17 @@ function chatIn(reel: Reel): Numbered[] {
   return [...reel.of(reel.events[0]?.stream ?? ""), ...work].sort((a, b) => a.n - b.n);
 }
 
-/** Keeps the end in sight as it grows, unless the user has scrolled away from it. */
+/** Starts at the end, and keeps that in sight as it grows, unless the user has scrolled away from it. */
 function useFollowing(isLive: boolean): void {
   const height = useRef(0);
 
   useEffect(() => {
-    const { scrollHeight, scrollTop, clientHeight } = document.documentElement;
-    const wasAtEnd = height.current > 0 && scrollTop + clientHeight >= height.current - NEAR;
+    if (!isLive) return;
 
-    if (isLive && wasAtEnd && scrollHeight > height.current) scrollTo({ top: scrollHeight });
+    const { scrollHeight, scrollTop, clientHeight } = document.documentElement;
+    const wasAtEnd = scrollTop + clientHeight >= height.current - NEAR;
+
+    if (wasAtEnd && scrollHeight > height.current) scrollTo({ top: scrollHeight });
     height.current = scrollHeight;
   });
 }

@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Columns2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { RunSummary } from "../../client/index.ts";
 import { costText } from "../../text/figures.ts";
 import { Requests } from "../inbox/requests.tsx";
 import { Careful } from "../parts/forms.tsx";
@@ -65,7 +64,7 @@ function Run({
   }));
 
   return (
-    <Page title={titleOf(run)} lead={<Facts run={run} />} actions={<Actions run={run} />}>
+    <Page title={titleOf(run)} lead={<Facts run={run} reel={reel} />} actions={<Actions run={run} reel={reel} />}>
       <Failure error={error} />
       {run.status === "interrupted" && (
         <Warning>No process is driving this run. It goes on when one does: troupe host, or troupe resume.</Warning>
@@ -78,7 +77,7 @@ function Run({
             {waitInWords(wait)}. {"reason" in wait && wait.reason}
           </Warning>
         ))}
-      <Requests run={run} />
+      {View !== Conversation && <Requests run={run} />}
 
       <Tabs label="Views of the run" tabs={tabs} />
       <Boundary resetsOn={current}>
@@ -88,7 +87,7 @@ function Run({
   );
 }
 
-function Facts({ run }: { run: RunSummary }): ReactNode {
+function Facts({ run, reel }: ViewProps): ReactNode {
   const { id, status, usage, forkOf, startedAt, endedAt } = run;
   const now = useNow(1000, endedAt === null);
 
@@ -102,6 +101,7 @@ function Facts({ run }: { run: RunSummary }): ReactNode {
       <When at={startedAt} />
       <span>{durationOf(run, now)}</span>
       <span>{costText(usage.cost)}</span>
+      {reel.parent && <a href={linkToRun(reel.parent)}>Part of {reel.parent}</a>}
       {forkOf && (
         <a href={linkToRun(forkOf.run, "travel", { at: forkOf.at })}>
           Fork of {forkOf.run} at event {forkOf.at}
@@ -111,7 +111,7 @@ function Facts({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-function Actions({ run }: { run: RunSummary }): ReactNode {
+function Actions({ run, reel }: ViewProps): ReactNode {
   const { can } = useSession();
   const { id, name, kind, status, endedAt, forkOf } = run;
 
@@ -137,7 +137,7 @@ function Actions({ run }: { run: RunSummary }): ReactNode {
           Cancel run
         </Careful>
       )}
-      {can("operator", name) && endedAt !== null && kind !== "undo" && (
+      {can("operator", name) && endedAt !== null && kind !== "undo" && !reel.parent && (
         <Careful question="Take back its calls?" onConfirm={() => act.mutate("undo")}>
           Undo
         </Careful>

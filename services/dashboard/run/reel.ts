@@ -1,4 +1,4 @@
-import { budgetOf } from "../../../events/address.ts";
+import { budgetOf, idOf, parentOf } from "../../../events/address.ts";
 import type { Failure } from "../../../events/failure.ts";
 import type { Delta, Envelope } from "../../client/index.ts";
 import type { Mark, Node } from "../../progress/node.ts";
@@ -37,6 +37,12 @@ export class Reel {
   readonly #byType = new Map<string, Numbered[]>();
   /** Whether the history has been read, and what comes now is news. */
   isCaughtUp = false;
+
+  /** The run that this one is a part of. */
+  get parent(): string | undefined {
+    const stream = parentOf(this.events[0]?.stream ?? "");
+    return stream && idOf(stream);
+  }
 
   of(stream: string): readonly Numbered[] {
     return this.#byStream.get(stream) ?? [];

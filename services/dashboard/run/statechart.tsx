@@ -42,7 +42,9 @@ function States({ states, transitions, lit }: Chart & { lit: string[] }): ReactN
     .map(({ id, isFinal, fromAnywhere }) => {
       const width = 22 + 7 * id.length;
       const content = (
-        <g className={`state ${lit.includes(id) ? "lit" : ""} ${isFinal ? "final" : ""}`}>
+        <g
+          className={`state ${lit.includes(id) ? "lit" : ""} ${isFinal ? "final" : ""} ${fromAnywhere.length > 0 ? "anywhere" : ""}`}
+        >
           <title>{fromAnywhere.length > 0 ? `${id}. From any state: ${fromAnywhere.join(", ")}` : id}</title>
           <rect width={width} height={HEIGHT} rx={HEIGHT / 2} />
           <text x={width / 2} y={17}>
@@ -64,6 +66,9 @@ function States({ states, transitions, lit }: Chart & { lit: string[] }): ReactN
     <>
       {boxes.length > 0 && (
         <Graph label="States, and the ways between them" direction="TB" gap={34} boxes={boxes} arrows={arrows} />
+      )}
+      {states.some(({ id, fromAnywhere }) => isLinked(id) && fromAnywhere.length > 0) && (
+        <small className="row loose muted">A dashed state can also be reached from any other.</small>
       )}
       {loose.length > 0 && (
         <div className="row loose">

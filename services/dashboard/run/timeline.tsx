@@ -19,12 +19,15 @@ export function Timeline({ run, reel }: ViewProps): ReactNode {
   if (!root) return <Loading />;
 
   const rows = flattened(root);
-  const start = root.startedAt ?? now;
-  const end = root.endedAt ?? (run.endedAt ? Date.parse(run.endedAt) : now);
-  const share = (time: number): number => (100 * time) / Math.max(1, end - start);
+  const worked = workClock(run, reel);
+  const start = worked(root.startedAt ?? now);
+  const last = root.endedAt ?? (run.endedAt ? Date.parse(run.endedAt) : now);
+  const share = (time: number): number => (100 * time) / Math.max(1, worked(last) - start);
 
   function row({ node, depth }: { node: Node; depth: number }): ReactNode {
-    const { mark, label, note, gist, role, startedAt, endedAt = end } = node;
+    const { mark, label, note, gist, role } = node;
+    const startedAt = node.startedAt === undefined ? undefined : worked(node.startedAt);
+    const endedAt = worked(node.endedAt ?? last);
 
     return (
       <a className="span" href={linkToNode(node, run.id, reel)}>
@@ -53,6 +56,15 @@ export function Timeline({ run, reel }: ViewProps): ReactNode {
       </Rows>
     </Card>
   );
+}
+
+/** Leaves out the time between a run and its fork. */
+function workClock({ forkOf, startedAt }: ViewProps["run"], reel: Reel): (time: number) => number {
+  const shared = forkOf && reel.events[forkOf.at - 1];
+  if (!shared) return (time) => time;
+
+  const [cut, forked] = [Date.parse(shared.at), Date.parse(startedAt)];
+  return (time) => (time <= cut ? time : cut + Math.max(0, time - forked));
 }
 
 /** An agent has its conversation to show, and anything else its last event. */

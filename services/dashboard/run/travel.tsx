@@ -42,6 +42,12 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
     meta: { isCostly: true },
   });
 
+  /** It holds the slider still, which otherwise follows a live run. */
+  function toggleFork(): void {
+    amend({ at });
+    setIsForking(!isForking);
+  }
+
   if (!event) return <Loading />;
 
   return (
@@ -84,8 +90,8 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
             <span>{placeOf(event.stream) || run.name}</span>
             <time>{clockTime(event.at)}</time>
           </div>
-          {can("operator", run.name) && run.kind !== "undo" && (
-            <button type="button" aria-expanded={isForking} onClick={() => setIsForking(!isForking)}>
+          {can("operator", run.name) && run.kind !== "undo" && !reel.parent && (
+            <button type="button" aria-expanded={isForking} onClick={toggleFork}>
               <GitFork /> Fork from here
             </button>
           )}

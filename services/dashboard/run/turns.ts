@@ -49,3 +49,14 @@ export function turnsIn(events: readonly Numbered[], isChat: boolean): Turn[] {
   }
   return turns;
 }
+
+/** The messages that an agent has been sent, and has not yet read. */
+export function queuedIn(events: readonly Numbered[]): string[] {
+  const queued: string[] = [];
+
+  for (const { type, data } of events) {
+    if (type === "message.queued") queued.push(data.text);
+    if (type === "agent.message.received" && data.from === "user" && data.text === queued[0]) queued.shift();
+  }
+  return queued;
+}

@@ -1,5 +1,5 @@
 import { Play } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Catalogue, RemoteStart } from "../../client/index.ts";
 import { type Entries, Field, Form, sendOnEnter } from "../parts/forms.tsx";
 import { Answered, Empty, Failure } from "../parts/notices.tsx";
@@ -60,6 +60,9 @@ function StartForm({ kind, agents, workflows }: { kind: Kind } & Pick<Catalogue,
   const choices: Catalogue["workflows"] = kind === "workflow" ? workflows : agents;
   const chosen = choices.find((each) => each.name === name) ?? (kind === "chat" ? undefined : choices[0]);
 
+  // It outlasts a look at the workflows, which have no such field.
+  const [text, setText] = useState("");
+
   const start = useAction(async (client, entries: Entries) => {
     const { id } = await client.start(startOf(kind, chosen, entries));
     go(linkToRun(id));
@@ -98,7 +101,14 @@ function StartForm({ kind, agents, workflows }: { kind: Kind } & Pick<Catalogue,
         <InputFields key={chosen?.name} schema={chosen?.input} />
       ) : (
         <Field label={{ goal: "Goal", agent: "Task", chat: "Message" }[kind]}>
-          <textarea name="text" required rows={5} onKeyDown={kind === "chat" ? sendOnEnter : undefined} />
+          <textarea
+            name="text"
+            required
+            rows={5}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+            onKeyDown={kind === "chat" ? sendOnEnter : undefined}
+          />
         </Field>
       )}
 

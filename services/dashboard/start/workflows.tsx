@@ -62,7 +62,7 @@ function Tile({ name, description, isBroken }: { name: string; description?: str
     <li className="card stack">
       <div className="row apart">
         <h2>{name}</h2>
-        {isBroken && <Badge status="failed">has mistakes</Badge>}
+        {isBroken && <Badge status="failed">not loaded</Badge>}
       </div>
       <p className="muted">{description}</p>
       <div className="row">

@@ -1,7 +1,7 @@
 // A workflow may call any tool with any arguments, so only an admin writes one.
 import { z } from "zod";
 import { JsonObject } from "../../../events/json.ts";
-import { LineFlaw, WorkflowSource, WorkflowText } from "../../editing/workflow-files.ts";
+import { LineFlaw, SavedWorkflow, WorkflowSource, WorkflowText } from "../../editing/workflow-files.ts";
 import { catalogueOf } from "../../toolsets/catalogue.ts";
 import { listingOn } from "../../toolsets/listing.ts";
 import { type Route, route } from "../route.ts";
@@ -43,7 +43,7 @@ export const saveWorkflow: Route = route({
   summary: "Writes a workflow's file, if it is sound, and loads it. Leave out `revision` for a new one.",
   audience: "admin",
   body: z.strictObject({ text: WorkflowText, revision: z.string().optional() }),
-  answer: WorkflowSource,
+  answer: SavedWorkflow,
 
   async handle({ caller, param, body }, { workflowFiles, logger }) {
     const saved = await workflowFiles.save(param, body.text, body.revision);

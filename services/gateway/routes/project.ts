@@ -12,7 +12,9 @@ const Startable = z.object({ name: z.string(), description: z.string().optional(
 export const Catalogue = z.object({
   agents: z.array(Startable),
   workflows: z.array(Startable.extend({ input: JsonObject.optional().describe("The JSON Schema of its input.") })),
-  broken: z.array(z.string()).describe("The workflows that cannot be loaded."),
+  broken: z
+    .array(z.string())
+    .describe("The workflows that have not been loaded, for a mistake in their own file or in another."),
 });
 export type Catalogue = z.infer<typeof Catalogue>;
 
@@ -24,13 +26,14 @@ export const getCatalogue: Route = route({
   audience: "scoped",
   answer: Catalogue,
 
-  async handle({ caller }, { project: { agents, workflows, written } }) {
+  async handle({ caller }, { project: { agents, workflows, written }, workflowFiles }) {
     const isSeen = ({ name }: { name: string }): boolean => sees(caller, name);
+    const named = new Set([...written.workflows.map(({ name }) => name), ...workflowFiles.names()]);
 
     return {
       agents: agents.all.filter(isSeen).map(({ name, description }) => ({ name, description })),
       workflows: workflows.all.filter(isSeen).map(({ name, description, input }) => ({ name, description, input })),
-      broken: written.workflows.filter(isSeen).flatMap(({ name }) => (workflows.obstacleTo(name) ? name : [])),
+      broken: [...named].filter((name) => isSeen({ name }) && workflows.obstacleTo(name)),
     };
   },
 });

@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-/** These replace a module, so they cannot share their modules with other files. */
-const MOCKING = ["test/tools/builtin/crashes.test.ts"];
+/** These would leave their mark on other files: one replaces a module, and n8n's library gives BigInt a `toJSON`. */
+const ISOLATED = ["test/tools/builtin/crashes.test.ts", "test/n8n/*.test.ts"];
 
 // Much of the time goes in waiting for servers and heartbeats, so more files run at once than there are cores.
 // Hooks start servers and delete their data, which on a busy disk takes longer than any test.
@@ -14,8 +14,8 @@ export default defineConfig({
 
     // Loading the SDKs and the product again for each file would take minutes in all.
     projects: [
-      { test: { ...shared, name: "all", include: ["test/**/*.test.ts"], exclude: MOCKING, isolate: false } },
-      { test: { ...shared, name: "mocking", include: MOCKING } },
+      { test: { ...shared, name: "all", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
+      { test: { ...shared, name: "isolated", include: ISOLATED } },
     ],
   },
 });

@@ -5,6 +5,7 @@ import type { ModelRequest } from "../../commands/model.ts";
 import type { Run } from "../../services/runs/run.ts";
 import { eventually } from "../support/eventually.ts";
 import { write } from "../support/folder.ts";
+import { isAlive } from "../support/processes.ts";
 import { inTurn, type Respond, type Say, turnOf } from "../support/scripted-model.ts";
 import { heldTool, history, seen, tool } from "../support/troupe.ts";
 import { MODES } from "./modes.ts";
@@ -29,14 +30,6 @@ function resultsIn(request: ModelRequest | undefined) {
 }
 
 /** A zombie has ended, though nothing may ever reap it in a container. */
-function isAlive(pid: number) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
-
 for (const { mode, isPossible, stage } of MODES) {
   describe.skipIf(!isPossible)(`approvals, cancels and loops, ${mode}`, () => {
     it("gives three parallel calls three requests, takes the answers in any order, and joins once", async () => {

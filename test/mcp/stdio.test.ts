@@ -7,9 +7,10 @@ import { NoAnswer } from "../../infra/toolsets/port.ts";
 import { McpServerSettings } from "../../services/project/toolsets/mcp.ts";
 import { eventually } from "../support/eventually.ts";
 import { folder, project } from "../support/folder.ts";
+import { isAlive } from "../support/processes.ts";
 import { open } from "../support/troupe.ts";
 import { settle } from "../support/virtual-clock.ts";
-import { connect, heard, isAlive, node, pathOf, standIn } from "./support.ts";
+import { connect, heard, node, pathOf, standIn } from "./support.ts";
 
 const step = (tool: string) => ({ steps: { only: { tool } }, output: "{{ steps.only.output }}" });
 

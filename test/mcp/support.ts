@@ -42,13 +42,3 @@ export function heard(dir: string, method: string) {
 
   return lines.map((line) => JSON.parse(line)).filter((message) => message.method === method);
 }
-
-/** In a container, an orphan may never be reaped. */
-export function isAlive(pid: number) {
-  try {
-    process.kill(pid, 0);
-    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}

@@ -1,18 +1,14 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { isAlive } from "../../support/processes.ts";
 import { workspace } from "./workspace.ts";
 
 const PATIENTLY = { timeout: 30_000 };
 
-function isRunning(pid: string): boolean {
-  const state = spawnSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).stdout.trim();
-  return state !== "" && !state.startsWith("Z");
-}
-
-async function pidWrittenIn({ read }: ReturnType<typeof workspace>): Promise<string> {
+async function pidWrittenIn({ read }: ReturnType<typeof workspace>): Promise<number> {
   await expect.poll(() => read("pid"), PATIENTLY).toMatch(/\n/);
-  return read("pid");
+  return Number(read("pid"));
 }
 
 test("a command runs in the folder with no input, and both its streams come back in order", async () => {
@@ -65,11 +61,11 @@ test("a cancelled call returns only once a child that ignores SIGTERM has gone",
 
   const call = project.call("shell", { command }, { signal: cancel.signal });
   const pid = await pidWrittenIn(project);
-  expect(isRunning(pid)).toBe(true);
+  expect(isAlive(pid)).toBe(true);
   cancel.abort();
 
   await expect(call).rejects.toThrow(/cancelled.*\nbegun/);
-  expect(isRunning(pid)).toBe(false);
+  expect(isAlive(pid)).toBe(false);
 });
 
 test("a call that is cancelled already starts nothing", async () => {
@@ -80,7 +76,10 @@ test("a call that is cancelled already starts nothing", async () => {
 });
 
 test("a background child neither holds up the call nor outlives it", async () => {
-  expect(isRunning(await workspace().call("shell", { command: "sleep 600 & echo $!" }))).toBe(false);
+  const pid = Number(await workspace().call("shell", { command: "sleep 600 & echo $!" }));
+
+  expect(pid).toBeGreaterThan(1);
+  expect(isAlive(pid)).toBe(false);
 });
 
 test("a child that leaves the group with the pipe does not hold up the call", async () => {
@@ -112,5 +111,5 @@ test("a command dies with its host, even one killed outright", async () => {
   const pid = await pidWrittenIn(project);
   host.kill("SIGKILL");
 
-  await expect.poll(() => isRunning(pid), PATIENTLY).toBe(false);
+  await expect.poll(() => isAlive(pid), PATIENTLY).toBe(false);
 });

@@ -115,6 +115,36 @@ describe.skipIf(!hasBrowser)("a slip of the hand costs nothing in the dashboard 
     expect(await page.getByText("Be brief").count()).toBe(1);
   });
 
+  it("a part of a run leads to the whole, and cannot be undone alone", async () => {
+    const files = { ...FILES, "workflows/outer.yaml": { steps: { help: { agent: "support", task: "Go" } } } };
+    const { url, admin } = await serve({ dir: project(files) });
+    await (await admin.start({ id: "r", workflow: "outer" })).result();
+
+    const page = await visit(url);
+    const undo = page.getByRole("button", { name: "Undo" });
+    await page.open(`runs/${encodeURIComponent("r/help")}`);
+    await page.sees("Part of r");
+    expect(await undo.count()).toBe(0);
+
+    await page.follow("Part of r");
+    await undo.waitFor();
+  });
+
+  it("health shows no figures while it cannot know them", async () => {
+    const { url } = await serve();
+    const page = await visit(url);
+    await page.open("health");
+    await page.sees("Actors at work");
+
+    await page.route("**/api/vitals", async (route) => {
+      const json = { ...(await (await route.fetch()).json()), troubles: ["The log does not answer."] };
+      await route.fulfill({ json });
+    });
+    await page.sees("The log does not answer.");
+    expect(await page.getByText("Actors at work").count()).toBe(0);
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+  });
+
   it("an upload replaces a document only when asked to", async () => {
     const { url, admin } = await serve();
     await admin.send({ type: "knowledge.ingest", to: "kb", data: { documents: [{ source: "a.md", text: "Apples" }] } });

@@ -85,7 +85,7 @@ function Leaders({ stats }: { stats: Stats[] }): ReactNode {
     key: `${by} ${name}`,
     cells: [
       name,
-      by,
+      by === "agent" ? "agent or workflow" : by,
       count.toLocaleString(),
       failureRate === null ? "" : `${Math.round(100 * failureRate)}%`,
       p95 === null ? "" : formatDuration(p95),

@@ -29,7 +29,6 @@ function resultsIn(request: ModelRequest | undefined) {
   return request?.messages.flatMap((message) => (message.role === "tool" ? message.results : []));
 }
 
-/** A zombie has ended, though nothing may ever reap it in a container. */
 for (const { mode, isPossible, stage } of MODES) {
   describe.skipIf(!isPossible)(`approvals, cancels and loops, ${mode}`, () => {
     it("gives three parallel calls three requests, takes the answers in any order, and joins once", async () => {

@@ -7,6 +7,7 @@ import {
   type EventObject,
   initialTransition,
 } from "xstate";
+import { refuseSpawn, stayed } from "./staying.ts";
 
 /** A machine used as a pure function from a history to a state. */
 export interface Fold {
@@ -37,13 +38,13 @@ export function foldOf(machine: AnyStateMachine): Fold {
     initial: childless(initial),
     next(state, event) {
       if (state.status !== "active") throw new Error(`"${event.type}" came after the machine had finished`);
-      return childless(machine.transition(state, event, scope));
+      return stayed(state, event, scope) ?? childless(machine.transition(state, event, scope));
     },
   };
 }
 
 function childless(state: AnyMachineSnapshot): AnyMachineSnapshot {
-  for (const _ in state.children) throw new Error("the machine spawns an actor. List a child effect instead");
+  for (const _ in state.children) refuseSpawn();
   return state;
 }
 

@@ -7,8 +7,10 @@ const MOST_IN_BUCKET = 16;
 
 type Pair<Row> = readonly [key: string, row: Row];
 
+type Bucket<Row> = readonly Pair<Row>[];
+
 /** A hash trie. A bucket that grows too large splits into branches, by the next bits of each key's hash. */
-type Node<Row> = readonly Pair<Row>[] | { readonly branches: readonly Node<Row>[] };
+type Node<Row> = Bucket<Row> | { readonly branches: readonly Node<Row>[] };
 
 const NONE: readonly never[] = [];
 
@@ -20,17 +22,19 @@ export class Table<Row> {
   private readonly root: Node<Row>;
   readonly size: number;
 
+  static readonly #EMPTY: Table<unknown> = new Table(NONE, 0);
+
   private constructor(root: Node<Row>, size: number) {
     this.root = root;
     this.size = size;
   }
 
   static empty<Row>(): Table<Row> {
-    return new Table<Row>(NONE, 0);
+    return Table.#EMPTY as Table<Row>;
   }
 
   get(key: string): Row | undefined {
-    return find(this.root, key, 0);
+    return this.size === 0 ? undefined : find(this.root, key, 0);
   }
 
   /** Setting a row to undefined removes it. */
@@ -39,7 +43,7 @@ export class Table<Row> {
     if (before === row) return this;
 
     const size = this.size + Number(row !== undefined) - Number(before !== undefined);
-    return new Table(size === 0 ? NONE : put(this.root, key, row, 0), size);
+    return size === 0 ? Table.empty() : new Table(put(this.root, key, row, 0), size);
   }
 
   /** Changes some fields of a row, if it is there. */
@@ -65,51 +69,59 @@ export class Table<Row> {
   }
 }
 
-function slotOf(key: string, level: number): number {
-  return (hash(key) >>> (level * BITS)) & (WIDTH - 1);
+function isBucket<Row>(node: Node<Row>): node is Bucket<Row> {
+  return Array.isArray(node);
 }
 
-function find<Row>(node: Node<Row>, key: string, level: number): Row | undefined {
-  if ("branches" in node) return find(node.branches[slotOf(key, level)] ?? NONE, key, level + 1);
+function slotOf(code: number, level: number): number {
+  return (code >>> (level * BITS)) & (WIDTH - 1);
+}
 
-  return node[indexIn(node, key)]?.[1];
+function find<Row>(top: Node<Row>, key: string, topLevel: number): Row | undefined {
+  const code = isBucket(top) ? 0 : hash(key);
+
+  let node = top;
+  for (let level = topLevel; !isBucket(node); level++) node = node.branches[slotOf(code, level)] as Node<Row>;
+
+  const index = indexIn(node, key);
+  return index < node.length ? (node[index] as Pair<Row>)[1] : undefined;
 }
 
 /** The length of the bucket, if the key is not in it. */
-function indexIn<Row>(bucket: readonly Pair<Row>[], key: string): number {
+function indexIn<Row>(bucket: Bucket<Row>, key: string): number {
   let index = 0;
-  while (index < bucket.length && bucket[index]?.[0] !== key) index++;
+  while (index < bucket.length && (bucket[index] as Pair<Row>)[0] !== key) index++;
   return index;
 }
 
 function put<Row>(node: Node<Row>, key: string, row: Row | undefined, level: number): Node<Row> {
-  if ("branches" in node) {
-    const slot = slotOf(key, level);
-    return { branches: node.branches.with(slot, put(node.branches[slot] ?? NONE, key, row, level + 1)) };
+  if (!isBucket(node)) {
+    const slot = slotOf(hash(key), level);
+    const branches = node.branches.slice();
+
+    branches[slot] = put(branches[slot] as Node<Row>, key, row, level + 1);
+    return { branches };
   }
 
   const index = indexIn(node, key);
   const bucket = row === undefined ? node.toSpliced(index, 1) : node.toSpliced(index, 1, [key, row]);
   if (bucket.length <= MOST_IN_BUCKET || level === DEEPEST) return bucket;
 
-  const branches = Array<readonly Pair<Row>[]>(WIDTH).fill(NONE);
-  for (const pair of bucket) {
-    const slot = slotOf(pair[0], level);
-    branches[slot] = [...(branches[slot] ?? NONE), pair];
-  }
+  const branches = Array.from({ length: WIDTH }, (): Pair<Row>[] => []);
+  for (const pair of bucket) branches[slotOf(hash(pair[0]), level)]?.push(pair);
   return { branches };
 }
 
-function pairsIn<Row>(node: Node<Row>): readonly Pair<Row>[] {
-  return "branches" in node ? node.branches.flatMap(pairsIn) : node;
+function pairsIn<Row>(node: Node<Row>): Bucket<Row> {
+  return isBucket(node) ? node : (NONE as Bucket<Row>).concat(...node.branches.map(pairsIn));
 }
 
 function compare<Row>(before: Node<Row>, after: Node<Row>, level: number, keys: string[]): void {
   if (before === after) return;
 
-  if ("branches" in before && "branches" in after) {
+  if (!isBucket(before) && !isBucket(after)) {
     for (let slot = 0; slot < WIDTH; slot++) {
-      compare(before.branches[slot] ?? NONE, after.branches[slot] ?? NONE, level + 1, keys);
+      compare(before.branches[slot] as Node<Row>, after.branches[slot] as Node<Row>, level + 1, keys);
     }
     return;
   }

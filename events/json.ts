@@ -21,11 +21,11 @@ export function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   if (!isObject(value) || typeof value.toJSON === "function") return JSON.stringify(value) ?? "null";
 
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  return `{${keys
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)
-    .join(",")}}`;
+  let fields = "";
+  for (const key of Object.keys(value).sort()) {
+    if (value[key] !== undefined) fields += `${fields && ","}${JSON.stringify(key)}:${canonical(value[key])}`;
+  }
+  return `{${fields}}`;
 }
 
 /** The same value with each leaf mapped. Its objects and arrays are new. */
@@ -33,5 +33,15 @@ export function mapLeaves(value: Json, map: (leaf: Json) => Json): Json {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
   if (!isObject(value)) return map(value);
 
-  return Object.fromEntries(Object.keys(value).map((key) => [key, mapLeaves(value[key] as Json, map)]));
+  // A spread makes even `__proto__` a field of the copy's own, which is then safe to assign.
+  const copy = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = mapLeaves(copy[key] as Json, map);
+  return copy;
+}
+
+/** Whether any text in a value passes a test. */
+export function hasText(value: Json, test: (text: string) => boolean): boolean {
+  if (typeof value === "string") return test(value);
+  if (Array.isArray(value)) return value.some((item) => hasText(item, test));
+  return isObject(value) && Object.keys(value).some((key) => test(key) || hasText(value[key] as Json, test));
 }

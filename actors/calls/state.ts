@@ -50,7 +50,7 @@ export interface Caller<Event> {
 }
 
 export function newCall(tool: ToolDefinition, terms: Terms = {}): Call {
-  return { ...terms, tool, phase: tool.mayAsk || terms.mustAsk ? "screening" : "running" };
+  return { tool, phase: tool.mayAsk || terms.mustAsk ? "screening" : "running", ...terms };
 }
 
 /** The input as it stands after any edits. */

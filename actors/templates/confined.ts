@@ -9,6 +9,8 @@ export function confinedLiquid(memoryLimit: number): Liquid {
     ownPropertyOnly: true,
     lenientIf: true,
     templates: {},
+    // Only dates need it, and finding the default takes as long as loading Liquid.
+    locale: "en-US",
     parseLimit: 1_000_000,
     memoryLimit,
     renderLimit: 10_000,

@@ -27,7 +27,10 @@ export function isOneValue(text: string): boolean {
 export function compile(text: string): Template {
   if (!text.includes("{{") && !text.includes("{%")) return { variables: [], render: () => text };
 
-  const template = cache.get(text) ?? plainly(() => parse(text));
+  const known = cache.get(text);
+  if (known) return known;
+
+  const template = plainly(() => parse(text));
   if (cache.size >= MOST_CACHED) cache.clear();
   cache.set(text, template);
   return template;

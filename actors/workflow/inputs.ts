@@ -39,10 +39,12 @@ export function rendered(workflow: Workflow, key: string | undefined, value: Jso
   const { step, index } = key?.endsWith("]") ? locate(workflow, key) : {};
 
   return render(value, (variables): JsonObject => {
-    const named = variables.flatMap(([root, id]) => (root === "steps" ? [String(id)] : []));
-    const steps = Object.fromEntries(
-      Object.entries(outputsOf(progress, named)).map(([id, output]) => [id, { output }]),
-    );
+    const steps: JsonObject = Object.create(null);
+
+    for (const [root, name] of variables) {
+      const output = root === "steps" ? progress.outputs.get(String(name)) : undefined;
+      if (output !== undefined) steps[String(name)] = { output };
+    }
 
     if (!step || index === undefined) return { input, steps };
     return { input, steps, index, item: fans.get(step.id)?.items[index] ?? null };

@@ -7,7 +7,7 @@ import { Table } from "../table.ts";
 export interface Progress {
   steps: ReadonlyMap<string, Step>;
   dependents: ReadonlyMap<string, readonly string[]>;
-  /** How many of each step's needs have finished. */
+  /** How many of a step's needs have finished, until all have. */
   met: Table<number>;
   /** Steps in the order that they became ready, keyed by their place. Those before `head` have all begun. */
   queue: Table<string>;
@@ -34,30 +34,34 @@ export function progressOf(steps: WorkflowDefinition["steps"]): Progress {
 }
 
 export function begin(progress: Progress, id: string): Progress {
+  const { steps, dependents, met, queue, outputs, blocked } = progress;
   const begun = progress.begun.set(id, true);
 
   let head = progress.head;
-  while (begun.get(progress.queue.get(String(head)) ?? "")) head++;
-  return { ...progress, begun, head };
+  while (head < queue.size && begun.get(queue.get(String(head)) as string)) head++;
+  return { steps, dependents, met, queue, head, begun, outputs, blocked };
 }
 
 /** Without an output, the step has failed. Those that need it still take their turn, to be skipped. */
 export function finish(progress: Progress, id: string, output: Json | undefined): Progress {
+  const { steps, dependents, head, begun, outputs } = progress;
   let { met, queue, blocked } = progress;
 
-  for (const dependent of progress.dependents.get(id) ?? []) {
+  for (const dependent of dependents.get(id) ?? []) {
     const count = (met.get(dependent) ?? 0) + 1;
-    met = met.set(dependent, count);
+    const isReady = count === steps.get(dependent)?.needs.length;
+
+    met = met.set(dependent, isReady ? undefined : count);
     if (output === undefined) blocked = blocked.set(dependent, true);
-    if (count === progress.steps.get(dependent)?.needs.length) queue = enqueue(queue, dependent);
+    if (isReady) queue = enqueue(queue, dependent);
   }
 
-  return { ...progress, met, queue, blocked, outputs: progress.outputs.set(id, output) };
+  return { steps, dependents, met, queue, head, begun, outputs: outputs.set(id, output), blocked };
 }
 
 /** The step that has been ready longest. */
 export function nextReady({ steps, queue, head }: Progress): Step | undefined {
-  return steps.get(queue.get(String(head)) ?? "");
+  return head < queue.size ? steps.get(queue.get(String(head)) as string) : undefined;
 }
 
 /** The outputs of those of the steps that have finished, by id. */

@@ -14,18 +14,36 @@ export interface Row {
   body: string;
 }
 
+/** Every field that has no column, the optional ones too. */
+type Body = Record<Exclude<keyof Commit, keyof Row>, unknown>;
+
 export function bodyOf(commit: Commit): string {
-  return JSON.stringify({ ...commit, stream: undefined, version: undefined, kind: undefined, owner: undefined });
+  const { id, at, origin, causes, events, changes, state, wake, needs, copyOf, isImported } = commit;
+  const body: Body = { id, at, origin, causes, events, changes, state, wake, needs, copyOf, isImported };
+  return JSON.stringify(body);
 }
 
-export function commitOf({ position, stream, version, kind, owner, body }: Omit<Row, "idle">): Logged {
-  const columns = { stream, version, kind, owner: owner ?? undefined, position: positionOf(position) };
-  return Object.assign(JSON.parse(body), columns);
+export function commitOf(row: Omit<Row, "idle">): Logged {
+  const commit: Logged = JSON.parse(row.body);
+
+  commit.stream = row.stream;
+  commit.version = row.version;
+  commit.kind = row.kind;
+  commit.owner = row.owner ?? undefined;
+  commit.position = positionOf(row.position);
+  return commit;
 }
 
 export function noticeOf({ position, stream, version, kind, owner, idle, erases }: Omit<Row, "body">): Notice {
-  const flags = { idle: Boolean(idle), erases: Boolean(erases) || undefined };
-  return { position: positionOf(position), stream, version, kind, owner: owner ?? undefined, ...flags };
+  return {
+    position: positionOf(position),
+    stream,
+    version,
+    kind,
+    owner: owner ?? undefined,
+    idle: Boolean(idle),
+    erases: Boolean(erases) || undefined,
+  };
 }
 
 export function positionOf(serial: number | bigint): Position {

@@ -22,6 +22,9 @@ import { tombstoneAt } from "./tombstone.ts";
 /** How often to look for other processes' commits, in milliseconds. */
 const POLL = 50;
 
+/** A short write-ahead log is soon written over, and an fsync takes half as long where the file has not grown. */
+const WAL_PAGES = 100;
+
 interface Waiting {
   commit: Commit;
   blobs: Blobs;
@@ -35,6 +38,7 @@ export function openSqliteLog(file: string): Log {
 
     try {
       database.pragma("secure_delete = ON");
+      database.pragma(`wal_autocheckpoint = ${WAL_PAGES}`);
       upgrade(database, file, STEPS);
       return new SqliteLog(database, file);
     } catch (error) {

@@ -18,8 +18,8 @@ import { canonical } from "../../events/json.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, Parcel, Ticket } from "../../infra/cluster/port.ts";
 import { catalogueOf, readCommand, unknownCommand } from "../dispatch/catalogue.ts";
-import type { Scrub } from "../kernel/codec.ts";
 import { backoff } from "../kernel/host.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Project } from "../project/project.ts";
 
 /** How long a sender waits for a receipt before it looks whether its command is still queued. */

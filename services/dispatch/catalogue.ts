@@ -9,7 +9,7 @@ import { suggest } from "../../commands/suggestion.ts";
 import { parsed } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { RUN_KINDS } from "../../events/run.ts";
-import { type Scrub, scrubbedJson } from "../kernel/codec.ts";
+import { type Scrub, scrubbedJson } from "../kernel/plain.ts";
 import type { Project } from "../project/project.ts";
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;

@@ -8,9 +8,9 @@ import { actorStream, escapeName, pathOf, rootOf } from "../../events/address.ts
 import type { Json } from "../../events/json.ts";
 import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Guard } from "../breakers/guard.ts";
-import type { Scrub } from "../kernel/codec.ts";
 import { COMMANDS, lettersTo } from "../kernel/host.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import { baseStream } from "../knowledge/bases.ts";
 import { baseLetter, type IntakeParts } from "../knowledge/intake.ts";
 import type { Answer } from "../knowledge/searcher.ts";

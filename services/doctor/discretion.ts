@@ -1,4 +1,4 @@
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import { printable } from "../text/terminal.ts";
 import type { Finding } from "./finding.ts";
 

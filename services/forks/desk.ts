@@ -35,7 +35,9 @@ export class Desk {
   /** The bus, as the kernel should use it. */
   get bus(): Bus {
     return intercepted(this.#parts.bus, (subject, request, options) => {
-      const { fork, ...call } = (subject.startsWith(TOOLS) ? request : {}) as Call<ToolRequest>;
+      if (!subject.startsWith(TOOLS) || !(request as Call<ToolRequest>).fork) return undefined;
+
+      const { fork, ...call } = request as Call<ToolRequest>;
       return fork && this.#call(call.input.tool, call, fork, options);
     });
   }

@@ -4,7 +4,7 @@ import type { Analytics } from "../analytics/analytics.ts";
 import type { Sender } from "../cluster/sender.ts";
 import type { VitalParts } from "../doctor/vitals.ts";
 import type { WorkflowFiles } from "../editing/workflow-files.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Bases } from "../knowledge/bases.ts";
 import type { Logbook } from "../logging/logbook.ts";
 import type { Project } from "../project/project.ts";

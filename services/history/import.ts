@@ -1,10 +1,11 @@
 import type { Receipt } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { isTombstone } from "../../infra/log/port.ts";
-import { type Sealed, scrubbedJson } from "../kernel/codec.ts";
+import type { Sealed } from "../kernel/codec.ts";
 import { Draft } from "../kernel/draft.ts";
 import type { Ports } from "../kernel/host.ts";
 import type { Image } from "../kernel/image.ts";
+import { scrubbedJson } from "../kernel/plain.ts";
 import { appendAll, dormant, imagesAfter, taken } from "./copy.ts";
 import type { History } from "./history.ts";
 

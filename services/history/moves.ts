@@ -2,7 +2,7 @@
 import type { AnyMachineSnapshot } from "xstate";
 import { Problem } from "../../commands/problem.ts";
 import { idOf } from "../../events/address.ts";
-import type { Cause, Logged } from "../../events/commit.ts";
+import { type Cause, type Logged, versionBefore } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json } from "../../events/json.ts";
@@ -48,7 +48,8 @@ export function* movesIn({ commits }: Pick<History, "commits">, readers: Readers
   let first = 1;
 
   for (const commit of commits) {
-    let image = withChanges(images.get(commit.stream) ?? firstImage(readers, commit), commit);
+    const known = images.get(commit.stream) ?? firstImage(readers, commit);
+    let image = withChanges(known, commit.changes, versionBefore(commit), commit.at);
     let offset = 0;
 
     for (const cause of commit.causes) {

@@ -13,14 +13,19 @@ export interface Settled {
 
 /** How the open effects must change to match a new state. It throws if that would lose or repeat work. */
 export function changesBetween(before: Image, after: Image, settled: Settled | undefined): Change[] {
-  const changes = after.wanted.effects.changedSince(before.wanted.effects).flatMap((key) => {
+  const changes: Change[] = [];
+
+  for (const key of after.wanted.effects.changedSince(before.wanted.effects)) {
     const entry = entryOf(before.ledger, key);
     const effect = after.wanted.effects.get(key);
 
-    if (effect) return changesTo(effect, entry);
-    if (entry && key !== settled?.key) assertDroppable(entry);
-    return entry ? [["close", key] satisfies Change] : [];
-  });
+    if (effect) {
+      changes.push(...changesTo(effect, entry));
+    } else if (entry) {
+      if (key !== settled?.key) assertDroppable(entry);
+      changes.push(["close", key]);
+    }
+  }
 
   if (settled && !settled.mayStay && !changes.some(([move, key]) => move === "close" && key === settled.key)) {
     throw new Error(`effect "${settled.key}" is still wanted after its result. Give new work a new key`);

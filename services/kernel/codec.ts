@@ -4,14 +4,13 @@ import { actorEvents } from "../../events/actor.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Commit, Logged, StoredEvent } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
-import { isObject, type JsonObject } from "../../events/json.ts";
+import type { JsonObject } from "../../events/json.ts";
 import { lookUp, type Schemas, type Versioned } from "../../events/schemas.ts";
 import type { Blobs, Log } from "../../infra/log/port.ts";
+import { plainCopyOf, type Scrub } from "./plain.ts";
 
 /** A field whose JSON is longer than this is kept once per root, as a blob. */
 const MOST_INLINE = 2048;
-
-export type Scrub = (text: string) => string;
 
 export interface Encoded {
   stored: StoredEvent;
@@ -40,26 +39,14 @@ export function typeableId(seed: string, length: number): string {
 
 export function encode({ type, data }: BareEvent, schemas: Schemas, scrub: Scrub): Encoded {
   const entry = entryFor(type, schemas);
-  const text = scrubbedJson(data ?? {}, scrub);
-  const plain: JsonObject = JSON.parse(text);
+  const { plain, characters } = plainCopyOf(data ?? {}, scrub);
 
   const stored: StoredEvent = { type, data: plain };
   if (entry.upcasters.length > 0) stored.v = entry.upcasters.length + 1;
 
   const event = { type, data: validate(type, entry, plain) };
-  const blobs = text.length > MOST_INLINE ? moveLargeFields(stored) : [];
-  return { stored, event, blobs, characters: text.length };
-}
-
-/** Secrets are rare, so values are visited one by one only if the text as a whole holds one. */
-export function scrubbedJson(data: unknown, scrub: Scrub): string {
-  const text = JSON.stringify(data);
-  if (scrub(text) === text) return text;
-
-  return JSON.stringify(data, (_key, value: unknown) => {
-    if (typeof value === "string") return scrub(value);
-    return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [scrub(key), item])) : value;
-  });
+  const blobs = characters > MOST_INLINE ? moveLargeFields(stored) : [];
+  return { stored, event, blobs, characters };
 }
 
 export function blobName(text: string): string {

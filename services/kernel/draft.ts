@@ -1,14 +1,15 @@
 import type { Moment } from "../../actors/effects.ts";
 import type { actorEvents } from "../../events/actor.ts";
 import { pathOf } from "../../events/address.ts";
-import type { Cause, Change, Commit } from "../../events/commit.ts";
+import type { Cause, Change, Commit, Sketch } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import { changesBetween, type Settled } from "./changes.ts";
-import { type Encoded, encode, type Scrub, type Sealed } from "./codec.ts";
+import { type Encoded, encode, type Sealed } from "./codec.ts";
 import { lettersTo } from "./host.ts";
-import { type Image, withEvent, withWanted } from "./image.ts";
-import { entriesIn, nextTimer, record } from "./ledger.ts";
+import { type Image, withChanges, withEvent, withWanted } from "./image.ts";
+import { entriesIn, nextTimer } from "./ledger.ts";
+import type { Scrub } from "./plain.ts";
 import { addsNothing, sketchOf } from "./sketch.ts";
 
 /** A commit takes no further input once it holds this much. */
@@ -26,6 +27,7 @@ export class Draft {
   readonly #causes: Cause[] = [];
   readonly #events: Encoded[] = [];
   readonly #changes: Change[] = [];
+  readonly #blobs = new Map<string, string>();
   #characters = 0;
   #opened = 0;
 
@@ -69,27 +71,24 @@ export class Draft {
     const image = withWanted(folded);
     const changes = changesBetween(this.image, image, settled);
 
+    const sketch = "given" in cause ? sketchOf(cause.given, decision, this.#scrub) : undefined;
+    const isKept = sketch !== undefined && (image.actor.keepsInputs || addsNothing(sketch, decision));
+
     this.image = image;
     this.isUnfinished = isUnfinished;
-    const sketch = "given" in cause ? sketchOf(cause.given, decision, this.#scrub) : undefined;
-    const given =
-      sketch !== undefined && (image.actor.keepsInputs || addsNothing(sketch, decision)) ? sketch : undefined;
-    this.#add({ ...cause, given }, events);
-    for (const change of changes) this.change(change);
+    this.#add(cause, isKept ? sketch : undefined, events);
+    this.#apply(changes);
   }
 
   /** Records one of the kernel's own events, without asking the actor's code. */
   note(type: keyof typeof actorEvents, data: BareEvent["data"], from?: string): void {
     const encoded = encode({ type, data }, {}, this.#scrub);
     this.image = withEvent(this.image, encoded.event, this.moment.now);
-    this.#add({ from }, [encoded]);
+    this.#add({ from }, undefined, [encoded]);
   }
 
   change(change: Change): void {
-    const ledger = record(this.image.ledger, change, this.#base.version, this.moment.now);
-    this.image = { ...this.image, ledger };
-    this.#changes.push(change);
-    if (change[0] === "open") this.#opened++;
+    this.#apply([change]);
   }
 
   seal(id: string, owner: string | undefined): Sealed {
@@ -110,7 +109,7 @@ export class Draft {
       needs: this.#needs(),
       owner,
     };
-    return { commit, blobs: new Map(this.#events.flatMap((event) => event.blobs)) };
+    return { commit, blobs: this.#blobs };
   }
 
   #fold(decision: BareEvent[]): { image: Image; events: Encoded[]; isUnfinished: boolean } {
@@ -131,13 +130,22 @@ export class Draft {
     }
   }
 
-  #add(cause: Omit<Cause, "events">, events: Encoded[]): void {
-    const { command, id, from, effect, given } = cause;
+  #add({ command, id, from, effect }: Reason, given: Sketch | undefined, events: Encoded[]): void {
     this.#causes.push({ command, id, from, effect, given, events: events.length });
 
     for (const event of events) {
       this.#events.push(event);
       this.#characters += event.characters;
+      for (const [hash, text] of event.blobs) this.#blobs.set(hash, text);
+    }
+  }
+
+  #apply(changes: Change[]): void {
+    this.image = withChanges(this.image, changes, this.#base.version, this.moment.now);
+
+    for (const change of changes) {
+      this.#changes.push(change);
+      if (change[0] === "open") this.#opened++;
     }
   }
 

@@ -5,8 +5,9 @@ import type { Clock } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Logger } from "../logging/logger.ts";
-import type { Decoder, Scrub } from "./codec.ts";
+import type { Decoder } from "./codec.ts";
 import type { Image } from "./image.ts";
+import type { Scrub } from "./plain.ts";
 import type { Slots } from "./slots.ts";
 
 /** Why an actor cannot move on this host for now. Nothing is lost by it. */

@@ -2,7 +2,7 @@ import type { AnyMachineSnapshot } from "xstate";
 import type { Actor } from "../../actors/define.ts";
 import { Table } from "../../actors/table.ts";
 import type { Receipt } from "../../commands/letter.ts";
-import { type Commit, type Origin, type Position, versionBefore } from "../../events/commit.ts";
+import type { Change, Commit, Origin, Position } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { EMPTY_LEDGER, type Ledger, record } from "./ledger.ts";
 import { NOTHING_WANTED, relist, type Wanted } from "./wanted.ts";
@@ -56,13 +56,40 @@ export function blankImage(actor: Actor, stream: string, origin: Origin = {}): I
   };
 }
 
+/** Each step makes several copies. On Node 20 a spread of a spread is twenty times slower than this. */
+function copyOf(image: Image): Image {
+  return {
+    actor: image.actor,
+    stream: image.stream,
+    version: image.version,
+    position: image.position,
+    birth: image.birth,
+    origin: image.origin,
+    opening: image.opening,
+    owner: image.owner,
+    wake: image.wake,
+    state: image.state,
+    wanted: image.wanted,
+    ledger: image.ledger,
+    commands: image.commands,
+    quarantine: image.quarantine,
+    defect: image.defect,
+    atOdds: image.atOdds,
+    isAbandoned: image.isAbandoned,
+  };
+}
+
 export function withEvent(image: Image, { type, data }: BareEvent, at: number): Image {
   if (type === "actor.quarantined") return { ...image, quarantine: String(data.reason) };
   if (type === "actor.resumed") return { ...image, quarantine: undefined };
   if (type === "actor.abandoned") return abandoned(image, data);
 
   const event = { type, data, at };
-  return { ...image, opening: image.opening ?? event, state: image.actor.fold.next(image.state, event) };
+  const next = copyOf(image);
+
+  next.opening ??= event;
+  next.state = image.actor.fold.next(image.state, event);
+  return next;
 }
 
 /** Its machine is never asked again, so it is given the last word of one that was cancelled. */
@@ -75,23 +102,33 @@ function abandoned(image: Image, { error }: BareEvent["data"]): Image {
 
 export function withWanted(image: Image): Image {
   const listing = image.state.status === "active" ? (image.actor.effects?.(image.state) ?? []) : [];
-  return { ...image, wanted: relist(image.wanted, listing as Wanted["listing"]) };
+  const next = copyOf(image);
+
+  next.wanted = relist(image.wanted, listing as Wanted["listing"]);
+  return next;
 }
 
-export function withChanges(image: Image, commit: Commit<unknown>): Image {
-  const version = versionBefore(commit);
-  const ledger = commit.changes.reduce((soFar, change) => record(soFar, change, version, commit.at), image.ledger);
-  return { ...image, ledger };
+/** Applies changes of the commit that follows `version`. */
+export function withChanges(image: Image, changes: Change[], version: number, at: number): Image {
+  const next = copyOf(image);
+
+  for (const change of changes) next.ledger = record(next.ledger, change, version, at);
+  return next;
 }
 
 /** Notes that a commit, whose events and changes are already folded in, is in the log. */
 export function withCommit(image: Image, commit: Commit<unknown>, position: Position): Image {
-  const { stream, version, owner, wake } = commit;
+  const { stream, version } = commit;
+  const next = copyOf(image);
 
-  let commands = image.commands;
   for (const { id, command: type } of commit.causes) {
-    if (id !== undefined) commands = commands.set(id, { type, receipt: { id, stream, version, position } });
+    if (id !== undefined) next.commands = next.commands.set(id, { type, receipt: { id, stream, version, position } });
   }
 
-  return { ...image, version, position, owner, wake, commands, birth: image.birth || commit.id };
+  next.version = version;
+  next.position = position;
+  next.owner = commit.owner;
+  next.wake = commit.wake;
+  next.birth ||= commit.id;
+  return next;
 }

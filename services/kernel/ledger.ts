@@ -35,7 +35,7 @@ export function entryOf(ledger: Ledger, key: string): Entry | undefined {
 }
 
 export function entriesIn(phase: Table<Entry>): Entry[] {
-  return phase.entries().map(([, entry]) => entry);
+  return phase.entries().map((pair) => pair[1]);
 }
 
 export function isCall(entry: Entry): boolean {
@@ -43,8 +43,8 @@ export function isCall(entry: Entry): boolean {
 }
 
 export function nextTimer(ledger: Ledger): number | undefined {
-  const times = entriesIn(ledger.timing).map((entry) => Number(entry.print));
-  return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : undefined;
+  if (ledger.timing.size === 0) return undefined;
+  return entriesIn(ledger.timing).reduce((soonest, { print }) => Math.min(soonest, Number(print)), Infinity);
 }
 
 /** Applies one change of the commit that follows `version`. */

@@ -178,8 +178,8 @@ export class Mailbox {
     const appended = await this.#append(commit, blobs);
 
     const after = appended.ok ? withCommit(draft.image, commit, appended.position) : undefined;
-    const times = { deciding: sealedAt - begunAt, appending: performance.now() - sealedAt };
-    this.#host.observe({ commit, before: this.#image, after, ...times });
+    const [deciding, appending] = [sealedAt - begunAt, performance.now() - sealedAt];
+    this.#host.observe({ commit, before: this.#image, after, deciding, appending });
     if (!after) return false;
 
     this.#image = after;

@@ -29,10 +29,7 @@ export function claim(draft: Draft, host: Host, hasCalls: boolean): Claim {
     forEachOpen(draft, entriesIn(draft.image.ledger.running), (entry) => lose(draft, entry));
   }
 
-  const due = entriesIn(draft.image.ledger.timing).filter((timer) => Number(timer.print) <= draft.moment.now);
-  due.sort((a, b) => Number(a.print) - Number(b.print));
-  forEachOpen(draft, due, (timer) => settle(draft, timer, { status: "done", value: null }));
-
+  if (draft.image.ledger.timing.size > 0) fireTimers(draft);
   endHopelessCalls(draft);
   endUnservedCalls(draft, host);
 
@@ -62,6 +59,13 @@ function isOrphaned({ image, moment }: Draft, { presence }: Host, hasCalls: bool
   return entriesIn(image.ledger.running).every(
     ({ losses, startedAt }) => losses === 0 || moment.now >= startedAt + SECOND_TAKEOVER_AFTER * 2 ** (losses - 1),
   );
+}
+
+function fireTimers(draft: Draft): void {
+  const due = entriesIn(draft.image.ledger.timing).filter((timer) => Number(timer.print) <= draft.moment.now);
+
+  due.sort((a, b) => Number(a.print) - Number(b.print));
+  forEachOpen(draft, due, (timer) => settle(draft, timer, { status: "done", value: null }));
 }
 
 function endHopelessCalls(draft: Draft): void {

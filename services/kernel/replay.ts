@@ -1,6 +1,6 @@
 import { Problem } from "../../commands/problem.ts";
 import { idOf } from "../../events/address.ts";
-import type { Logged } from "../../events/commit.ts";
+import { type Logged, versionBefore } from "../../events/commit.ts";
 import { messageOf } from "../../events/failure.ts";
 import { Erased, isTombstone, type Log } from "../../infra/log/port.ts";
 import type { Host } from "./host.ts";
@@ -49,7 +49,9 @@ export function firstImage({ actors }: Pick<Source, "actors">, { kind, stream, o
 }
 
 export function fold({ decoder }: Pick<Source, "decoder">, before: Image, commit: Logged): Image {
-  let image = withCommit(withChanges(before, commit), commit, commit.position);
+  const changed = withChanges(before, commit.changes, versionBefore(commit), commit.at);
+
+  let image = withCommit(changed, commit, commit.position);
   if (image.atOdds.length > 0) image = { ...image, defect: undefined, atOdds: [] };
 
   for (const event of commit.events) {

@@ -92,9 +92,10 @@ export class Runner {
     this.#seen = image;
     if (!before || !this.hasCalls) return;
 
-    const changed = (["running", "pending", "parked"] as const).flatMap((phase) =>
-      image.ledger[phase].changedSince(before[phase]),
-    );
+    const { running, pending, parked } = image.ledger;
+    const changed = running
+      .changedSince(before.running)
+      .concat(pending.changedSince(before.pending), parked.changedSince(before.parked));
 
     for (const key of changed) {
       const now = entryOf(image.ledger, key);
@@ -117,7 +118,8 @@ export class Runner {
       attempt.release = release;
     };
 
-    const news = await this.#attempt(image, entry, { signal: controller.signal, onHeld });
+    const isUnsafe = entry.type === "unsafe";
+    const news = await this.#attempt(image, entry, { signal: controller.signal, isUnsafe, onHeld });
     // It still counts while its result is being posted, or the call would look like an orphan.
     attempt.controller = undefined;
     if (await this.#post(image, news)) attempt.release?.();
@@ -168,7 +170,7 @@ export class Runner {
       attempt,
       repeat: effect.repeat,
     };
-    return this.#host.bus.request<Outcome>(effect.to, call, { ...options, isUnsafe: effect.repeat === "never" });
+    return this.#host.bus.request<Outcome>(effect.to, call, options);
   }
 
   async #deliver(image: Image, entry: Entry): Promise<void> {

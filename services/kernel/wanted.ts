@@ -32,15 +32,22 @@ export function relist(before: Wanted, listing: Wanted["listing"]): Wanted {
 
 /** The effects of one listing, less those of rows that are the same in the other. */
 function differing(listing: Wanted["listing"], other: Wanted["listing"]): AnyEffect[] {
-  return listing.flatMap((item) => {
-    if (item.type !== "each") return [item];
+  const effects: AnyEffect[] = [];
 
-    const twin = other.find((peer): peer is Group => peer.type === "each" && peer.name === item.name);
-    return item.rows.changedSince(twin?.rows ?? Table.empty()).flatMap((key) => {
-      const row = item.rows.get(key);
-      return row === undefined ? [] : item.effectsOf(row, key);
-    });
-  });
+  for (const item of listing) {
+    if (item.type !== "each") effects.push(item);
+    else if (item.rows.size > 0) addChangedRows(effects, item, other);
+  }
+  return effects;
+}
+
+function addChangedRows(effects: AnyEffect[], group: Group, other: Wanted["listing"]): void {
+  const twin = other.find((peer): peer is Group => peer.type === "each" && peer.name === group.name);
+
+  for (const key of group.rows.changedSince(twin?.rows ?? Table.empty())) {
+    const row = group.rows.get(key);
+    if (row !== undefined) for (const effect of group.effectsOf(row, key)) effects.push(effect);
+  }
 }
 
 export function typeOf(effect: AnyEffect): EffectType {

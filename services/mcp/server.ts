@@ -13,7 +13,7 @@ import { suggest } from "../../commands/suggestion.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { JsonObject } from "../../events/json.ts";
 import packageJson from "../../package.json" with { type: "json" };
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Visit } from "./offer.ts";
 

@@ -5,7 +5,8 @@ import type { ModelRequest } from "../../commands/model.ts";
 import { canonical } from "../../events/json.ts";
 import { Reply } from "../../events/model.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import { digest, type Scrub, scrubbedJson } from "../kernel/codec.ts";
+import { digest } from "../kernel/codec.ts";
+import { type Scrub, scrubbedJson } from "../kernel/plain.ts";
 import { dataFolderOf, makeDataFolder } from "../project/data-folder.ts";
 
 const MOST_KEPT = 10_000;

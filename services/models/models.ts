@@ -11,7 +11,7 @@ import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
 import type { ModelClient } from "../../infra/models/port.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Project } from "../project/project.ts";
 import type { Provider } from "../project/providers.ts";
 import type { BookParts } from "./books.ts";

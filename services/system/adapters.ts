@@ -1,5 +1,4 @@
 // Picks the adapters other than the stores. An SDK or a server's client is loaded only when it is needed.
-import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Rank } from "../../commands/ranks.ts";
 import { localBus } from "../../infra/bus/local.ts";
@@ -12,7 +11,7 @@ import type { Embedder, Endpoint, ModelClient } from "../../infra/models/port.ts
 import { lockPresence } from "../../infra/presence/locks.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Views } from "../../infra/views/port.ts";
-import { type Scrub, scrubbedJson } from "../kernel/codec.ts";
+import { type Scrub, scrubbedJson } from "../kernel/plain.ts";
 import type { Logger } from "../logging/logger.ts";
 import { dataFolderOf } from "../project/data-folder.ts";
 import { type Adapter, adapterFor } from "../project/extensions.ts";
@@ -20,6 +19,7 @@ import type { EmbeddingFormat, Format } from "../project/providers.ts";
 import type { Settings } from "../project/settings.ts";
 import { readSource } from "../project/source.ts";
 import { parseYaml } from "../project/yaml.ts";
+import { randomId } from "./random-id.ts";
 
 /** All that a system takes from outside, besides its stores. */
 export interface World {
@@ -77,11 +77,6 @@ async function openCluster(url: string, options: ClusterOptions, plugins: Adapte
 
 export function folderPresence(dir: string, host?: string): Presence {
   return lockPresence(join(dataFolderOf(dir), "hosts"), host);
-}
-
-/** A UUID in 22 characters, since every commit holds one. */
-function randomId(): string {
-  return Buffer.from(randomUUID().replaceAll("-", ""), "hex").toString("base64url");
 }
 
 async function connect(

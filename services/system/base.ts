@@ -4,7 +4,7 @@ import { Problem } from "../../commands/problem.ts";
 import type { Rank } from "../../commands/ranks.ts";
 import { parsed } from "../../commands/validation.ts";
 import { Sender } from "../cluster/sender.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import { createLogger, LOG_FORMATS, LOG_LEVELS, type Logger } from "../logging/logger.ts";
 import { Meter } from "../metrics/meter.ts";
 import type { Project } from "../project/project.ts";

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { OpenExporter } from "../../infra/traces/port.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Logger } from "../logging/logger.ts";
 import { Outbox } from "../traces/outbox.ts";
 import type { TraceSettings } from "../traces/settings.ts";

@@ -8,6 +8,9 @@ const MOST_OUTPUT = 4 * 1024 * 1024;
 export function resultOf(output: unknown): Outcome {
   const lost = (cause: string): Outcome => failed("output", `The call ran, but its result ${cause}.`);
 
+  // Escapes make a text at most six times as long.
+  if (typeof output === "string" && output.length * 6 < MOST_OUTPUT) return { status: "done", value: output };
+
   try {
     const text = JSON.stringify(output ?? null, refuseLoss);
     if (text === undefined) return lost("is not JSON");

@@ -1,6 +1,6 @@
 // A tool names the secrets that it needs. Their values never leave the process that runs it.
 import { failed, type Outcome } from "../../commands/letter.ts";
-import { scrubbedJson } from "../kernel/codec.ts";
+import { scrubbedJson } from "../kernel/plain.ts";
 import { scrubber } from "../text/secrets.ts";
 import type { AnyTool } from "./define.ts";
 

@@ -8,7 +8,7 @@ import { explain } from "../../commands/validation.ts";
 import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
-import { isObject, type Json, mapLeaves } from "../../events/json.ts";
+import { hasText, isObject, type Json, mapLeaves } from "../../events/json.ts";
 import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import { NoAnswer, Unusable } from "../../infra/toolsets/port.ts";
@@ -55,7 +55,8 @@ export function answererOf(tool: AnyTool, parts: ToolParts): Answerer {
   const secrets = new ToolSecrets(tool, parts.project.settings.env);
   // Cutting costs a thread for each call, and a toolset's code is Troupe's own.
   const mayBeCut = tool.timeout !== undefined && !toolsetOf(tool.name);
-  const { running = new Map<string, Promise<Outcome>>() } = parts;
+  const { dir, bus, running = new Map<string, Promise<Outcome>>() } = parts;
+  const conceal = (outcome: Outcome): Outcome => secrets.hideIn(outcome);
 
   return (call, signal) => {
     const { action, timeout = usualTimeout } = call.input;
@@ -71,9 +72,9 @@ export function answererOf(tool: AnyTool, parts: ToolParts): Answerer {
 
     const enter: Enter = mayBeCut ? (code) => cutAfter(timeout, code) : (code) => code();
     const work = (controller: AbortController): Promise<Outcome> =>
-      perform(tool, call, controller, { ...parts, secrets, enter })
-        .catch((error) => failed(codeOf(error), describe(error, parts.dir)))
-        .then((outcome) => secrets.hideIn(outcome));
+      perform(tool, call, controller, { dir, bus, secrets, enter }).then(conceal, (error) =>
+        conceal(failed(codeOf(error), describe(error, dir))),
+      );
     const start = (): Promise<Outcome> => supervise(work, { clock: parts.clock, timeout, signal, mayBeLeft });
     if (isSafe) return start();
 
@@ -87,7 +88,7 @@ async function perform(
   tool: AnyTool,
   call: Call<ToolRequest>,
   controller: AbortController,
-  parts: ToolParts & { secrets: ToolSecrets; enter: Enter },
+  parts: Pick<ToolParts, "dir" | "bus"> & { secrets: ToolSecrets; enter: Enter },
 ): Promise<Outcome> {
   const { enter } = parts;
   const { action, approved, allow, workspace, undoes, input: given } = call.input;
@@ -109,7 +110,7 @@ async function perform(
   };
 
   // The real value is gone from the history, and writing this in its place would spoil a file or a record.
-  if (!tool.readOnly && tool.name !== UNTIL_TOOL && JSON.stringify(given).includes(HIDDEN)) {
+  if (!tool.readOnly && tool.name !== UNTIL_TOOL && hasText(given, (text) => text.includes(HIDDEN))) {
     return failed(
       "invalid",
       `It was not run: its arguments hold ${HIDDEN}, which stands for a value that was removed. Leave that part out.`,

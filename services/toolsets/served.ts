@@ -8,7 +8,7 @@ import { messageOf } from "../../events/failure.ts";
 import type { Stop } from "../../infra/bus/port.ts";
 import { sleep } from "../../infra/clock/port.ts";
 import type { Member, Toolset } from "../../infra/toolsets/port.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Terms } from "../project/toolsets/terms.ts";
 import { type Answerer, answererOf, type ToolParts } from "../tools/serve.ts";
 import { idleTerms, type Offer, offersOf } from "./members.ts";

@@ -2,7 +2,7 @@
 import type { ModelRequest } from "../../commands/model.ts";
 import { callsOf, type Message, type Part, type Reply } from "../../events/model.ts";
 import type { Attributes } from "../../infra/traces/port.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import { redactFields } from "../logging/redact.ts";
 
 /** By the attribute's name. */

@@ -2,7 +2,7 @@ import type { Clock } from "../../../infra/clock/port.ts";
 import { shownAddress } from "../../../infra/servers/address.ts";
 import { inTime } from "../../doctor/deadline.ts";
 import { type Finding, ok, problemFrom } from "../../doctor/finding.ts";
-import type { Scrub } from "../../kernel/codec.ts";
+import type { Scrub } from "../../kernel/plain.ts";
 import { createLogger } from "../../logging/logger.ts";
 import { Meter } from "../../metrics/meter.ts";
 import type { Project } from "../../project/project.ts";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Database } from "../sqlite/database.ts";
 import type { Step } from "../sqlite/format.ts";
 
-export const STEPS: readonly Step[] = [makeTables, fenceErasedTrees];
+export const STEPS: readonly Step[] = [makeTables, listErasedTrees];
 
 /** Without AUTOINCREMENT, erasing the newest commits would hand their positions out again. */
 function makeTables(database: Database): void {
@@ -25,11 +25,6 @@ function makeTables(database: Database): void {
   database.prepare("INSERT INTO log VALUES (?)").run(randomUUID());
 }
 
-/** The trigger is for a process that opened the file before this step, and knows nothing of tombstones. */
-function fenceErasedTrees(database: Database): void {
-  database.exec(`
-    CREATE TABLE erased (position INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE);
-    CREATE TRIGGER refuse_erased BEFORE INSERT ON commits WHEN EXISTS (SELECT 1 FROM erased WHERE root = NEW.root)
-    BEGIN SELECT RAISE(ABORT, 'that run was forgotten'); END;
-  `);
+function listErasedTrees(database: Database): void {
+  database.exec("CREATE TABLE erased (position INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE)");
 }

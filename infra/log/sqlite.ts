@@ -72,7 +72,7 @@ class SqliteLog implements Log {
     this.#file = file;
     this.#reserve = database.memory ? undefined : new Reserve(`${file}-reserve`);
     this.#sql = {
-      head: sql("SELECT max(version) AS version FROM commits WHERE stream = ?"),
+      head: sql("SELECT coalesce(max(version), 0) FROM commits WHERE stream = ?").pluck(),
       last: sql("SELECT max(position) AS position FROM commits"),
       insert: sql("INSERT INTO commits (root, stream, version, kind, owner, idle, body) VALUES (?, ?, ?, ?, ?, ?, ?)"),
       keep: sql("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)"),
@@ -146,6 +146,10 @@ class SqliteLog implements Log {
     return this.#use(() => this.#sql.last.get()?.position ?? 0);
   }
 
+  #head(stream: string): number {
+    return Number(this.#sql.head.get(stream));
+  }
+
   #flush(): void {
     const batch = this.#waiting;
     this.#waiting = [];
@@ -183,7 +187,7 @@ class SqliteLog implements Log {
     const root = rootOf(stream);
     if (this.#sql.erased.get(root)) return new Erased(root);
 
-    if ((this.#sql.head.get(stream)?.version ?? 0) !== versionBefore(commit)) {
+    if (this.#head(stream) !== versionBefore(commit)) {
       const row = this.#sql.stream.get(stream, versionBefore(commit));
       const rival = row && commitOf(row);
       return rival?.id === commit.id ? { ok: true, position: rival.position } : { ok: false };
@@ -203,7 +207,7 @@ class SqliteLog implements Log {
     const root = tombstone.stream;
     if (this.#sql.erased.get(root)) return;
 
-    const position = this.#insert(tombstoneAt((this.#sql.head.get(root)?.version ?? 0) + 1, tombstone));
+    const position = this.#insert(tombstoneAt(this.#head(root) + 1, tombstone));
     this.#database.prepare("INSERT INTO erased VALUES (?, ?)").run(position, root);
     this.#database.prepare("DELETE FROM commits WHERE root = ? AND position < ?").run(root, position);
     this.#database.prepare("DELETE FROM blobs WHERE root = ?").run(root);

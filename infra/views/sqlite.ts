@@ -41,6 +41,7 @@ class SqliteViews implements Views {
   readonly #file: string;
   readonly #stamps = new Map<string, string>();
   readonly #statements = new Map<string, Statement<unknown[]>>();
+  readonly #replacers = new WeakMap<TableShape, Statement>();
   #isPurgeOwed = false;
 
   constructor(database: Database, file: string) {
@@ -143,12 +144,18 @@ class SqliteViews implements Views {
   }
 
   #put({ table, row }: Put): void {
-    const values = Object.entries(table.columns).map(([column, type]) => {
-      const value: unknown = Reflect.get(row, column) ?? null;
-      return type === "json" && value !== null ? JSON.stringify(value) : value;
-    });
+    const columns: Record<string, string> = table.columns;
+    const values: unknown[] = [row.id];
 
-    this.#sql(`REPLACE INTO "${table.name}" VALUES (?${", ?".repeat(values.length)})`).run(row.id, ...values);
+    for (const column in columns) {
+      const value: unknown = Reflect.get(row, column) ?? null;
+      values.push(columns[column] === "json" && value !== null ? JSON.stringify(value) : value);
+    }
+
+    const replace =
+      this.#replacers.get(table) ?? this.#sql(`REPLACE INTO "${table.name}" VALUES (${values.map(() => "?")})`);
+    this.#replacers.set(table, replace);
+    replace.run(values);
   }
 
   #move({ name }: ViewSchema, to: Position): void {

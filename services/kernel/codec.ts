@@ -103,6 +103,12 @@ export class Decoder {
     return { type: stored.type, data: validate(stored.type, entry, upcast(stored, entry)) };
   }
 
+  /** Whether `read` would give a commit's events just as they are stored, as it does with most. */
+  isCurrent({ kind, events }: Logged): boolean {
+    const schemas = this.#schemasOf(kind) ?? {};
+    return events.every(({ type, v, blobs }) => !blobs && !v && !lookUp(schemas, type)?.upcasters.length);
+  }
+
   /** For readers, who should see even events that today's code cannot read. Those come as they were stored. */
   async read(commit: Logged): Promise<Logged<BareEvent>> {
     const schemas = this.#schemasOf(commit.kind) ?? {};

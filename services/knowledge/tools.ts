@@ -3,8 +3,8 @@ import { suggest } from "../../commands/suggestion.ts";
 import type { Memories } from "../memory/memories.ts";
 import { type Customer, customerOf } from "../search/embedder.ts";
 import { best, fused } from "../search/ranking.ts";
+import { callOf } from "../tools/context.ts";
 import { type AnyTool, defineTool, type ToolContext } from "../tools/define.ts";
-import { callOf } from "../tools/serve.ts";
 import type { Searcher } from "./searcher.ts";
 import { addShape, recallShape, searchShape } from "./tool-shapes.ts";
 

@@ -69,11 +69,13 @@ const ASIDE = /:(screen|check)(@\d+)?$/;
 
 type Commit = Logged<BareEvent>;
 type Asked = { call: string; model?: string; tool?: string };
-type End = { call: string } & Partial<CallRow>;
+type End = { call: string } & Partial<Pick<CallRow, "model" | "error" | "input_tokens" | "output_tokens" | "cost">>;
 
 export const foldCalls: RowFold = async (commit, rows) => {
   if (!RUN_KINDS.includes(commit.kind)) return;
-  const causes = commit.causes.flatMap((cause) => Array<Cause>(cause.events).fill(cause));
+
+  const causes: Cause[] = [];
+  for (const cause of commit.causes) for (let count = 0; count < cause.events; count++) causes.push(cause);
 
   for (const [index, event] of runEventsOf(commit).entries()) {
     const asked = askedFor(event);
@@ -96,8 +98,8 @@ function callOf({ kind }: Commit, key: string): string {
 }
 
 function open({ stream }: Commit, { call, model, tool }: Asked, rows: Rows): void {
-  const called = { model: model ?? null, tool: tool ?? null };
-  rows.put(OPEN_CALLS, { id: `${stream} ${call}`, root: rootOf(stream), ...called, started_at: null });
+  const id = `${stream} ${call}`;
+  rows.put(OPEN_CALLS, { id, root: rootOf(stream), model: model ?? null, tool: tool ?? null, started_at: null });
 }
 
 async function time({ stream }: Commit, call: string, started_at: number | null, rows: Rows): Promise<void> {
@@ -107,7 +109,7 @@ async function time({ stream }: Commit, call: string, started_at: number | null,
 
 async function close(commit: Commit, index: number, cause: Cause | undefined, end: End, rows: Rows): Promise<void> {
   const { stream, position, at, copyOf } = commit;
-  const { call, ...outcome } = end;
+  const { call, model, error = null, input_tokens = 0, output_tokens = 0, cost = 0 } = end;
 
   const opened = await rows.get(OPEN_CALLS, `${stream} ${call}`);
   if (!opened) return;
@@ -123,15 +125,14 @@ async function close(commit: Commit, index: number, cause: Cause | undefined, en
     root: opened.root,
     path: pathOf(stream),
     agent: (await rows.get(RUNS, stream))?.agent ?? null,
-    model: opened.model,
+    model: model ?? opened.model,
     tool: opened.tool,
-    error: null,
-    input_tokens: 0,
-    output_tokens: 0,
-    cost: 0,
+    error,
+    input_tokens,
+    output_tokens,
+    cost,
     ended_at: at,
     duration_ms: isTimed ? Math.max(0, at - opened.started_at) : null,
-    ...outcome,
   });
 }
 

@@ -1,7 +1,8 @@
 import { addresseeOf, rootOf } from "../../events/address.ts";
+import type { BareEvent } from "../../events/envelope.ts";
 import type { KnowledgeEvent } from "../../events/knowledge.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { RowFold } from "./projection.ts";
+import { onlyFor, type RowFold } from "./projection.ts";
 
 /** Where one document of a knowledge base stands. */
 export interface DocumentRow {
@@ -29,7 +30,9 @@ export const DOCUMENTS: TableShape<DocumentRow> = {
   indexes: [["base", "source"], ["root"]],
 };
 
-export const foldDocuments: RowFold = async ({ kind, stream, events, at }, rows) => {
+const isOfDocument = ({ type }: BareEvent): boolean => type.includes("document.");
+
+export const foldDocuments: RowFold = onlyFor(isOfDocument, async ({ kind, stream, events, at }, rows) => {
   if (kind !== "knowledge") return;
   const base = addresseeOf(stream);
 
@@ -66,4 +69,4 @@ export const foldDocuments: RowFold = async ({ kind, stream, events, at }, rows)
       rows.put(DOCUMENTS, { ...row, status, reason });
     }
   }
-};
+});

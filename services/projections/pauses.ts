@@ -1,6 +1,7 @@
 import { childOf, rootOf } from "../../events/address.ts";
+import type { BareEvent } from "../../events/envelope.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { RowFold } from "./projection.ts";
+import { onlyFor, type RowFold } from "./projection.ts";
 import { runEventsOf } from "./run-events.ts";
 
 /** A step of a workflow that sleeps, or waits to be tried again. */
@@ -20,7 +21,9 @@ export const PAUSES: TableShape<PauseRow> = {
   indexes: [["root", "status"]],
 };
 
-export const foldPauses: RowFold = async (commit, rows) => {
+const isOfPause = ({ type }: BareEvent): boolean => type === "workflow.step.paused" || type === "workflow.step.woke";
+
+export const foldPauses: RowFold = onlyFor(isOfPause, async (commit, rows) => {
   const { stream: run } = commit;
 
   for (const { type, data } of runEventsOf(commit)) {
@@ -41,4 +44,4 @@ export const foldPauses: RowFold = async (commit, rows) => {
     const row = type === "workflow.step.woke" && (await rows.get(PAUSES, childOf(run, data.step)));
     if (row) rows.put(PAUSES, { ...row, status: "over" });
   }
-};
+});

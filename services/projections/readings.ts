@@ -1,8 +1,9 @@
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { childOf, rootOf } from "../../events/address.ts";
+import type { BareEvent } from "../../events/envelope.ts";
 import { isObject, type Json } from "../../events/json.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { RowFold } from "./projection.ts";
+import { onlyFor, type RowFold } from "./projection.ts";
 import { runEventsOf } from "./run-events.ts";
 
 /** A run was given a passage of a document. */
@@ -22,7 +23,7 @@ export const READINGS: TableShape<ReadingRow> = {
 };
 
 /** A step's result does not name its tool, so a search leaves a row without a document as it starts. */
-export const foldReadings: RowFold = async (commit, rows) => {
+export const foldReadings: RowFold = onlyFor(isOfSearch, async (commit, rows) => {
   const { stream: run, at } = commit;
   const reader = { root: rootOf(run), run, read_at: at };
 
@@ -40,7 +41,11 @@ export const foldReadings: RowFold = async (commit, rows) => {
       rows.put(READINGS, { ...reader, id: JSON.stringify([base, source, run]), base, source });
     }
   }
-};
+});
+
+function isOfSearch({ data }: BareEvent): boolean {
+  return data.tool === SEARCH_TOOL || passagesIn(data.output as Json).length > 0;
+}
 
 function passagesIn(output: Json): { base: string; source: string }[] {
   return isObject(output) && Array.isArray(output.passages) ? (output.passages as never) : [];

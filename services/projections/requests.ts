@@ -1,9 +1,10 @@
 import { rootOf } from "../../events/address.ts";
 import { kindOfRequest, type Opening, opensRequest, type RequestKind } from "../../events/call.ts";
+import type { BareEvent } from "../../events/envelope.ts";
 import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { RowFold } from "./projection.ts";
+import { onlyFor, type RowFold } from "./projection.ts";
 import { type RunEvent, runEventsOf } from "./run-events.ts";
 
 /** Something that a person was asked. */
@@ -51,9 +52,11 @@ export function requestKey(stream: string, request: string): string {
   return `${rootOf(stream)}/${request}`;
 }
 
-export const foldRequests: RowFold = async (commit, rows) => {
+const isOfRequest = ({ data }: BareEvent): boolean => "request" in data;
+
+export const foldRequests: RowFold = onlyFor(isOfRequest, async (commit, rows) => {
   const { stream } = commit;
-  if (!runEventsOf(commit).some(({ data }) => "request" in data)) return;
+  if (runEventsOf(commit).length === 0) return;
 
   for (const envelope of envelopesOf(commit)) {
     const event = envelope as RunEvent;
@@ -67,7 +70,7 @@ export const foldRequests: RowFold = async (commit, rows) => {
     const row = await rows.get(REQUESTS, requestKey(stream, event.data.request));
     if (row) rows.put(REQUESTS, { ...row, status: answerIn(event, commit), answered_by: envelope.causationId });
   }
-};
+});
 
 export function requestRowOf(stream: string, opening: Opening): Omit<RequestRow, "position"> {
   const { request } = opening.data;

@@ -10,7 +10,7 @@ import type { Decision } from "../../events/plan.ts";
 import type { Worktree } from "../../events/round.ts";
 import { type Ending, isEnding, type Policy } from "../../events/run.ts";
 import type { TableShape } from "../../infra/views/port.ts";
-import type { RowFold } from "./projection.ts";
+import { onlyFor, type RowFold } from "./projection.ts";
 import { type RunEvent, runEventsOf } from "./run-events.ts";
 import { warningsIn } from "./warnings.ts";
 
@@ -142,8 +142,10 @@ export const foldRuns: RowFold = async (commit, rows) => {
   if (parent) rows.put(RUNS, { ...parent, sub_agents: counted(parent.sub_agents, run.agent) });
 };
 
+const isOfBudget = ({ type }: BareEvent): boolean => type === "budget.changed" || type === "budget.settled";
+
 /** Vectors are bought under their call's own name, and no run's events hold their cost. It counts as the root's. */
-export const foldBudgets: RowFold = async ({ stream, kind, events, copyOf }, rows) => {
+export const foldBudgets: RowFold = onlyFor(isOfBudget, async ({ stream, kind, events, copyOf }, rows) => {
   for (const { type, data } of kind === "budget" ? (events as BudgetEvent[]) : []) {
     const run = type === "budget.changed" && (await rows.get(RUNS, rootOf(stream) + data.account));
     if (run) rows.put(RUNS, { ...run, max_cost: data.cap });
@@ -152,7 +154,7 @@ export const foldBudgets: RowFold = async ({ stream, kind, events, copyOf }, row
     const root = isBought && (await rows.get(RUNS, rootOf(stream)));
     if (root && root.cost !== null) rows.put(RUNS, { ...root, cost: root.cost + data.cost });
   }
-};
+});
 
 function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, parent: string | null): RunRow {
   return {

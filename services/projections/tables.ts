@@ -28,8 +28,13 @@ export function tablesOf(projection: Projection, parts: TableParts, place: ViewS
         continue;
       }
 
-      const commit = await readUnlessErased(stored, parts);
-      if (commit) for (const each of projection.folds) await each(commit, batch);
+      const commit = parts.decoder.isCurrent(stored) ? stored : await readUnlessErased(stored, parts);
+      if (!commit) continue;
+
+      for (const each of projection.folds) {
+        const folding = each(commit, batch);
+        if (folding) await folding;
+      }
     }
   }
 
@@ -48,7 +53,8 @@ export function tablesOf(projection: Projection, parts: TableParts, place: ViewS
       const erases = place === projection && page.some(isTombstone);
       if (erases) await dropDrafts(views, projection);
 
-      if (await views.write(place, from, to, batch.puts, batch.removals)) written = { to, batch };
+      const { puts, removals } = batch.changes;
+      if (await views.write(place, from, to, puts, removals)) written = { to, batch };
       if (erases) await views.purge(BRIEF);
       return written !== undefined;
     },

@@ -1,11 +1,9 @@
-import { join } from "node:path";
 import type { z } from "zod";
 import { CANCELLED, type Call, failed, type Outcome, UNKNOWN } from "../../commands/letter.ts";
 import { isProblem } from "../../commands/problem.ts";
 import { type ToolRequest, toolSubject, toolsetOf } from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { explain } from "../../commands/validation.ts";
-import { idOf, rootOf } from "../../events/address.ts";
 import { Duration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import { hasText, isObject, type Json, mapLeaves } from "../../events/json.ts";
@@ -14,6 +12,7 @@ import type { Clock } from "../../infra/clock/port.ts";
 import { NoAnswer, Unusable } from "../../infra/toolsets/port.ts";
 import { placeOf } from "../text/place.ts";
 import { HIDDEN } from "../text/secrets.ts";
+import { contextFor } from "./context.ts";
 import { Cut, cutAfter } from "./cut.ts";
 import type { AnyTool, ToolContext } from "./define.ts";
 import { isSafeToRepeat } from "./describe.ts";
@@ -23,13 +22,6 @@ import { ToolSecrets } from "./secrets.ts";
 import { supervise } from "./supervise.ts";
 
 const MOST_MESSAGE = 100_000;
-
-const CALL = Symbol("call");
-
-/** The call that a context was made for, which only Troupe's own tools have any need of. */
-export function callOf(context: ToolContext): Call<ToolRequest> {
-  return Reflect.get(context, CALL);
-}
 
 export interface ToolParts {
   dir: string;
@@ -91,23 +83,8 @@ async function perform(
   parts: Pick<ToolParts, "dir" | "bus"> & { secrets: ToolSecrets; enter: Enter },
 ): Promise<Outcome> {
   const { enter } = parts;
-  const { action, approved, allow, workspace, undoes, input: given } = call.input;
-  const context: ToolContext<string> & { [CALL]: typeof call } = {
-    [CALL]: call,
-    key: call.key,
-    subject: call.subject,
-    agent: call.input.caller?.agent,
-    run: undoes?.run ?? idOf(rootOf(call.stream)),
-    approved,
-    allow,
-    dir: workspace?.dir === undefined ? parts.dir : join(parts.dir, workspace.dir),
-    protect: workspace?.protect ?? [],
-    secrets: parts.secrets.values,
-    // Node makes a signal only when it is asked for, and making one is slow.
-    get signal() {
-      return controller.signal;
-    },
-  };
+  const { action, undoes, input: given } = call.input;
+  const context = contextFor(call, controller, parts.dir, parts.secrets.values);
 
   // The real value is gone from the history, and writing this in its place would spoil a file or a record.
   if (!tool.readOnly && tool.name !== UNTIL_TOOL && hasText(given, (text) => text.includes(HIDDEN))) {

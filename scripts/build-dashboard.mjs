@@ -1,7 +1,8 @@
 // Bundles the dashboard with all that it uses, so that it loads nothing from elsewhere.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
 
 const SOURCE = "services/dashboard";
 const OUTPUT = "dist/dashboard";
@@ -35,16 +36,4 @@ function pageWith(files) {
   return readFileSync(`${SOURCE}/index.html`, "utf8")
     .replace("assets/icon.svg", icon)
     .replace(/(?<=assets\/)[\w.]+/g, (name) => hashed.get(name));
-}
-
-function licencesOf(inputs) {
-  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-
-  const notices = [...packages].sort().map((dir) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
-    const file = readdirSync(dir).find((each) => /^licen[cs]e/i.test(each));
-
-    return `${name} ${version}\n\n${file ? readFileSync(join(dir, file), "utf8").trim() : license}\n`;
-  });
-  return notices.join(`\n${"-".repeat(80)}\n\n`);
 }

@@ -1,23 +1,32 @@
-// Bundles the command, the library and the dashboard. Dependencies stay outside, and lazy imports stay lazy.
-import { chmodSync, cpSync, rmSync } from "node:fs";
+// Bundles the command, the library and the dashboard. Lazy imports stay lazy.
+import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
+import { isAbsolute, relative } from "node:path";
 import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { buildDashboard } from "./build-dashboard.mjs";
+import { licencesOf } from "./licences.mjs";
+
+/** Most starts need these, and finding and reading their hundred files would double a start's time. */
+const BUNDLED = /^(zod|xstate|liquidjs|js-yaml|jsonrepair|croner|dotenv|commander)(\/|$)/;
+
+const options = {
+  platform: "node",
+  transform: { target: "node20" },
+  external: (name, importer) =>
+    importer !== undefined &&
+    !(
+      name.startsWith(".") ||
+      isAbsolute(name) ||
+      BUNDLED.test(name) ||
+      relative(".", importer).includes("node_modules")
+    ),
+};
 
 rmSync("dist", { recursive: true, force: true });
 
-const options = {
-  bundle: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  packages: "external",
-  logLevel: "warning",
-};
-
-await build({
+const { output } = await build({
   ...options,
-  entryPoints: {
+  input: {
     cli: "services/cli/main.ts",
     index: "services/system/index.ts",
     testing: "services/system/testing.ts",
@@ -25,12 +34,25 @@ await build({
     "reading-thread": "services/reading/threads/main.ts",
     "query-process": "infra/sqlite/query-process.ts",
   },
-  outdir: "dist",
-  splitting: true,
+  output: { dir: "dist", comments: false },
 });
 
+const sucrase = await build({
+  ...options,
+  input: "sucrase",
+  resolve: { mainFields: ["module", "main"] },
+  output: { file: "dist/sucrase.cjs", format: "cjs", minify: true },
+});
+
+const sources = [...output, ...sucrase.output].flatMap(({ moduleIds = [] }) => moduleIds);
+writeFileSync("dist/LICENSES.txt", licencesOf(sources));
+
 // A bundle of its own, so that it has no bearing on how the product is split.
-await build({ ...options, entryPoints: ["services/contracts/editors.ts"], outfile: "dist/editors.js" });
+await build({
+  ...options,
+  input: "services/contracts/editors.ts",
+  output: { file: "dist/editors.js", codeSplitting: false },
+});
 const { writeEditorSchemas } = await import(pathToFileURL("dist/editors.js"));
 writeEditorSchemas("dist/schemas");
 rmSync("dist/editors.js");

@@ -1,10 +1,13 @@
+import { createRequire } from "node:module";
 import { join } from "node:path";
+import type * as Jiti from "jiti";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
 import { messageOf } from "../../events/failure.ts";
 import { placeOf } from "../text/place.ts";
 import type { AnyTool } from "../tools/define.ts";
 import type { Agent } from "./agents.ts";
+import { compiler } from "./compiler.ts";
 import { tryDataFolder } from "./data-folder.ts";
 import type { Adapter, MetricSink } from "./extensions.ts";
 import type { Workflow } from "./flow.ts";
@@ -34,12 +37,14 @@ export async function importer(
   modules: Record<string, unknown>,
   changed: string[] = [],
 ): Promise<Importer> {
-  const { createJiti } = await import("jiti");
+  // An `import` would have Node scan all of its source for names first.
+  const { createJiti }: typeof Jiti = createRequire(import.meta.url)("jiti");
   const folder = tryDataFolder(dir);
   const settings = {
     virtualModules: modules,
     fsCache: folder !== undefined && join(folder, "cache"),
     moduleCache: true,
+    transform: compiler(Object.keys(modules), createJiti(dir, { fsCache: false })),
   };
   const jiti = createJiti(join(dir, "troupe.yaml"), settings);
 

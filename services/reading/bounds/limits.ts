@@ -11,7 +11,7 @@ export const MOST_BYTES_IN_FLIGHT = 128 * MEGABYTE;
 
 export const SPLIT_IT = "Split it into smaller files.";
 export const TOO_LARGE = `Too large: it is over the limit of ${shownSize(MOST_BYTES)}. ${SPLIT_IT}`;
-export const TOO_MANY_TAGS = `Too large: it is over the limit of ${MOST_TAGS.toLocaleString("en")} tags. ${SPLIT_IT}`;
+export const TOO_MANY_TAGS = `Too large: it is over the limit of ${MOST_TAGS / 1000},000 tags. ${SPLIT_IT}`;
 
 export function checkLength(characters: number): void {
   if (characters <= MOST_CHARACTERS) return;

@@ -1,5 +1,6 @@
 import type { PostgresServer } from "../../support/servers/postgres.ts";
-import { scoped, seconds, stage } from "./stage.ts";
+import { seconds } from "../figures.ts";
+import { scoped, stage } from "./stage.ts";
 
 const [RUNS, CAPACITY] = [120, 10];
 const TASK = { agent: "a", task: "Go." };

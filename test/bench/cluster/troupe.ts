@@ -1,27 +1,23 @@
 import type { PostgresServer } from "../../support/servers/postgres.ts";
-import { PINGS, WORKLOADS, workflowOf } from "../workloads.mjs";
-import { median, scoped, seconds, stage } from "./stage.ts";
+import { median, seconds } from "../figures.ts";
+import { PINGS, TOOLS, WORKLOADS, workflowOf } from "../workloads.mjs";
+import { scoped, stage } from "./stage.ts";
 
-const PLUGIN = `
-  import { randomBytes } from "node:crypto";
-  import { createMachine, defineActor, defineTool, z } from "troupe";
+const ECHO = `
+  import { createMachine, defineActor, z } from "troupe";
 
-  const tool = (name, input, run) => defineTool({ name, description: name, repeat: "safe", input: z.object(input), run });
   const ping = z.object({ n: z.int() });
 
-  export default [
-    tool("kilobyte", { index: z.int() }, () => randomBytes(768).toString("base64")),
-    tool("measure", { texts: z.array(z.string()) }, ({ texts }) => texts.join("").length),
-    defineActor({ kind: "echo", commands: { "echo.ping": ping }, events: { "echo.pinged": ping }, machine: createMachine({}) })
-      .with({ decide: (_state, { data }) => [{ type: "echo.pinged", data }] }),
-  ];`;
+  export default defineActor({ kind: "echo", commands: { "echo.ping": ping }, events: { "echo.pinged": ping }, machine: createMachine({}) })
+    .with({ decide: (_state, { data }) => [{ type: "echo.pinged", data }] });`;
 
 /** Steps a second, or for `latency` milliseconds. A run has ended when its last event reaches the client. */
 export function troupe(postgres: PostgresServer, job: string, shares: string[]) {
   const workload = WORKLOADS[job] ?? WORKLOADS.cold;
 
   const files = {
-    "plugins/bench.js": PLUGIN,
+    "plugins/tools.js": TOOLS,
+    "plugins/echo.js": ECHO,
     "workflows/first.yaml": workflowOf(WORKLOADS.cold),
     "workflows/timed.yaml": workflowOf(workload),
   };

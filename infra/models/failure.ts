@@ -12,7 +12,7 @@ const MOST_CHARACTERS = 500;
 /** Anything shorter is a placeholder such as "none", and hiding it would only garble the message. */
 const SHORTEST_KEY = 8;
 
-/** Checked here because the errors that `fetch` gives for these quote the key or the password. */
+/** Checked here because the errors that a request gives for these quote the key or the password. */
 export function flawIn(address: string, key: string, keyless = false): ModelFailure | undefined {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     return { code: "bad_request", message: "The service's address is not an http or https URL." };
@@ -89,7 +89,6 @@ function waitAskedBy(headers: Headers): number | undefined {
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-/** `fetch` says only "fetch failed", and keeps the reason in its causes. */
 function rootCause(thrown: unknown): string {
   if (thrown instanceof AggregateError) return rootCause(thrown.errors[0]);
   return thrown instanceof Error && thrown.cause ? rootCause(thrown.cause) : messageOf(thrown);

@@ -1,9 +1,9 @@
 const OPENING_CALLS: unknown[] = ["getaddrinfo", "connect"];
 const OPENING_CODES = /^UND_ERR_CONNECT_TIMEOUT$|CERT|^UNABLE_TO_VERIFY_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
-const OPENING_MESSAGES = /^bad port$|before secure TLS connection was established/;
+const OPENING_MESSAGES = /before secure TLS connection was established/;
 
 /**
- * Whether `fetch` failed while it looked up, dialled or shook hands with the server, and so sent nothing.
+ * Whether a request failed while it looked up, dialled or shook hands with the server, and so sent nothing.
  * An error that is not known to mean that may have come after the request.
  */
 export function neverConnected(thrown: unknown): boolean {

@@ -1,7 +1,7 @@
 import { closed } from "../../commands/problem.ts";
-import { rootOf } from "../../events/address.ts";
+import { isWithin, rootOf } from "../../events/address.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import type { Log } from "../../infra/log/port.ts";
+import type { Log, Notice } from "../../infra/log/port.ts";
 
 const EVERY_ROOT = "";
 
@@ -9,12 +9,16 @@ const EVERY_ROOT = "";
 export class Watch {
   readonly #clock: Clock;
   readonly #wakesOnEveryCommit: boolean;
+  readonly #top: string | undefined;
+  /** The actors below it whose last commits left them with work to do. */
+  readonly #busy = new Set<string>();
   #hasNews = false;
   #mayBeAtRest = false;
   #error: unknown;
   #wake: (() => void) | undefined;
 
-  constructor(clock: Clock, wakesOnEveryCommit: boolean) {
+  constructor(clock: Clock, top: string | undefined, wakesOnEveryCommit: boolean) {
+    this.#top = top;
     this.#clock = clock;
     this.#wakesOnEveryCommit = wakesOnEveryCommit;
   }
@@ -22,7 +26,7 @@ export class Watch {
   /** Waits for news, for at most `patience`, and says whether the run may have come to rest. */
   async next(patience: number): Promise<boolean> {
     if (!this.#hasNews) {
-      const cancel = this.#clock.after(patience, () => this.notify(true));
+      const cancel = this.#clock.after(patience, () => this.#notify(true));
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
@@ -39,17 +43,25 @@ export class Watch {
     if (this.#error !== undefined) throw this.#error;
   }
 
-  notify(mayBeAtRest: boolean): void {
+  /** A look at the views is costly, and a tree is not at rest while any of it is known to be busy. */
+  hear({ stream, idle, erases }: Notice): void {
+    if (idle) this.#busy.delete(stream);
+    else if (this.#top !== undefined && isWithin(stream, this.#top)) this.#busy.add(stream);
+
+    this.#notify(erases === true || (idle && (this.#busy.size === 0 || stream === this.#top)));
+  }
+
+  fail(error: unknown): void {
+    this.#error ??= error;
+    this.#notify(true);
+  }
+
+  #notify(mayBeAtRest: boolean): void {
     if (!mayBeAtRest && !this.#wakesOnEveryCommit) return;
 
     this.#hasNews = true;
     this.#mayBeAtRest ||= mayBeAtRest;
     this.#wake?.();
-  }
-
-  fail(error: unknown): void {
-    this.#error ??= error;
-    this.notify(true);
   }
 }
 
@@ -61,9 +73,9 @@ export class Lookout {
 
   constructor(log: Log, clock: Clock) {
     this.#clock = clock;
-    this.#stopWatching = log.watch(({ stream, idle }) => {
-      for (const root of [rootOf(stream), EVERY_ROOT]) {
-        for (const watch of this.#watches.get(root) ?? []) watch.notify(idle);
+    this.#stopWatching = log.watch((notice) => {
+      for (const root of [rootOf(notice.stream), EVERY_ROOT]) {
+        for (const watch of this.#watches.get(root) ?? []) watch.hear(notice);
       }
     });
   }
@@ -75,7 +87,7 @@ export class Lookout {
   ): { watch: Watch; end(): void } {
     const { everyCommit, signal } = options;
     const root = stream === undefined ? EVERY_ROOT : rootOf(stream);
-    const watch = new Watch(this.#clock, everyCommit);
+    const watch = new Watch(this.#clock, stream, everyCommit);
     const watches = this.#watches.get(root) ?? new Set();
     this.#watches.set(root, watches.add(watch));
 

@@ -19,12 +19,19 @@ function replyTo(messages: Message[]) {
   return { role: "assistant", content: null, tool_calls: [call] };
 }
 
-export async function startModel() {
-  let replies = 0;
+/** It answers nothing until `awaits` requests have come. */
+export async function startModel({ awaits = 1 } = {}) {
+  let [requests, replies] = [0, 0];
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
 
   const server = createServer(async (request, response) => {
     const body = await text(request);
     const { messages, model, stream } = JSON.parse(body);
+    if (++requests === awaits) open();
+    await opened;
 
     const message = replyTo(messages);
     const tokens = Math.ceil(body.length / 4);
@@ -39,6 +46,6 @@ export async function startModel() {
     response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
   });
 
-  await once(server.listen(0, "127.0.0.1", 1024).unref(), "listening");
+  await once(server.listen(0, "127.0.0.1", 4096).unref(), "listening");
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
 }

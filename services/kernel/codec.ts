@@ -4,10 +4,11 @@ import { actorEvents } from "../../events/actor.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Commit, Logged, StoredEvent } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
-import type { JsonObject } from "../../events/json.ts";
+import { isObject, type JsonObject } from "../../events/json.ts";
 import { lookUp, type Schemas, type Versioned } from "../../events/schemas.ts";
 import type { Blobs, Log } from "../../infra/log/port.ts";
 import { plainCopyOf, type Scrub } from "./plain.ts";
+import { shareDefinition } from "./sharing.ts";
 
 /** A field whose JSON is longer than this is kept once per root, as a blob. */
 const MOST_INLINE = 2048;
@@ -151,5 +152,8 @@ function upcast({ type, v = 1, data }: StoredEvent, { upcasters }: Versioned): u
 function validate(type: string, { schema }: Versioned, data: unknown): JsonObject {
   const checked = schema.safeParse(data);
   if (!checked.success) throw new Error(`event "${type}": ${explain(checked.error, schema, data)}`);
+
+  // It may be the very object that is stored, for a schema that takes anything.
+  if (checked.data !== data && isObject(checked.data)) shareDefinition(checked.data, schema);
   return checked.data as JsonObject;
 }

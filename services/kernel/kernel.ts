@@ -164,7 +164,7 @@ export class Kernel {
 
     const mailbox = this.#mailbox(stream);
     mailbox.notice(version);
-    mailbox.poke();
+    if (!mailbox.isOnlyCalling) mailbox.poke();
   }
 
   #notice({ stream, kind, version, owner, idle, erases }: Notice): void {

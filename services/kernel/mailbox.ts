@@ -63,6 +63,13 @@ export class Mailbox {
     return this.#runner.inFlight;
   }
 
+  /** It waits for calls of this host's and for nothing else, so a look at it would find nothing to do. */
+  get isOnlyCalling(): boolean {
+    const { ledger, owner } = this.#image ?? {};
+    const isMine = this.#runner.hasCalls && owner === this.#host.presence.host;
+    return isMine && !this.#mustRead && ledger?.pending.size === 0 && ledger.timing.size === 0;
+  }
+
   /** Resolves once the input is on disk, or is found to change nothing. */
   post(input: Input): Promise<Receipt> {
     return new Promise((resolve, reject) => {

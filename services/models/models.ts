@@ -187,7 +187,7 @@ export class Models {
   }
 
   async #answer(provider: Provider, call: Call<ModelCall>, signal: AbortSignal): Promise<Outcome> {
-    const { project } = this.#parts;
+    const { project, bus, clock, presence, logger, record } = this.#parts;
     const { request, isUnderway } = call.input;
 
     const cached = this.#cache?.get(request);
@@ -195,7 +195,11 @@ export class Models {
 
     try {
       const outcome = await generate(call, signal, {
-        ...this.#parts,
+        bus,
+        clock,
+        presence,
+        logger,
+        record,
         client: await this.#clientFor(request.model),
         scheduler: this.#schedulerOf(provider),
         deadlines: project.settings.providers[provider.name] ?? {},

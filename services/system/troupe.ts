@@ -301,7 +301,8 @@ export class Troupe {
   }
 
   #run(stream: string, drives: boolean): Run {
-    return new Run(stream, { ...this.#services, send: (command) => this.send(command) }, drives);
+    const { runs, follower, bus } = this.#services;
+    return new Run(stream, { runs, follower, bus, send: (command) => this.send(command) }, drives);
   }
 
   #newRunId(): string {

@@ -87,7 +87,7 @@ it.skipIf(!hasOpenssl)("a gateway speaks TLS (needs openssl)", async () => {
 });
 
 it("the client builds for a browser, and brings only its parser along", async () => {
-  const { metafile } = await build({
+  const { metafile, outputFiles } = await build({
     entryPoints: ["dist/client.js"],
     bundle: true,
     platform: "browser",
@@ -97,6 +97,8 @@ it("the client builds for a browser, and brings only its parser along", async ()
   const packages = Object.keys(metafile.inputs).flatMap((path) => /node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
 
   expect([...new Set(packages)]).toEqual(["eventsource-parser"]);
+  // The build has put some packages inside its own files.
+  expect(outputFiles[0].contents.length).toBeLessThan(40_000);
 });
 
 describe.skipIf(!hasNats || !hasPostgres)("in a cluster (needs nats-server and PostgreSQL)", () => {

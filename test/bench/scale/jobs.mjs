@@ -11,12 +11,12 @@ const IDLE_SECONDS = 10;
 const peak = () => process.resourceUsage().maxRSS / 1024;
 
 const JOBS = {
-  /** Each agent calls a tool and then answers. The model says nothing until all of them have asked. */
-  async flight(dir, count, modelUrl) {
+  /** All start at once. Each calls a tool and then answers, and `concurrency` of them may be asking the model. */
+  async flight(dir, count, modelUrl, concurrency) {
     const settings = {
       model: "openai/scripted",
       models: { "openai/scripted": { price: { input: 1, output: 1 } } },
-      providers: { openai: { concurrency: count } },
+      providers: { openai: { concurrency: Number(concurrency) } },
     };
     const agent = { instructions: "Use the tool.", tools: ["kilobyte"] };
     writeProject(dir, { "troupe.yaml": settings, "plugins/tools.js": TOOLS, "agents/user.yaml": agent });

@@ -25,9 +25,15 @@ async function inFolder<Result>(work: (dir: string) => Promise<Result>) {
   return work(dir).finally(() => rmSync(dir, { recursive: true, force: true }));
 }
 
+/** The model says nothing until it has as many requests as the provider lets through. */
 async function flight() {
-  const measure = async () => inFolder(async (dir) => job("flight", dir, AGENTS, await startModel({ awaits: AGENTS })));
-  print("flight: peak MiB", 0, each(await interleaved({ [`${rounded(AGENTS, 0)} agents`]: measure }), "mebibytes"));
+  const asking = (concurrency: number) => async () => {
+    const modelUrl = await startModel({ awaits: concurrency });
+    return inFolder((dir) => job("flight", dir, AGENTS, modelUrl, concurrency));
+  };
+
+  const results = await interleaved({ "64 requests open": asking(64), "every request open": asking(AGENTS) });
+  print(`flight: peak MiB of ${rounded(AGENTS, 0)} agents`, 0, each(results, "mebibytes"));
 }
 
 async function waiting(empty: string, full: string) {

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { charactersIn } from "../workloads.mjs";
 
 interface Message {
   role: string;
@@ -12,7 +13,7 @@ interface Message {
 function replyTo(messages: Message[]) {
   const wanted = Number(messages.find(({ role }) => role === "user")?.content);
   const results = messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-  if (results.length >= wanted) return { role: "assistant", content: `${results.join("").length}` };
+  if (results.length >= wanted) return { role: "assistant", content: `${charactersIn(results)}` };
 
   const called = { name: "kilobyte", arguments: JSON.stringify({ index: results.length }) };
   const call = { index: 0, id: `call_${results.length}`, type: "function", function: called };

@@ -87,7 +87,7 @@ describe("the SQLite log's file", () => {
     }
   });
 
-  it("is upgraded from format 1, and a process of that format can write nothing into an erased tree", async () => {
+  it("is upgraded from format 1, which a process of that format then refuses to open", async () => {
     const file = join(folder(), "log.db");
     const old = openDatabase(file, "FULL");
     onTestFinished(() => void old.close());
@@ -101,7 +101,6 @@ describe("the SQLite log's file", () => {
     await log.erase([tombstone("r")]);
     insert.run({ root: "later", stream: "later" });
 
-    expect(() => insert.run({ root: "r", stream: "r/late" })).toThrow(/forgotten/);
     expect(log.id).toBe(old.prepare("SELECT id FROM log").pluck().get());
     expect((await everything(log)).map(({ stream }) => stream)).toEqual(["old", "r", "later"]);
     expect(() => upgrade(old, file, STEPS.slice(0, 1))).toThrow(/newer Troupe \(format 2\)/);

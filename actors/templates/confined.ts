@@ -2,15 +2,14 @@ import { Liquid } from "liquidjs";
 import { asText } from "../../events/json.ts";
 
 /** Strict, bounded Liquid with no files, clock or randomness, so that a text renders the same on every replay. */
-export function confinedLiquid(memoryLimit: number): Liquid {
+export function confinedLiquid(): Liquid {
   const liquid = new Liquid({
     strictVariables: true,
     strictFilters: true,
     ownPropertyOnly: true,
     lenientIf: true,
     templates: {},
-    parseLimit: 1_000_000,
-    memoryLimit,
+    memoryLimit: 50_000_000,
     renderLimit: 10_000,
     outputEscape: (value) => asText(value ?? ""),
   });

@@ -1,11 +1,13 @@
 import { Context, type Template as Nodes, toValue, toValueSync, Value } from "liquidjs";
 import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
+import { namingLimit, parseBounded } from "./bounds.ts";
 import { confinedLiquid } from "./confined.ts";
 
 const MOST_CACHED = 50_000;
+const LONGEST_RESULT = 16 * 1024 * 1024;
 
-const liquid = confinedLiquid(100_000_000);
+const liquid = confinedLiquid();
 
 /** Text that is exactly one `{{ … }}`. */
 const WHOLE = /^\{\{-?((?:(?!\{\{|\}\}).)+?)-?\}\}$/s;
@@ -34,11 +36,11 @@ export function compile(text: string): Template {
 }
 
 function parse(text: string): Template {
-  const nodes: Nodes[] = liquid.parse(text);
+  const nodes: Nodes[] = parseBounded(liquid, text);
   const variables = liquid.globalVariableSegmentsSync(nodes);
 
   const expression = WHOLE.exec(text)?.[1];
-  if (expression === undefined) return { variables, render: (scope) => liquid.renderSync(nodes, scope) };
+  if (expression === undefined) return { variables, render: (scope) => bounded(liquid.renderSync(nodes, scope)) };
 
   const value = new Value(expression, liquid);
   const path = PLAIN_PATH.test(expression) ? expression.trim().split(".") : undefined;
@@ -55,7 +57,13 @@ function lookUp(path: string[], scope: JsonObject): Json | undefined {
 
 function evaluate(value: Value, scope: JsonObject): Json {
   const context = new Context(scope, liquid.options, { sync: true }, { liquid });
-  return toValue(toValueSync(value.value(context))) ?? null;
+  return bounded(toValue(toValueSync(value.value(context))) ?? null);
+}
+
+function bounded(result: Json): Json {
+  const length = typeof result === "string" || Array.isArray(result) ? result.length : 0;
+  if (length > LONGEST_RESULT) throw new Error("it comes to more than the limit of 16 MiB");
+  return result;
 }
 
 /** Renders every piece of text in a value. What is put in stays data, and is never rendered itself. */
@@ -73,6 +81,6 @@ function plainly<Result>(work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw new Error(messageOf(error).replace(/, line:\d+, col:\d+$/, ""));
+    throw new Error(namingLimit(messageOf(error).replace(/, line:\d+, col:\d+$/, "")));
   }
 }

@@ -1,5 +1,7 @@
 // Liquid as prompts may use it. Whatever goes wrong here becomes a problem that names the file and the line.
+
 import { Context, LiquidError, type Template, toValueSync, type Variable } from "liquidjs";
+import { namingLimit, parseBounded } from "../../actors/templates/bounds.ts";
 import { confinedLiquid } from "../../actors/templates/confined.ts";
 import { Problem } from "../../commands/problem.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
@@ -9,14 +11,14 @@ import { BLOCKS_REGISTER, Block, type Blocks } from "./block.ts";
 
 const MOST_CHARACTERS = 1_000_000;
 
-const liquid = confinedLiquid(10 * MOST_CHARACTERS);
+const liquid = confinedLiquid();
 
 // These would evaluate a value as an expression.
 for (const filter of Object.keys(liquid.filters)) if (filter.endsWith("_exp")) delete liquid.filters[filter];
 liquid.registerTag("block", Block);
 
 export function parse(text: string, file: string): Template[] {
-  return located(file, [], () => liquid.parse(text, file));
+  return located(file, [], () => parseBounded(liquid, text, file));
 }
 
 /** Each place where a variable is read from outside, and the names that the text assigns itself. */
@@ -58,7 +60,7 @@ function located<Result>(file: string, nodes: Template[], work: () => Result): R
     return work();
   } catch (error) {
     const reason = messageOf(error).replace(/(, file:.*)?, line:\d+, col:\d+$/, "");
-    const message = `${reason}.${adviceOn(reason)}`;
+    const message = `${namingLimit(reason)}.${adviceOn(reason)}`;
 
     if (!(error instanceof LiquidError)) throw new Problem("invalid", `${file}: ${message}`);
 

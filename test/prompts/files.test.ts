@@ -115,7 +115,11 @@ describe("a mistake", () => {
     ["", "{% include '.env' %}", ':3: tag "include" not found.'],
     ["", "{{ 'now' | date: '%s' }}", ":3: undefined filter: date."],
     ["", "{{ agent | where_exp: 'x', agent }}", ":3: undefined filter: where_exp."],
-    ["", "{% for n in (1..999999999) %}{% endfor %}", ":3: memory alloc limit exceeded."],
+    [
+      "",
+      "{% for n in (1..999999999) %}{% endfor %}",
+      ":3: its ranges and filters make more than the limit of 50 million",
+    ],
     ["", `{% for n in (1..2000) %}${"x".repeat(1000)}{% endfor %}`, ": it comes to more than a million characters."],
     ["variables:\n  o: { default: { a: 1 } }", "{{ o.b }}", ":5: undefined variable: o.b."],
     ["variables:\n  n: int", "", ':3: "variables.n'],

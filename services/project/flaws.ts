@@ -4,7 +4,7 @@ import { Problem } from "../../commands/problem.ts";
 import { type Flaw, flawsOf, type Path } from "../../commands/validation.ts";
 import { isObject } from "../../events/json.ts";
 
-const MOST_TOLD = 20;
+export const MOST_TOLD = 20;
 
 /** A definition whose keys have been read, and not yet checked against the rest of the project. */
 export interface Outline<Fields> {

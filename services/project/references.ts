@@ -1,10 +1,12 @@
 // A template may name only the input and steps that must have finished, or what it gives would depend on timing.
+
 import { compile } from "../../actors/templates/template.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { Flaw, Path } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json, type JsonObject } from "../../events/json.ts";
-import { at } from "./flaws.ts";
+import { unneeded } from "./ancestry.ts";
+import { at, MOST_TOLD } from "./flaws.ts";
 import { conditionOf } from "./steps.ts";
 import type { StepFields, WorkflowFile } from "./workflow-file.ts";
 
@@ -21,14 +23,36 @@ interface Scope {
   fields: string[] | undefined;
 }
 
-export function referenceFlaws({ steps, output }: WorkflowFile, input: JsonObject | undefined): Flaw[] {
+export function referenceFlaws(workflow: WorkflowFile, input: JsonObject | undefined): Flaw[] {
+  // Most steps read only what they need directly. The rest are gathered, and then looked into all at once.
+  const distant = new Map<string, Set<string>>();
+  const flaws = flawsOfAll(workflow, input, (reader, id) => {
+    distant.set(reader, (distant.get(reader) ?? new Set<string>()).add(id));
+    return true;
+  });
+  if (distant.size === 0) return flaws;
+
+  const steps = Object.entries(workflow.steps).map(([id, { needs = [] }]) => ({ id, needs }));
+  const wrong = unneeded(steps, distant);
+  return wrong.size === 0 ? flaws : flawsOfAll(workflow, input, (reader, id) => !wrong.get(reader)?.has(id));
+}
+
+function flawsOfAll(
+  { steps, output }: WorkflowFile,
+  input: JsonObject | undefined,
+  needsThroughOthers: (reader: string, id: string) => boolean,
+): Flaw[] {
   const byId = new Map(Object.entries(steps));
   const fields = isObject(input?.properties) && !input.additionalProperties ? Object.keys(input.properties) : undefined;
+
+  // A suggestion compares with every step, so none is made for the flaws that will not be told.
+  let missing = 0;
   const exists: Scope["stepFlaw"] = (id) =>
-    byId.has(id) ? undefined : `there is no step "${id}".${suggest(id, byId.keys())}`;
+    byId.has(id) ? undefined : `there is no step "${id}".${missing++ < MOST_TOLD ? suggest(id, byId.keys()) : ""}`;
 
   const ofSteps = [...byId].flatMap(([reader, step]) => {
-    const isAncestor = ancestry(step, byId);
+    const needs = new Set(step.needs);
+    const isAncestor = (id: string): boolean => needs.has(id) || needsThroughOthers(reader, id);
     const stepFlaw: Scope["stepFlaw"] = (id) =>
       exists(id) ?? (isAncestor(id) ? undefined : `step "${reader}" reads "${id}", so add "${id}" to its needs.`);
 
@@ -44,21 +68,6 @@ function flawsOfStep(step: StepFields, path: Path, scope: Scope): Flaw[] {
     ...flawsIn(conditionOf(step), [...path, "if"], scope),
     ...TEMPLATED.filter((key) => key in step).flatMap((key) => flawsIn(step[key], [...path, key], scope)),
   ];
-}
-
-/** Walks back only as far as the questions take it. */
-function ancestry(step: StepFields, byId: ReadonlyMap<string, StepFields>): (id: string) => boolean {
-  const found = new Set(step.needs);
-  const unvisited = found.values();
-
-  return (id) => {
-    while (!found.has(id)) {
-      const next = unvisited.next();
-      if (next.done) return false;
-      for (const need of byId.get(next.value)?.needs ?? []) found.add(need);
-    }
-    return true;
-  };
 }
 
 function flawsIn(value: Json | undefined, path: Path, scope: Scope): Flaw[] {

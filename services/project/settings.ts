@@ -22,6 +22,9 @@ const WebhookUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https address" })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no name or password. Set TROUPE_WEBHOOK_SECRET instead");
 
+/** Each may be a secret, which is then looked for in all that is logged. */
+const MOST_DOTENV_LINES = 5000;
+
 export const DEFAULT_LIMITS = {
   turns: 50,
   repeats: 8,
@@ -128,7 +131,7 @@ export interface Settings {
 export function loadSettings(dir: string, outer: Environment): Settings {
   const main = yamlFile(dir, "troupe");
   const hasDotenv = isFile(dir, ".env");
-  const dotenv = main && hasDotenv ? parseDotenv(readSource(dir, ".env").text) : {};
+  const dotenv = main && hasDotenv ? readDotenv(dir) : {};
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(outer).filter(([, value]) => value)) };
 
   const [base, overlay] = settingsOutlines(dir, env).map(({ fields }) => fields);
@@ -157,6 +160,13 @@ export function loadSettings(dir: string, outer: Environment): Settings {
     env,
     dotenv,
   };
+}
+
+function readDotenv(dir: string): Record<string, string> {
+  const { text } = readSource(dir, ".env", 1);
+  if (text.trimEnd().split("\n").length <= MOST_DOTENV_LINES) return parseDotenv(text.trimEnd());
+
+  throw new Problem("invalid", ".env: it is longer than the limit of 5,000 lines.");
 }
 
 /** What a live process can take up of newer settings. The rest are in use, and stay. */

@@ -4,7 +4,7 @@ import { Problem } from "../../commands/problem.ts";
 import { messageOf } from "../../events/failure.ts";
 import { decodeText } from "../text/decode.ts";
 
-const MOST_BYTES = 16 * 1024 * 1024;
+const MEBIBYTE = 1024 * 1024;
 
 /** One of the user's files, however it was saved. */
 export interface Source {
@@ -13,20 +13,20 @@ export interface Source {
   text: string;
 }
 
-export function readSource(dir: string, path: string): Source {
+export function readSource(dir: string, path: string, mostMebibytes = 16): Source {
   const file = resolve(dir, path);
   const name = isAbsolute(path) && relative(dir, file).startsWith("..") ? path : relative(dir, file);
 
-  const decoded = decodeText(bytesOf(file, name));
+  const decoded = decodeText(bytesOf(file, name, mostMebibytes));
   if (!decoded) throw new Problem("invalid", `${name}: it is not a text file.`);
   return { name, text: decoded.text.replace(/\r\n?/g, "\n") };
 }
 
-function bytesOf(file: string, name: string): Buffer {
+function bytesOf(file: string, name: string, mostMebibytes: number): Buffer {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw new Error("there is no such file");
-    if (stats.size > MOST_BYTES) throw new Error("it is larger than the limit of 16 MiB");
+    if (stats.size > mostMebibytes * MEBIBYTE) throw new Error(`it is larger than the limit of ${mostMebibytes} MiB`);
 
     return readFileSync(file);
   } catch (error) {

@@ -9,6 +9,7 @@ import {
   YAMLException,
 } from "js-yaml";
 import type { z } from "zod";
+import { nestedPast } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Flaw, Path } from "../../commands/validation.ts";
 import { type Outline, problemOf, readFields } from "./flaws.ts";
@@ -16,10 +17,15 @@ import type { Source } from "./source.ts";
 
 /** Aliases of aliases can make a few lines stand for billions of values. */
 const MOST_VALUES = 2_000_000;
+const MOST_CHARACTERS = 32 * 1024 * 1024;
 const MOST_DEPTH = 100;
+const TOO_DEEP = `it is ${nestedPast(MOST_DEPTH)}.`;
+const TOO_MUCH = "with its aliases written out, it is over the limit of 2 million values or 32 MiB of text.";
 /** YAML reads this as a mapping whose key is a mapping, and does not say where. */
 const UNQUOTED_TEMPLATE = /^[^"'#]*[:[,-]\s*\{\{/;
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+/** By default only 10,000 keys may be merged, which a few thousand steps with shared defaults would pass. */
+const OPTIONS = { schema: SCHEMA, maxDepth: MOST_DEPTH, maxTotalMergeKeys: MOST_VALUES };
 
 /** Reads a YAML or JSON file against a schema. An empty file is an empty mapping. */
 export function parseYaml<Schema extends z.ZodType>(source: Source, schema: Schema): z.output<Schema> {
@@ -47,15 +53,19 @@ export function problemIn({ name, text }: Source, flaws: Flaw | Flaw[]): Problem
 
 function documentOf({ name, text }: Source): unknown {
   try {
-    const documents = loadAll(text, { schema: SCHEMA, maxDepth: MOST_DEPTH }).filter((document) => document !== null);
+    const documents = loadAll(text, OPTIONS).filter((document) => document !== null);
     if (documents.length > 1) throw new Problem("invalid", `${name}: it holds several YAML documents. Keep one.`);
-    if (isTooLarge(documents)) {
-      throw new Problem("invalid", `${name}: its aliases nest too deeply, or stand for too much.`);
-    }
+
+    const excess = excessOf(documents[0]);
+    if (excess) throw new Problem("invalid", `${name}: ${excess}`);
 
     return documents[0];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+
+    const place = `${name}:${(error.mark?.line ?? 0) + 1}`;
+    if (error.reason.includes("maxDepth")) throw new Problem("invalid", `${place}: ${TOO_DEEP}`);
+    if (error.reason.includes("maxTotalMergeKeys")) throw new Problem("invalid", `${place}: ${TOO_MUCH}`);
 
     const unquoted = text.split("\n").findIndex((line) => UNQUOTED_TEMPLATE.test(line));
     if (unquoted >= 0 && error.reason.includes("complex keys")) {
@@ -63,18 +73,27 @@ function documentOf({ name, text }: Source): unknown {
     }
 
     const remedy = "Check the indentation, and put quotes round text that holds a colon or starts with {{, * or !.";
-    throw new Problem("invalid", `${name}:${(error.mark?.line ?? 0) + 1}: not valid YAML: ${error.reason}. ${remedy}`);
+    throw new Problem("invalid", `${place}: not valid YAML: ${error.reason}. ${remedy}`);
   }
 }
 
-function isTooLarge(documents: unknown[]): boolean {
-  let count = 0;
+/** Which limit a document passes once its aliases are followed, if any. */
+function excessOf(document: unknown): string | undefined {
+  let [values, characters] = [0, 0];
 
-  const exceeds = (value: unknown, depth: number): boolean => {
-    if (++count > MOST_VALUES || depth > MOST_DEPTH) return true;
-    return typeof value === "object" && value !== null && Object.values(value).some((item) => exceeds(item, depth + 1));
-  };
-  return exceeds(documents, 0);
+  function visit(value: unknown, depth: number): string | undefined {
+    if (typeof value === "string") characters += value.length;
+    if (++values > MOST_VALUES || characters > MOST_CHARACTERS) return TOO_MUCH;
+    if (typeof value !== "object" || value === null) return undefined;
+    if (depth === MOST_DEPTH) return TOO_DEEP;
+
+    if (!Array.isArray(value)) for (const key of Object.keys(value)) characters += key.length;
+    for (const part of Object.values(value)) {
+      const excess = visit(part, depth + 1);
+      if (excess) return excess;
+    }
+  }
+  return visit(document, 0);
 }
 
 /** Where the deepest part of a path that exists begins. */

@@ -160,7 +160,7 @@ describe("a workflow's file", () => {
     [`${FIRST}output: "{{ 'now' | date: '%s' }}"`, ":3: the template is not valid: undefined filter: date."],
     [`${FIRST}output: {{ input.x }}`, ":3: put quotes round a value that starts with {{."],
     ["steps: {}", ":1: a workflow has from 1 to 100000 steps"],
-    [`k0: &a0 x\n${bomb}`, ": its aliases nest too deeply, or stand for too much."],
+    [`k0: &a0 x\n${bomb}`, ": with its aliases written out, it is over the limit of 2 million values"],
   ])("is refused with its flaw (%#), and the others still run", async (text, flaw) => {
     const { troupe } = await open(project({ "workflows/bad.yaml": text, "workflows/good.yaml": FIRST }));
 

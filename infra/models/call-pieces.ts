@@ -1,5 +1,5 @@
 import type { CallPart } from "../../events/model.ts";
-import { spelledCall } from "./draft.ts";
+import { MOST_CALLS, spelledCall } from "./draft.ts";
 import { parseObject } from "./parse-object.ts";
 
 /** A piece of a call in a chat completions stream. Servers differ in what they leave out, or repeat. */
@@ -14,6 +14,9 @@ export function joinCalls(pieces: readonly CallPiece[]): CallPart[] {
   const calls: CallPiece[] = [];
 
   for (const piece of pieces) {
+    // The reply is refused anyway, and each further call would be sought among all the others.
+    if (calls.length > MOST_CALLS) break;
+
     const call = candidate(calls, piece);
 
     if (call && !startsAnother(piece, call)) {
@@ -39,5 +42,7 @@ function startsAnother(piece: CallPiece, call: CallPiece): boolean {
   if (piece.name !== call.name || (piece.id && call.id && piece.id !== call.id)) return true;
 
   const isEcho = !piece.arguments.trim() && (piece.id || piece.index !== undefined);
-  return !isEcho && parseObject(call.arguments) !== undefined;
+
+  // Some name the tool in every piece, and reading all the arguments again for each would be slow.
+  return !isEcho && /^\s*(\{|$)/.test(piece.arguments) && parseObject(call.arguments) !== undefined;
 }

@@ -41,6 +41,10 @@ export function plainFailureOn(wire: Wire, thrown: unknown, diagnose: Diagnose):
     return { code: "bad_request", message: `The request could not be sent: ${summary}` };
   }
 
+  if (wire.excess && response.ok) {
+    return { code: "bad_request", message: `The reply from ${baseUrl} is over the limit of ${wire.excess}.` };
+  }
+
   const complaint = complaintOn(wire, response);
   return complaint && refusal(complaint, response, diagnose(complaint));
 }

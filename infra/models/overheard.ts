@@ -19,6 +19,11 @@ export class Overheard {
   readonly #decoder = new TextDecoder();
   #partialLine = "";
 
+  /** Of the line that has not ended yet. */
+  get lineLength(): number {
+    return this.#partialLine.length;
+  }
+
   hear(bytes: Uint8Array): void {
     this.bytes += bytes.length;
 

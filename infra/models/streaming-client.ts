@@ -66,7 +66,7 @@ async function attempt(request: ModelRequest, format: Format, wire: Wire, onDelt
 
   try {
     const prompt = promptFor(request, format.capabilities, format.legalId);
-    const draft = new Draft(prompt.envelope ? thinkingOnly(onDelta) : onDelta);
+    const draft = new Draft(prompt.envelope ? thinkingOnly(onDelta) : onDelta, wire.giveUp);
     const ending = await format.exchange(prompt, wire, draft);
     if (!ending || wire.overheard.errorEvent !== undefined) return broken();
 

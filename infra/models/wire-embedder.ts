@@ -37,7 +37,7 @@ export function wireEmbedder(endpoint: Endpoint, format: EmbeddingFormat): Embed
       const obstacle = signal.aborted ? CANCELLED : flaw;
       if (obstacle) return { ok: false, error: { ...obstacle, isFree: true }, concernsAll: true };
 
-      const wire = new Wire(new URL(address), { signal, onProgress() {} });
+      const wire = new Wire(new URL(address), { signal, onProgress() {}, isWhole: true });
       const embedding = await attempt(asSent(batch), format, wire).finally(wire.close);
       if (embedding.ok) return embedding;
 

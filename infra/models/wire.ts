@@ -3,7 +3,15 @@ import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
 import type { GenerateOptions } from "./port.ts";
 
-type WireOptions = Pick<GenerateOptions, "signal" | "onProgress">;
+/** A stream spends some 300 bytes on each token, and the largest batch of vectors takes half of this. */
+const MOST_BYTES = 256 * 1024 * 1024;
+/** The SDKs read an unfinished line again with each piece of it that arrives. */
+const LONGEST_EVENT = 4 * 1024 * 1024;
+
+type WireOptions = Pick<GenerateOptions, "signal" | "onProgress"> & {
+  /** The answer is one piece of JSON, and not a stream of events. */
+  isWhole?: boolean;
+};
 
 /**
  * The connection of one request, lent to an SDK as its `fetch`. The SDKs differ in when they hang up and in
@@ -17,6 +25,8 @@ export class Wire {
   response: Response | undefined;
   /** Why there is no response, if the request was sent and none came. */
   unreachable: unknown;
+  /** The limit that the reply passed, if it was dropped for that. */
+  excess: string | undefined;
 
   readonly #basicAuth: string | undefined;
   readonly #options: WireOptions;
@@ -62,11 +72,20 @@ export class Wire {
     this.#hangUp.abort();
   };
 
+  /** A service that has gone astray may never end its reply, and never stall either. */
+  readonly giveUp = (limit: string): never => {
+    this.excess = limit;
+    throw new Error(`The reply is over the limit of ${limit}.`);
+  };
+
   #tap(): TransformStream<Uint8Array, Uint8Array> {
     return new TransformStream({
       transform: (bytes, stream) => {
         this.#options.onProgress();
         this.overheard.hear(bytes);
+
+        if (this.overheard.bytes > MOST_BYTES) this.giveUp("256 MiB");
+        if (this.overheard.lineLength > LONGEST_EVENT && !this.#options.isWhole) this.giveUp("4 MiB in one event");
         stream.enqueue(bytes);
       },
       flush: () => this.overheard.end(),

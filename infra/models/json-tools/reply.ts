@@ -15,7 +15,7 @@ const Envelope = z
   .refine(({ calls, answer }) => calls || answer !== undefined);
 type Envelope = z.infer<typeof Envelope>;
 
-const FENCE = /^```\w*\s*|\s*```$/g;
+const FENCE = /^```\w*|```$/g;
 const SPEAKS_OF_CALLS = /["'](calls|tool)["']\s*:/;
 const UNREADABLE = { stop: "truncated", reason: "unreadable_json" } as const;
 
@@ -26,7 +26,7 @@ const UNREADABLE = { stop: "truncated", reason: "unreadable_json" } as const;
 export function unwrapped(said: Said, wantsJson: boolean): Said {
   const thinking = said.parts.filter((part) => part.type === "thinking");
   const text = textOf(said.parts);
-  const bare = text.trim().replace(FENCE, "");
+  const bare = text.trim().replace(FENCE, "").trim();
   const value = parseObject(bare);
   const { data: envelope } = Envelope.safeParse(value);
 

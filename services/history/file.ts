@@ -1,9 +1,12 @@
 // A history as JSON Lines: a heading, then each large value before the first commit that holds it, and an end.
+
 import { z } from "zod";
+import { isTooDeep, nestedPast } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
 import { explain } from "../../commands/validation.ts";
 import { addresseeOf, escapeName, parentOf, pathOf } from "../../events/address.ts";
 import { type Logged, type StoredEvent, versionBefore } from "../../events/commit.ts";
+import { CallRule, Recast } from "../../events/fork.ts";
 import { isObject, Json, JsonObject } from "../../events/json.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import { blobName, deflated } from "../kernel/codec.ts";
@@ -11,20 +14,39 @@ import type { History } from "./history.ts";
 
 const FORMAT = 1;
 const MOST_CHARACTERS = 1024 ** 3;
+/** Ten nested workflows may each wrap a value in the hundred levels that a file may have. */
+const MOST_LEVELS = 1500;
 
 const Heading = z.object({ troupe: z.int(), run: z.string().min(1).max(200), isRedacted: z.boolean().optional() });
 const BlobLine = z.object({ blob: z.string(), value: Json });
 const EndLine = z.object({ commits: z.int() });
 
+const Time = z.int().min(0).max(8e15);
+const Name = z.string().optional();
+
+// The views take a commit on trust, so one field of the wrong type would stop them for every run.
+const Origin = z.looseObject({
+  subject: Name,
+  parent: z.looseObject({ kind: z.string(), key: z.string(), opened: z.int() }).optional(),
+  fork: z
+    .looseObject({ of: z.string(), at: z.int(), madeAt: Time, calls: CallRule, recast: Recast.optional() })
+    .optional(),
+});
+const Cause = z.looseObject({ command: Name, id: Name, from: Name, effect: Name, events: z.int().min(0) });
+
 const CommitLine = z.object({
   commit: z.looseObject({
     id: z.string().min(1).max(100),
-    path: z.string().regex(/^(\/[^/\0]+)*$/),
+    path: z
+      .string()
+      .max(100_000, { abort: true })
+      .regex(/^(\/[^/\0]+)*$/),
     version: z.int(),
     kind: z.enum([...RUN_KINDS, "budget"]),
-    at: z.int().min(0).max(8e15),
-    origin: z.looseObject({ subject: z.string().optional() }).optional(),
-    causes: z.array(z.looseObject({ events: z.int().min(0) })),
+    at: Time,
+    origin: Origin.optional(),
+    copyOf: Name,
+    causes: z.array(Cause),
     events: z.array(
       z.object({
         type: z.string(),
@@ -88,6 +110,7 @@ class Reader {
     if (!history) return this.#begin(line);
     if (this.hasEnded) return "there is more after the end of the export. A file holds one run.";
     if (!isObject(line)) return "this line is cut off, or is not JSON. Export the run again.";
+    if (isTooDeep(line, MOST_LEVELS)) return `this line is ${nestedPast(MOST_LEVELS)}.`;
 
     if ("blob" in line) return within(BlobLine, line, ({ blob, value }) => this.#keep(blob, value));
     if ("commit" in line) return within(CommitLine, line, ({ commit }) => this.#add(history, commit));

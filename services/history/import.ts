@@ -1,5 +1,7 @@
 import type { Receipt } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
+import type { Logged } from "../../events/commit.ts";
+import { messageOf } from "../../events/failure.ts";
 import { isTombstone } from "../../infra/log/port.ts";
 import { type Sealed, scrubbedJson } from "../kernel/codec.ts";
 import { Draft } from "../kernel/draft.ts";
@@ -24,14 +26,23 @@ export async function importHistory(history: History, root: string, parts: Parts
   );
   const images = [...imagesAfter(copies, parts).values()];
 
-  const { defect } = images.find((image) => image.defect && !history.isRedacted) ?? {};
-  if (defect) throw new Problem("invalid", `That run cannot be imported: ${defect}.`);
+  const defect = history.isRedacted ? misshapenIn(copies, parts) : images.find((image) => image.defect)?.defect;
+  if (defect) throw new Problem("invalid", `That run cannot be imported: ${defect.replace(/\.$/, "")}.`);
 
   const isOver = images[0]?.state.status !== "active";
   if (!isOver) checkCanGoOn(history, root);
 
   const holds = isOver ? [] : images.filter(isUnfinished).map((image) => hold(image, parts));
   return appendAll(copies, holds, parts.log);
+}
+
+/** A redacted run need not replay, but the views take each event's shape on trust. */
+function misshapenIn(commits: Logged[], { decoder }: Parts): string | undefined {
+  try {
+    for (const { kind, events } of commits) for (const event of events) decoder.decode(kind, event);
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function checkCanGoOn({ top, isRedacted }: History, root: string): void {

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "../runs/run.ts";
+import { piped } from "./terminal/input.ts";
 import { print, say } from "./terminal/output.ts";
 import { replyIn } from "./terminal/summary.ts";
 
@@ -19,7 +20,7 @@ export class Feeder {
 
   /** Undefined at the end of the input, or on an abort. */
   async next(signal: AbortSignal | undefined): Promise<string | undefined> {
-    this.#lines ??= createInterface({ input: process.stdin, signal })[Symbol.asyncIterator]();
+    this.#lines ??= createInterface({ input: piped("line"), signal })[Symbol.asyncIterator]();
 
     for (;;) {
       const { done, value } = await this.#lines.next();

@@ -10,6 +10,7 @@ import { type Base, closeBase, openBase } from "../../system/base.ts";
 import { servicesOn } from "../../system/services.ts";
 import { Troupe } from "../../system/troupe.ts";
 import { exposeDotenv, interruption, userName } from "../process.ts";
+import { piped } from "../terminal/input.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 import { advice, headline } from "../terminal/summary.ts";
 
@@ -19,7 +20,7 @@ interface Options {
 }
 
 export async function send(type: string, to: string, given: string, { id, json }: Options): Promise<number> {
-  const command = { type, to, id, data: dataIn(given === "-" ? await text(process.stdin) : given) };
+  const command = { type, to, id, data: dataIn(given === "-" ? await text(piped("whole")) : given) };
   const report = (reply: Accepted): void => (json ? printJson(reply) : print(describe(reply)));
 
   exposeDotenv();

@@ -7,6 +7,23 @@ import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
 /** Long enough for the terminal to hand over what it holds. */
 const DRAIN = 50;
 
+const MOST_PIPED = 16 * 1024 * 1024;
+const NEWLINE = 10;
+
+/** Standard input, which fails as soon as one command's worth is too large, and not once memory is full. */
+export function piped(unit: "whole" | "line"): NodeJS.ReadStream {
+  const what = unit === "line" ? "A line of standard input" : "Standard input";
+  let bytes = 0;
+
+  return process.stdin.on("data", (chunk: Buffer) => {
+    const end = unit === "line" ? chunk.lastIndexOf(NEWLINE) : -1;
+    bytes = end < 0 ? bytes + chunk.length : chunk.length - end - 1;
+
+    if (bytes > MOST_PIPED)
+      process.stdin.destroy(new Problem("invalid", `${what} is larger than the limit of 16 MiB.`));
+  });
+}
+
 /** What was typed before a question appeared is no answer to it. Raw mode lets an unfinished line out too. */
 export async function discardTypedAhead(): Promise<void> {
   process.stdin.setRawMode(true).resume();

@@ -1,4 +1,5 @@
 // What follows from a model's reply: calls, an answer, or a correction.
+
 import { suggest } from "../../commands/suggestion.ts";
 import type { AgentEvent } from "../../events/agent.ts";
 import type { Failure } from "../../events/failure.ts";
@@ -11,6 +12,7 @@ import { teamOf } from "./delegation.ts";
 import { answered, fail } from "./ending.ts";
 import { isGenerator, withInstallations } from "./installing.ts";
 import { timeLimit } from "./limits.ts";
+import { argumentsFlaw } from "./model-json.ts";
 import { pageSize, READ_RESULT, readResult } from "./paging.ts";
 import { resultsRoom } from "./request.ts";
 
@@ -74,7 +76,7 @@ function callFlaw(agent: AgentContext, { tool, malformed }: CallPart, earlier: C
     return { code: "unknown_tool", message: `There is no tool "${tool}".${suggest(tool, names)}` };
   }
   if (malformed !== undefined) {
-    return { code: "invalid", message: "The arguments were not a JSON object. Call it again." };
+    return { code: "invalid", message: `The arguments were ${argumentsFlaw(malformed)}. Call it again.` };
   }
   if (isDelegate(agent, tool) && earlier.filter((call) => isDelegate(agent, call.tool)).length >= width) {
     return { code: "limit", message: `Hand out at most ${width} tasks in one reply. Hand this one out in the next.` };

@@ -37,6 +37,9 @@ export function uncheckable(key: string, schema: JsonObject | undefined): string
   try {
     if (schema) validatorOf(schema);
   } catch (error) {
-    return `"${key}" is not a JSON Schema that can be checked: ${messageOf(error)}.`;
+    // Zod trusts the shape of a schema, and the engine's words for what follows would help nobody.
+    const isMisshapen = error instanceof TypeError;
+    const cause = isMisshapen ? "one of its keywords has a value of the wrong type" : messageOf(error);
+    return `"${key}" is not a JSON Schema that can be checked: ${cause}.`;
   }
 }

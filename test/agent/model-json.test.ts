@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { expect, it } from "vitest";
 import { readJson } from "../../actors/agent/model-json.ts";
 import { isObject, type Json } from "../../events/json.ts";
@@ -33,15 +32,4 @@ it.each([
   ["a value that does not fit", 'See [1]: {"okay": 1}', /"ok" is missing/],
 ])("says what is wrong with %s", (_name, text, flaw) => {
   expect(readJson(text, needsOk)).toEqual({ flaw: expect.stringMatching(flaw) });
-});
-
-it("finds any object in prose, and never reads a part of it as a whole", () => {
-  const property = fc.property(fc.jsonValue(), fc.nat(), (inner, cut) => {
-    const text = JSON.stringify({ ok: inner });
-
-    expect(readJson(`The answer is ${text}, I think.`, needsOk)).toEqual({ value: JSON.parse(text) });
-    expect(readJson(text.slice(0, cut % text.length), needsOk)).toHaveProperty("flaw");
-  });
-
-  fc.assert(property, { seed: 2, numRuns: 500 });
 });

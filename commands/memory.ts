@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Cap } from "../events/budget.ts";
 import { JsonObject } from "../events/json.ts";
 import { memoryEvents, Note } from "../events/memory.ts";
+import { isTooDeep, nestedPast } from "./nesting.ts";
 
 export const LONGEST_NOTE = 4000;
 
@@ -27,10 +28,9 @@ export interface RememberRequest {
 export const RECALL_TOOL = "memory_recall";
 export const ADD_TOOL = "memory_add";
 
-const metadata = JsonObject.refine(
-  (given) => JSON.stringify(given).length <= LONGEST_NOTE,
-  `must be at most ${LONGEST_NOTE} characters`,
-).optional();
+const metadata = JsonObject.refine((given) => !isTooDeep(given), { error: nestedPast(), abort: true })
+  .refine((given) => JSON.stringify(given).length <= LONGEST_NOTE, `must be at most ${LONGEST_NOTE} characters`)
+  .optional();
 
 export const NewNote = z.strictObject({
   text: z.string().regex(/\S/, "must not be empty").max(LONGEST_NOTE, `must be at most ${LONGEST_NOTE} characters`),

@@ -23,15 +23,27 @@ export const PROBLEM_CODES = [
 
 export type ProblemCode = (typeof PROBLEM_CODES)[number];
 
+/** Only one that quotes an enormous input is longer. */
+const LONGEST_MESSAGE = 100_000;
+const KEPT_AT_EACH_END = 500;
+
 /** A failure that was foreseen. Its message names the thing, the cause and the way out. */
 export class Problem extends Error {
   override readonly name = "Problem";
   readonly code: ProblemCode;
 
   constructor(code: ProblemCode, message: string, options?: ErrorOptions) {
-    super(message, options);
+    super(message.length > LONGEST_MESSAGE ? abridged(message) : message, options);
     this.code = code;
   }
+}
+
+/** It is cut between words, because half of a secret would not be known and hidden. */
+function abridged(message: string): string {
+  const start = message.slice(0, KEPT_AT_EACH_END).replace(/[^\s"]+$/, "");
+  const end = message.slice(-KEPT_AT_EACH_END).replace(/^[^\s"]+/, "");
+
+  return `${start}[${message.length - start.length - end.length} characters are left out]${end}`;
 }
 
 export function isProblem(error: unknown, ...codes: ProblemCode[]): error is Problem {

@@ -14,20 +14,24 @@ export interface Flaw {
 const MOST_EXPLAINED = 5;
 
 /** Zod's findings in plain words. Unknown keys come first: a misspelt key explains a missing one. */
-export function flawsOf(error: z.ZodError, schema: z.ZodType, value: unknown): Flaw[] {
-  const unknown = error.issues.flatMap((issue) =>
-    issue.code === "unrecognized_keys" ? issue.keys.map((key) => unknownKey(schema, issue.path, key)) : [],
-  );
-  const others = error.issues.flatMap((issue) =>
-    issue.code === "unrecognized_keys" ? [] : [{ path: issue.path, message: describe(issue, value) }],
-  );
+export function flawsOf({ issues }: z.ZodError, schema: z.ZodType, value: unknown, most = Infinity): Flaw[] {
+  const unknown = issues
+    .flatMap((issue) =>
+      issue.code === "unrecognized_keys" ? issue.keys.map((key) => ({ key, path: issue.path })) : [],
+    )
+    .slice(0, most)
+    .map(({ key, path }) => unknownKey(schema, path, key));
+
+  const others = issues
+    .filter(({ code }) => code !== "unrecognized_keys")
+    .slice(0, most - unknown.length)
+    .map((issue) => ({ path: issue.path, message: describe(issue, value) }));
 
   return [...unknown, ...others];
 }
 
 export function explain(error: z.ZodError, schema: z.ZodType, value: unknown): string {
-  return flawsOf(error, schema, value)
-    .slice(0, MOST_EXPLAINED)
+  return flawsOf(error, schema, value, MOST_EXPLAINED)
     .map((flaw) => flaw.message)
     .join(" ");
 }

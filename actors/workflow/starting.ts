@@ -1,4 +1,5 @@
 // Beginning a step that is ready. What is rendered here is not recorded, unless later events depend on it.
+import { isTooDeep, nestedPast } from "../../commands/nesting.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { Duration } from "../../events/duration.ts";
 import { asText, isObject, type Json } from "../../events/json.ts";
@@ -55,6 +56,9 @@ export function attempt(workflow: Workflow, key: string, moment: Moment): Workfl
 
   if ("agent" in step) return [started({ agent: agentNamedBy(workflow, key, step) })];
   if ("sleep" in step) return [started(), sleep(key, input, moment)];
+
+  // These give back what they are given, so a chain of them could wrap a value without end.
+  if (isTooDeep(input)) throw new Error(`its "with" is ${nestedPast()}`);
   if ("approval" in step) return [started(), approval(workflow, key, step, input, moment)];
 
   if ("debate" in step) optionsOf(workflow, key, step);

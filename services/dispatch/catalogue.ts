@@ -1,8 +1,10 @@
 // Which commands there are, and whether one is well formed. No log is needed to tell.
+
 import type { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
 import { Command, type Sent } from "../../commands/command.ts";
 import { baseCommands } from "../../commands/knowledge.ts";
+import { checkDepth, isOverflow, nestedPast } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
 import { runCommands, startCommands } from "../../commands/public.ts";
 import { suggest } from "../../commands/suggestion.ts";
@@ -36,11 +38,15 @@ export function readCommand(given: unknown, scrub: Scrub): Sent {
   try {
     text = scrubbedJson(given ?? null, scrub);
   } catch (error) {
+    if (isOverflow(error)) throw new Problem("invalid", `The command is ${nestedPast()}.`);
     throw new Problem("invalid", `The command is not JSON: ${messageOf(error).split("\n")[0]}.`);
   }
 
   if (text.length > MOST_CHARACTERS) throw new Problem("invalid", "The command is larger than the limit of 16 MiB.");
-  return parsed(Command, JSON.parse(text), "command");
+
+  const command: unknown = JSON.parse(text);
+  checkDepth(command, "The command");
+  return parsed(Command, command, "command");
 }
 
 export function usersActors({ actors }: Project): Actor[] {

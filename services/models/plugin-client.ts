@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MOST_TEXTS_EMBEDDED } from "../../commands/embedding.ts";
 import type { ModelFailureCode } from "../../commands/model.ts";
+import { checkDepth } from "../../commands/nesting.ts";
 import { parsed } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { Reply, splitModel } from "../../events/model.ts";
@@ -52,7 +53,10 @@ export function pluginClient(generate: NonNullable<Provider["generate"]>, { key 
               onDelta(delta);
             },
           });
-          return { ok: true, reply: parsed(Generated, generated, "its reply") };
+
+          const reply = parsed(Generated, generated, "its reply");
+          checkDepth(reply, "its reply");
+          return { ok: true, reply };
         }
 
         attempt().then(resolve, (thrown) => resolve({ ok: false, error: failureOf(thrown) }));

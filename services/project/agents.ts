@@ -4,6 +4,7 @@ import { ASK_USER } from "../../actors/calls/requests.ts";
 import { uncheckable } from "../../actors/schemas/validator.ts";
 import { BaseName, SEARCH_TOOL } from "../../commands/knowledge.ts";
 import { ADD_TOOL, RECALL_TOOL } from "../../commands/memory.ts";
+import { checkDepth } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
@@ -94,7 +95,10 @@ export function defineAgent<Schema extends OutputSchema = undefined>({
   if (typeof name !== "string" || name === "") throw new Problem("invalid", 'an agent needs a "name".');
 
   const options = { ...rest, output: output instanceof z.ZodType ? z.toJSONSchema(output, { io: "input" }) : output };
-  return { defines: "agent", name, fields: parsed(AgentFile, options, `agent "${name}"`) };
+  const fields = parsed(AgentFile, options, `agent "${name}"`);
+
+  checkDepth(fields, `agent "${name}"`);
+  return { defines: "agent", name, fields };
 }
 
 export function outlineOfAgent({ name, fields }: Agent, origin: string): Outline<AgentFile> {

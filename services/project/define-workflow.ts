@@ -1,5 +1,7 @@
 // A workflow in code comes down to the fields of a workflow's file, and is checked and run as one.
+
 import { z } from "zod";
+import { checkDepth } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
@@ -62,6 +64,7 @@ export function defineWorkflow<Schema extends InputSchema = undefined, Returned 
     steps: Object.fromEntries(recorder.steps),
     output,
   };
+  checkDepth(written, `workflow "${name}"`);
 
   return {
     defines: "workflow",

@@ -1,5 +1,7 @@
 // Turns the calls of a workflow's builder into the steps that its file would have.
+
 import { compile } from "../../actors/templates/template.ts";
+import { MOST_LEVELS, nestedPast } from "../../commands/nesting.ts";
 import type { Problem } from "../../commands/problem.ts";
 import { isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
 import type { Flow, Workflow } from "./flow.ts";
@@ -127,7 +129,9 @@ export class Recorder {
     throw this.#misuse(`"needs" of step "${id}" must be steps, or their names.`);
   }
 
-  #data(value: unknown, subject: string): Json {
+  #data(value: unknown, subject: string, depth = 0): Json {
+    if (depth > MOST_LEVELS) throw this.#misuse(`${subject} is ${nestedPast()}.`);
+
     const mark = markOf(value);
     if (mark) return this.#standIns.template(mark, this.#current);
 
@@ -136,12 +140,12 @@ export class Recorder {
       return this.#standIns.template(value, this.#current) + (isLoneMark(value) ? '{{ "" }}' : "");
 
     if (value === null || typeof value === "boolean" || Number.isFinite(value)) return value as Json;
-    if (Array.isArray(value)) return value.map((item) => this.#data(item, subject));
+    if (Array.isArray(value)) return value.map((item) => this.#data(item, subject, depth + 1));
     if (!isPlain(value)) throw this.#misuse(`${subject} holds something that is not JSON. A run keeps only data.`);
     if (Object.keys(value).some(hasMark)) throw this.#misuse(`${subject} has a reference as a key. Keys are fixed.`);
 
     const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-    return Object.fromEntries(fields.map(([key, field]) => [key, this.#data(field, subject)]));
+    return Object.fromEntries(fields.map(([key, field]) => [key, this.#data(field, subject, depth + 1)]));
   }
 }
 

@@ -1,4 +1,5 @@
 import { failed, type Outcome } from "../../commands/letter.ts";
+import { isOverflow, isTooDeep, nestedPast } from "../../commands/nesting.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json } from "../../events/json.ts";
 
@@ -13,9 +14,10 @@ export function resultOf(output: unknown): Outcome {
     if (text === undefined) return lost("is not JSON");
     if (text.length > MOST_OUTPUT) return lost(`is over the limit of 4 MiB, at ${text.length} characters`);
 
-    return { status: "done", value: typeof output === "string" ? output : (JSON.parse(text) as Json) };
+    const value: Json = typeof output === "string" ? output : JSON.parse(text);
+    return isTooDeep(value) ? lost(`is ${nestedPast()}`) : { status: "done", value };
   } catch (error) {
-    return lost(`is not JSON: ${messageOf(error).split("\n")[0]}`);
+    return lost(isOverflow(error) ? `is ${nestedPast()}` : `is not JSON: ${messageOf(error).split("\n")[0]}`);
   }
 }
 

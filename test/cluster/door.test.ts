@@ -127,7 +127,7 @@ describe.skipIf(!hasNats)("a program with only a NATS client (needs nats-server)
       ["agent.start", "", "not JSON"],
       ["agent.start", new Uint8Array([0x22, 0xff, 0x22]), "UTF-8"],
       ["agent.start", [], "not a JSON object"],
-      ["agent.start", `{"to":"r","data":${"[".repeat(200_000)}${"]".repeat(200_000)}}`, "not JSON"],
+      ["agent.start", `{"to":"r","data":${"[".repeat(200_000)}${"]".repeat(200_000)}}`, "limit of 200 levels"],
       ["agent.start", { data: {} }, '"to" is missing'],
       ["agent.start", { ...start("r"), type: "run.cancel" }, "differs from its subject"],
       ["agent.start", { ...start("r"), from: "admin" }, 'unknown key "from"'],

@@ -62,7 +62,11 @@ it("answers what is malformed, too large or not there with the usual status and 
     [post({ ...START, from: "ann" }), 400, 'unknown key "from"'],
     [post({ ...START, type: "agent.strat" }), 400, 'Did you mean "agent.start"'],
     [post({ ...START, data: { agent: "suport", task: "Hi" } }), 400, 'Did you mean "support"'],
-    [post(`{"type":"counter.add","to":"c","data":${"[".repeat(100_000)}${"]".repeat(100_000)}}`), 400, /./],
+    [
+      post(`{"type":"counter.add","to":"c","data":${"[".repeat(100_000)}${"]".repeat(100_000)}}`),
+      400,
+      "limit of 200 levels",
+    ],
     [post({ ...START, to: "done" }), 409, "another input"],
     [post({ type: "run.cancel", to: "dome" }), 404, 'Did you mean "done"'],
     [post("{}", { "content-length": String(17 * MEBIBYTE) }), 413, "16 MiB"],

@@ -1,17 +1,18 @@
 // What a reply comes to: a value, or an error.
+
 import { STATUS_CODES } from "node:http";
+import { isTooDeep } from "../../../commands/nesting.ts";
 import { Problem } from "../../../commands/problem.ts";
 import type { Json } from "../../../events/json.ts";
 import { NoAnswer } from "../port.ts";
 import type { Reply } from "./exchange.ts";
 
 const LONGEST_PIECE = 2000;
-const MOST_DEPTH = 200;
 /** A proxy gave up on the service, which may be at work still. The last two are Cloudflare's. */
 const FROM_PROXY = [502, 504, 520, 524];
 const PASSING = [408, 429, 503];
-/** In valid JSON: a string, a number or a bracket. */
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|[[\]{}]/g;
+/** In valid JSON: a string or a number. */
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Throws unless the status is one of success. */
 export function checkStatus(reply: Reply): void {
@@ -55,21 +56,17 @@ function decoderOf(charset: string | undefined): InstanceType<typeof TextDecoder
 
 /** Undefined unless it is JSON of a sane depth. An integer that a number would round, such as an id, becomes text. */
 export function jsonOf(text: string): Json | undefined {
-  let depth = 0;
-
-  function exact(token: string): string {
-    if (token === "[" || token === "{") depth++;
-    if (token === "]" || token === "}") depth--;
-    if (depth > MOST_DEPTH) throw new RangeError("too deep");
-
-    return /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
-  }
-
   try {
     const value = JSON.parse(text) as Json;
+    if (isTooDeep(value)) return undefined;
+
     const quoted = text.replace(TOKEN, exact);
     return quoted.length === text.length ? value : (JSON.parse(quoted) as Json);
   } catch {
     return undefined;
   }
+}
+
+function exact(token: string): string {
+  return /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
 }

@@ -5,7 +5,7 @@ import { NoAnswer } from "../port.ts";
 import { type Body, eventsOf, wholeOf } from "./bodies.ts";
 import { withinGrace } from "./grace.ts";
 import { httpFailure } from "./http-failure.ts";
-import { failureOf, type Link, tooLarge } from "./link.ts";
+import { failureOf, type Link, tooLarge, withinDepth } from "./link.ts";
 
 /** Node's own would give up on a call after five minutes. */
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
@@ -104,7 +104,10 @@ export class HttpLink implements Link {
     });
   }
 
-  #receive(message: JSONRPCMessage): void {
+  #receive(received: JSONRPCMessage): void {
+    const message = withinDepth(received);
+    if (!message) return;
+
     if (!("method" in message)) this.#forget(message.id);
     this.onmessage?.(message);
   }

@@ -2,6 +2,7 @@
 
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, type JSONRPCMessage, McpError, type RequestId } from "@modelcontextprotocol/sdk/types.js";
+import { isTooDeep, nestedPast } from "../../../commands/nesting.ts";
 import { Problem } from "../../../commands/problem.ts";
 import { NoAnswer, Unusable } from "../port.ts";
 
@@ -29,6 +30,14 @@ export function tooLarge(): Error {
 /** Ends one request and no other. No server can send the like, since an `Error` does not come out of JSON. */
 export function failureOf(id: RequestId, error: Error): JSONRPCMessage {
   return { jsonrpc: "2.0", id, error: { code: ErrorCode.InternalError, message: error.message, data: error } };
+}
+
+/** In place of an answer that is too deep, its request's failure. Any other such message is dropped. */
+export function withinDepth(message: JSONRPCMessage): JSONRPCMessage | undefined {
+  if (!isTooDeep(message)) return message;
+  if ("method" in message || message.id === undefined) return undefined;
+
+  return failureOf(message.id, new Unusable(`The server's answer is ${nestedPast()}. The call may have taken effect.`));
 }
 
 /** What the SDK's rejection of a request means for the call. */

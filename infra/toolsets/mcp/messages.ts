@@ -2,7 +2,7 @@ import { deserializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { NoAnswer } from "../port.ts";
 import { EDGE, type Line } from "./lines.ts";
-import { failureOf, tooLarge } from "./link.ts";
+import { failureOf, tooLarge, withinDepth } from "./link.ts";
 
 // An answer has three keys, so its id stands either before its result or after it.
 const ANSWER_START = /\{(?:\s*"jsonrpc"\s*:\s*"2\.0"\s*,|\s*"id"\s*:\s*\d+\s*,){0,2}\s*"(?:result|error)"/;
@@ -21,7 +21,7 @@ export function messageIn(line: Line): JSONRPCMessage | undefined {
   if (!text.includes('"jsonrpc"')) return undefined;
 
   try {
-    return deserializeMessage(text);
+    return withinDepth(deserializeMessage(text));
   } catch {
     const id = idIn(text.slice(0, EDGE), text.slice(-EDGE));
     return id === undefined ? undefined : failureOf(id, new NoAnswer("The server's answer is not valid MCP."));

@@ -1,5 +1,7 @@
 // Picks the adapter of an API, and hands it the product's own ways of reading files and pages.
+
 import { z } from "zod";
+import { checkDepth } from "../../../commands/nesting.ts";
 import { Problem } from "../../../commands/problem.ts";
 import type { Surroundings, Toolset } from "../../../infra/toolsets/port.ts";
 import { readSource, type Source } from "../../project/source.ts";
@@ -50,9 +52,13 @@ function decode(name: string, bytes: Uint8Array): Source {
 
 /** JSON is YAML too, but a large document is read far faster as what it is. */
 function parse(source: Source): unknown {
+  let document: unknown;
   try {
-    return JSON.parse(source.text);
+    document = JSON.parse(source.text);
   } catch {
     return parseYaml(source, z.unknown());
   }
+
+  checkDepth(document, source.name);
+  return document;
 }

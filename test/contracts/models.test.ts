@@ -24,6 +24,7 @@ import {
 } from "../models/harness.ts";
 import type { Answer, Provider } from "../support/model-server/index.ts";
 import { listen } from "../support/model-server/loopback.ts";
+import { cases } from "../support/property.ts";
 
 const CALLS = [
   { tool: "weather", input: { city: "Zürich ☔" } },
@@ -202,7 +203,7 @@ describe.each(PROVIDERS)("the %s client's requests", (provider) => {
       replyOf(await ask({ instructions, messages, tools: TOOLS }));
     };
 
-    await fc.assert(fc.asyncProperty(text, fc.array(message, { maxLength: 8 }), isLegal), { numRuns: 60 });
+    await fc.assert(fc.asyncProperty(text, fc.array(message, { maxLength: 8 }), isLegal), cases(60));
   });
 
   it("give a tool's schema a plain object at its root", async () => {

@@ -26,6 +26,10 @@ const tools = {
     process.stdout.write(`"}${isIdLast ? `,"jsonrpc":"2.0","id":${id}` : ""}}\n`);
   },
   garble: (id) => console.log(`{"jsonrpc":"2.0","id":${id},"result":{"mean":NaN}}`),
+  nest(id, { levels }) {
+    const value = "[".repeat(levels) + "]".repeat(levels);
+    console.log(`{"jsonrpc":"2.0","id":${id},"result":{"structuredContent":{"v":${value}}}}`);
+  },
   print(id) {
     flood(process.stdout);
     say(id, "done");

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { extract } from "../../services/reading/extract.ts";
+import { cases } from "../support/property.ts";
 import { extracted, prose } from "./documents.ts";
 
 const passagesOf = async (name: string, text: string) => (await extracted(name, text)).passages;
@@ -67,7 +68,7 @@ describe("cutting", () => {
         }
       },
     );
-    await fc.assert(holds, { numRuns: 150 });
+    await fc.assert(holds, cases(150));
   });
 });
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decoderFor, decodeText, type Encoding, encodeText } from "../../services/text/decode.ts";
+import { cases } from "../support/property.ts";
 
 const TEXT = "“Café” costs 5 € a cup, or so they say\r\n";
 const UNICODE = ["utf-8", "utf-16le", "utf-16be"] as const;
@@ -48,6 +49,6 @@ test("any text without a zero byte or a mark is written back byte for byte", () 
       const decoded = decodeText(bytes);
       if (decoded) expect(encodeText(decoded.text, decoded.encoding)).toEqual(Buffer.from(bytes));
     }),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { printable, visible } from "../../services/text/terminal.ts";
+import { cases } from "../support/property.ts";
 
 test("printable removes whole sequences, controls and overrides", () => {
   expect(printable("\x1b[31ma\x1b[0m\x1b]0;title\x07b\x9b2Jc\x1bcd\r\b\u202ee\x1b]8;;x\x1b\\")).toBe("abcde");
@@ -16,7 +17,7 @@ test("however text is split into chunks, no control character gets through", () 
 
   fc.assert(
     fc.property(fc.array(chunk), (chunks) => !/[\p{Cc}\u202e]/u.test(chunks.map(printable).join(""))),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });
 

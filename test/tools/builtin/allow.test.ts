@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseWords } from "../../../services/tools/builtin/shell/words.ts";
+import { cases } from "../../support/property.ts";
 import { workspace } from "./workspace.ts";
 
 const allow = ["npm test", "git diff *", "cat *", "ls *.ts", "make && make install"];
@@ -68,7 +69,7 @@ test("whatever is parsed is what the shell would run", () => {
       );
       expect(argumentsSeen(lists, dir)).toEqual(expected);
     }),
-    { seed: 1, numRuns: 50 },
+    cases(50),
   );
 });
 

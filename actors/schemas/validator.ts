@@ -2,16 +2,23 @@ import { z } from "zod";
 import { explain } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
+import { circleIn } from "./circles.ts";
 
 const validators = new WeakMap<JsonObject, z.ZodType>();
 
 /** Throws if the schema is not one that can be checked. */
 export function validatorOf(schema: JsonObject): z.ZodType {
-  const validator =
-    validators.get(schema) ?? z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema, { registry: z.registry() });
+  const validator = validators.get(schema) ?? converted(schema);
 
   validators.set(schema, validator);
   return validator;
+}
+
+function converted(schema: JsonObject): z.ZodType {
+  const circle = circleIn(schema);
+  if (circle) throw new Error(`"${circle}" stands for itself`);
+
+  return z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema, { registry: z.registry() });
 }
 
 /** Why a value does not fit a JSON Schema. One that cannot be checked here is left to whoever takes the value. */

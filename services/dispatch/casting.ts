@@ -12,6 +12,9 @@ import { providerOf } from "../models/providers.ts";
 import { modelsIn } from "../project/fields.ts";
 import type { Project } from "../project/project.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
+
+const MOST_MODELS = 100;
+
 import type { PromptRenderer } from "../prompts/renderer.ts";
 import { resolved } from "../toolsets/listing.ts";
 
@@ -98,6 +101,9 @@ async function modelsFor(
 ): Promise<string[]> {
   const named = [modelsIn(model), agent.models].find((list) => list.length > 0);
   const listed = [...new Set(named ?? (await models.defaults.get()))];
+  if (listed.length > MOST_MODELS) {
+    throw new Problem("invalid", `${listed.length} models are named, which is over the limit of ${MOST_MODELS}.`);
+  }
   for (const name of listed) providerOf(name, project);
 
   const able = images?.length ? listed.filter((name) => settingsOf(name, project).images !== false) : listed;

@@ -14,6 +14,8 @@ import { parseYaml, problemIn } from "./yaml.ts";
 
 export const PromptName = z.string().regex(/^[\w-][\w.-]*$/, "must be the name of a file in prompts/, without .md");
 
+const MOST_ANCESTORS = 20;
+
 const FrontMatter = z.strictObject({
   description: z.string().optional(),
   extends: PromptName.optional(),
@@ -134,7 +136,10 @@ export class Prompts {
 
     const start = heirs.findIndex((heir) => keyOf(heir) === keyOf(place));
     if (start >= 0) throw this.#cycle(heirs.slice(start));
-    return this.#load(place, heirs);
+
+    const parent = heirs.length > MOST_ANCESTORS ? undefined : this.#load(place, heirs);
+    if (parent && ancestorsOf(parent) < MOST_ANCESTORS) return parent;
+    throw refusal(`prompts extend each other further than the limit of ${MOST_ANCESTORS}.`);
   }
 
   /** It is told from the same one of the user's files, wherever the cycle was entered. */
@@ -147,6 +152,10 @@ export class Prompts {
     const message = `prompts extend each other in a cycle: ${names.join(" → ")}.`;
     return problemIn(splitFrontMatter(file)?.head ?? file, { path: ["extends"], message });
   }
+}
+
+function ancestorsOf({ parent }: Prompt): number {
+  return parent ? 1 + ancestorsOf(parent) : 0;
 }
 
 function keyOf({ name, path }: Place): string {

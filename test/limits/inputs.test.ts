@@ -70,6 +70,19 @@ function wrappedAgain(count: number) {
   });
 }
 
+function heirs(count: number) {
+  const prompts = Array.from({ length: count }, (_, at) => [`prompts/p${at}.md`, `---\nextends: p${at + 1}\n---\nHi`]);
+  const files = { ...Object.fromEntries(prompts), [`prompts/p${count}.md`]: "Hi", "agents/a.yaml": { prompt: "p0" } };
+  return outcome(files, (troupe) => troupe.start({ agent: "a", task: "Go" }));
+}
+
+function failover(count: number) {
+  const model = times(count, (at) => `script/m${at},`);
+  return outcome({ "agents/a.yaml": { instructions: "Hi" } }, (troupe) =>
+    troupe.start({ agent: "a", task: "Go", model }),
+  );
+}
+
 const aliases = (count: number, text: string) => yaml(`[&a ${text}${", *a".repeat(count)}]`);
 const dotenv = (text: string) => workflow({ ...oneStep({}), ".env": text });
 
@@ -136,6 +149,8 @@ const SIZES: Row[] = [
     3000,
     "16 MiB",
   ],
+  ["a line of prompts", heirs, 20, 21, "20"],
+  ["a list of models", failover, 100, 101, "100"],
   ["a range", (size) => template(`{{ (1..${size}) | last }}`), 100_000, 50_000_001, "50 million"],
 ];
 
@@ -166,6 +181,18 @@ it("tells a model that its arguments were too deep, and lets it go on", async ()
 
   expect(await (await troupe.start({ agent: "a", task: "Go" })).result()).toMatchObject({ status: "completed" });
   expect(JSON.stringify(requests[1]?.messages.at(-1))).toContain("limit of 200 levels");
+});
+
+it.each([
+  [{ $ref: "#" }, '"#" stands for itself'],
+  [{ items: { $ref: "#/$defs/a" }, $defs: { a: { anyOf: [{ $ref: "#/$defs/a" }] } } }, '"#/$defs/a" stands for itself'],
+  [{ type: "object", required: 1 }, "a value of the wrong type"],
+  [{ type: "array", items: { $ref: "#" } }, "completed"],
+])("takes the JSON Schema %j only if checking by it would end", async (output, result) => {
+  const start = (troupe: Troupe) => troupe.start({ agent: "a", task: "Go" });
+  const files = { "agents/a.yaml": { instructions: "Hi", output } };
+
+  expect(await outcome(files, start, { model: () => "[[]]" })).toContain(result);
 });
 
 it("leaves an enormous name out of its refusal", async () => {

@@ -14,7 +14,7 @@ import { connect, node, pathOf } from "./support.ts";
 const EVENTS = { "content-type": "text/event-stream" };
 const JSON_BODY = { "content-type": "application/json" };
 
-type Tool = (response: ServerResponse, answer: (text: string) => void) => unknown;
+type Tool = (response: ServerResponse, answer: (text: string) => void, id: number) => unknown;
 
 function flood(response: ServerResponse) {
   Readable.from(Array(100).fill(Buffer.alloc(1024 * 1024, "x"))).pipe(response);
@@ -45,7 +45,7 @@ async function serve(given: Record<string, Tool> = {}) {
     if (method === "GET") return response.writeHead(200, EVENTS).write(": open\n\n");
     if (method === "tools/list") return reply({ tools: Object.keys(tools).map((name) => ({ name })) });
     if (method === "tools/call")
-      return tools[params.name](response, (text) => reply({ content: [{ type: "text", text }] }));
+      return tools[params.name](response, (text) => reply({ content: [{ type: "text", text }] }), id);
     return id === undefined ? response.writeHead(202).end() : reply({});
   });
 
@@ -57,6 +57,20 @@ async function serve(given: Record<string, Tool> = {}) {
   const count = (name: string) => state.heard.filter((each) => each === name).length;
   return { url, state, count, stop };
 }
+
+test("an answer over HTTP that is too deep fails its own call and no other", async () => {
+  const value = "[".repeat(100_000) + "]".repeat(100_000);
+  const { url } = await serve({
+    nest: (response, _answer, id) =>
+      response
+        .writeHead(200, JSON_BODY)
+        .end(`{"jsonrpc":"2.0","id":${id},"result":{"structuredContent":{"v":${value}}}}`),
+  });
+  const { call } = await connect({ url });
+
+  await expect(call("nest")).rejects.toThrow("limit of 200 levels");
+  expect(await call("pay")).toBe("paid");
+});
 
 describe("a stand-in MCP server over HTTP", () => {
   test("whose session has expired gets a new one, and the write once", async () => {

@@ -9,6 +9,8 @@ export function confinedLiquid(): Liquid {
     ownPropertyOnly: true,
     lenientIf: true,
     templates: {},
+    // Only dates need it, and finding the default takes as long as loading Liquid.
+    locale: "en-US",
     memoryLimit: 50_000_000,
     renderLimit: 10_000,
     outputEscape: (value) => asText(value ?? ""),

@@ -80,7 +80,7 @@ describe("a stand-in MCP server over stdio", () => {
 
     await clock.jump(61_000);
     expect(await toolset.members()).toBe(before);
-    expect(before).toHaveLength(11);
+    expect(before).toHaveLength(12);
     expect(warnings).toEqual(["a tool is left out, because its definition is malformed"]);
 
     await call("grow");

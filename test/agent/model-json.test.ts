@@ -18,6 +18,10 @@ it.each([
   expect(readJson(text, needsOk)).toEqual({ value: { ok: 1 } });
 });
 
+it("repairs round a text that holds a bracket, and leaves the text alone", () => {
+  expect(readJson('{"ok":["["],}', needsOk)).toEqual({ value: { ok: ["["] } });
+});
+
 it("is not misled by brackets and fences inside text", () => {
   const value = { ok: 'a } and a " and ```{"x": 1}```' };
   expect(readJson(`Here: ${JSON.stringify(value)}`, needsOk)).toEqual({ value });
@@ -28,6 +32,7 @@ it.each([
   ["a value without its ending", '{"ok": "half', /no complete JSON/],
   ["a whole value inside one that was cut", '{"quoted": {"ok": 1}, "ok": ', /no complete JSON/],
   ["a fenced value without its ending", '```json\n{"ok": [1, 2\n```', /no complete JSON/],
+  ["a fence quoted in a value that was cut", '{"ok": "Write ```{ok: 1}``` th', /no complete JSON/],
   ["two values that both fit", 'The file says {"ok": true}, but I say {"ok": false}', /more than one/],
   ["a value that does not fit", 'See [1]: {"okay": 1}', /"ok" is missing/],
 ])("says what is wrong with %s", (_name, text, flaw) => {

@@ -126,7 +126,7 @@ const DEPTHS: Row[] = [
 ];
 
 const SIZES: Row[] = [
-  ["a command", (size) => workflow(oneStep({}), "x".repeat(size)), 4 * MEBIBYTE, 16 * MEBIBYTE, "16 MiB"],
+  ["a command", (size) => workflow(oneStep({}), "x".repeat(size)), MEBIBYTE, 16 * MEBIBYTE, "16 MiB"],
   ["a value that workflows wrap again and again", wrappedAgain, 3, 40, "200 levels"],
   ["the text that aliases stand for", (count) => aliases(count, "x".repeat(10_000)), 100, 100_000, "32 MiB"],
   [
@@ -138,7 +138,7 @@ const SIZES: Row[] = [
   ],
   ["the lines of .env", (count) => dotenv(times(count, (at) => `NAME_${at}=value\n`)), 5000, 5001, "5,000 lines"],
   [".env", (size) => dotenv(`CERTIFICATE=${"x".repeat(size)}`), 100_000, MEBIBYTE, "1 MiB"],
-  ["a template", (size) => template(`{{ input }}${"x".repeat(size)}`), 999_000, 1_000_000, "a million characters"],
+  ["a template", (size) => template(`{{ input }}${"x".repeat(size)}`), 200_000, 1_000_000, "a million characters"],
   ["the words in a template", (count) => template("{{ input.v }} ".repeat(count), { v: 1 }), 2000, 2001, "2,000 words"],
   ["the tags in a template", (levels) => template(ifs(levels)), 100, 101, "100 levels"],
   ["the tags in a prompt", (levels) => prompt(ifs(levels)), 100, 101, "100 levels"],

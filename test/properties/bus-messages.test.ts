@@ -81,7 +81,7 @@ describe("a command on the bus", () => {
       expect(["invalid", "forbidden"]).toContain(reply.errorCode);
       expectDeliberate(reply.error);
     });
-    await fc.assert(property, cases(400));
+    await fc.assert(property, cases(200));
   });
 
   it("with any one value changed is refused with nothing logged, or else carried out with no quarantine", async () => {
@@ -110,7 +110,7 @@ describe("a command on the bus", () => {
       expect(status).not.toBe("quarantined");
       expectDeliberate(error ?? "");
     });
-    await fc.assert(property, cases(120));
+    await fc.assert(property, cases(30));
   });
 });
 

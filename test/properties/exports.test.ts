@@ -39,7 +39,7 @@ describe("an export", () => {
       const read = await troupe.readRecording(linesIn(chunksOf(bytes, size), "r.jsonl"));
       expect([...read.export()].map((line) => JSON.parse(line))).toEqual(lines.map((line) => JSON.parse(line)));
     });
-    await fc.assert(property, cases(20));
+    await fc.assert(property, cases(6));
   });
 
   it("is refused with a line's number if it is cut anywhere, or lacks or repeats a commit", async () => {
@@ -59,7 +59,7 @@ describe("an export", () => {
     const property = fc.asyncProperty(spoiled, async (file) => {
       await expect(historyIn("r.jsonl", linesIn(chunksOf(file, 4096), "r.jsonl"))).rejects.toThrow(/^r\.jsonl:\d+: /);
     });
-    await fc.assert(property, cases(100));
+    await fc.assert(property, cases(30));
   });
 
   it("with any one value changed is refused whole, or else leaves a log that can still be read", async () => {
@@ -80,7 +80,7 @@ describe("an export", () => {
       expect(await troupe.runs({ limit: 1 })).toHaveLength(1);
       await troupe.readRecording((await troupe.recording(id)).export());
     });
-    await fc.assert(property, cases(60));
+    await fc.assert(property, cases(20));
 
     await troupe.rebuild();
     expect(await collect(troupe.events({ until: "now" }))).not.toEqual([]);

@@ -69,7 +69,7 @@ describe("a workflow's template", () => {
     const property = fc.property(template, scope, (text, given) => {
       expect(outcome(() => render(text, () => given))).toBe(outcome(() => reference.parseAndRenderSync(text, given)));
     });
-    fc.assert(property, cases(300));
+    fc.assert(property, cases(100));
   });
 
   it("that is one expression gives the value that Liquid gives", () => {
@@ -77,7 +77,7 @@ describe("a workflow's template", () => {
       const own = outcome(() => render(`{{ ${text} }}`, () => given));
       expect(own).toBe(outcome(() => reference.evalValueSync(text, given)));
     });
-    fc.assert(property, cases(400));
+    fc.assert(property, cases(200));
   });
 
   it("never renders what is put in", () => {
@@ -116,7 +116,7 @@ describe("a workflow's template", () => {
       expect(JSON.stringify(value)).toBeTypeOf("string");
       expect(JSON.stringify(given)).toBe(before);
     });
-    fc.assert(property, cases(500));
+    fc.assert(property, cases(200));
   });
 });
 

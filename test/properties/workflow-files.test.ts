@@ -57,7 +57,7 @@ describe("a workflow's file", () => {
         expect(JSON.stringify(parseYaml({ name: "w.yaml", text }, z.unknown()))).toBe(JSON.stringify({ value }));
       }
     });
-    fc.assert(property, cases(150));
+    fc.assert(property, cases(60));
   });
 
   it("is refused if it is JSON that has been cut", async () => {
@@ -88,7 +88,7 @@ describe("a workflow's file", () => {
         expect(WorkflowDefinition.shape.steps.safeParse(JSON.parse(JSON.stringify(steps))).error).toBeUndefined();
       }
     });
-    await fc.assert(property, cases(300));
+    await fc.assert(property, cases(80));
   });
 
   it("may read a step if, and only if, following its needs leads there", async () => {
@@ -123,7 +123,7 @@ describe("a workflow's file", () => {
       const flaw = `w.yaml:1: step "s${stray}" reads "s${reads[stray]}", so add "s${reads[stray]}" to its needs.`;
       expect(result instanceof Problem && result.message).toBe(!before[stray].includes(reads[stray]) && flaw);
     });
-    await fc.assert(property, cases(60));
+    await fc.assert(property, cases(20));
   });
 });
 

@@ -14,6 +14,7 @@ const REASONS = new Map([
   ["template render limit exceeded", "it takes longer than the limit of 10 seconds"],
   ["memory alloc limit exceeded", "its ranges and filters make more than the limit of 50 million items and characters"],
   ["Invalid string length", "it comes to far more text than the limit"],
+  ["Cannot convert object to primitive value", "it uses an object as text. Pass it through the json filter first"],
 ]);
 
 export function parseBounded(liquid: Liquid, text: string, file?: string): Template[] {
@@ -21,8 +22,8 @@ export function parseBounded(liquid: Liquid, text: string, file?: string): Templ
   return new BoundedParser(liquid).parse(text, file);
 }
 
-/** Liquid's own words name no figure. */
-export function namingLimit(reason: string): string {
+/** Liquid's words, and the engine's, name no figure and no way out. */
+export function reworded(reason: string): string {
   return REASONS.get(reason) ?? reason;
 }
 

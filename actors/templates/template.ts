@@ -1,7 +1,7 @@
 import { Context, type Template as Nodes, toValue, toValueSync, Value } from "liquidjs";
 import { messageOf } from "../../events/failure.ts";
 import { isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
-import { namingLimit, parseBounded } from "./bounds.ts";
+import { parseBounded, reworded } from "./bounds.ts";
 import { confinedLiquid } from "./confined.ts";
 
 const MOST_CACHED = 50_000;
@@ -84,6 +84,6 @@ function plainly<Result>(work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    throw new Error(namingLimit(messageOf(error).replace(/, line:\d+, col:\d+$/, "")));
+    throw new Error(reworded(messageOf(error).replace(/, line:\d+, col:\d+$/, "")));
   }
 }

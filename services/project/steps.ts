@@ -8,7 +8,7 @@ import { toolsetOf } from "../../commands/tool.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import type { DebateDefinition, ToolDefinition } from "../../events/definitions.ts";
 import { Duration } from "../../events/duration.ts";
-import type { JsonObject } from "../../events/json.ts";
+import { asText, type JsonObject } from "../../events/json.ts";
 import type { Step } from "../../events/steps.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
@@ -145,7 +145,7 @@ function toolFlaws(id: string, { tool = "", with: given }: StepFields, { tools, 
   if (!tools.has(tool)) return at(["tool"], tools.obstacleTo(tool));
   if (toolsetOf(tool) === tool) return at(["tool"], `step "${id}" must name one tool of ${tool}, as ${tool}.NAME.`);
 
-  if (tool === ASK_USER.name && String(given?.question ?? "").trim() === "") {
+  if (tool === ASK_USER.name && asText(given?.question ?? "").trim() === "") {
     return at(["with"], `step "${id}": ${NO_QUESTION.message} Put it under "with".`);
   }
 

@@ -1,7 +1,7 @@
 // Liquid as prompts may use it. Whatever goes wrong here becomes a problem that names the file and the line.
 
 import { Context, LiquidError, type Template, toValueSync, type Variable } from "liquidjs";
-import { namingLimit, parseBounded } from "../../actors/templates/bounds.ts";
+import { parseBounded, reworded } from "../../actors/templates/bounds.ts";
 import { confinedLiquid } from "../../actors/templates/confined.ts";
 import { Problem } from "../../commands/problem.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
@@ -60,7 +60,7 @@ function located<Result>(file: string, nodes: Template[], work: () => Result): R
     return work();
   } catch (error) {
     const reason = messageOf(error).replace(/(, file:.*)?, line:\d+, col:\d+$/, "");
-    const message = `${namingLimit(reason)}.${adviceOn(reason)}`;
+    const message = `${reworded(reason)}.${adviceOn(reason)}`;
 
     if (!(error instanceof LiquidError)) throw new Problem("invalid", `${file}: ${message}`);
 

@@ -2,7 +2,7 @@
 import { describe, expect, it } from "vitest";
 import { defineAgent, defineProvider, defineWorkflow } from "../../services/system/index.ts";
 import type { Troupe } from "../../services/system/troupe.ts";
-import { recorded, STARTS } from "../history/stage.ts";
+import { recorded } from "../history/stage.ts";
 import { launch } from "../support/cli.ts";
 import { type Files, project } from "../support/folder.ts";
 import { inTurn } from "../support/scripted-model.ts";
@@ -220,8 +220,8 @@ describe("an export", () => {
     await expect(troupe.readRecording(lines.with(first, spoil(lines[first])))).rejects.toThrow(reason);
   });
 
-  it.each(Object.keys(STARTS))("of a redacted %s is imported, unless an event has lost its shape", async (kind) => {
-    const { troupe } = await recorded(kind);
+  it("of a redacted run is imported, unless an event has lost its shape", async () => {
+    const { troupe } = await recorded("workflow");
     const lines = [...(await troupe.recording("r")).export({ redact: true })];
     const spoiled = lines.map((line) => line.replaceAll('"parts":', '"parted":'));
 

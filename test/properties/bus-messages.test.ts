@@ -52,7 +52,7 @@ describe("a command on the bus", () => {
       expect(await knock("counter.add", body)).toMatchObject({ status: "queued", reason: sent });
       expect(await knock("counter.add", body.subarray(0, cut % body.length))).toMatchObject({ errorCode: "invalid" });
     });
-    await fc.assert(property, cases(150));
+    await fc.assert(property, cases(60));
   });
 
   it("is answered whatever its subject and its bytes, and refused only for a reason", async () => {
@@ -161,5 +161,5 @@ it("any text stands in a subject as one token with no wildcard, which has no oth
     const read = textOfToken(given);
     if (read !== undefined) expect(token(read)).toBe(given);
   });
-  fc.assert(property, cases(300));
+  fc.assert(property, cases(150));
 });

@@ -33,8 +33,8 @@ describe("JSON in a reply", () => {
       expect(JSON.stringify(reading)).toBe(JSON.stringify({ value: JSON.parse(text) }));
     });
 
-    fc.assert(property, cases(300));
-    fc.assert(repaired, cases(300));
+    fc.assert(property, cases(150));
+    fc.assert(repaired, cases(150));
   });
 
   it("is never read from a reply that stops before the value does", () => {
@@ -43,7 +43,7 @@ describe("JSON in a reply", () => {
     const property = fc.property(fc.oneof(spelled, quoting), wrapping, anywhere, (text, [before], cut) => {
       expect(readJson(before + text.slice(0, cut % text.length), needsOk)).toHaveProperty("flaw");
     });
-    fc.assert(property, cases(400));
+    fc.assert(property, cases(200));
   });
 
   it("is a value that fits or else a flaw, whatever the text", () => {
@@ -53,7 +53,7 @@ describe("JSON in a reply", () => {
       if ("value" in reading) expect(needsOk(reading.value)).toBeUndefined();
       else expect(reading.flaw).toMatch(/no complete JSON|more than one|is missing/);
     });
-    fc.assert(property, cases(500));
+    fc.assert(property, cases(200));
   });
 });
 

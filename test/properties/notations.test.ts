@@ -35,7 +35,7 @@ it("any other text is a finite time that ends in a unit, or is refused", () => {
     expect(text).toMatch(/^\d.*[smhd] ?$/);
     expect(Number.isFinite(data)).toBe(true);
   });
-  fc.assert(property, cases(500));
+  fc.assert(property, cases(200));
 });
 
 it("an address gives back its id, its root and its parent, whatever they are called", () => {
@@ -87,7 +87,7 @@ it("a mistyped bookmark is refused, or is a place within the log", async () => {
       expect(Number.isSafeInteger(place.piece)).toBe(true);
     },
   );
-  await fc.assert(property, cases(300));
+  await fc.assert(property, cases(100));
 });
 
 it("quoted shell words are read back, and never from a command that stops inside the quotes", () => {

@@ -2,7 +2,7 @@ import { Liquid } from "liquidjs";
 import { asText } from "../../events/json.ts";
 
 /** Strict, bounded Liquid with no files, clock or randomness, so that a text renders the same on every replay. */
-export function confinedLiquid(memoryLimit: number): Liquid {
+export function confinedLiquid(): Liquid {
   const liquid = new Liquid({
     strictVariables: true,
     strictFilters: true,
@@ -11,8 +11,7 @@ export function confinedLiquid(memoryLimit: number): Liquid {
     templates: {},
     // Only dates need it, and finding the default takes as long as loading Liquid.
     locale: "en-US",
-    parseLimit: 1_000_000,
-    memoryLimit,
+    memoryLimit: 50_000_000,
     renderLimit: 10_000,
     outputEscape: (value) => asText(value ?? ""),
   });

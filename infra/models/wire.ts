@@ -5,7 +5,15 @@ import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
 import type { GenerateOptions } from "./port.ts";
 
-type WireOptions = Pick<GenerateOptions, "signal" | "onProgress">;
+/** A stream spends some 300 bytes on each token, and the largest batch of vectors takes half of this. */
+const MOST_BYTES = 256 * 1024 * 1024;
+/** The SDKs read an unfinished line again with each piece of it that arrives. */
+const LONGEST_EVENT = 4 * 1024 * 1024;
+
+type WireOptions = Pick<GenerateOptions, "signal" | "onProgress"> & {
+  /** The answer is one piece of JSON, and not a stream of events. */
+  isWhole?: boolean;
+};
 type Outgoing = { url: string } & Pick<Dispatcher.RequestOptions, "method" | "headers" | "body">;
 
 const BODILESS = [204, 205, 304];
@@ -22,6 +30,8 @@ export class Wire {
   response: Response | undefined;
   /** Why there is no response, if the request was sent and none came. */
   unreachable: unknown;
+  /** The limit that the reply passed, if it was dropped for that. */
+  excess: string | undefined;
 
   readonly #basicAuth: string | undefined;
   readonly #options: WireOptions;
@@ -64,6 +74,12 @@ export class Wire {
     if (!this.overheard.hasEnded) this.#hangUp.abort();
   };
 
+  /** A service that has gone astray may never end its reply, and never stall either. */
+  readonly giveUp = (limit: string): never => {
+    this.excess = limit;
+    throw new Error(`The reply is over the limit of ${limit}.`);
+  };
+
   async #outgoing(input: string | URL | Request, init: RequestInit | undefined): Promise<Outgoing> {
     const isPlain = !(input instanceof Request) && typeof init?.body === "string";
     const whole = isPlain ? undefined : new Request(input, init);
@@ -97,6 +113,9 @@ export class Wire {
 
         this.#options.onProgress();
         this.overheard.hear(bytes);
+
+        if (this.overheard.bytes > MOST_BYTES) this.giveUp("256 MiB");
+        if (this.overheard.lineLength > LONGEST_EVENT && !this.#options.isWhole) this.giveUp("4 MiB in one event");
         stream.enqueue(bytes);
       },
     });

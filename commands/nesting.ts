@@ -6,7 +6,7 @@ export const MOST_LEVELS = 200;
 
 /** Follows "is", "are" or a noun in a message. */
 export function nestedPast(most = MOST_LEVELS): string {
-  return `nested deeper than the limit of ${most.toLocaleString("en")} levels`;
+  return `nested deeper than the limit of ${most} levels`;
 }
 
 /** Whether lists and objects lie more than `most` within each other. It looks no deeper than that itself. */

@@ -12,11 +12,10 @@ import { providerOf } from "../models/providers.ts";
 import { modelsIn } from "../project/fields.ts";
 import type { Project } from "../project/project.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
-
-const MOST_MODELS = 100;
-
 import type { PromptRenderer } from "../prompts/renderer.ts";
 import { resolved } from "../toolsets/listing.ts";
+
+const MOST_MODELS = 100;
 
 export interface CastingParts {
   project: Project;

@@ -205,7 +205,7 @@ describe("an export", () => {
     JSON.stringify({ commit: { ...JSON.parse(line).commit, ...commit } });
 
   it.each([
-    ["is too deep", () => `{"blob":"a","value":${brackets(100_000)}}`, "limit of 1,500 levels"],
+    ["is too deep", () => `{"blob":"a","value":${brackets(100_000)}}`, "limit of 1500 levels"],
     ["has an endless path", (line: string) => changed(line, { path: "/a".repeat(MEBIBYTE) }), "100000 characters"],
     [
       "has an origin that would stop the views",

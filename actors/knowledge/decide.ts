@@ -23,9 +23,11 @@ export function decide({ context }: KnowledgeState, { type, data }: KnowledgeCom
 /** An upload is known by the name that it was given, and a root by its path or address in full. */
 function drop(knowledge: Knowledge, asked: { given: string; name: string }[]): KnowledgeEvent[] | Refusal {
   const { base, terms, roots, cards } = knowledge;
-  const names = new Set(asked.map(({ given, name }) => (!roots.get(name) && cards.get(given) ? given : name)));
+  const newcomers = newUploads(knowledge);
+  const isDocument = (source: string): boolean => cards.get(source) !== undefined || newcomers.has(source);
+  const names = new Set(asked.map(({ given, name }) => (!roots.get(name) && isDocument(given) ? given : name)));
 
-  const obstacle = [...names].map((name) => obstacleTo(name, knowledge)).find(Boolean);
+  const obstacle = [...names].map((name) => !newcomers.has(name) && obstacleTo(name, knowledge)).find(Boolean);
   if (obstacle) return refuse(obstacle);
 
   const remaining = [...names].reduce((rest, name) => rest.set(name, undefined), roots);
@@ -39,11 +41,21 @@ function drop(knowledge: Knowledge, asked: { given: string; name: string }[]): K
       ([root, heir]): KnowledgeEvent => ({ type: "knowledge.root.removed", data: { root, heir: heir?.name } }),
     ),
     ...orphans.map(removed),
+    ...[...names].filter((name) => newcomers.has(name)).map(removed),
   ];
 
   // An heir may ignore some of those files, or label them otherwise.
   if (due.length > 0) events.push({ type: "knowledge.requested", data: { base, roots: due, uploads: [], terms } });
   return events;
+}
+
+/** The uploads that have been taken, and have no card until they have been read. */
+function newUploads({ dueUploads, queue, head, working, dropped, cards }: Knowledge): Set<string> {
+  const queued = queue.entries().filter(([place]) => Number(place) >= head);
+  const underWay = [...queued, ...working.entries()].flatMap(([, job]) => (dropped.get(job.source) ? [] : job));
+
+  const sources = [...dueUploads, ...underWay].flatMap(({ upload }) => upload?.source ?? []);
+  return new Set(sources.filter((source) => !cards.get(source)));
 }
 
 function obstacleTo(name: string, knowledge: Knowledge): string | undefined {

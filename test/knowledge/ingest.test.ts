@@ -111,6 +111,23 @@ describe("a sync", () => {
     expect([await base.status(), await sources("parcels")]).toEqual([[], []]);
   });
 
+  it.each(["being read", "in line", "not yet begun"])("removes an upload that is %s", async (phase) => {
+    const { troupe, base, sources } = await stage();
+    const send = (type: string, data: object) => troupe.send({ type, to: "kb", data });
+    const upload = (source: string, text: string) => ({ source, text });
+    const others = Array.from({ length: phase === "in line" ? 64 : 1 }, (_, n) => upload(`${n}.txt`, "Kept."));
+    const doomed = upload("doomed.txt", "Parcels.");
+
+    await send("knowledge.ingest", { documents: phase === "not yet begun" ? others : [...others, doomed] });
+    await Promise.all([
+      phase === "not yet begun" && send("knowledge.ingest", { documents: [doomed] }),
+      base.remove("doomed.txt"),
+    ]);
+
+    expect(await sources("parcels")).toEqual([]);
+    expect(await base.status()).toHaveLength(others.length);
+  });
+
   it("finishes an ingest that was killed at any commit, and pays for no recorded vector again", async () => {
     for (let at = 1, hasEnded = false; !hasEnded; at++) {
       const dir = project({ ...DOCS, ...EMBEDDING });

@@ -1,8 +1,11 @@
 // The provider's side of a tree's budget.
 import type { BudgetCommand, Grant } from "../../commands/budget.ts";
 import type { CommandLetter, Receipt } from "../../commands/letter.ts";
+import { isFinal, isProblem } from "../../commands/problem.ts";
 import { budgetOf } from "../../events/address.ts";
+import type { Clock } from "../../infra/clock/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
+import { backoff } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
 
 /** How often a call asks again for money that calls in flight are holding. */
@@ -13,6 +16,7 @@ export type Recorder = (letter: CommandLetter) => Promise<Receipt>;
 export interface BookParts {
   record: Recorder;
   presence: Presence;
+  clock: Clock;
   logger: Logger;
 }
 
@@ -47,15 +51,31 @@ export class Books {
     for (const host of gone) await this.#tell("budget.forfeit", { host });
   }
 
-  /** Without a cost, or if this cannot be recorded, the whole reservation stays spent. */
-  async settle(cost: number | undefined): Promise<void> {
-    await this.#tell("budget.settle", { cost });
+  /**
+   * Without a cost, the whole reservation stays spent. Other calls wait for one that a live host holds, so if this
+   * cannot be recorded now, it is tried again behind the reply.
+   */
+  async settle(cost: number | undefined, failures = 0): Promise<void> {
+    const { record, clock, logger } = this.#parts;
+
+    try {
+      await record(this.#letter("budget.settle", { cost }));
+    } catch (error) {
+      logger.warn({ stream: this.#spender.stream, error }, "a model call is not yet settled");
+      if (isFinal(error) || isProblem(error, "closed")) return;
+
+      clock.after(backoff(failures), () => void this.settle(cost, failures + 1), { background: true });
+    }
   }
 
   #tell(type: string, data: object): Promise<Grant | undefined> {
+    return answerTo<Grant>(this.#letter(type, data), this.#parts);
+  }
+
+  #letter(type: string, data: object): CommandLetter {
     const { stream, agent, call } = this.#spender;
     const command = { type, data: { ...data, agent, call } };
-    return answerTo<Grant>({ type: "command", kind: "budget", stream: budgetOf(stream), command }, this.#parts);
+    return { type: "command", kind: "budget", stream: budgetOf(stream), command };
   }
 }
 

@@ -18,7 +18,6 @@ const LONGEST_WAIT = 60_000;
 export interface EmbedMeans extends BookParts {
   batcher: Batcher;
   facts: ModelFacts;
-  clock: Clock;
 }
 
 export async function embed(given: EmbeddingRequest, shared: AbortSignal, means: EmbedMeans): Promise<Outcome> {

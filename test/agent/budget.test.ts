@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
+import { Problem } from "../../commands/problem.ts";
 import { sleep } from "../../infra/clock/port.ts";
 import { type Respond, taskOf, turnOf } from "../support/scripted-model.ts";
 import { history, typesIn } from "../support/troupe.ts";
@@ -49,6 +50,23 @@ describe("a cost cap", () => {
     const summary = await clock.until((await (await restart()).resume("r")).result());
 
     expect(summary).toMatchObject({ usage: { cost: 2 }, waiting: [{ kind: "budget", counted: 3.6, lost: 1.6 }] });
+  });
+
+  it("settles a call whose settlement the log turned away at first, so that others need not wait for it", async () => {
+    const { start, log, clock, troupe } = await stage(spender(1), { settings: PRICED });
+    const { append } = log();
+    let refusals = 0;
+
+    log().append = (commit, blobs) =>
+      commit.events[0]?.type === "budget.settled" && refusals++ < 2
+        ? Promise.reject(new Problem("unavailable", "The log is away."))
+        : append(commit, blobs);
+
+    await start();
+    await clock.advance(1000);
+
+    expect(refusals).toBe(3);
+    expect(await typesIn(troupe())).toContain("budget.settled");
   });
 
   it.each([

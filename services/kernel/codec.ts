@@ -6,7 +6,7 @@ import type { Commit, Logged, StoredEvent } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { isObject, type JsonObject } from "../../events/json.ts";
 import { lookUp, type Schemas, type Versioned } from "../../events/schemas.ts";
-import type { Blobs, Log } from "../../infra/log/port.ts";
+import { type Blobs, Erased, isErased, type Log } from "../../infra/log/port.ts";
 
 /** A field whose JSON is longer than this is kept once per root, as a blob. */
 const MOST_INLINE = 2048;
@@ -136,6 +136,7 @@ export class Decoder {
 
     for (const [field, hash] of Object.entries(blobs)) {
       const text = await this.#log.blob(root, hash);
+      if (text === undefined && (await isErased(this.#log, root))) throw new Erased(root);
       if (text === undefined) throw new Error(`the log has lost "${field}" of a "${event.type}" event`);
       data[field] = JSON.parse(text);
     }

@@ -3,6 +3,7 @@ import type { Logged, Position } from "../../events/commit.ts";
 import { commitPosition, type Envelope, envelopesOf } from "../../events/envelope.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
+import { readUnlessErased } from "../projections/tombstones.ts";
 
 interface Parts {
   log: Log;
@@ -38,7 +39,8 @@ export class Cursor {
       this.commit = commit.position;
       if (this.#stream !== undefined && !isWithin(commit.stream, this.#stream)) continue;
 
-      yield* envelopesOf(await this.#parts.decoder.read(commit)).filter(({ position }) => position > this.#after);
+      const read = await readUnlessErased(commit, this.#parts);
+      if (read) yield* envelopesOf(read).filter(({ position }) => position > this.#after);
     }
   }
 }

@@ -160,6 +160,31 @@ describe("a process that has not heard of an erasure", () => {
   const WORKFLOW = { "workflows/w.yaml": { steps: { a: { agent: "clerk", task: PLANTED } } } };
   const bury = (log: Log) => log.erase([{ id: "t", stream: "r", kind: "workflow", at: 1 }]);
 
+  describe("that has read a commit, and not yet its blobs", () => {
+    async function overtaken() {
+      const { troupe, dir, log } = await stage({}, { plugins: [counter] });
+      const add = (to: string) => ({ type: "counter.add", to, data: { by: 1, note: PLANTED.repeat(300) } });
+      for (const to of ["doomed", "kept"]) await troupe.send(add(to));
+
+      const blob: Log["blob"] = (root, hash) => troupe.forget("counter:doomed").then(() => log.blob(root, hash));
+      const reader = await stage(
+        {},
+        { dir, plugins: [counter], adapters: { log: { ...log, blob, watch: () => () => {} } } },
+      );
+      return { reader: reader.troupe, add };
+    }
+
+    it("goes on as a subscriber, past what was erased", async () => {
+      const { reader } = await overtaken();
+      expect((await history(reader))[0]).toMatchObject({ stream: "counter:kept", type: "counter.added" });
+    });
+
+    it("refuses a command as forgotten, and does not blame the log", async () => {
+      const { reader, add } = await overtaken();
+      await expect(reader.send(add("doomed"))).rejects.toThrow('"counter:doomed" was forgotten');
+    });
+  });
+
   it("records nothing of a child's call that was in flight, and can still close", async () => {
     const held = heldTool("echo");
     const { dir, log } = await stage(WORKFLOW);

@@ -1,16 +1,23 @@
 import type { Logged, Position } from "../../../events/commit.ts";
 import { type Envelope, envelopesOf } from "../../../events/envelope.ts";
+import type { Log } from "../../../infra/log/port.ts";
 import type { Decoder } from "../../kernel/codec.ts";
+import { readUnlessErased } from "../../projections/tombstones.ts";
 
 const MOST_REMEMBERED = 1000;
 
+interface Parts {
+  log: Log;
+  decoder: Decoder;
+}
+
 /** Decodes commits. Subscribers who are at the same large one share a copy, for as long as any of them holds it. */
 export class Envelopes {
-  readonly #decoder: Decoder;
+  readonly #parts: Parts;
   readonly #held = new Map<Position, Promise<Envelope[]> | WeakRef<Envelope[]>>();
 
-  constructor(decoder: Decoder) {
-    this.#decoder = decoder;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   async of(commit: Logged): Promise<Envelope[]> {
@@ -31,6 +38,7 @@ export class Envelopes {
   }
 
   async #decode(commit: Logged): Promise<Envelope[]> {
-    return envelopesOf(await this.#decoder.read(commit));
+    const read = await readUnlessErased(commit, this.#parts);
+    return read ? envelopesOf(read) : [];
   }
 }

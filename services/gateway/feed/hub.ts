@@ -50,7 +50,7 @@ export class Hub {
 
   constructor(parts: HubParts, head: Position) {
     this.epoch = parts.newId().replace(/\W/g, "").slice(-8);
-    this.envelopes = new Envelopes(parts.decoder);
+    this.envelopes = new Envelopes(parts);
     this.#parts = parts;
     this.#position = head;
     this.#drafts = new Drafts(parts.clock, (piece) => this.#offer(piece.delta.stream, piece));

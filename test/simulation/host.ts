@@ -1,142 +1,131 @@
-import { type Clock, sleep } from "../../infra/clock/port.ts";
-import type { Log } from "../../infra/log/port.ts";
-import type { Presence } from "../../infra/presence/port.ts";
-import { openSqliteViews } from "../../infra/views/sqlite.ts";
-import { createServices, type Services } from "../../services/system/services.ts";
+import type { Call } from "../../commands/letter.ts";
+import type { ModelCall } from "../../commands/model.ts";
+import { providerSubject } from "../../commands/provider.ts";
+import type { Commit } from "../../events/commit.ts";
+import type { Clock } from "../../infra/clock/port.ts";
+import type { Liveness, Presence } from "../../infra/presence/port.ts";
+import type { Views } from "../../infra/views/port.ts";
+import type { Append } from "../../services/kernel/host.ts";
+import { Meter } from "../../services/metrics/meter.ts";
+import type { Base } from "../../services/system/base.ts";
+import { Reloader } from "../../services/system/reloader.ts";
+import { type Services, servicesOn } from "../../services/system/services.ts";
 import { Troupe } from "../../services/system/troupe.ts";
 import { scriptedModel } from "../support/scripted-model.ts";
-import { modelFor, pluginsFor } from "./workload.ts";
+import { faultyBus } from "./faulty-bus.ts";
+import { faultyLog } from "./faulty-log.ts";
+import { HostClock } from "./host-clock.ts";
+import { modelOn, notePayer } from "./model.ts";
+import { toolsOn } from "./tools.ts";
 import type { World } from "./world.ts";
 
-/** The real system, on a clock, a log connection and a view of its peers that can all fail. */
+/** The folder never changes, so nothing need look at it again. */
+const STILL: Clock = { now: () => 0, after: () => () => {} };
+
+/** The real system, on a clock, a log connection, a bus and a view of its peers that can all fail. */
 export class Host {
   readonly id: string;
-  readonly views = openSqliteViews(":memory:");
+  readonly clock: HostClock;
   services!: Services;
   troupe!: Troupe;
   isDraining = false;
   readonly #world: World;
-  #thawsAt = 0;
-  #stopWatching: (() => void)[] = [];
+  readonly #onAppend: () => void;
+  readonly #sent = new Set<string>();
+  #asked = 0;
 
-  constructor(world: World) {
+  constructor(world: World, onAppend: () => void) {
     this.id = world.newId();
+    this.clock = new HostClock(world.clock);
     this.#world = world;
+    this.#onAppend = onAppend;
   }
 
   get isDead() {
     return this.#world.dead.has(this.id);
   }
 
-  /** All that a host does waits for this clock, so stopping it stops the host. */
-  readonly clock: Clock = {
-    now: () => this.#world.clock.now(),
+  get isOpen() {
+    return this.troupe !== undefined && !this.isDead && !this.isDraining;
+  }
 
-    after: (milliseconds, task) => {
-      const { clock } = this.#world;
-      const run = () => {
-        if (clock.now() < this.#thawsAt) cancel = clock.after(this.#thawsAt - clock.now(), run);
-        else if (!this.isDead) task();
-      };
+  get isBusy() {
+    return this.#asked > 0 || this.troupe.hasWorkInFlight;
+  }
 
-      let cancel = clock.after(milliseconds, run);
-      return () => cancel();
-    },
-  };
+  /** A host that cannot reach the log as it starts gives up, and counts as dead. */
+  async start(shared: Base, views: Views) {
+    const log = faultyLog(this.#world, this.clock, (commit) => this.#sending(commit));
+    const { capacity } = this.#world.weather;
 
-  async start(dir: string) {
-    const world = this.#world;
-    const { connect } = scriptedModel(modelFor(world, this.clock));
+    try {
+      this.services = await servicesOn(this.#baseOn(shared), { capacity, adapters: { log, views } });
+      this.troupe = new Troupe(this.services, "simulation");
+    } catch (error) {
+      if (!String(error).includes("simulated")) this.#world.breaches.push(error);
+      this.crash();
+    }
+  }
 
-    this.services = await createServices({
-      dir,
-      env: { TROUPE_MODEL: "script/simulated,script/stand-by" },
-      drives: "all",
-      plugins: pluginsFor(world, this.clock),
-      adapters: {
-        log: this.#log(),
-        views: this.views,
-        clock: this.clock,
-        presence: this.#presence(),
-        newId: () => world.newId(),
-        connect,
-      },
-    });
-    this.troupe = new Troupe(this.services, "simulation");
-    return this;
+  /** A host goes on with what it was asked, though its client may have given up. */
+  work<Answer>(ask: (host: Host) => Promise<Answer>) {
+    this.#asked++;
+    return ask(this).finally(() => this.#asked--);
   }
 
   crash() {
     this.#world.dead.add(this.id);
-    for (const stop of this.#stopWatching) stop();
-  }
-
-  freeze(milliseconds: number) {
-    this.#thawsAt = this.clock.now() + milliseconds;
+    this.clock.isStopped = true;
   }
 
   drain() {
     this.isDraining = true;
-    void this.troupe.close();
+    this.troupe.close().catch((error) => this.#world.breaches.push(error));
+  }
+
+  #baseOn(shared: Base): Base {
+    const [world, clock] = [this.#world, this.clock];
+    const project = Object.assign(Object.create(shared.project), { runnable: toolsOn(world, clock) });
+    const { connect, connectEmbedder } = scriptedModel(modelOn(world, clock));
+
+    const observe = ({ commit, after }: Append) => after && world.liveStates.set(commit.id, after.state);
+    const onSent = (subject: string, request: unknown) =>
+      subject.startsWith(providerSubject("")) && notePayer(request as Call<ModelCall>);
+
+    return {
+      ...shared,
+      project,
+      clock,
+      connect,
+      connectEmbedder,
+      bus: faultyBus(world, clock, onSent),
+      presence: this.#presence(),
+      newId: () => world.newId(),
+      meter: Object.assign(new Meter({ ...shared, clock }), { observe }),
+      reloader: new Reloader(new Map(), { ...shared, clock: STILL, load: async () => project }),
+    };
+  }
+
+  #sending({ id, stream, changes, events }: Commit) {
+    const quarantine = events.find(({ type }) => type === "actor.quarantined");
+    if (quarantine) this.#world.breaches.push(new Error(`${stream} was quarantined: ${quarantine.data.reason}`));
+
+    if (this.isDraining && !this.#sent.has(id) && changes.some(([move]) => move === "start")) {
+      this.#world.breaches.push(new Error(`a draining host started a call of ${stream}`));
+    }
+
+    this.#sent.add(id);
+    this.#onAppend();
   }
 
   #presence(): Presence {
     const world = this.#world;
 
-    return {
-      host: this.id,
-      announce() {},
-      close: () => this.crash(),
-      check(other) {
-        if (world.dead.has(other)) return world.fault(0.3) ? "alive" : "suspect";
-        return world.fault(0.1) ? "suspect" : "alive";
-      },
-    };
-  }
-
-  #log(): Log {
-    const world = this.#world;
-    const { log } = world;
-    const travel = () => sleep(this.clock, world.latency());
-
-    /** The answer is old by the time that it arrives, and sometimes it does not. */
-    async function ask<Answer>(question: () => Promise<Answer>) {
-      const answer = await question();
-      await travel();
-      if (world.fault(0.02)) throw new Error("simulated: no answer");
-      return answer;
+    function check(other: string): Liveness {
+      if (world.dead.has(other)) return world.fault("unnoticed death") ? "alive" : world.weather.death;
+      return world.fault("false suspicion") ? "suspect" : "alive";
     }
 
-    return {
-      id: log.id,
-      erase: (tombstones) => ask(() => log.erase(tombstones)),
-      read: (stream, after) => ask(() => log.read(stream, after)),
-      readAll: (after, options) => ask(() => log.readAll(after, options)),
-      head: () => ask(() => log.head()),
-      blob: (root, hash) => log.blob(root, hash),
-      close: async () => {},
-
-      // Once it is sent, an append arrives or is lost whatever becomes of its host, and may arrive very late.
-      append: (commit, blobs) =>
-        new Promise((resolve, reject) => {
-          const isLost = world.fault(0.03);
-          const timesOut = isLost || world.fault(0.08);
-          if (timesOut) this.clock.after(world.latency(), () => reject(new Error("simulated: timed out")));
-          if (isLost) return;
-
-          world.clock.after(world.latency(), async () => {
-            const appended = await log.append(commit, blobs);
-            if (!timesOut) this.clock.after(world.latency(), () => resolve(appended));
-          });
-        }),
-
-      watch: (listener) => {
-        const stop = log.watch((notice) => {
-          if (!world.fault(0.1)) this.clock.after(world.isStormy ? 200 : 0, () => listener(notice));
-        });
-        this.#stopWatching.push(stop);
-        return stop;
-      },
-    };
+    return { host: this.id, announce() {}, close: () => this.crash(), check };
   }
 }

@@ -1,15 +1,15 @@
-/** A seeded source of chance: a linear congruential generator, of which only the high bits are used. */
+/** A seeded source of chance: a counter, of which each value is scrambled. */
 export class Random {
-  #state: bigint;
+  readonly #key: number;
+  #count = 0;
 
   constructor(seed: number) {
-    this.#state = BigInt(seed) * 7919n + 1n;
-    this.next();
+    this.#key = scrambled(seed);
   }
 
+  /** The key goes in twice, or every seed would give the same sequence from another place. */
   next() {
-    this.#state = BigInt.asUintN(64, this.#state * 6364136223846793005n + 1442695040888963407n);
-    return Number(this.#state >> 32n) / 2 ** 32;
+    return scrambled(scrambled(++this.#count + this.#key) ^ this.#key) / 2 ** 32;
   }
 
   chance(probability: number) {
@@ -21,6 +21,12 @@ export class Random {
   }
 
   pick<Item>(items: readonly Item[]) {
-    return items[this.below(items.length)];
+    return items[this.below(items.length)] as Item;
   }
+}
+
+function scrambled(value: number) {
+  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return (twice ^ (twice >>> 16)) >>> 0;
 }

@@ -1,105 +1,92 @@
-import { vi } from "vitest";
-import type { Logged } from "../../events/commit.ts";
-import { Draft } from "../../services/kernel/draft.ts";
-import { hasEnded } from "../../services/runs/summary.ts";
-import { Clients } from "./clients.ts";
-import { Host } from "./host.ts";
-import { CHAT, chooseRuns, commandsFor, TRIP } from "./workload.ts";
-import { World } from "./world.ts";
+import { settle } from "../support/virtual-clock.ts";
+import { CHECKS } from "./checks/all.ts";
+import { Client } from "./client.ts";
+import { Fleet } from "./fleet.ts";
+import { drawParts } from "./parts/all.ts";
+import { budget } from "./parts/budget.ts";
+import { schedule } from "./parts/schedule.ts";
+import { attend } from "./person.ts";
+import { baseFor } from "./project.ts";
+import { readOn, subscribe } from "./subscriber.ts";
+import { takeBackViews } from "./views.ts";
+import type { World } from "./world.ts";
 
-const HOSTS = 3;
-const STORM = 20_000;
+const LONGEST_STORM = 20_000;
 const LONGEST_CALM = 600_000;
+const MOST_COMMITS = 3000;
+/** In the calm, a wait that is longer than this is leapt over. */
+const LONG_WAIT = 3000;
 
-export interface Outcome {
-  world: World;
-  commits: Logged[];
-  /** A host that is still alive. */
-  survivor: Host;
-  /** Waits for something that needs the clock. */
-  until<Result>(promise: Promise<Result>): Promise<Result>;
-}
+/** A storm of faults on several hosts, a calm in which all must finish, and the checks. It rejects if one fails. */
+export async function simulate(world: World, folder: string) {
+  const parts = drawParts(world.random);
+  for (const { name } of parts) world.count(`part ${name}`);
+  world.weather.isPriced ||= parts.includes(budget);
 
-export function stateText({ value, context }: { value: unknown; context: unknown }) {
-  return JSON.stringify([value, context], (_key, item) => (item instanceof Map ? [...item] : item));
-}
-
-/** A storm of faults on several hosts, then a calm in which all must finish. The seed decides everything. */
-export async function simulate(seed: number, dir: string, check: (outcome: Outcome) => Promise<void>) {
-  const world = new World(seed);
-  const { clock, random, runs } = world;
-  const all: Host[] = [];
-  const alive = () => all.filter((host) => host.troupe && !host.isDead && !host.isDraining);
-  const clients = new Clients(world, () => random.pick(alive()).troupe);
-
-  const seal = Draft.prototype.seal;
-  const spy = vi.spyOn(Draft.prototype, "seal").mockImplementation(function (this: Draft, id, owner) {
-    world.liveStates.set(id, stateText(this.image.state));
-    return seal.call(this, id, owner);
-  });
-
-  async function addHost() {
-    all.push(await new Host(world).start(dir));
-  }
-
-  async function strike() {
-    const host = random.pick(alive());
-    const fault = random.pick(["crash", "crash", "freeze", "freeze", "drain"] as const);
-
-    if (fault === "freeze") return host.freeze(random.below(5000));
-    await addHost();
-    host[fault]();
-  }
+  const base = await baseFor({ isPriced: world.weather.isPriced, hasSchedule: parts.includes(schedule) }, folder);
+  const fleet = new Fleet(world, base);
+  const client = new Client(world, fleet);
 
   try {
-    for (let count = 0; count < HOSTS; count++) await addHost();
+    for (const endless of [attend, subscribe]) endless(client).catch((error) => world.breaches.push(error));
+    await live(world, fleet, Promise.all(parts.map(({ play }) => client.pause(500).then(() => play(client)))));
 
-    runs.push(...chooseRuns(random));
-    for (const command of commandsFor(runs)) clock.after(random.below(3000), () => void clients.send(command));
-    if (runs.includes(CHAT)) void clients.chat();
-    void clients.person();
-
-    const doomed = random.chance(0.6) && random.pick(runs);
-    if (doomed) {
-      world.cancelled.add(doomed);
-      clock.after(random.below(STORM / 3), () => void clients.send({ type: "run.cancel", id: "cancel", to: doomed }));
-    }
-
-    while (clock.elapsed < STORM) {
-      await clock.advance(random.below(2500), 1);
-      void clients.listen();
-      await strike();
-    }
-
-    world.isStormy = false;
-    while (!isQuiet(await commitsIn(world), runs) && clock.elapsed < LONGEST_CALM) await clock.advance(2000, 1);
-    await clock.advance(6000, 1);
-
-    const until = <Result>(promise: Promise<Result>) => clock.until(promise, 1);
-    await until(clients.listen());
-    await check({ world, commits: await commitsIn(world), survivor: alive()[0], until });
+    const check = async () => {
+      await client.insist(readOn(client));
+      for (const each of CHECKS) await each(world, fleet.open);
+      for (const part of parts) await part.check?.(client);
+    };
+    await world.clock.until(check(), 1);
+    if (world.breaches.length > 0) throw world.breaches[0];
   } finally {
-    spy.mockRestore();
-    for (const host of all) host.crash();
-    await Promise.all([world.log.close(), ...all.map(({ views }) => views.close())]);
+    fleet.stop();
+    await world.log.close();
+    await settle(1);
+    await takeBackViews();
   }
 }
 
-async function commitsIn({ log }: World) {
-  const commits: Logged[] = [];
+async function live(world: World, fleet: Fleet, work: Promise<unknown>) {
+  const { clock, journal, breaches } = world;
+  let isDone = false;
 
-  for (;;) {
-    const page = await log.readAll(commits.at(-1)?.position ?? "");
-    if (page.length === 0) return commits;
-    commits.push(...page);
-  }
-}
-
-function isQuiet(commits: Logged[], runs: string[]) {
-  const awaited = runs.includes(TRIP) ? [...runs, `${TRIP}-undo`] : runs;
-  const last = new Map(commits.map((commit) => [commit.stream, commit]));
-  return (
-    [...last.values()].every(({ wake }) => wake === undefined) &&
-    awaited.every((run) => hasEnded({ status: last.get(run)?.state }))
+  work.then(
+    () => (isDone = true),
+    (error) => breaches.push(error),
   );
+
+  async function passWhile(goesOn: () => boolean) {
+    for (await settle(1); goesOn(); await settle(1)) {
+      if (breaches.length > 0) throw breaches[0];
+      if (journal.commits.length > MOST_COMMITS) throw new Error(`it made ${MOST_COMMITS} commits, and went on`);
+      clock.step();
+    }
+  }
+
+  await passWhile(() => !isDone && clock.elapsed < LONGEST_STORM);
+  world.isStormy = false;
+
+  await passWhile(() => {
+    if (clock.elapsed > LONGEST_CALM) throw new Error(`it never came to rest: ${unfinished(world)}`);
+    if (world.underWay > 0 || !fleet.isSteady) return true;
+
+    const wake = nextWake(world);
+    if (wake === undefined) return !isDone || fleet.open.some(({ isBusy }) => isBusy);
+
+    const time = wake > fleet.latestTime + LONG_WAIT ? wake - LONG_WAIT : fleet.latestTime;
+    fleet.setClocks(time);
+    return true;
+  });
+}
+
+function nextWake({ journal }: World) {
+  const times = [...journal.latest.values()].flatMap(({ wake }) => wake ?? []);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+function unfinished({ journal }: World) {
+  const states = [...journal.latest.values()].map(
+    ({ stream, state, wake }) => `${stream} is ${JSON.stringify(state)}${wake === undefined ? "" : ", with work"}`,
+  );
+  return states.join("; ");
 }

@@ -1,58 +1,50 @@
-import { expect, it } from "vitest";
-import { folder } from "../support/folder.ts";
-import { checkBudgets } from "./checks/budget.ts";
-import { checkExecutions, checkRecordedSteps, checkResults } from "./checks/calls.ts";
-import { checkCommands } from "./checks/commands.ts";
-import { checkEndings } from "./checks/endings.ts";
-import { checkMessages } from "./checks/messages.ts";
-import { checkOwners, checkStops } from "./checks/ownership.ts";
-import { checkReplay } from "./checks/replay.ts";
-import { checkSchedule } from "./checks/schedule.ts";
-import { checkFan, checkPauses } from "./checks/steps.ts";
-import { checkSubscriber } from "./checks/subscriber.ts";
-import { checkUndo } from "./checks/undo.ts";
-import { checkViews } from "./checks/views.ts";
-import { simulate } from "./simulate.ts";
-import { FILES } from "./workload.ts";
+import { readdirSync } from "node:fs";
+import { beforeAll, expect, it } from "vitest";
+import { collect } from "../support/troupe.ts";
+import { PARTS } from "./parts/all.ts";
+import { failureLine, type Result } from "./result.ts";
+import { resultsOf } from "./simulator.ts";
+import { Summary } from "./summary.ts";
+import { FAULTS } from "./weather.ts";
 
-/** `SEEDS=17` runs one seed again, and `SEEDS=1-5000` is a soak. */
-const [first, last = first] = (process.env.SEEDS ?? "1-20").split("-").map(Number);
-const SEEDS = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const SEEDS = 300;
+const KINDS = readdirSync("actors", { recursive: true }).flatMap(
+  (path) => /^(\w+)\/actor\.ts$/.exec(String(path))?.[1] ?? [],
+);
 
-const CHECKS = [
-  checkSubscriber,
-  checkMessages,
-  checkUndo,
-  checkSchedule,
-  checkPauses,
-  checkFan,
-  checkCommands,
-  checkRecordedSteps,
-  checkExecutions,
-  checkResults,
-  checkBudgets,
-  checkOwners,
-  checkStops,
-  checkEndings,
-  checkReplay,
-  checkViews,
-];
+const summary = new Summary();
+let results: Result[];
 
-it.each(SEEDS)("keeps every promise under the faults of seed %i", async (seed) => {
-  await simulate(seed, folder(FILES), async (outcome) => {
-    for (const check of CHECKS) await check(outcome);
-  });
+const missingOf = (names: string[]) => names.filter((name) => !summary.counts[name]);
+
+beforeAll(async () => {
+  results = await collect(resultsOf([1, SEEDS]));
+  for (const result of results) summary.add(result);
+}, 300_000);
+
+it("keeps every promise under the faults of each seed", () => {
+  expect(summary.failures.map(failureLine)).toEqual([]);
+  expect(summary.seeds).toBe(SEEDS);
 });
 
-it("gives the same history for the same seed, with takeovers in it", async () => {
-  const histories: string[] = [];
-  const dir = folder(FILES);
+it("has commits of every kind of actor that Troupe defines, and of a user's own", () => {
+  expect(KINDS).toContain("agent");
+  expect(missingOf([...KINDS, "counter", "errand"].map((kind) => `kind ${kind}`))).toEqual([]);
+});
 
-  for (const seed of [1, 1, 2]) {
-    await simulate(seed, dir, async ({ commits }) => void histories.push(JSON.stringify(commits)));
-  }
+it("draws every part of the workload, and every fault", () => {
+  expect(missingOf([...PARTS.map(({ name }) => `part ${name}`), ...FAULTS])).toEqual([]);
+});
 
-  expect(histories[1]).toBe(histories[0]);
-  expect(histories[2]).not.toBe(histories[0]);
-  expect(histories.join()).toContain('["lose",');
+it("reaches the hard cases", () => {
+  expect(missingOf(["conflicts", "unknown outcomes", "cancels", "budgets reached", "erasures"])).toEqual([]);
+  expect(summary.counts.takeovers).toBeGreaterThan(SEEDS / 2);
+});
+
+it("gives each seed a history of its own, and the same one in a fresh process", async () => {
+  const prints = results.map(({ print }) => print);
+  const again = await collect(resultsOf([SEEDS - 9, SEEDS]));
+
+  expect(new Set(prints).size).toBe(SEEDS);
+  expect(again.map(({ print }) => print)).toEqual(prints.slice(-10));
 });

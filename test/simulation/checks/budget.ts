@@ -1,28 +1,51 @@
-import { expect } from "vitest";
-import { Cap } from "../../../events/budget.ts";
-import type { Outcome } from "../simulate.ts";
-import { DOLLARS_A_TOKEN } from "../workload.ts";
+import assert from "node:assert/strict";
+import { budgetOf } from "../../../events/address.ts";
+import type { World } from "../world.ts";
 
-/** No model is asked for more than was reserved, and no reservation takes a run past its cap. */
-export function checkBudgets({ world: { heard, allowedTokens } }: Outcome) {
-  const budgets = new Map<string, { cap: number; counted: number; held: Map<unknown, number> }>();
-  let reserved = 0;
+const ROUNDING = 1e-9;
 
-  for (const { stream, type, data } of heard.filter((event) => event.type.startsWith("budget."))) {
-    const budget = budgets.get(stream) ?? { cap: 0, counted: 0, held: new Map() };
-    budgets.set(stream, budget);
+type Entry = { account: string; cap: number; call: string; amount: number; cost: number };
 
-    if (type === "budget.opened" || type === "budget.changed") budget.cap = Cap.parse(data).cap;
-    if (type === "budget.settled") budget.counted += data.cost - budget.held.get(data.agent);
-    if (type !== "budget.reserved") continue;
+/** No model is asked for more than has been reserved, no run is billed past its cap, and no call is counted twice. */
+export function checkBudgets({ journal, bills }: World) {
+  for (const root of new Set(bills.map((bill) => bill.root))) {
+    const entries = journal.events<Entry>(/^budget\./, budgetOf(root));
+    const own = bills.filter((bill) => bill.root === root);
 
-    budget.held.set(data.agent, data.amount);
-    budget.counted += data.amount;
-    reserved += data.amount;
-    expect(budget.counted, `what ${stream} has counted`).toBeLessThanOrEqual(budget.cap + 1e-9);
+    for (const [place, { after }] of own.entries()) {
+      const { cap, reserved } = booksOf(entries.filter(({ index }) => index < after));
+      const soFar = own.slice(0, place + 1);
+
+      assert(sum(soFar.map(({ most }) => most)) <= reserved + ROUNDING, `${root} asked for more than it had reserved`);
+      assert(sum(soFar.map(({ cost }) => cost)) <= cap + ROUNDING, `${root} was billed past its cap`);
+    }
+    assert(sum(own.map(({ cost }) => cost)) <= booksOf(entries).counted + ROUNDING, `${root} has a bill off its books`);
   }
+}
 
-  expect(allowedTokens * DOLLARS_A_TOKEN, "what models were allowed, against reservations").toBeLessThanOrEqual(
-    reserved + 1e-9,
-  );
+/** A cap may be set lower than it was, so this gives the highest that there has been. */
+function booksOf(entries: { stream: string; type: string; data: Entry }[]) {
+  const books = { cap: 0, reserved: 0, counted: 0 };
+  const held = new Map<string, number>();
+  let cap = 0;
+
+  for (const { stream, type, data } of entries) {
+    if (/opened|changed/.test(type) && data.account === "") cap = data.cap;
+    books.cap = Math.max(books.cap, cap);
+
+    if (type === "budget.reserved") {
+      held.set(data.call, data.amount);
+      books.reserved += data.amount;
+      books.counted += data.amount;
+      assert(books.counted <= cap + ROUNDING, `${stream} reserved past its cap`);
+    }
+
+    if (type === "budget.settled") books.counted += data.cost - (held.get(data.call) ?? 0);
+    if (/settled|forfeited/.test(type)) assert(held.delete(data.call), `${stream} closed ${data.call} twice`);
+  }
+  return books;
+}
+
+function sum(amounts: number[]) {
+  return amounts.reduce((total, amount) => total + amount, 0);
 }

@@ -1,65 +1,70 @@
-import { expect } from "vitest";
-import type { Outcome } from "../simulate.ts";
-import { labelOf, UNSAFE_TOOLS } from "../workload.ts";
+import assert from "node:assert/strict";
+import { rootOf } from "../../../events/address.ts";
+import { SERVED } from "../model.ts";
+import { labelOf, UNSAFE_TOOLS } from "../tools.ts";
+import type { World } from "../world.ts";
+
+/** The calls of models, of memory and of documents, and a tool's own screen and check. */
+const NOT_EXECUTIONS = /^(turn-|recall|store|read$|embed-)|:(screen|check)$/;
+/** What a tool may be said to have failed of. Never of its host's death, unless ten died. */
+const TRUE_FAILURES =
+  /A person confirmed|The run stopped|simulated: (turned down|not yet)|did not finish|timing out|died 10 times/;
 
 /** Nothing that was recorded starts again, and every execution has a start in the log that came first. */
-export function checkRecordedSteps({ world, commits }: Outcome) {
+export function checkRecordedSteps({ journal, executions }: World) {
   const closed = new Set<string>();
-  let starts = 0;
+  const starts: number[] = [];
 
-  for (const { stream, changes } of commits) {
+  for (const [index, { stream, changes }] of journal.commits.entries()) {
     for (const [move, key] of changes) {
-      expect(closed.has(`${stream} ${key}`), `${stream}: "${move}" of ${key} after it closed`).toBe(false);
+      assert(!closed.has(`${stream} ${key}`), `${stream}: "${move}" of ${key} after it closed`);
       if (move === "close") closed.add(`${stream} ${key}`);
-      if (move === "start" && !/^turn-|:(screen|check)$/.test(key)) starts++;
+      if (move === "start" && !NOT_EXECUTIONS.test(key)) starts.push(index);
     }
   }
 
-  expect(world.executions.length, "executions against logged starts").toBeLessThanOrEqual(starts);
+  for (const [place, { label, after }] of executions.toSorted((a, b) => a.after - b.after).entries()) {
+    assert((starts[place] ?? after) < after, `"${label}" ran before its start was in the log`);
+  }
 }
 
 /** An unsafe call runs at most once unless a person asks again, and a call has one key, which is its own. */
-export function checkExecutions({ world: { executions, heard } }: Outcome) {
-  const requests = new Map(
-    heard.flatMap(({ type, stream, data }) =>
-      type === "outcome.unknown" ? [[stream + data.request, labelOf(stream, data.input)]] : [],
-    ),
-  );
-  const retried = heard.flatMap(({ type, stream, data }) =>
-    type === "outcome.resolved" && data.as === "retry" ? requests.get(stream + data.request) : [],
-  );
+export function checkExecutions({ journal, executions }: World) {
+  const unknown = journal.events<{ request: string; input: { label: string } }>("outcome.unknown");
+  const labels = new Map(unknown.map(({ stream, data }) => [stream + data.request, labelOf(stream, data.input)]));
+  const retried = journal
+    .events("outcome.resolved")
+    .flatMap(({ stream, data }) => (data.as === "retry" ? labels.get(stream + data.request) : []));
 
   for (const { tool, label, key } of executions) {
     const same = executions.filter((other) => other.label === label);
-    expect(
+    assert.deepEqual(
       executions.filter((other) => other.key === key),
+      same,
       `the key of "${label}"`,
-    ).toEqual(same);
+    );
 
     const allowed = 1 + retried.filter((other) => other === label).length;
-    if (UNSAFE_TOOLS.includes(tool)) expect(same.length, `executions of "${label}"`).toBeLessThanOrEqual(allowed);
+    assert(same.length <= allowed || !UNSAFE_TOOLS.includes(tool), `"${label}" ran ${same.length} times`);
   }
 }
 
-/** No tool here fails for good, so nobody may be told that one did, unless a person said so or cancelled it. */
-export function checkResults({ world: { executions, heard, cancelled } }: Outcome) {
-  for (const { type, data, correlationId } of heard) {
-    if (type === "agent.tool.failed" || type === "workflow.step.failed") {
-      if (!cancelled.has(correlationId)) {
-        expect(data.error.message).toMatch(/A person confirmed|The run stopped/);
-      }
-    }
+/** Nobody is told of a failure that was none, or of a result that no call gave. */
+export function checkResults({ journal, executions, cancelled }: World) {
+  const failures = journal.events<{ error: { message: string } }>(/^(agent\.tool|workflow\.step)\.failed$/);
 
-    const isResult = /^(agent\.tool|workflow\.step)\.completed$/.test(type);
-    if (isResult && typeof data.output === "string" && data.output !== "Served.") {
-      expect(
-        executions.map(({ label }) => label),
-        "a result without its execution",
-      ).toContain(data.output);
-    }
+  for (const { stream, data } of failures) {
+    if (!cancelled.has(rootOf(stream))) assert.match(data.error.message, TRUE_FAILURES);
   }
 
-  const approved = heard.filter(({ type }) => type === "approval.granted");
+  for (const { data } of journal.events(/^(agent\.tool|workflow\.step)\.completed$/)) {
+    if (typeof data.output !== "string" || data.output === SERVED) continue;
+    assert(
+      executions.some(({ label }) => label === data.output),
+      `"${data.output}" is a result of no call`,
+    );
+  }
+
   const refunded = new Set(executions.flatMap(({ tool, label }) => (tool === "refund" ? label : [])));
-  expect(refunded.size, "refunds against approvals").toBeLessThanOrEqual(approved.length);
+  assert(refunded.size <= journal.events("approval.granted").length, "a refund had no approval");
 }

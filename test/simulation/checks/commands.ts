@@ -1,19 +1,18 @@
-import { expect } from "vitest";
-import type { Outcome } from "../simulate.ts";
-import { ADDITIONS } from "../workload.ts";
+import assert from "node:assert/strict";
+import type { World } from "../world.ts";
 
 /** A command with a receipt is on disk, and took effect once, however often it was sent. */
-export function checkCommands({ world, commits }: Outcome) {
-  const recorded = commits.flatMap(({ causes, stream, position }) =>
-    causes.flatMap(({ id }) => (id ? [{ id, stream, position }] : [])),
-  );
-  const names = recorded.map(({ stream, id }) => `${stream} ${id}`);
+export function checkCommands({ journal, receipts }: World) {
+  const positions = new Map<string, string>();
 
-  expect(names, "a command was recorded twice").toEqual([...new Set(names)]);
-  for (const { id, stream, position } of world.receipts) {
-    expect(recorded, "a receipt has no commit").toContainEqual({ id, stream, position });
+  for (const { causes, stream, position } of journal.commits) {
+    for (const { id } of causes.filter((cause) => cause.id !== undefined)) {
+      assert(!positions.has(`${stream} ${id}`), `${stream} took the command ${id} twice`);
+      positions.set(`${stream} ${id}`, position);
+    }
   }
 
-  const additions = commits.flatMap(({ events }) => events.filter(({ type }) => type === "counter.added"));
-  expect(additions, "additions to the counter").toHaveLength(ADDITIONS);
+  for (const { id, stream, position } of receipts) {
+    assert.equal(positions.get(`${stream} ${id}`), position, `the receipt of ${id} names no commit of it`);
+  }
 }

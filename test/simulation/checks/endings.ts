@@ -1,29 +1,26 @@
-import { expect } from "vitest";
-import type { Outcome } from "../simulate.ts";
+import assert from "node:assert/strict";
+import { rootOf } from "../../../events/address.ts";
+import { isEnding, RUN_KINDS } from "../../../events/run.ts";
+import type { World } from "../world.ts";
 
-/** In the calm, everything finishes: no run, child or timer is left, and nothing was quarantined. */
-export function checkEndings({ world, commits }: Outcome) {
-  const last = new Map(commits.map((commit) => [commit.stream, commit]));
-
-  expect(world.heard.filter(({ type }) => type === "actor.quarantined")).toEqual([]);
-
-  for (const { stream, kind, state, wake } of last.values()) {
-    expect(wake, `${stream} still has work`).toBeUndefined();
-    if (!["counter", "provider", "budget", "breaker", "schedule", "memory"].includes(kind)) {
-      expect(["completed", "failed", "cancelled", "done"], stream).toContain(state);
-    }
+/** In the calm, every run and child ends as it should. */
+export function checkEndings({ journal, runs }: World) {
+  for (const { stream, kind, state } of journal.latest.values()) {
+    assert(!RUN_KINDS.includes(kind) || isEnding(state) || state === "erased", `${stream} is left ${state}`);
   }
 
-  for (const run of world.runs) {
-    const wasFailedByPerson = world.heard.some(
-      ({ correlationId, data }) => correlationId === run && data.as === "failed",
-    );
-    if (!wasFailedByPerson && !world.cancelled.has(run)) expect(last.get(run)?.state, run).toBe("completed");
+  const givenUp = journal.events(/./).filter(({ data }) => data.as === "failed" || isAbandoned(data.error));
 
-    const wasCancelled = world.heard.some(({ stream, type }) => stream === run && type === "cancel.requested");
-    expect(last.get(run)?.state === "cancelled", `${run} was cancelled`).toBe(wasCancelled);
+  for (const [run, ending] of runs) {
+    const last = journal.commits.findLast(({ stream, state }) => stream === run && state !== "erased");
+    const mayFail = givenUp.some(({ stream }) => rootOf(stream) === run);
+
+    if (journal.events("cancel.requested", run).length > 0)
+      assert.equal(last?.state, "cancelled", `${run} was cancelled`);
+    else assert(last?.state === ending || (mayFail && last?.state === "failed"), `${run} is ${last?.state}`);
   }
+}
 
-  const alarm = commits.filter(({ stream }) => stream === "errand:alarm");
-  expect((alarm.at(-1)?.at ?? 0) - alarm[0].at, "the timer's wait").toBeGreaterThanOrEqual(4000);
+function isAbandoned(error: unknown) {
+  return (error as { code?: string } | undefined)?.code === "abandoned";
 }

@@ -1,15 +1,35 @@
-import { expect } from "vitest";
+import assert from "node:assert/strict";
+import type { Views } from "../../../infra/views/port.ts";
 import { CORE } from "../../../services/projections/core.ts";
-import type { Outcome } from "../simulate.ts";
+import { tablesOf } from "../../../services/projections/tables.ts";
+import { LOG_ID } from "../faulty-log.ts";
+import type { Host } from "../host.ts";
+import { emptyViews } from "../views.ts";
+import type { World } from "../world.ts";
+import { commitsIn, decoderOf } from "./replay.ts";
 
-/** Views that were kept up bit by bit equal ones that are made in one go. */
-export async function checkViews({ survivor: { services, views }, until }: Outcome) {
-  const dump = () => Promise.all(CORE.tables.map((table) => views.select(table, { orderBy: "id" })));
+/** Views that were kept up bit by bit, by hosts that raced and died, equal ones that are made in one go. */
+export async function checkViews(world: World, hosts: Host[]) {
+  const [host, views] = [hosts[0] as Host, emptyViews()];
+  const rebuilt = tablesOf(CORE, {
+    ...host.services,
+    log: world.log,
+    decoder: decoderOf(world, host),
+    views,
+    isKeeper: () => true,
+  });
 
-  await until(services.projector.catchUp());
-  const kept = await dump();
-  await until(services.projector.rebuild());
+  await rebuilt.prepare(LOG_ID);
+  await rebuilt.take("", await world.log.head(), await commitsIn(world));
+  const rows = await rowsIn(views);
+  assert(rows.length > 0, "the views are empty");
 
-  expect(kept.flat().length).toBeGreaterThan(0);
-  expect(await dump()).toEqual(kept);
+  for (const { services } of world.weather.sharesViews ? [host] : hosts) {
+    await services.projector.catchUp();
+    assert.deepEqual(await rowsIn(services.views), rows);
+  }
+}
+
+export async function rowsIn(views: Views) {
+  return (await Promise.all(CORE.tables.map((table) => views.select(table, { orderBy: "id" })))).flat();
 }

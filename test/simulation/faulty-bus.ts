@@ -10,8 +10,15 @@ import type { World } from "./world.ts";
 const LETTERS = lettersTo("");
 const CARRIED = [LETTERS, toolSubject(""), providerSubject("")];
 
-/** A host's own bus, on which letters and calls fare as they could between hosts. `onSent` hears of each. */
-export function faultyBus(world: World, clock: Clock, onSent: (subject: string, request: unknown) => void): Bus {
+interface Sender {
+  clock: Clock;
+  onSent(subject: string, request: unknown): void;
+  /** Keeps the host busy with something that nobody is waiting for. */
+  work(task: () => Promise<unknown>): Promise<unknown>;
+}
+
+/** A host's own bus, on which letters and calls fare as they could between hosts. */
+export function faultyBus(world: World, { clock, onSent, work }: Sender): Bus {
   const bus = localBus();
 
   async function fail(error: Error): Promise<never> {
@@ -23,14 +30,14 @@ export function faultyBus(world: World, clock: Clock, onSent: (subject: string, 
     if (!CARRIED.some((prefix) => subject.startsWith(prefix))) return undefined;
     if (world.fault("unsent message")) return fail(new Problem("unavailable", "simulated: not sent"));
 
-    const sendUnheard = () => void bus.request(subject, request, options).catch(() => {});
-    onSent(subject, request);
+    const sendUnheard = (delay: number) =>
+      work(() => sleep(clock, delay).then(() => bus.request(subject, request, options))).catch(() => {});
 
-    if (subject.startsWith(LETTERS) && world.fault("repeated letter"))
-      clock.after(world.random.below(1500), sendUnheard);
+    onSent(subject, request);
+    if (subject.startsWith(LETTERS) && world.fault("repeated letter")) void sendUnheard(world.random.below(1500));
     if (!world.fault("lost reply")) return undefined;
 
-    sendUnheard();
+    void sendUnheard(0);
     return fail(new Error("simulated: no reply"));
   });
 }

@@ -98,7 +98,7 @@ export class Host {
       clock,
       connect,
       connectEmbedder,
-      bus: faultyBus(world, clock, onSent),
+      bus: faultyBus(world, { clock, onSent, work: (task) => this.work(task) }),
       presence: this.#presence(),
       newId: () => world.newId(),
       meter: Object.assign(new Meter({ ...shared, clock }), { observe }),

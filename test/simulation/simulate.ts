@@ -27,17 +27,28 @@ export async function simulate(world: World, folder: string) {
   const fleet = new Fleet(world, base);
   const client = new Client(world, fleet);
 
+  async function check() {
+    await client.insist(readOn(client));
+    for (const each of CHECKS) await each(world, fleet.open);
+    for (const part of parts) await part.check?.(client);
+  }
+
   try {
     for (const endless of [attend, subscribe]) endless(client).catch((error) => world.breaches.push(error));
-    await live(world, fleet, Promise.all(parts.map(({ play }) => client.pause(500).then(() => play(client)))));
 
-    const check = async () => {
-      await client.insist(readOn(client));
-      for (const each of CHECKS) await each(world, fleet.open);
-      for (const part of parts) await part.check?.(client);
-    };
-    await world.clock.until(check(), 1);
-    if (world.breaches.length > 0) throw world.breaches[0];
+    const work = watch(Promise.all(parts.map(({ play }) => client.pause(500).then(() => play(client)))));
+    await passWhile(world, () => isPending(work) && world.clock.elapsed < LONGEST_STORM);
+    world.isStormy = false;
+
+    // A host's own upkeep may commit at any time, and checks that it overtook are made again.
+    for (let seen = -1; seen < world.journal.commits.length; ) {
+      await passWhile(world, () => isRestless(world, fleet) || isPending(work));
+      seen = world.journal.commits.length;
+
+      const checks = watch(check());
+      await passWhile(world, () => !checks.isSettled);
+      if (checks.error && seen === world.journal.commits.length) throw checks.error;
+    }
   } finally {
     fleet.stop();
     await world.log.close();
@@ -46,37 +57,48 @@ export async function simulate(world: World, folder: string) {
   }
 }
 
-async function live(world: World, fleet: Fleet, work: Promise<unknown>) {
+interface Watched {
+  isSettled: boolean;
+  error?: unknown;
+}
+
+function watch(promise: Promise<unknown>) {
+  const watched: Watched = { isSettled: false };
+
+  promise.catch((error) => (watched.error = error)).finally(() => (watched.isSettled = true));
+  return watched;
+}
+
+function isPending({ isSettled, error }: Watched) {
+  if (error) throw error;
+  return !isSettled;
+}
+
+/** Moves the clock on, a task at a time. */
+async function passWhile(world: World, goesOn: () => boolean) {
   const { clock, journal, breaches } = world;
-  let isDone = false;
 
-  work.then(
-    () => (isDone = true),
-    (error) => breaches.push(error),
-  );
+  for (;;) {
+    await settle(1);
+    if (breaches.length > 0) throw breaches[0];
+    if (!goesOn()) return;
 
-  async function passWhile(goesOn: () => boolean) {
-    for (await settle(1); goesOn(); await settle(1)) {
-      if (breaches.length > 0) throw breaches[0];
-      if (journal.commits.length > MOST_COMMITS) throw new Error(`it made ${MOST_COMMITS} commits, and went on`);
-      clock.step();
+    if (journal.commits.length > MOST_COMMITS || clock.elapsed > LONGEST_CALM) {
+      throw new Error(`it never came to rest: ${unfinished(world)}`);
     }
+    clock.step();
   }
+}
 
-  await passWhile(() => !isDone && clock.elapsed < LONGEST_STORM);
-  world.isStormy = false;
+/** While only the log has work, it also brings the clocks together, and puts them forward over a long wait. */
+function isRestless(world: World, fleet: Fleet) {
+  if (world.underWay > 0 || !fleet.isSteady) return true;
 
-  await passWhile(() => {
-    if (clock.elapsed > LONGEST_CALM) throw new Error(`it never came to rest: ${unfinished(world)}`);
-    if (world.underWay > 0 || !fleet.isSteady) return true;
+  const wake = nextWake(world);
+  if (wake === undefined) return fleet.open.some(({ isBusy }) => isBusy);
 
-    const wake = nextWake(world);
-    if (wake === undefined) return !isDone || fleet.open.some(({ isBusy }) => isBusy);
-
-    const time = wake > fleet.latestTime + LONG_WAIT ? wake - LONG_WAIT : fleet.latestTime;
-    fleet.setClocks(time);
-    return true;
-  });
+  fleet.setClocks(Math.max(fleet.latestTime, wake - LONG_WAIT));
+  return true;
 }
 
 function nextWake({ journal }: World) {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { undo } from "../../actors/undo/actor.ts";
 import type { Letter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { lettersTo } from "../../services/kernel/host.ts";
@@ -76,6 +77,17 @@ describe("a child", () => {
     await host.want({ type: "child", stop: true });
 
     expect([await outcomes(), await moves()]).toEqual([[], ["open", "park", "stop", "park"]]);
+  });
+
+  it("records a cancel that overtakes its start, and refuses the start", async () => {
+    const { join, commits } = stage();
+    const { send } = join("a", { actor: undo });
+
+    await send("run.cancel");
+    expect((await commits()).map(({ state }) => state)).toEqual(["cancelled"]);
+    await expect(send("undo.launch", { run: "r", doings: [], tools: [], policy: { allow: [] } })).rejects.toThrow(
+      "was cancelled",
+    );
   });
 
   it("reports its ending again, if its parent refuses that", async () => {

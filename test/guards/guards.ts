@@ -158,6 +158,7 @@ export const GUARDS: Guard[] = [
     file: "services/kernel/ownership.ts",
     text: "return !hasCalls;",
     without: "return true;",
+    test: OWNERSHIP,
   },
   {
     rule: "The stream, and not the index, says who the owner is",
@@ -300,6 +301,13 @@ export const GUARDS: Guard[] = [
     file: "services/kernel/runner.ts",
     text: "`${key}@${opened}`",
     without: "`${key}@${opened}@${attempt}`",
+    test: OWNERSHIP,
+  },
+  {
+    rule: "A tool's call keeps its key when it is made again",
+    file: "services/kernel/runner.ts",
+    text: "effect.identity ??",
+    without: "",
   },
   {
     rule: "No two runs share an idempotency key",
@@ -343,6 +351,7 @@ export const GUARDS: Guard[] = [
     file: "actors/runs/lifecycle.ts",
     text: 'state.value === "cancelling" ||',
     without: 'state.value === "idle" || state.value === "cancelling" ||',
+    test: DELIVERIES,
   },
   {
     rule: "A start's receipt is not taken for a stop's",

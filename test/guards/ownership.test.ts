@@ -16,6 +16,31 @@ describe("a takeover", () => {
     expect(await moves()).toEqual(["open", "start"]);
   });
 
+  it("is not made of a host's own calls", async () => {
+    const { join, clock, moves } = stage();
+    const host = join("a");
+
+    await host.want({ type: "never" });
+    await host.send("desk.note");
+    await clock.advance(1000);
+
+    expect(await moves()).toEqual(["open", "start"]);
+  });
+
+  it("makes a safe call again under the same idempotency key", async () => {
+    const { join, attempts } = stage();
+    const first = join("a");
+    await first.want({ type: "safe" });
+
+    first.stop("dead");
+    join("b");
+    await settle();
+
+    expect(attempts.map(({ host, call }) => [host, call.key])).toEqual(
+      ["a", "b"].map((host) => [host, attempts[0].call.key]),
+    );
+  });
+
   it("waits twice as long each time, while hosts are only suspect", async () => {
     const { join, clock, attempts, commits } = stage();
     let owner = join("0");

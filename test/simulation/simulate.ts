@@ -42,7 +42,7 @@ export async function simulate(world: World, folder: string) {
 
     // A host's own upkeep may commit at any time, and checks that it overtook are made again.
     for (let seen = -1; seen < world.journal.commits.length; ) {
-      await passWhile(world, () => isRestless(world, fleet) || isPending(work));
+      await passWhile(world, () => [isPending(work), isRestless(world, fleet)].includes(true));
       seen = world.journal.commits.length;
 
       const checks = watch(check());

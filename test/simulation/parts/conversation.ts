@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { isEnding } from "../../../events/run.ts";
 import type { Client } from "../client.ts";
 import { GOODBYE } from "../model.ts";
 import type { Part } from "./part.ts";
@@ -28,7 +29,7 @@ export const conversation: Part = {
   },
 };
 
-/** Each note follows the receipt of the one before, and may cross with any reply. The goodbye waits for a pause. */
+/** Each note follows the receipt of the one before, and may cross with any reply. Goodbyes go on until one is refused. */
 async function talk(client: Client) {
   const { journal } = client.world;
   const say = (text: string) => client.offer({ type: "run.say", to: CHAT, data: { text } });
@@ -36,6 +37,8 @@ async function talk(client: Client) {
   await journal.until(() => journal.latest.has(CHAT));
   for (const text of NOTES) await client.pause(2000).then(() => say(text));
 
-  await journal.until(() => ["paused", "cancelled"].includes(String(journal.stateOf(CHAT))));
-  await say(GOODBYE);
+  for (;;) {
+    await journal.until(() => journal.stateOf(CHAT) === "paused" || isEnding(journal.stateOf(CHAT)));
+    if (await say(GOODBYE)) return;
+  }
 }

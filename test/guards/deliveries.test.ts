@@ -50,6 +50,13 @@ describe("a command to another actor", () => {
 });
 
 describe("a child", () => {
+  it("takes its start once, though that comes twice", async () => {
+    const { host, types } = withPost((_letter, deliver) => deliver().then(deliver));
+    await host.want({ type: "child" });
+
+    expect(await types(CHILD)).toEqual(["desk.noted"]);
+  });
+
   it("is not started in the stream of an earlier one", async () => {
     const { join, outcomes, commits } = stage();
     const host = join("a");

@@ -3,9 +3,11 @@ import type { Guard } from "./guard.ts";
 
 const COMMANDS = "test/kernel/commands.test.ts";
 const EFFECTS = "test/kernel/effects.test.ts";
-const ERASURE = "test/erasure/forget.test.ts";
+const FORGET = "test/erasure/forget.test.ts";
+const LOG = "test/contracts/log/sqlite.test.ts";
 const COMMITS = "test/guards/commits.test.ts";
 const DELIVERIES = "test/guards/deliveries.test.ts";
+const ERASURE = "test/guards/erasure.test.ts";
 const OWNERSHIP = "test/guards/ownership.test.ts";
 const QUARANTINE = "test/guards/quarantine.test.ts";
 
@@ -54,7 +56,7 @@ export const GUARDS: Guard[] = [
     file: "infra/log/sqlite.ts",
     text: "rival?.id === commit.id",
     without: "false",
-    test: "test/contracts/log/sqlite.test.ts",
+    test: LOG,
   },
   {
     rule: "A result outlasts any number of conflicts",
@@ -408,6 +410,7 @@ export const GUARDS: Guard[] = [
     file: "services/kernel/deliveries.ts",
     text: "effect.start(), id }",
     without: "effect.start() }",
+    test: DELIVERIES,
   },
   {
     rule: "A command for a child waits for its start",
@@ -544,26 +547,28 @@ export const GUARDS: Guard[] = [
     file: "infra/log/sqlite.ts",
     text: "return new Erased(root);",
     without: ";",
+    test: ERASURE,
   },
   {
     rule: "A replay stops at a tombstone",
     file: "services/kernel/replay.ts",
     text: "isTombstone(commit)",
     without: "false",
+    test: ERASURE,
   },
   {
     rule: "A host that hears of an erasure drops the tree",
     file: "services/kernel/kernel.ts",
     text: "this.#forget(stream);",
     without: "",
-    test: ERASURE,
+    test: FORGET,
   },
   {
     rule: "The calls of an erased tree are aborted",
     file: "services/kernel/mailbox.ts",
     text: "this.#runner.abortAll();",
     without: "",
-    test: ERASURE,
+    test: FORGET,
   },
   {
     rule: "A version that cannot be read may have been erased",
@@ -577,6 +582,6 @@ export const GUARDS: Guard[] = [
     file: "services/kernel/codec.ts",
     text: "throw new Erased(root);",
     without: ";",
-    test: ERASURE,
+    test: FORGET,
   },
 ];

@@ -11,7 +11,7 @@ import type { Bus, Stop } from "../../infra/bus/port.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
 import type { ModelClient } from "../../infra/models/port.ts";
-import type { Scrub } from "../kernel/codec.ts";
+import type { Scrub } from "../kernel/plain.ts";
 import type { Project } from "../project/project.ts";
 import type { Provider } from "../project/providers.ts";
 import type { BookParts } from "./books.ts";
@@ -187,7 +187,7 @@ export class Models {
   }
 
   async #answer(provider: Provider, call: Call<ModelCall>, signal: AbortSignal): Promise<Outcome> {
-    const { project } = this.#parts;
+    const { project, bus, clock, presence, logger, record } = this.#parts;
     const { request, isUnderway } = call.input;
 
     const cached = this.#cache?.get(request);
@@ -195,7 +195,11 @@ export class Models {
 
     try {
       const outcome = await generate(call, signal, {
-        ...this.#parts,
+        bus,
+        clock,
+        presence,
+        logger,
+        record,
         client: await this.#clientFor(request.model),
         scheduler: this.#schedulerOf(provider),
         deadlines: project.settings.providers[provider.name] ?? {},

@@ -122,8 +122,8 @@ export const GUARDS: Guard[] = [
   {
     rule: "Secrets are scrubbed",
     file: "services/kernel/codec.ts",
-    text: "scrub(text) === text",
-    without: "true",
+    text: "data ?? {}, scrub",
+    without: "data ?? {}, (text) => text",
     test: COMMANDS,
   },
   {

@@ -1,5 +1,5 @@
 import type { Cancel } from "../../infra/clock/port.ts";
-import { markStream } from "../migration/marks.ts";
+import { MARK, markStream } from "../migration/marks.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Parts } from "./parts.ts";
 import type { ForgetOptions, Forgettable, Forgotten } from "./target.ts";
@@ -69,9 +69,11 @@ export class Erasure {
 
     return this.#unasked(async () => {
       await projector.keepUp();
-      const [mark] = await projector.select(ACTORS, { where: { id: markStream("erasure") } });
+      const marks = await projector.select(ACTORS, { where: { kind: MARK } });
+      const late = marks.filter(({ id, root }) => id !== root);
+      const isCutOff = marks.some(({ id, state }) => id === markStream("erasure") && state);
 
-      if (mark?.state) await (await forgetting()).finish(this.#parts);
+      if (isCutOff || late.length > 0) await (await forgetting()).finish(late, this.#parts);
       if (retention !== undefined) await (await forgetting()).retain(retention, this.#parts);
     });
   }

@@ -1,8 +1,10 @@
 // An erasure first notes its roots in the log. Each later stage can be done twice, so any process can finish it.
 import { rm } from "node:fs/promises";
-import { idOf } from "../../events/address.ts";
+import { escapeName, idOf } from "../../events/address.ts";
+import { isErased } from "../../infra/log/port.ts";
 import { changeMark, markOf } from "../migration/marks.ts";
 import { replyFolder } from "../models/cache.ts";
+import type { ActorRow } from "../projections/actors.ts";
 import { RUNS } from "../projections/runs.ts";
 import { loopsFolder } from "../tools/builtin/until/loop.ts";
 import { journalFolder } from "../tools/builtin/writing/journal.ts";
@@ -31,9 +33,14 @@ export async function forget(given: Forgettable, options: ForgetOptions, parts: 
   return reportOf(distinct([...plan.roots, ...late]), notes);
 }
 
-/** Goes on with whatever any process has begun and not finished. */
-export async function finish(parts: Parts): Promise<void> {
-  await erase([], parts);
+/** Goes on with whatever any process has begun and not finished, and with the memories that are marked as late. */
+export async function finish(late: ActorRow[], parts: Parts): Promise<void> {
+  const entries: Root[] = [];
+
+  for (const { root, state: run } of late) {
+    if (await isErased(parts.log, escapeName(String(run)))) entries.push({ stream: root, kind: "memory" });
+  }
+  await erase(entries, parts);
 }
 
 /** The limit moves in steps, so that the stores are rewritten once for many runs. */

@@ -2,6 +2,7 @@ import type { WakeIndex } from "../kernel/sweep.ts";
 import { ACTORS, foldActors } from "./actors.ts";
 import { CALLS, foldCalls, OPEN_CALLS } from "./calls.ts";
 import { DOCUMENTS, foldDocuments } from "./documents.ts";
+import { foldLateMemories } from "./late-memories.ts";
 import { foldMessages, MESSAGES } from "./messages.ts";
 import { foldPauses, PAUSES } from "./pauses.ts";
 import type { Projection } from "./projection.ts";
@@ -13,7 +14,7 @@ import { foldBudgets, foldRuns, RUNS } from "./runs.ts";
 /** These share a checkpoint, because a run's status is read from several of them at once. */
 export const CORE: Projection = {
   name: "core",
-  version: 10,
+  version: 11,
   tables: [ACTORS, RUNS, MESSAGES, REQUESTS, PAUSES, DOCUMENTS, READINGS, CALLS, OPEN_CALLS],
   gatherings: [
     {
@@ -33,6 +34,7 @@ export const CORE: Projection = {
     foldDocuments,
     foldReadings,
     foldCalls,
+    foldLateMemories,
   ],
 };
 

@@ -101,6 +101,33 @@ describe("forgetting a run", () => {
     expect(await troupe.memory().list()).toEqual([]);
   });
 
+  it("takes a memory that was on its way to the log, at the next round of upkeep", async () => {
+    const steps = { a: { tool: "memory_add", with: { text: PLANTED }, timeout: "1s" } };
+    const { troupe, clock, log, dir, data } = await stage({ "workflows/w.yaml": { steps } });
+    const { append } = log;
+    const held: (() => void)[] = [];
+
+    log.append = async (commit, blobs) => {
+      if (commit.kind === "memory") await new Promise<void>((resolve) => held.push(resolve));
+      return append(commit, blobs);
+    };
+
+    const run = await troupe.start({ id: "r", workflow: "w" });
+    await vi.waitUntil(() => held.length > 0);
+    await clock.until(run.result());
+    await troupe.forget("r");
+    held[0]();
+    await settle();
+    expect(await troupe.memory().list()).toHaveLength(1);
+
+    await clock.jump(60_000);
+    await troupe.close();
+    const next = await stage({}, { dir });
+
+    expect(await next.troupe.memory().list()).toEqual([]);
+    expect(filesHolding(data, PLANTED)).toEqual([]);
+  });
+
   it("is refused while it is going, and for what is not a run", async () => {
     const held = heldTool("echo");
     const { troupe, data } = await stage({}, { plugins: [held.definition] });

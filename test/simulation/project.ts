@@ -2,9 +2,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Base, openBase } from "../../services/system/base.ts";
+import { counter } from "../support/actors.ts";
 import { DOLLARS_A_TOKEN } from "./model.ts";
 import { PARTS } from "./parts/all.ts";
-import { alarmOrPostman, counter } from "./parts/own-actors.ts";
+import { alarmOrPostman } from "./parts/own-actors.ts";
 import { SCHEDULED } from "./parts/schedule.ts";
 import { TOOLS } from "./tools.ts";
 

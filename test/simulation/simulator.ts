@@ -11,6 +11,8 @@ import type { Range, Result } from "./result.ts";
 
 /** A seed that takes this long, in real milliseconds, is going round without its clock. */
 const STUCK_AFTER = 60_000;
+/** A crashed host closes nothing, so a fresh process now and then keeps a long run's memory bounded. */
+const SEEDS_A_PROCESS = 4000;
 /** Nearly all that a seed makes is garbage by its end, and should never reach the old heap. */
 const QUICK = ["--min-semi-space-size=32", "--max-semi-space-size=32", "--single-threaded-gc"];
 
@@ -28,7 +30,7 @@ export async function* resultsOf([first, last]: Range, { plugins, isTracing = fa
     await bundleInto(folder, plugins);
 
     for (let next = first; next <= last; ) {
-      for await (const result of runFrom([next, last], folder, isTracing)) {
+      for await (const result of runFrom([next, Math.min(last, next + SEEDS_A_PROCESS - 1)], folder, isTracing)) {
         next = result.seed + 1;
         yield result;
       }

@@ -22,7 +22,6 @@ const RATES = {
 const STRIKES = ["crash", "crash", "freeze", "freeze", "drain", "clock jump"] as const;
 
 export type Fault = keyof typeof RATES;
-export type Strike = (typeof STRIKES)[number];
 export const FAULTS = [...Object.keys(RATES), ...new Set(STRIKES)];
 
 export function weatherOf(random: Random) {

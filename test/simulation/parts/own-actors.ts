@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { counter, errand } from "../../support/actors.ts";
+import { errand } from "../../support/actors.ts";
 import type { Part } from "./part.ts";
 
 const ADDITIONS = 5;
 const WAIT = 3000;
 
-export { counter };
 export const alarmOrPostman = errand(({ wait }, at) =>
   wait ? { type: "timer", at: at + wait } : { type: "send", command: add(1) },
 );

@@ -101,6 +101,33 @@ describe("forgetting a run", () => {
     expect(await troupe.memory().list()).toEqual([]);
   });
 
+  it("takes a memory that was on its way to the log, at the next round of upkeep", async () => {
+    const steps = { a: { tool: "memory_add", with: { text: PLANTED }, timeout: "1s" } };
+    const { troupe, clock, log, dir, data } = await stage({ "workflows/w.yaml": { steps } });
+    const { append } = log;
+    const held: (() => void)[] = [];
+
+    log.append = async (commit, blobs) => {
+      if (commit.kind === "memory") await new Promise<void>((resolve) => held.push(resolve));
+      return append(commit, blobs);
+    };
+
+    const run = await troupe.start({ id: "r", workflow: "w" });
+    await vi.waitUntil(() => held.length > 0);
+    await clock.until(run.result());
+    await troupe.forget("r");
+    held[0]();
+    await settle();
+    expect(await troupe.memory().list()).toHaveLength(1);
+
+    await clock.jump(60_000);
+    await troupe.close();
+    const next = await stage({}, { dir });
+
+    expect(await next.troupe.memory().list()).toEqual([]);
+    expect(filesHolding(data, PLANTED)).toEqual([]);
+  });
+
   it("is refused while it is going, and for what is not a run", async () => {
     const held = heldTool("echo");
     const { troupe, data } = await stage({}, { plugins: [held.definition] });
@@ -159,6 +186,31 @@ describe("a process that has not heard of an erasure", () => {
 
   const WORKFLOW = { "workflows/w.yaml": { steps: { a: { agent: "clerk", task: PLANTED } } } };
   const bury = (log: Log) => log.erase([{ id: "t", stream: "r", kind: "workflow", at: 1 }]);
+
+  describe("that has read a commit, and not yet its blobs", () => {
+    async function overtaken() {
+      const { troupe, dir, log } = await stage({}, { plugins: [counter] });
+      const add = (to: string) => ({ type: "counter.add", to, data: { by: 1, note: PLANTED.repeat(300) } });
+      for (const to of ["doomed", "kept"]) await troupe.send(add(to));
+
+      const blob: Log["blob"] = (root, hash) => troupe.forget("counter:doomed").then(() => log.blob(root, hash));
+      const reader = await stage(
+        {},
+        { dir, plugins: [counter], adapters: { log: { ...log, blob, watch: () => () => {} } } },
+      );
+      return { reader: reader.troupe, add };
+    }
+
+    it("goes on as a subscriber, past what was erased", async () => {
+      const { reader } = await overtaken();
+      expect((await history(reader))[0]).toMatchObject({ stream: "counter:kept", type: "counter.added" });
+    });
+
+    it("refuses a command as forgotten, and does not blame the log", async () => {
+      const { reader, add } = await overtaken();
+      await expect(reader.send(add("doomed"))).rejects.toThrow('"counter:doomed" was forgotten');
+    });
+  });
 
   it("records nothing of a child's call that was in flight, and can still close", async () => {
     const held = heldTool("echo");

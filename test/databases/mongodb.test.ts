@@ -218,7 +218,7 @@ describe.skipIf(!hasMongodb)("MongoDB as tools", () => {
 
   it("plainly fails a write while the server is away, and comes back", async () => {
     const { url, orders } = await shop();
-    const relay = await startRelay(url);
+    const relay = await startRelay(url, onTestFinished);
     const db = await database({ url: `${relay.url}?serverSelectionTimeoutMS=700&connectTimeoutMS=700`, writes: true });
     const add = () => db.call("insert", { collection, documents: [{}] });
 

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { NoAnswer } from "../../infra/toolsets/port.ts";
 import { eventually } from "../support/eventually.ts";
 import { project } from "../support/folder.ts";
@@ -28,7 +28,7 @@ describe.skipIf(!hasPostgres)("PostgreSQL as tools", () => {
        INSERT INTO orders (customer, cents) VALUES ('ana', 900), ('bo', 50), ('ana', 75)`,
     );
 
-    const relay = await startRelay(url);
+    const relay = await startRelay(url, onTestFinished);
     const count = async () => (await sql(url, "SELECT 1 FROM orders")).length;
     const asleep = () =>
       sql(

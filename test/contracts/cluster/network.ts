@@ -16,7 +16,7 @@ export async function network() {
 
   async function join({ isHost = true } = {}) {
     const clock = new VirtualClock();
-    const wire = await startRelay(server.url);
+    const wire = await startRelay(server.url, onTestFinished);
     await clock.advance(nodes.size, 0);
 
     const cluster = await connect(wire.url, clock);

@@ -237,7 +237,7 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
     });
 
     it("stores a commit once when its answer is lost", async () => {
-      const relay = await startRelay(url);
+      const relay = await startRelay(url, onTestFinished);
       const log = await open(relay.url);
       await log.append(commit("a", 1), NO_BLOBS);
 
@@ -248,7 +248,7 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
     });
 
     it("notices a stalled server, and does not claim to know the fate of a write", async () => {
-      const relay = await startRelay(url);
+      const relay = await startRelay(url, onTestFinished);
       const log = await open(relay.url + IMPATIENT);
       await log.append(commit("a", 1), NO_BLOBS);
 
@@ -261,7 +261,7 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
     });
 
     it("works at the next call when its idle connections have died in silence", async () => {
-      const relay = await startRelay(url);
+      const relay = await startRelay(url, onTestFinished);
       const log = await open(relay.url + IMPATIENT);
       const notices = watched(log);
       await Promise.all([log.head(), log.head(), log.append(commit("a", 1), NO_BLOBS)]);
@@ -275,7 +275,7 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
     });
 
     it("lets others write while a host is frozen just before the end of its request", async () => {
-      const relay = await startRelay(url);
+      const relay = await startRelay(url, onTestFinished);
       const [frozen, other] = [await open(relay.url), await open(url)];
       await frozen.append(commit("a", 1), NO_BLOBS);
 

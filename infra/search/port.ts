@@ -50,6 +50,8 @@ export type Found = Ref & Passage & Pick<Entry, "title" | "labels" | "extra">;
 /** Made from the log, and can be thrown away at any time. Outages are met as the views meet them. */
 export interface SearchIndex {
   readonly isShared: boolean;
+  /** As for the views. */
+  readonly remakes?: number;
 
   /** Makes the index, afresh unless it was made for the same `source`. */
   prepare(source: string): Promise<void>;

@@ -4,10 +4,14 @@ import { Problem } from "../../commands/problem.ts";
 export type Database = Sqlite.Database;
 export type Statement<Row = unknown> = Sqlite.Statement<unknown[], Row>;
 
-const BUSY_TIMEOUT = 30_000;
+export const BUSY_TIMEOUT = 30_000;
 
 /** Opens a file that other processes may be opening, or creating, at the same moment. */
-export function openDatabase(file: string, synchronous: "FULL" | "NORMAL"): Database {
+export function openDatabase(
+  file: string,
+  synchronous: "FULL" | "NORMAL",
+  close = (failed: Database): unknown => failed.close(),
+): Database {
   const database = new Sqlite(file, { timeout: BUSY_TIMEOUT });
 
   try {
@@ -17,7 +21,7 @@ export function openDatabase(file: string, synchronous: "FULL" | "NORMAL"): Data
     database.pragma(`synchronous = ${synchronous}`);
     return database;
   } catch (error) {
-    database.close();
+    close(database);
     throw error;
   }
 }
@@ -51,10 +55,16 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }
 
+export function isDamage(error: unknown): boolean {
+  return DAMAGE.test(Object(error).code);
+}
+
+const DAMAGE = /CORRUPT|NOTADB/;
+
 const CAUSES: [code: RegExp, cause: string][] = [
   [/FULL|ENOSPC|EDQUOT|IOERR_(WRITE|SHMSIZE|SHMOPEN)/, "the disk is full, or refuses the write. Free some space"],
   [/READONLY|CANTOPEN|EACCES|EPERM|EROFS/, "it cannot be opened for writing. Check its permissions and the free space"],
-  [/CORRUPT|NOTADB/, "it is damaged, and has been left as it is. Restore it from a backup"],
+  [DAMAGE, "it is damaged, and has been left as it is. Restore it from a backup"],
   [/BUSY/, "another process has held it for too long. Stop that process"],
 ];
 

@@ -89,6 +89,9 @@ export interface Views {
   /** Whether every host of a cluster sees these same tables, so that one can write for all. */
   readonly isShared: boolean;
 
+  /** How often it has been found damaged, and begun again empty. What was read across a change may lack rows. */
+  readonly remakes?: number;
+
   /** Makes the tables, afresh unless they were made for the same `source` and in the same shape. */
   prepare(schema: ViewSchema, source: string): Promise<void>;
 

@@ -1,8 +1,8 @@
-import { rmSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { closed, Problem } from "../../commands/problem.ts";
+import { Problem } from "../../commands/problem.ts";
 import type { Position } from "../../events/commit.ts";
-import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
+import type { Database, Statement } from "../sqlite/database.ts";
+import { Disposable } from "../sqlite/disposable.ts";
 import type { Answer, Cell, Effort, Limits, Put, Query, Removal, Row, TableShape, ViewSchema, Views } from "./port.ts";
 import { rowOf, selection } from "./sqlite-rows.ts";
 import { dropAll, remake, swap } from "./sqlite-tables.ts";
@@ -18,51 +18,30 @@ const SETUP = `
   CREATE TABLE IF NOT EXISTS checkpoints (name TEXT PRIMARY KEY, source TEXT NOT NULL, position TEXT NOT NULL);`;
 
 export function openSqliteViews(file: string): Views {
-  return guarded(file, () => {
-    try {
-      return new SqliteViews(open(file), file);
-    } catch (error) {
-      if (!/CORRUPT|NOTADB/.test(codeOf(error))) throw error;
-
-      for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
-      return new SqliteViews(open(file), file);
-    }
-  });
-}
-
-/** Views need no fsync of their own: what a power cut takes from them comes back from the log. */
-function open(file: string): Database {
-  return openDatabase(file, "NORMAL").exec(SETUP);
+  return new SqliteViews(file);
 }
 
 class SqliteViews implements Views {
   readonly isShared = false;
-  readonly #database: Database;
-  readonly #file: string;
-  readonly #stamps = new Map<string, string>();
+  readonly #store: Disposable;
+  readonly #prepared = new Map<string, { schema: ViewSchema; stamp: string }>();
   readonly #statements = new Map<string, Statement<unknown[]>>();
   readonly #replacers = new WeakMap<TableShape, Statement>();
   #isPurgeOwed = false;
 
-  constructor(database: Database, file: string) {
-    this.#database = database;
-    this.#file = file;
+  constructor(file: string) {
+    this.#store = new Disposable(file, SETUP, () => {
+      this.#statements.clear();
+      for (const { schema, stamp } of [...this.#prepared.values()]) this.#prepare(schema, stamp);
+    });
+  }
+
+  get remakes(): number {
+    return this.#store.remakes;
   }
 
   async prepare(schema: ViewSchema, source: string): Promise<void> {
-    const stamp = stampOf(schema, source);
-    this.#stamps.set(schema.name, stamp);
-
-    const isCurrent = (): boolean => this.#checkpointOf(schema).stamp === stamp;
-    if (this.#use(isCurrent)) return;
-
-    this.#transaction(() => {
-      if (isCurrent()) return;
-
-      this.#drop(schema);
-      this.#database.exec(remake(schema));
-      this.#sql("INSERT INTO checkpoints VALUES (?, ?, '')").run(schema.name, stamp);
-    });
+    this.#prepare(schema, stampOf(schema, source));
   }
 
   async reset(schema: ViewSchema): Promise<void> {
@@ -73,6 +52,7 @@ class SqliteViews implements Views {
   }
 
   async checkpoint(schema: ViewSchema): Promise<Position> {
+    this.#store.follow();
     return this.#use(() => this.#checkpointOf(schema).position);
   }
 
@@ -99,12 +79,15 @@ class SqliteViews implements Views {
   }
 
   async stored(): Promise<ViewSchema[]> {
-    const rows = this.#use(() => this.#sql("SELECT name, source FROM checkpoints ORDER BY name").all());
-    return rows.map(([name, stamp]) => schemaOf(String(name), String(stamp)));
+    return this.#use(() => {
+      const rows = this.#sql("SELECT name, source FROM checkpoints ORDER BY name").all();
+      return rows.map(([name, stamp]) => schemaOf(String(name), String(stamp)));
+    });
   }
 
   async drop(schema: ViewSchema): Promise<void> {
     this.#transaction(() => this.#drop(schema));
+    this.#prepared.delete(schema.name);
   }
 
   async replace(schema: ViewSchema, draft: ViewSchema): Promise<boolean> {
@@ -115,6 +98,7 @@ class SqliteViews implements Views {
       this.#database.exec(swap(schema, draft));
       this.#move(schema, position);
       this.#drop(draft);
+      this.#prepared.delete(draft.name);
       return true;
     });
   }
@@ -129,18 +113,37 @@ class SqliteViews implements Views {
 
   async select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
     const { text, values } = selection(table, query as Query<Record<string, unknown>>);
-    return this.#use(() => this.#sql(text).all(values)).map((found) => rowOf(table, found) as Shape);
+    return this.#use(() => Array.from(this.#sql(text).all(values), (found) => rowOf(table, found) as Shape));
   }
 
   async query(text: string, values: Cell[], limits: Limits): Promise<Answer> {
     const { querySqlite } = await import("./sqlite-query.ts");
-    const source = this.#use(() => (this.#database.memory ? this.#database.serialize() : this.#file));
+    const source = this.#use(() => (this.#database.memory ? this.#database.serialize() : this.#store.file));
 
-    return querySqlite({ source, text, values, limits });
+    return querySqlite({ source, text, values, limits }, () => this.#store.discard());
   }
 
   async close(): Promise<void> {
     this.#database.close();
+  }
+
+  get #database(): Database {
+    return this.#store.database;
+  }
+
+  #prepare(schema: ViewSchema, stamp: string): void {
+    this.#prepared.set(schema.name, { schema, stamp });
+
+    const isCurrent = (): boolean => this.#checkpointOf(schema).stamp === stamp;
+    if (this.#use(isCurrent)) return;
+
+    this.#transaction(() => {
+      if (isCurrent()) return;
+
+      this.#drop(schema);
+      this.#database.exec(remake(schema));
+      this.#sql("INSERT INTO checkpoints VALUES (?, ?, '')").run(schema.name, stamp);
+    });
   }
 
   #put({ table, row }: Put): void {
@@ -192,9 +195,11 @@ class SqliteViews implements Views {
 
   #ownPosition(schema: ViewSchema): Position {
     const { stamp, position } = this.#checkpointOf(schema);
-    if (stamp === this.#stamps.get(schema.name)) return position;
+    if (stamp !== undefined && stamp === this.#prepared.get(schema.name)?.stamp) return position;
 
-    throw new Problem("storage", `${this.#file} was made again by another version of Troupe. Restart this one.`);
+    // A stamp that is only damaged does not parse.
+    schemaOf(schema.name, stamp ?? "");
+    throw new Problem("storage", `${this.#store.file} was made again by another version of Troupe. Restart this one.`);
   }
 
   #checkpointOf({ name }: ViewSchema): { stamp: string | undefined; position: Position } {
@@ -217,7 +222,6 @@ class SqliteViews implements Views {
   }
 
   #use<Result>(work: () => Result): Result {
-    if (!this.#database.open) throw closed();
-    return guarded(this.#file, work);
+    return this.#store.use(work);
   }
 }

@@ -75,9 +75,11 @@ export class Analytics {
     }
 
     await projector.catchUp();
-    for (const view of plugins) if (view.isNamedIn(query)) await view.catchUp();
 
-    return rowsOf(await views.query(query, values, LIMITS));
+    return projector.read(async () => {
+      for (const view of plugins) if (view.isNamedIn(query)) await view.catchUp();
+      return rowsOf(await views.query(query, values, LIMITS));
+    });
   }
 
   /** One view by its name, or all. One that fails does not keep the others from being made. */
@@ -126,7 +128,7 @@ export class Analytics {
     const { LIMITS } = await import("./sql.ts");
 
     await projector.catchUp();
-    return (await views.query(text, values, { ...LIMITS, milliseconds: STATS_TIME })).rows;
+    return (await projector.read(() => views.query(text, values, { ...LIMITS, milliseconds: STATS_TIME }))).rows;
   }
 
   async #pluginViews(): Promise<PluginView[]> {

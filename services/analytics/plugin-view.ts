@@ -33,6 +33,7 @@ export class PluginView {
       prepare: () => this.#prepare(),
       reset: () => this.#tables.reset(),
       checkpoint: () => this.#checkpoint(),
+      remakes: () => this.#tables.remakes(),
       take: (from, to, page) => this.#take(from, to, page),
     });
   }

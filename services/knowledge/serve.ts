@@ -38,7 +38,7 @@ export function serveKnowledge({ bus, indexer, embedder, searcher }: Parts): voi
   );
 
   serveCalls<{ base: string; source: string }, Reading>(bus, RECALL_PASSAGES, async ({ input: { base, source } }) => {
-    const found = await (await indexer.current()).entry({ collection: baseCollection(base), source });
+    const found = await indexer.read((index) => index.entry({ collection: baseCollection(base), source }));
     const passages = found.map(({ text, heading, lines, page }) => ({ text, heading, lines, page }));
 
     if (!found[0]) return { status: "gone" };

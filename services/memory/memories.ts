@@ -114,7 +114,7 @@ export class Memories {
     const collection = memoryCollection(subject);
     const refs = [...new Set(ids)].map((source) => ({ source, index: 0 }));
 
-    const found = await read(await this.#parts.indexer.current(), collection, refs);
+    const found = await this.#parts.indexer.read((index) => read(index, collection, refs));
     const chosen = found.filter((memory) => kind === undefined || memory.kind === kind);
 
     for (const memory of chosen) await this.#clear({ collection, labels: { print: printOf(memory) } });
@@ -137,7 +137,7 @@ export class Memories {
 
   async #clear(scope: Omit<Scope, "limit">): Promise<number> {
     for (let count = 0; ; ) {
-      const refs = await (await this.#parts.indexer.current()).latest({ ...scope, limit: REMOVED_AT_ONCE });
+      const refs = await this.#parts.indexer.read((index) => index.latest({ ...scope, limit: REMOVED_AT_ONCE }));
       if (refs.length === 0) return count;
 
       await Promise.all(refs.map(({ source }) => this.takeBack(source)));
@@ -146,9 +146,8 @@ export class Memories {
   }
 
   async #latest(scopes: Scope[]): Promise<Memory[]> {
-    const index = await this.#parts.indexer.current();
-    const lists = await Promise.all(
-      scopes.map(async (scope) => read(index, scope.collection, await index.latest(scope))),
+    const lists = await this.#parts.indexer.read((index) =>
+      Promise.all(scopes.map(async (scope) => read(index, scope.collection, await index.latest(scope)))),
     );
 
     return lists.flat().sort((a, b) => b.at.localeCompare(a.at));

@@ -16,7 +16,7 @@ export class Projector extends Tracker {
   }
 
   select<Shape extends Row>(table: TableShape<Shape>, query: Query<Shape>): Promise<Shape[]> {
-    return this.#parts.views.select(table, query);
+    return this.read(() => this.#parts.views.select(table, query));
   }
 
   /** Readers, in any process, see the old tables until the new ones have come at least as far. */

@@ -43,6 +43,7 @@ export function tablesOf(projection: Projection, parts: TableParts, place: ViewS
     prepare: (logId) => views.prepare(place, `${logId} ${projection.version}`),
     reset: () => views.reset(place),
     checkpoint: () => views.checkpoint(place),
+    remakes: () => views.remakes ?? 0,
 
     async take(from, to, page) {
       const batch = new Batch(views, projection, place, written?.to === from ? written.batch : undefined);

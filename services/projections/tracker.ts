@@ -1,3 +1,4 @@
+import { Problem } from "../../commands/problem.ts";
 import type { Logged, Position } from "../../events/commit.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
 import { type Log, START } from "../../infra/log/port.ts";
@@ -5,6 +6,8 @@ import type { Logger } from "../logging/logger.ts";
 
 /** How far a copy may trail the log while nobody is asking, in milliseconds. */
 const LAG = 500;
+/** A copy that is damaged again and again is on a bad disk. */
+const MOST_REMAKES = 3;
 
 /** Something that is made from the log, and can be made again. */
 export interface Copy {
@@ -13,6 +16,8 @@ export interface Copy {
   prepare(logId: string): Promise<void>;
   reset(): Promise<void>;
   checkpoint(): Promise<Position>;
+  /** How often it has been found damaged, and begun again empty. */
+  remakes(): number;
   /** Takes in a page and moves the checkpoint. False if another writer has moved it first. */
   take(from: Position, to: Position, page: Logged[]): Promise<boolean>;
 }
@@ -31,6 +36,8 @@ export class Tracker {
   readonly #copy: Copy;
   #running: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
+  /** The copy's `remakes` when it was last brought up to date. */
+  #filled = 0;
   #cancel: Cancel | undefined;
   #stopWatching: (() => void) | undefined;
 
@@ -58,13 +65,18 @@ export class Tracker {
   catchUp(): Promise<void> {
     // A pass that is under way may have read too early, so callers share the one after it.
     this.#next ??= this.#running.then(() => {
-      const pass = this.#pass();
+      const pass = this.#acrossRemakes(() => this.#pass());
       this.#next = undefined;
       this.#running = pass.catch(() => {});
       return pass;
     });
 
     return this.#next;
+  }
+
+  /** A copy that has begun again is filled first, so that nobody takes its emptiness for the truth. */
+  read<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#acrossRemakes(() => (this.#filled === this.#copy.remakes() ? work() : this.catchUp().then(work)));
   }
 
   /** Catches up, unless that is another process's duty. */
@@ -104,8 +116,25 @@ export class Tracker {
     return this.keepUp().catch((error) => this.#parts.logger.warn({ error }, `${this.#copy.name} fell behind the log`));
   }
 
+  /** Whatever work gave or threw while the copy was being replaced under it counts for nothing. */
+  async #acrossRemakes<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (let tries = 0; tries <= MOST_REMAKES; tries++) {
+      const before = this.#copy.remakes();
+
+      try {
+        const result = await work();
+        if (this.#copy.remakes() === before) return result;
+      } catch (error) {
+        if (this.#copy.remakes() === before) throw error;
+      }
+      this.#parts.logger.warn({}, `${this.#copy.name} had been damaged, and will be made again from the log`);
+    }
+    throw new Problem("storage", `Troupe keeps finding ${this.#copy.name} damaged. Check the disk, and try again.`);
+  }
+
   async #pass(): Promise<void> {
     const { log } = this.#parts;
+    const remakes = this.#copy.remakes();
 
     // A busy log never runs out, so a pass ends at the head that it began with.
     const [head, start] = await Promise.all([log.head(), this.#copy.checkpoint()]);
@@ -113,10 +142,11 @@ export class Tracker {
     for (let from = start; from < head; ) {
       const page = await log.readAll(from);
       const to = page.at(-1)?.position;
-      if (to === undefined) return;
+      if (to === undefined) break;
 
       // Losing the race means that another process wrote the same.
       from = (await this.#copy.take(from, to, page)) ? to : await this.#copy.checkpoint();
     }
+    this.#filled = remakes;
   }
 }

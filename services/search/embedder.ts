@@ -45,7 +45,7 @@ export class Embedder {
   /** The cache is the index, which is made from the log, and what has been asked for too lately to be in that. */
   async documents(model: Model, texts: string[], customer: Customer): Promise<Vectors> {
     const [space, keys] = [spaceOf(model), texts.map(keyOf)];
-    const known = await (await this.#indexer.current()).vectors(space, keys);
+    const known = await this.#indexer.read((index) => index.vectors(space, keys));
 
     for (const key of keys) {
       const shared = known.has(key) ? undefined : this.#recent.get(`${space} ${key}`);

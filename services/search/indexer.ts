@@ -37,10 +37,12 @@ export class Indexer {
 
   /** A rebuild empties the index in place, so a reading that it overtook is made again. */
   async read<Result>(work: (index: SearchIndex) => Promise<Result>): Promise<Result> {
+    const { index, tracker } = await this.#open();
+
     for (;;) {
-      const index = await this.current();
+      await tracker.catchUp();
       const before = await index.checkpoint();
-      const result = await work(index);
+      const result = await tracker.read(() => work(index));
 
       if ((await index.checkpoint()) >= before) return result;
     }
@@ -96,6 +98,7 @@ function copyIn(index: SearchIndex, parts: Parts): Copy {
     prepare: (logId) => index.prepare(`${logId} ${VERSION}`),
     reset: () => index.reset(),
     checkpoint: () => index.checkpoint(),
+    remakes: () => index.remakes ?? 0,
 
     async take(start, to, page) {
       let [from, size] = [start, 0];

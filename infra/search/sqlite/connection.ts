@@ -1,15 +1,15 @@
-import { closed } from "../../../commands/problem.ts";
-import { type Database, guarded, type Statement } from "../../sqlite/database.ts";
+import type { Statement } from "../../sqlite/database.ts";
+import { Disposable } from "../../sqlite/disposable.ts";
 
 /** One open file, with its prepared statements. */
-export class Connection {
-  readonly database: Database;
-  readonly file: string;
+export class Connection extends Disposable {
   readonly #statements = new Map<string, Statement>();
 
-  constructor(database: Database, file: string) {
-    this.database = database;
-    this.file = file;
+  constructor(file: string, setup: string, onRemade: () => void) {
+    super(file, setup, () => {
+      this.#statements.clear();
+      onRemade();
+    });
   }
 
   get<Row>(text: string, ...values: unknown[]): Row | undefined {
@@ -32,11 +32,6 @@ export class Connection {
 
   writing<Result>(work: () => Result): Result {
     return this.use(() => this.database.transaction(work).immediate());
-  }
-
-  use<Result>(work: () => Result): Result {
-    if (!this.database.open) throw closed();
-    return guarded(this.file, work);
   }
 
   /** Deleted pages stay in the write-ahead log until it is emptied. False if another process is using it. */

@@ -1,14 +1,15 @@
 // sqlite-vec is loaded at the first need of it. All but `nearest` works where it cannot be had.
 import { load } from "sqlite-vec";
 import { Problem } from "../../../commands/problem.ts";
+import type { Database } from "../../sqlite/database.ts";
 import type { Connection } from "./connection.ts";
 
 /** Why it did not load, or nothing if it did. */
-const failures = new WeakMap<Connection, string | undefined>();
+const failures = new WeakMap<Database, string | undefined>();
 
-export function hasExtension(connection: Connection): boolean {
-  if (!failures.has(connection)) failures.set(connection, failureToLoad(connection));
-  return failures.get(connection) === undefined;
+export function hasExtension({ database }: Connection): boolean {
+  if (!failures.has(database)) failures.set(database, failureToLoad(database));
+  return failures.get(database) === undefined;
 }
 
 export function needExtension(connection: Connection): void {
@@ -16,12 +17,12 @@ export function needExtension(connection: Connection): void {
 
   throw new Problem(
     "invalid",
-    `${connection.file} cannot be searched by vector, as sqlite-vec did not load: ${failures.get(connection)}. ` +
+    `${connection.file} cannot be searched by vector, as sqlite-vec did not load: ${failures.get(connection.database)}. ` +
       "Install it with its optional dependencies, on a platform that it supports, or configure no embeddings.",
   );
 }
 
-function failureToLoad({ database }: Connection): string | undefined {
+function failureToLoad(database: Database): string | undefined {
   try {
     load(database);
     return undefined;

@@ -1,7 +1,5 @@
-import { rmSync } from "node:fs";
 import { Problem } from "../../../commands/problem.ts";
 import type { Position } from "../../../events/commit.ts";
-import { codeOf, guarded, openDatabase } from "../../sqlite/database.ts";
 import { scour } from "../../sqlite/scour.ts";
 import { searchKeywords } from "../keyword/search.ts";
 import type { Address, Found, Hit, IndexChange, Ref, Scope, SearchIndex } from "../port.ts";
@@ -20,21 +18,7 @@ const ENTRY = `
   WHERE entries.collection = ${COLLECTION} AND source = @source`;
 
 export function openSqliteSearch(file: string): SearchIndex {
-  return guarded(file, () => {
-    try {
-      return new SqliteSearch(open(file));
-    } catch (error) {
-      if (!/CORRUPT|NOTADB/.test(codeOf(error))) throw error;
-
-      for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
-      return new SqliteSearch(open(file));
-    }
-  });
-}
-
-/** The index needs no fsync of its own: what a power cut takes from it comes back from the log. */
-function open(file: string): Connection {
-  return new Connection(openDatabase(file, "NORMAL").exec(`PRAGMA secure_delete = ON; ${CHECKPOINT}`), file);
+  return new SqliteSearch(file);
 }
 
 class SqliteSearch implements SearchIndex {
@@ -44,20 +28,18 @@ class SqliteSearch implements SearchIndex {
   #origin: string | undefined;
   #walHoldsRemovedText = false;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
-    this.#engine = new Fts5Engine(connection);
+  constructor(file: string) {
+    this.#connection = new Connection(file, `PRAGMA secure_delete = ON; ${CHECKPOINT}`, () => this.#prepare());
+    this.#engine = new Fts5Engine(this.#connection);
+  }
+
+  get remakes(): number {
+    return this.#connection.remakes;
   }
 
   async prepare(source: string): Promise<void> {
     this.#origin = originOf(source);
-
-    const isCurrent = (): boolean => this.#stored()?.origin === this.#origin;
-    if (this.#connection.use(isCurrent)) return;
-
-    this.#writing(() => {
-      if (!isCurrent()) this.#startAfresh();
-    });
+    this.#prepare();
   }
 
   async reset(): Promise<void> {
@@ -68,6 +50,7 @@ class SqliteSearch implements SearchIndex {
   }
 
   async checkpoint(): Promise<Position> {
+    this.#connection.follow();
     return this.#connection.use(() => this.#stored()?.position ?? "");
   }
 
@@ -112,7 +95,7 @@ class SqliteSearch implements SearchIndex {
 
   async entry({ collection, source }: Address): Promise<Found[]> {
     const values = { collection: quoted(collection), source: quoted(source) };
-    return this.#select<FoundRow>(`${ENTRY} ORDER BY place`, values).map(foundOf);
+    return this.#connection.use(() => this.#select<FoundRow>(`${ENTRY} ORDER BY place`, values).map(foundOf));
   }
 
   async vectors(space: string, keys: string[]): Promise<Map<string, Float32Array>> {
@@ -141,15 +124,22 @@ class SqliteSearch implements SearchIndex {
   }
 
   async scour(): Promise<void> {
-    const { database, file } = this.#connection;
-
     // FTS5 finds its pages by the beginnings of their first terms, which can outlast those terms until a merge.
     this.#connection.writing(() => this.#connection.run("INSERT INTO postings (postings) VALUES ('optimize')"));
-    this.#connection.use(() => scour(database, file));
+    this.#connection.use(() => scour(this.#connection.database, this.#connection.file));
   }
 
   async close(): Promise<void> {
     this.#connection.database.close();
+  }
+
+  #prepare(): void {
+    const isCurrent = (): boolean => this.#stored()?.origin === this.#origin;
+    if (this.#connection.use(isCurrent)) return;
+
+    this.#writing(() => {
+      if (!isCurrent()) this.#startAfresh();
+    });
   }
 
   #startAfresh(): void {

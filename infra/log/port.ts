@@ -61,6 +61,9 @@ export interface Log {
 
   blob(root: string, hash: string): Promise<string | undefined>;
 
+  /** Reads all that it holds, and rejects if any is damaged. A server checks its own files. */
+  verify?(): Promise<void>;
+
   /**
    * Tells of each later commit, whoever wrote it, in order, and after an outage too. It may begin with some
    * earlier ones. Returns a function that stops it.

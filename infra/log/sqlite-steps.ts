@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Database } from "../sqlite/database.ts";
 import type { Step } from "../sqlite/format.ts";
 
-export const STEPS: readonly Step[] = [makeTables, listErasedTrees];
+export const STEPS: readonly Step[] = [makeTables, listErasedTrees, addSums];
 
 /** Without AUTOINCREMENT, erasing the newest commits would hand their positions out again. */
 function makeTables(database: Database): void {
@@ -27,4 +27,8 @@ function makeTables(database: Database): void {
 
 function listErasedTrees(database: Database): void {
   database.exec("CREATE TABLE erased (position INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE)");
+}
+
+function addSums(database: Database): void {
+  database.exec("ALTER TABLE commits ADD COLUMN sum INTEGER; ALTER TABLE blobs ADD COLUMN sum INTEGER");
 }

@@ -1,7 +1,7 @@
 import { closed } from "../../commands/problem.ts";
 import { rootOf } from "../../events/address.ts";
 import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
-import { codeOf, type Database, guarded, openDatabase, type Statement } from "../sqlite/database.ts";
+import { codeOf, type Database, openDatabase, type Statement } from "../sqlite/database.ts";
 import { upgrade } from "../sqlite/format.ts";
 import { scour } from "../sqlite/scour.ts";
 import {
@@ -15,7 +15,8 @@ import {
   type Tombstone,
 } from "./port.ts";
 import { Reserve } from "./reserve.ts";
-import { bodyOf, commitOf, noticeOf, positionOf, type Row } from "./rows.ts";
+import { bodyOf, commitOf, noticeOf, positionOf } from "./rows.ts";
+import { checkWhole, closeUntouched, intact, Seal, type Summed, sumOf } from "./sqlite-damage.ts";
 import { STEPS } from "./sqlite-steps.ts";
 import { tombstoneAt } from "./tombstone.ts";
 
@@ -32,30 +33,34 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-export function openSqliteLog(file: string): Log {
-  return guarded(file, () => {
-    const database = openDatabase(file, "FULL");
+/** `companions` are files that are made only after the log has been. */
+export function openSqliteLog(file: string, companions: string[] = []): Log {
+  const seal = new Seal(file);
+  seal.checkNotEmptied([`${file}-wal`, ...companions]);
+  const database = seal.watching(() => openDatabase(file, "FULL", closeUntouched));
 
-    try {
+  try {
+    return seal.watching(() => {
       database.pragma("secure_delete = ON");
       database.pragma(`wal_autocheckpoint = ${WAL_PAGES}`);
       upgrade(database, file, STEPS);
-      return new SqliteLog(database, file);
-    } catch (error) {
-      database.close();
-      throw error;
-    }
-  });
+      return new SqliteLog(database, file, seal);
+    });
+  } catch (error) {
+    closeUntouched(database);
+    throw error;
+  }
 }
 
 class SqliteLog implements Log {
   readonly id: string;
   readonly #database: Database;
   readonly #file: string;
+  readonly #seal: Seal;
   readonly #reserve: Reserve | undefined;
   readonly #sql: Record<
     "head" | "insert" | "keep" | "blob" | "stream" | "all" | "tree" | "news" | "last" | "erased",
-    Statement<Row>
+    Statement<Summed>
   >;
   readonly #writeAll: (batch: Waiting[]) => (Appended | Erased)[];
   readonly #listeners = new Set<(notice: Notice) => void>();
@@ -63,20 +68,23 @@ class SqliteLog implements Log {
   #announced = 0;
   #poll: NodeJS.Timeout | undefined;
 
-  constructor(database: Database, file: string) {
-    const sql = (text: string): Statement<Row> => database.prepare<unknown[], Row>(text);
-    const select = "SELECT position, stream, version, kind, owner, body FROM commits";
+  constructor(database: Database, file: string, seal: Seal) {
+    const sql = (text: string): Statement<Summed> => database.prepare<unknown[], Summed>(text);
+    const select = "SELECT position, stream, version, kind, owner, body, sum FROM commits";
 
     this.id = String(database.prepare("SELECT id FROM log").pluck().get());
     this.#database = database;
     this.#file = file;
+    this.#seal = seal;
     this.#reserve = database.memory ? undefined : new Reserve(`${file}-reserve`);
     this.#sql = {
       head: sql("SELECT coalesce(max(version), 0) FROM commits WHERE stream = ?").pluck(),
       last: sql("SELECT max(position) AS position FROM commits"),
-      insert: sql("INSERT INTO commits (root, stream, version, kind, owner, idle, body) VALUES (?, ?, ?, ?, ?, ?, ?)"),
-      keep: sql("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)"),
-      blob: sql("SELECT body FROM blobs WHERE root = ? AND hash = ?"),
+      insert: sql(
+        "INSERT INTO commits (root, stream, version, kind, owner, idle, body, sum) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      ),
+      keep: sql("INSERT OR IGNORE INTO blobs (root, hash, body, sum) VALUES (?, ?, ?, ?)"),
+      blob: sql("SELECT body, sum FROM blobs WHERE root = ? AND hash = ?"),
       stream: sql(`${select} WHERE stream = ? AND version > ? ORDER BY version`),
       all: sql(`${select} WHERE position > ? ORDER BY position`),
       tree: sql(`${select} WHERE root = ? AND position > ? ORDER BY position`),
@@ -100,6 +108,7 @@ class SqliteLog implements Log {
       for (const tombstone of tombstones) this.#bury(tombstone);
     };
 
+    this.#seal.checkWritable();
     this.#use(() => this.#database.transaction(buryAll).immediate());
     this.#announce();
     this.#use(() => scour(this.#database, this.#file));
@@ -119,7 +128,15 @@ class SqliteLog implements Log {
   }
 
   async blob(root: string, hash: string): Promise<string | undefined> {
-    return this.#use(() => this.#sql.blob.get(root, hash)?.body);
+    return this.#use(() => {
+      const row = this.#sql.blob.get(root, hash);
+      return row && intact(row, () => `a blob of "${root}"`).body;
+    });
+  }
+
+  async verify(): Promise<void> {
+    this.#use(() => checkWhole(this.#database));
+    this.#seal.checkWritable();
   }
 
   watch(listener: (notice: Notice) => void): () => void {
@@ -138,7 +155,8 @@ class SqliteLog implements Log {
   async close(): Promise<void> {
     this.#flush();
     clearInterval(this.#poll);
-    this.#database.close();
+    if (this.#seal.isSealed) closeUntouched(this.#database);
+    else this.#database.close();
     this.#reserve?.leave();
   }
 
@@ -169,6 +187,8 @@ class SqliteLog implements Log {
 
   /** Only a batch that starts nothing may use up the reserve. */
   #writeWithRoom(batch: Waiting[]): (Appended | Erased)[] {
+    this.#seal.checkWritable();
+
     const startsCalls = batch.some(({ commit }) => commit.changes.some(([move]) => move === "start"));
     if (startsCalls) this.#reserve?.hold();
 
@@ -189,18 +209,19 @@ class SqliteLog implements Log {
 
     if (this.#head(stream) !== versionBefore(commit)) {
       const row = this.#sql.stream.get(stream, versionBefore(commit));
-      const rival = row && commitOf(row);
+      const rival = row && commitIn(row);
       return rival?.id === commit.id ? { ok: true, position: rival.position } : { ok: false };
     }
 
-    for (const [hash, text] of blobs) this.#sql.keep.run(root, hash, text);
+    for (const [hash, text] of blobs) this.#sql.keep.run(root, hash, text, sumOf(text));
     return { ok: true, position: positionOf(this.#insert(commit)) };
   }
 
   #insert(commit: Commit): number | bigint {
     const { stream, version, kind, owner = null } = commit;
     const idle = Number(commit.wake !== 0);
-    return this.#sql.insert.run(rootOf(stream), stream, version, kind, owner, idle, bodyOf(commit)).lastInsertRowid;
+    const body = bodyOf(commit);
+    return this.#sql.insert.run(rootOf(stream), stream, version, kind, owner, idle, body, sumOf(body)).lastInsertRowid;
   }
 
   #bury(tombstone: Tombstone): void {
@@ -213,14 +234,15 @@ class SqliteLog implements Log {
     this.#database.prepare("DELETE FROM blobs WHERE root = ?").run(root);
   }
 
-  #page(query: Statement<Row>, ...values: unknown[]): Logged[] {
+  #page(query: Statement<Summed>, ...values: unknown[]): Logged[] {
     return this.#use(() => {
       const commits: Logged[] = [];
       let characters = 0;
 
       for (const row of query.iterate(...values)) {
+        commits.push(commitIn(row));
         characters += row.body.length;
-        if (commits.push(commitOf(row)) === PAGE.commits || characters > PAGE.characters) break;
+        if (commits.length === PAGE.commits || characters > PAGE.characters) break;
       }
       return commits;
     });
@@ -236,7 +258,7 @@ class SqliteLog implements Log {
   }
 
   /** Notices are hints: if they cannot be read now, the next poll brings them. */
-  #news(): Row[] {
+  #news(): Summed[] {
     try {
       return this.#sql.news.all(this.#announced);
     } catch {
@@ -246,6 +268,10 @@ class SqliteLog implements Log {
 
   #use<Result>(work: () => Result): Result {
     if (!this.#database.open) throw closed();
-    return guarded(this.#file, work);
+    return this.#seal.watching(work);
   }
+}
+
+function commitIn(row: Summed): Logged {
+  return commitOf(intact(row, () => `commit ${row.position}, of "${row.stream}",`));
 }

@@ -6,7 +6,7 @@ import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { guarded } from "../../infra/sqlite/database.ts";
 import { backUp } from "../migration/backup.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";
-import { embeddedLog, openSharedLog } from "./stores.ts";
+import { embeddedLog, openEmbeddedLog, openSharedLog } from "./stores.ts";
 
 /** Writes the log, of whichever store, to one SQLite file, and gives the number of commits. */
 export async function backUpFolder(file: string, options: ProjectOptions = {}): Promise<number> {
@@ -21,7 +21,7 @@ export async function backUpFolder(file: string, options: ProjectOptions = {}): 
     throw new Problem("invalid", `There is no folder ${dirname(file)}.`);
   }
 
-  const source = store ? await openSharedLog(store, project) : openSqliteLog(embeddedLog(dir));
+  const source = store ? await openSharedLog(store, project) : openEmbeddedLog(dir);
   return writeWhole(path, (target) => backUp(source, target)).finally(() => source.close());
 }
 

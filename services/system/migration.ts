@@ -1,12 +1,11 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { Problem } from "../../commands/problem.ts";
 import { hasHostsOfActors } from "../../infra/cluster/port.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { type Migration, migrate } from "../migration/migrate.ts";
 import { folderPresence } from "./adapters.ts";
 import { closeBase, openBase, type TroupeOptions } from "./base.ts";
 import { migratedFile } from "./belonging.ts";
-import { embeddedLog, openSharedLog } from "./stores.ts";
+import { embeddedLog, openEmbeddedLog, openSharedLog } from "./stores.ts";
 
 /** Copies a folder's embedded log into the one that TROUPE_STORE names. */
 export async function migrateFolder(
@@ -29,7 +28,7 @@ export async function migrateFolder(
 
     const target = await openSharedLog(store, base.project);
     closers.push(() => target.close());
-    const source = openSqliteLog(embeddedLog(dir));
+    const source = openEmbeddedLog(dir);
     closers.push(() => source.close());
 
     return await migrate({

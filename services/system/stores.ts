@@ -52,7 +52,10 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
   }
 
   const log =
-    given.log ?? (store ? patientLog(await openSharedLog(store, project), patience) : openSqliteLog(file("log.db")));
+    given.log ??
+    (store
+      ? patientLog(await openSharedLog(store, project), patience)
+      : openSqliteLog(file("log.db"), [file("views.db")]));
 
   try {
     return { log, views: given.views ?? (await openViews()), patience, openSearch };
@@ -69,6 +72,10 @@ export async function closeStores({ views, log }: Stores): Promise<void> {
 
 export function embeddedLog(dir: string): string {
   return join(dataFolderOf(dir), "log.db");
+}
+
+export function openEmbeddedLog(dir: string): Log {
+  return openSqliteLog(embeddedLog(dir), [join(dataFolderOf(dir), "views.db")]);
 }
 
 export async function openSharedLog(url: string, { adapters }: Project): Promise<Log> {

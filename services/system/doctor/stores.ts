@@ -46,6 +46,7 @@ function checkUsable(base: Base, log: Log): Promise<void> {
 
   return inTime(clock, "The log", async () => {
     await log.head();
+    await log.verify?.();
     if (!env.TROUPE_STORE) checkWritable(project.dir);
 
     // With its bus out of reach, a cluster's log would be taken for one that this process has strayed into.

@@ -92,7 +92,8 @@ describe("the SQLite log's file", () => {
     const old = openDatabase(file, "FULL");
     onTestFinished(() => void old.close());
     upgrade(old, file, STEPS.slice(0, 1));
-    const insert = old.prepare("INSERT INTO commits VALUES (NULL, @root, @stream, 1, 'thing', NULL, 1, '{}')");
+    const insert = old.prepare(`
+      INSERT INTO commits (root, stream, version, kind, idle, body) VALUES (@root, @stream, 1, 'thing', 1, '{}')`);
     insert.run({ root: "old", stream: "old" });
 
     const log = openSqliteLog(file);
@@ -103,7 +104,7 @@ describe("the SQLite log's file", () => {
 
     expect(log.id).toBe(old.prepare("SELECT id FROM log").pluck().get());
     expect((await everything(log)).map(({ stream }) => stream)).toEqual(["old", "r", "later"]);
-    expect(() => upgrade(old, file, STEPS.slice(0, 1))).toThrow(/newer Troupe \(format 2\)/);
+    expect(() => upgrade(old, file, STEPS.slice(0, 1))).toThrow(/newer Troupe \(format 3\)/);
   });
 
   it("keeps its format and its tables when an upgrade fails half way", () => {
@@ -116,7 +117,7 @@ describe("the SQLite log's file", () => {
 
     expect(database.pragma("user_version", { simple: true })).toBe(1);
     upgrade(database, file, STEPS);
-    expect(database.pragma("user_version", { simple: true })).toBe(2);
+    expect(database.pragma("user_version", { simple: true })).toBe(STEPS.length);
   });
 
   it("is refused when a newer Troupe wrote it", () => {

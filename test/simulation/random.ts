@@ -21,6 +21,6 @@ export class Random {
   }
 
   pick<Item>(items: readonly Item[]) {
-    return items[this.below(items.length)];
+    return items[this.below(items.length)] as Item;
   }
 }

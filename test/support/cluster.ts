@@ -68,6 +68,6 @@ export async function startGateway(dir: string, args: string[], env: Record<stri
   const first = await Promise.race([once(child.stdout, "data"), ended]);
   if (!Array.isArray(first)) throw new Error(first.stderr);
 
-  const link = new URL(/http\S+/.exec(first[0])[0]);
+  const link = new URL(/http\S+/.exec(first[0])?.[0] ?? "");
   return { url: link.origin, token: link.hash.replace("#token=", ""), stop: () => child.kill("SIGTERM") && ended };
 }

@@ -1,0 +1,64 @@
+// SIGKILL at random moments. Each seat's process is killed and replaced by itself, so deaths overlap.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Figures, Seat, Stage } from "../stage.ts";
+import type { Subject } from "../subject.ts";
+import type { Trial } from "../trial.ts";
+
+const SHARE_IN_START = 0.15;
+/** For so long after it is ready, a process is still taking up what the dead have left. */
+const RECOVERY = 150;
+
+export const embeddedKills: Trial = async (stage, load, count) => {
+  await stage.embed(2);
+  load.start(16);
+  return killAtRandom(stage, count, () => stage.random.below(1200));
+};
+
+/** A host takes over only from one that it has missed for five seconds, so some must live longer than that. */
+export const clusterKills: Trial = async (stage, load, count) => {
+  const { random } = stage;
+
+  await stage.cluster();
+  await stage.fill();
+  void load.drip(150, 200);
+  return killAtRandom(stage, count, () => (random.chance(0.15) ? 6000 + random.below(3000) : random.below(1500)));
+};
+
+async function killAtRandom(stage: Stage, count: number, lifetime: () => number): Promise<Figures> {
+  const victims: { subject: Subject; age: number | undefined }[] = [];
+  let [left, startTakes] = [count, 500];
+
+  async function haunt(seat: Seat): Promise<void> {
+    while (left-- > 0) {
+      await seat.empty("SIGKILL");
+      const [launchedAt, subject] = [performance.now(), seat.launch()];
+      let readyAt: number | undefined;
+
+      void subject.ready.then((isReady) => {
+        if (!isReady) return;
+        readyAt = performance.now();
+        startTakes = readyAt - launchedAt;
+      });
+
+      // The first half of a start only loads code.
+      if (stage.random.chance(SHARE_IN_START)) await sleep(startTakes * (0.5 + stage.random.next() / 2));
+      else await seat.fill().then(() => sleep(lifetime()));
+
+      if (subject.state === "ended") throw new Error(`A process ended by itself:\n${subject.lastWords}`);
+      victims.push({ subject, age: readyAt && performance.now() - readyAt });
+      await subject.stop("SIGKILL");
+    }
+  }
+  await Promise.all(stage.seats.map(haunt));
+
+  const hadWork = ({ diedInCall, host }: Subject): boolean => diedInCall || stage.deposed.has(host ?? "");
+
+  return {
+    kills: victims.length,
+    "  during start-up": victims.filter(({ age }) => age === undefined).length,
+    [`  in recovery, within ${RECOVERY} ms of being ready`]: victims.filter(({ age = RECOVERY }) => age < RECOVERY)
+      .length,
+    "  with work in flight": victims.filter(({ subject }) => hadWork(subject)).length,
+    "  with a tool running in that process": victims.filter(({ subject }) => subject.diedInCall).length,
+  };
+}

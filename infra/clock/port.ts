@@ -7,6 +7,11 @@ export interface Clock {
   after(milliseconds: number, task: () => void, options?: { background?: boolean }): Cancel;
 }
 
+/** A clock may be set back, or be behind another's. A time that lies far ahead is then not recent either. */
+export function isRecent(time: number, now: number, within: number): boolean {
+  return Math.abs(now - time) < within;
+}
+
 /** Resolves after the time, or as soon as the signal aborts. */
 export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

@@ -28,12 +28,12 @@ export function openDatabase(
 
 /** SQLite does not wait for the lock that this one change needs, so a process that loses the race asks again. */
 function enterWalMode(database: Database): void {
-  for (const deadline = Date.now() + BUSY_TIMEOUT; ; ) {
+  for (const deadline = performance.now() + BUSY_TIMEOUT; ; ) {
     try {
       database.pragma("journal_mode = WAL");
       return;
     } catch (error) {
-      if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      if (!codeOf(error).startsWith("SQLITE_BUSY") || performance.now() > deadline) throw error;
       pause();
     }
   }
@@ -41,7 +41,7 @@ function enterWalMode(database: Database): void {
 
 /** False if a reader kept it in use for too long. SQLite does not wait for another process's checkpoint. */
 export function emptyWal(database: Database): boolean {
-  for (const deadline = Date.now() + BUSY_TIMEOUT; Date.now() < deadline; pause()) {
+  for (const deadline = performance.now() + BUSY_TIMEOUT; performance.now() < deadline; pause()) {
     if (database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0) return true;
   }
   return false;

@@ -1,6 +1,6 @@
 import type { Position } from "../../events/commit.ts";
 import type { Envelope } from "../../events/envelope.ts";
-import { type Cancel, type Clock, sleep } from "../../infra/clock/port.ts";
+import { type Cancel, type Clock, isRecent, sleep } from "../../infra/clock/port.ts";
 import type { Cluster, FeedEnd } from "../../infra/cluster/port.ts";
 import { ERASED, type Log, START } from "../../infra/log/port.ts";
 import type { Decoder } from "../kernel/codec.ts";
@@ -114,7 +114,7 @@ export class Relay {
   async #currentPlace(): Promise<Place> {
     const { cluster, log, clock } = this.#parts;
     const known = this.#place;
-    if (known && clock.now() - known.checkedAt < TRUSTED_FOR) return known;
+    if (known && isRecent(known.checkedAt, clock.now(), TRUSTED_FOR)) return known;
 
     const end = await cluster.feed.end(log.id);
     const cursor = known?.end.position === end.position ? known.cursor : new Cursor(this.#parts, end.position);

@@ -1,4 +1,5 @@
 import { CANCELLED, failed } from "../../commands/letter.ts";
+import { isRecent } from "../../infra/clock/port.ts";
 import type { Draft } from "./draft.ts";
 import type { Host } from "./host.ts";
 import { lose, settle } from "./inputs.ts";
@@ -57,7 +58,8 @@ function isOrphaned({ image, moment }: Draft, { presence }: Host, hasCalls: bool
 
   // Each further takeover waits twice as long, so that two hosts which doubt each other still finish.
   return entriesIn(image.ledger.running).every(
-    ({ losses, startedAt }) => losses === 0 || moment.now >= startedAt + SECOND_TAKEOVER_AFTER * 2 ** (losses - 1),
+    ({ losses, startedAt }) =>
+      losses === 0 || !isRecent(startedAt, moment.now, SECOND_TAKEOVER_AFTER * 2 ** (losses - 1)),
   );
 }
 

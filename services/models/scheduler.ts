@@ -114,6 +114,8 @@ export class Scheduler {
     let used = tokens;
 
     for (const call of this.#recent) {
+      // The clock may have been set back.
+      call.at = Math.min(call.at, now);
       if (call.at + MINUTE <= now) this.#recent.delete(call);
       else used += call.tokens;
     }

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { type Pass, Scheduler } from "../../services/models/scheduler.ts";
 import { settle, VirtualClock } from "../support/virtual-clock.ts";
 
@@ -54,6 +54,18 @@ describe("a provider's calls", () => {
 
     expect(requests.served.map(({ at }) => at / 1000)).toEqual([0, 0, 60, 60, 120]);
     expect(tokens.served.map(({ at }) => at / 1000)).toEqual([0, 0, 60, 120]);
+  });
+
+  it("wait no more than a minute for it when the clock has been set back", async () => {
+    const { ask, clock, served } = line({ concurrency: 9, requests_per_minute: 1 });
+    await ask("a");
+
+    const start = clock.now();
+    vi.spyOn(clock, "now").mockImplementation(() => start - 3_600_000 + clock.elapsed);
+    void ask("a");
+    await clock.advance(61_000, 1);
+
+    expect(served.map(({ at }) => at / 1000)).toEqual([0, 60]);
   });
 
   it("give back the allowance of one that was not made", async () => {

@@ -388,4 +388,14 @@ describe("a host that was wrongly taken for dead", () => {
     await clock.advance(600);
     expect(charge.calls).toHaveLength(3);
   });
+
+  it("does not leave it hours, though the third host's clock is that far behind", async () => {
+    const { charge, doubt } = await deposed();
+    const { clock } = await doubt();
+
+    const start = clock.now();
+    vi.spyOn(clock, "now").mockImplementation(() => start - 3_600_000 + clock.elapsed);
+    await clock.advance(1500);
+    expect(charge.calls).toHaveLength(3);
+  });
 });

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import type { Subscription } from "nats";
 import { z } from "zod";
 import { mayCall, mayServe, type Rank } from "../../../commands/ranks.ts";
-import type { Cancel } from "../../clock/port.ts";
+import { type Cancel, isRecent } from "../../clock/port.ts";
 import type { Liveness, Presence } from "../../presence/port.ts";
 import type { Member } from "../port.ts";
 import { decode, type Link } from "./link.ts";
@@ -87,7 +87,7 @@ export class Roster implements Presence {
 
   check(host: string): Liveness {
     if (host === this.host)
-      return this.#link.clock.now() - this.#confirmedAt < DOUBTS_ITSELF_AFTER ? "alive" : "suspect";
+      return isRecent(this.#confirmedAt, this.#link.clock.now(), DOUBTS_ITSELF_AFTER) ? "alive" : "suspect";
     if (!this.#peers.has(host)) this.#peers.set(host, { serves: new Set(), heardAt: this.#ticks });
 
     const state = this.#peers.get(host)?.beat?.state;

@@ -1,5 +1,6 @@
 import { KEY_IN_META } from "../../../commands/mcp.ts";
 import { canonical, type Json, type JsonObject } from "../../../events/json.ts";
+import { isRecent } from "../../clock/port.ts";
 import type { Member, MemberContext, Surroundings, Toolset } from "../port.ts";
 import { Overdue, within } from "./deadline.ts";
 import { ListedTool, listTools } from "./listing.ts";
@@ -45,7 +46,7 @@ export class McpToolset implements Toolset {
   /** Age alone does not send a question to a server that is busy, and may be unable to answer it. */
   #isFresh(session: Session): boolean {
     if (this.#asked?.session !== session) return false;
-    return !session.isIdle || this.#around.clock.now() - this.#asked.at < FRESH_FOR;
+    return !session.isIdle || isRecent(this.#asked.at, this.#around.clock.now(), FRESH_FOR);
   }
 
   async #list(session: Session): Promise<Member[]> {

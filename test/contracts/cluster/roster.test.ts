@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { hasNats } from "../../support/servers/nats.ts";
 import { network } from "./network.ts";
 
@@ -28,6 +28,18 @@ describe.skipIf(!hasNats)("presence on NATS (needs nats-server)", () => {
 
     await pass(2500);
     expect(watcher.presence.check(host.presence.host)).toBe("suspect");
+  });
+
+  it("doubts a host that is cut off, though its own clock has been set back", async () => {
+    const host = await (await network()).join();
+    const start = host.clock.now();
+
+    host.wire.silence();
+    vi.spyOn(host.clock, "now").mockImplementation(() => start - 3_600_000 + host.clock.elapsed);
+    await host.clock.advance(4500, 1);
+
+    expect(host.presence.check(host.presence.host)).toBe("suspect");
+    host.wire.reset();
   });
 
   it("blames nobody for an outage of the server", async () => {

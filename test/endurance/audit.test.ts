@@ -1,0 +1,93 @@
+// The trials run outside CI. This shows that their audit can fail.
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { openDatabase } from "../../infra/sqlite/database.ts";
+import { openTroupe } from "../../services/system/troupe.ts";
+import { project } from "../support/folder.ts";
+import { audit } from "./audit.ts";
+import { type Entry, Ledger } from "./ledger.ts";
+import { trendOf } from "./trend.ts";
+
+const START = { type: "workflow.start", to: "r", id: "start" };
+const APPROVAL = { type: "run.approve", to: "r", id: "approval" };
+
+/** One run that was started and approved, with a ledger that agrees with it. */
+async function finishedRun() {
+  const dir = project({ "workflows/w.yaml": { steps: { a: { approval: "Go?" } } } });
+  const ledger = new Ledger(join(dir, "ledger.jsonl"));
+  const troupe = await openTroupe({ dir, env: {} });
+
+  for (const [command, data] of [
+    [START, { workflow: "w" }],
+    [APPROVAL, {}],
+  ] as const) {
+    const { position } = await troupe.send({ ...command, data });
+    ledger.write({ type: "acknowledged", command, position });
+    await (await troupe.resume("r")).result();
+  }
+  await troupe.close();
+
+  for (const type of ["paid", "owed"] as const) ledger.write({ type, payment: "r#1" });
+
+  return {
+    tamper: (file: string, sql: string) =>
+      openDatabase(join(dir, ".troupe", file), "NORMAL")
+        .exec(sql)
+        .close(),
+
+    async failures(...planted: Entry[]) {
+      const { failures } = await audit(dir, {}, [...ledger.entries, ...planted]);
+      return Object.fromEntries(Object.entries(failures).filter(([, cases]) => cases.length > 0));
+    },
+  };
+}
+
+it("passes a sound run, and finds a repeated call, a skipped one, and a receipt for another commit", async () => {
+  const { failures } = await finishedRun();
+  expect(await failures()).toEqual({});
+
+  expect(
+    await failures(
+      { type: "paid", payment: "r#1" },
+      { type: "owed", payment: "r#2" },
+      { type: "acknowledged", command: START, position: "000000000099" },
+    ),
+  ).toEqual({
+    "unsafe calls repeated": ["r#1"],
+    "unsafe calls skipped": ["r#2"],
+    "acknowledged commands lost": ["start (workflow.start to r)"],
+  });
+});
+
+it("finds a commit that the log has lost, and the run that it leaves unfinished", async () => {
+  const { tamper, failures } = await finishedRun();
+  tamper("log.db", "DELETE FROM commits WHERE body LIKE '%approval.granted%'");
+
+  expect(await failures()).toEqual({
+    "acknowledged commands lost": ["approval (run.approve to r)"],
+    "runs that never completed": ["r waiting"],
+  });
+});
+
+it("finds a command that was applied twice", async () => {
+  const { tamper, failures } = await finishedRun();
+  tamper(
+    "log.db",
+    `INSERT INTO commits (root, stream, version, kind, idle, body)
+     SELECT root, stream, version + 100, kind, idle, body FROM commits WHERE body LIKE '%approval.granted%'`,
+  );
+
+  expect(await failures()).toEqual({ "commands applied twice": ["approval (run.approve to r)"] });
+});
+
+it("finds a view that differs from a rebuild", async () => {
+  const { tamper, failures } = await finishedRun();
+  tamper("views.db", "UPDATE requests SET reason = 'Stop?'");
+
+  expect(await failures()).toEqual({ "views that differ from a rebuild": ["requests"] });
+});
+
+it("takes a steady rise for a trend, and neither a warm-up nor a spike", () => {
+  expect(trendOf([1, 2, 3, 4, 5, 6, 7, 8, 9])).toEqual({ middle: 5, last: 8 });
+  expect(trendOf([1, 2, 4, 5, 5, 5, 5, 99, 5])).toEqual({ middle: 5, last: 5 });
+});

@@ -4,7 +4,7 @@ import type { Stage } from "./stage.ts";
 
 export type Job = (customer: Customer, stage: Stage) => Promise<unknown>;
 
-/** A base keeps its documents' names in memory, so they are written over and not piled up. */
+/** A base's state lists its documents, so they are written over and not piled up. */
 export const DOCUMENTS = 20;
 export const BASE = "handbook";
 

@@ -34,11 +34,9 @@ export class Load {
     }
   }
 
-  /** Runs one more job, which must end while all else stays as it is. Gives its seconds. */
-  async probe(job: Job, when: string): Promise<number> {
-    const began = performance.now();
+  /** Runs one more job, which must end while all else stays as it is. */
+  async probe(job: Job, when: string): Promise<void> {
     if (!(await endsInTime(this.#run(job)))) throw new Error(`A new job did not end ${when}.`);
-    return (performance.now() - began) / 1000;
   }
 
   /** Starts no more jobs, and waits for the rest. */

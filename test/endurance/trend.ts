@@ -1,6 +1,5 @@
 /**
- * How much a series rose: the median of its last third, less that of its middle third. The first third is left out,
- * while caches fill and code is compiled.
+ * The medians of a series' middle and last thirds. The first is left out, while caches fill and code is compiled.
  */
 export function trendOf(series: number[]): { middle: number; last: number } {
   const third = Math.floor(series.length / 3);

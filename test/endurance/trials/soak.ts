@@ -1,6 +1,6 @@
 // One process does mixed work for minutes on end, and what it holds must not grow.
 import { setTimeout as sleep } from "node:timers/promises";
-import { forgotten, MIX } from "../jobs.ts";
+import { forgotten, MIX, tally } from "../jobs.ts";
 import type { Figures } from "../stage.ts";
 import type { Answer } from "../subject.ts";
 import { trendOf } from "../trend.ts";
@@ -10,6 +10,9 @@ const MEBIBYTE = 2 ** 20;
 const SAMPLE_EVERY = 2000;
 /** Each erasure rewrites the files, so they are spaced out. */
 const FORGET_EVERY = 20_000;
+
+/** As many as a host keeps. At the pace of the mix, filling that cache would look like a leak for minutes. */
+const IDLE_ACTORS = 1000;
 
 /** `slack` is how far the last third's median may lie above the middle third's. */
 const GAUGES: { key: keyof Answer<"measure">; name: string; unit: number; slack: number }[] = [
@@ -21,10 +24,14 @@ const GAUGES: { key: keyof Answer<"measure">; name: string; unit: number; slack:
 
 export const soak: Trial = async (stage, load, minutes) => {
   const samples: Answer<"measure">[] = [];
-  const end = performance.now() + minutes * 60_000;
 
   await stage.embed(1);
   await stage.fill();
+  for (let made = 0; made < IDLE_ACTORS; made += 100) {
+    await Promise.all(Array.from({ length: 100 }, () => load.probe(tally, "while warming up")));
+  }
+
+  const end = performance.now() + minutes * 60_000;
   load.start(16, MIX);
   load.start(1, [(customer) => forgotten(customer, stage).then(() => sleep(FORGET_EVERY))]);
 

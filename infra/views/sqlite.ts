@@ -26,12 +26,13 @@ class SqliteViews implements Views {
   readonly #store: Disposable;
   readonly #prepared = new Map<string, { schema: ViewSchema; stamp: string }>();
   readonly #statements = new Map<string, Statement<unknown[]>>();
-  readonly #replacers = new WeakMap<TableShape, Statement>();
+  #replacers = new WeakMap<TableShape, Statement>();
   #isPurgeOwed = false;
 
   constructor(file: string) {
     this.#store = new Disposable(file, SETUP, () => {
       this.#statements.clear();
+      this.#replacers = new WeakMap();
       for (const { schema, stamp } of [...this.#prepared.values()]) this.#prepare(schema, stamp);
     });
   }

@@ -52,7 +52,9 @@ describe("the views and the search index", () => {
   it.each(Object.entries(OF_ANY_FILE))("are made again under two that use them: %s", async (_name, damage) => {
     const { dir, copies } = await filledFolder();
     const both = [await open(dir), await open(dir)];
-    for (const { sources } of both) await sources();
+
+    // Each has then prepared statements, for reading and for writing, on the files that are to go.
+    for (const { troupe } of both) await troupe.rebuild().then(() => troupe.knowledge("kb").sync());
 
     for (const file of copies) outdateCaches(file);
     for (const file of copies) damage(file, 0.5);

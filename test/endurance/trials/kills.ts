@@ -11,7 +11,7 @@ const RECOVERY = 150;
 export const embeddedKills: Trial = async (stage, load, count) => {
   await stage.embed(2);
   load.start(16);
-  return killAtRandom(stage, count, () => stage.random.below(1200));
+  return killAtRandom(stage, count, (start) => stage.random.below(4 * start));
 };
 
 /** A host takes over only from one that it has missed for five seconds, so some must live longer than that. */
@@ -21,10 +21,11 @@ export const clusterKills: Trial = async (stage, load, count) => {
   await stage.cluster();
   await stage.fill();
   void load.drip(150, 200);
-  return killAtRandom(stage, count, () => (random.chance(0.15) ? 6000 + random.below(3000) : random.below(1500)));
+  return killAtRandom(stage, count, (start) => (random.chance(0.15) ? 6000 : 0) + random.below(3 * start));
 };
 
-async function killAtRandom(stage: Stage, count: number, lifetime: () => number): Promise<Figures> {
+/** Lives are measured by how long a start takes. On a slow machine, calls would else be given up after ten deaths. */
+async function killAtRandom(stage: Stage, count: number, lifetime: (start: number) => number): Promise<Figures> {
   const victims: { subject: Subject; age: number | undefined }[] = [];
   let [left, startTakes] = [count, 500];
 
@@ -42,7 +43,7 @@ async function killAtRandom(stage: Stage, count: number, lifetime: () => number)
 
       // The first half of a start only loads code.
       if (stage.random.chance(SHARE_IN_START)) await sleep(startTakes * (0.5 + stage.random.next() / 2));
-      else await seat.fill().then(() => sleep(lifetime()));
+      else await seat.fill().then(() => sleep(lifetime(startTakes)));
 
       if (subject.state === "ended") throw new Error(`A process ended by itself:\n${subject.lastWords}`);
       victims.push({ subject, age: readyAt && performance.now() - readyAt });

@@ -5,6 +5,7 @@ import type { Subject } from "../subject.ts";
 import type { Trial } from "../trial.ts";
 
 const SHARE_IN_START = 0.15;
+const SHARE_IN_RECOVERY = 0.1;
 /** For so long after it is ready, a process is still taking up what the dead have left. */
 const RECOVERY = 150;
 
@@ -41,9 +42,11 @@ async function killAtRandom(stage: Stage, count: number, lifetime: (start: numbe
         startTakes = readyAt - launchedAt;
       });
 
+      const life = stage.random.chance(SHARE_IN_RECOVERY) ? stage.random.below(RECOVERY) : lifetime(startTakes);
+
       // The first half of a start only loads code.
       if (stage.random.chance(SHARE_IN_START)) await sleep(startTakes * (0.5 + stage.random.next() / 2));
-      else await seat.fill().then(() => sleep(lifetime(startTakes)));
+      else await seat.fill().then(() => sleep(life));
 
       if (subject.state === "ended") throw new Error(`A process ended by itself:\n${subject.lastWords}`);
       victims.push({ subject, age: readyAt && performance.now() - readyAt });

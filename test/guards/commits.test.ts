@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { Problem } from "../../commands/problem.ts";
 import { settle } from "../support/virtual-clock.ts";
 import { desk } from "./desk.ts";
-import { DONE, stage } from "./stage.ts";
+import { DONE, SECRET, stage } from "./stage.ts";
 
 describe("a log that keeps saying no", () => {
   it("makes a command give up after a hundred conflicts, and never a result", async () => {
@@ -88,6 +88,13 @@ describe("nothing enters the log", () => {
 
     await expect(host.want({ type: "safe" })).rejects.toThrow('two effects have the key "job"');
   });
+});
+
+it("scrubs a known secret from an event, whatever brought it there", async () => {
+  const { join, commits } = stage();
+  await join("a").send("desk.note", { text: `The key is ${SECRET}.` });
+
+  expect((await commits())[0].events).toEqual([{ type: "desk.noted", data: { text: "The key is [hidden]." } }]);
 });
 
 describe("a mailbox", () => {

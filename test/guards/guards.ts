@@ -124,7 +124,7 @@ export const GUARDS: Guard[] = [
     file: "services/kernel/codec.ts",
     text: "data ?? {}, scrub",
     without: "data ?? {}, (text) => text",
-    test: COMMANDS,
+    test: COMMITS,
   },
   {
     rule: "A commit has a bounded size",

@@ -16,6 +16,7 @@ import { settle, VirtualClock } from "../support/virtual-clock.ts";
 import { desk, type Job, WORK } from "./desk.ts";
 
 export const STREAM = "desk:d";
+export const SECRET = "sk-planted";
 export const DONE: Outcome = { status: "done", value: null };
 
 const ignore = () => {};
@@ -81,7 +82,7 @@ export function stage() {
       logger: { debug: ignore, info: ignore, warn: ignore, error: ignore },
       drives: "all",
       clock: own,
-      scrub: (text) => text,
+      scrub: (text) => text.replaceAll(SECRET, "[hidden]"),
       newId: randomUUID,
       onTrouble: ignore,
       observe: ignore,

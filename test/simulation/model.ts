@@ -50,7 +50,9 @@ function replyTo(request: ModelRequest): Say {
   if (role === "Learner") return { json: { lessons: ["One step is enough."] } };
   if (role === "Router") return { json: { reason: "Plain.", next: task.includes(GOODBYE) ? "summary" : "coder" } };
   if (role === "Diagnostician") {
-    return { json: { finding: "It is wrong.", remedy: "retry", guidance: "Mend it.", input: { label: MENDED } } };
+    // Each further try is a call of its own, and its task tells of those before.
+    const label = `${MENDED} ${task.length}`;
+    return { json: { finding: "It is wrong.", remedy: "retry", guidance: "Mend it.", input: { label } } };
   }
 
   if (request.output) return /^(Plan|Propose)/.test(task) ? { json: PLAN } : ASSENT;

@@ -13,9 +13,11 @@ export const diagnosis: Part = {
   check({ world: { journal, executions } }) {
     const approval = journal.events("approval.granted").find(({ stream }) => stream.startsWith("mend"));
 
-    for (const { after } of executions.filter(({ label }) => label === MENDED)) {
+    for (const { after } of executions.filter(({ label }) => label.startsWith(MENDED))) {
       assert(approval && approval.index < after, "a changed payment was made before it was approved");
     }
-    for (const { data } of journal.events("workflow.completed", "mend")) assert.deepEqual(data.output, { pay: MENDED });
+    for (const { data } of journal.events<{ output: { pay: string } }>("workflow.completed", "mend")) {
+      assert(data.output.pay.startsWith(MENDED), "the step did not end as its diagnosis did");
+    }
   },
 };

@@ -7,9 +7,10 @@ import { type Measurement, measure } from "./measure.ts";
 import { startModel } from "./model.ts";
 import { SYSTEMS } from "./systems.ts";
 
-/** Only LangGraph has an agent here, and the sustained load would take the slower peers many minutes. */
+/** Only LangGraph has an agent here, and the long runs would take the slower peers many minutes. */
 const FIELDS: Record<string, string[]> = {
   sustained: ["Troupe", "Restate"],
+  growth: ["Troupe", "Restate", "LangGraph", "DBOS"],
   agent: ["Troupe", "LangGraph"],
   agents: ["Troupe", "LangGraph"],
 };

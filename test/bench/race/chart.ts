@@ -25,15 +25,12 @@ function barsOf({ title, digits, isLessBetter, results }: Panel) {
   const medians = Object.entries(results).map(([name, values]) => ({ name, value: median(values) }));
   medians.sort((a, b) => (isLessBetter ? a.value - b.value : b.value - a.value));
 
-  // One that is far off the scale would flatten the rest, so its bar is cut short.
-  const best = medians[0].value;
-  const top = Math.max(...medians.map(({ value }) => value).filter((value) => value <= best * 20));
+  const top = Math.max(...medians.map(({ value }) => value));
 
   const bars = medians.map(({ name, value }, index) => {
-    const [y, length] = [LINE * (index + 2), Math.max(1, Math.round(LONGEST * Math.min(1, value / top)))];
+    const [y, length] = [LINE * (index + 2), Math.max(1, Math.round((LONGEST * value) / top))];
     const bar = `<rect ${name === "Troupe" ? 'class="ours" ' : ""}x="${LABEL}" y="${y - 11}" width="${length}" height="14" rx="2"/>`;
-    const figure = `${value > top ? "⋯ " : ""}${rounded(value, digits)}`;
-    return `<text y="${y}">${name}</text>${bar}<text x="${LABEL + length + 5}" y="${y}">${figure}</text>`;
+    return `<text y="${y}">${name}</text>${bar}<text x="${LABEL + length + 5}" y="${y}">${rounded(value, digits)}</text>`;
   });
 
   const note = `<text class="note" y="17">${isLessBetter ? "less" : "more"} is better</text>`;

@@ -10,6 +10,7 @@ import { Image, Reply, Usage } from "./model.ts";
 import { Preparation, RoundCheck } from "./round.ts";
 import { Cancelled, Completed, delayEvents, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
+import { shared } from "./sharing.ts";
 
 const call = z.string().describe("`TURN.N`: the Nth call in the reply of that turn, which holds its arguments.");
 const model = z.string().describe("`PROVIDER/MODEL`.");
@@ -18,7 +19,7 @@ const toolCall = { call, tool: z.string() };
 export const agentEvents = {
   "agent.started": z.object({
     agent: z.string(),
-    definition: AgentDefinition,
+    definition: shared(AgentDefinition),
     policy: Policy,
     path: z.string().optional().describe("Where it stands below its root, if it is a child."),
     stays: z.boolean().optional().describe("It sends each answer to its parent, and stays for the next message."),

@@ -5,6 +5,7 @@ import { ConversationDefinition } from "./definitions.ts";
 import { Failure } from "./failure.ts";
 import { Cancelled, Completed, Failed, MessageQueued, Nothing, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
+import { shared } from "./sharing.ts";
 
 // A model writes this, and reads these descriptions as part of the schema.
 export const Route = z.object({
@@ -14,7 +15,7 @@ export const Route = z.object({
 export type Route = z.infer<typeof Route>;
 
 export const conversationEvents = {
-  "conversation.started": z.object({ message: z.string(), definition: ConversationDefinition, policy: Policy }),
+  "conversation.started": z.object({ message: z.string(), definition: shared(ConversationDefinition), policy: Policy }),
   "conversation.scoped": z.object({ scope: z.string() }),
   "conversation.replied": z.object({ text: z.string() }),
   "conversation.routing.started": Nothing,

@@ -5,6 +5,7 @@ import { Json } from "./json.ts";
 import { Opinion, Plan } from "./plan.ts";
 import { Cancelled, Failed, Nothing, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
+import { shared } from "./sharing.ts";
 
 /** What is to be agreed on. */
 export const Matter = z.discriminatedUnion("type", [
@@ -24,7 +25,7 @@ export const Motion = z.object({
   /** What every member is told besides: the tools on offer, and any work that is already done. */
   background: z.string(),
   matter: Matter,
-  definition: DebateDefinition,
+  definition: shared(DebateDefinition),
   policy: Policy,
 });
 export type Motion = z.infer<typeof Motion>;

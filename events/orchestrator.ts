@@ -7,6 +7,7 @@ import { Recalled, Remembered } from "./memory.ts";
 import { Decision, Opinion, Plan } from "./plan.ts";
 import { Cancelled, Completed, Deed, Failed, MessageQueued, Policy, runEvents, Trail } from "./run.ts";
 import type { Typed } from "./schemas.ts";
+import { shared } from "./sharing.ts";
 
 const findings = Trail.shape.findings;
 
@@ -32,7 +33,7 @@ export const Conclusion = z.object({
 export type Conclusion = z.infer<typeof Conclusion>;
 
 export const orchestratorEvents = {
-  "orchestrator.started": z.object({ goal: z.string(), definition: OrchestratorDefinition, policy: Policy }),
+  "orchestrator.started": z.object({ goal: z.string(), definition: shared(OrchestratorDefinition), policy: Policy }),
   "orchestrator.recalled": Recalled,
   "orchestrator.planned": z.object({ plan: Plan }),
   "orchestrator.tool.lacked": z.object({ need: z.string() }).describe("The Tool Generator is asked for it."),

@@ -4,13 +4,19 @@ import { childEvents, DiagnosisRequested } from "./child.ts";
 import { Json } from "./json.ts";
 import { Cancelled, Completed, delayEvents, Failed, MessageQueued, Nothing, Policy, runEvents } from "./run.ts";
 import type { Typed } from "./schemas.ts";
+import { shared } from "./sharing.ts";
 import { WorkflowDefinition } from "./steps.ts";
 
 const step = z.string().describe("A step's id, or `ID[N]` for one item of its `for_each`, from 0.");
 const setback = Failed.omit({ output: true }).extend({ step });
 
 export const workflowEvents = {
-  "workflow.started": z.object({ workflow: z.string(), input: Json, definition: WorkflowDefinition, policy: Policy }),
+  "workflow.started": z.object({
+    workflow: z.string(),
+    input: Json,
+    definition: shared(WorkflowDefinition),
+    policy: Policy,
+  }),
   "workflow.step.skipped": z
     .object({ step, because: z.enum(["if", "needs"]) })
     .describe("Its `if` was false, or a step that it needs has failed."),

@@ -4,7 +4,7 @@ import { actorEvents } from "../../events/actor.ts";
 import { rootOf } from "../../events/address.ts";
 import type { Commit, Logged, StoredEvent } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
-import { isObject, type JsonObject } from "../../events/json.ts";
+import type { JsonObject } from "../../events/json.ts";
 import { lookUp, type Schemas, type Versioned } from "../../events/schemas.ts";
 import { type Blobs, Erased, isErased, type Log } from "../../infra/log/port.ts";
 import { plainCopyOf, type Scrub } from "./plain.ts";
@@ -154,7 +154,6 @@ function validate(type: string, { schema }: Versioned, data: unknown): JsonObjec
   const checked = schema.safeParse(data);
   if (!checked.success) throw new Error(`event "${type}": ${explain(checked.error, schema, data)}`);
 
-  // It may be the very object that is stored, for a schema that takes anything.
-  if (checked.data !== data && isObject(checked.data)) shareDefinition(checked.data, schema);
+  shareDefinition(checked.data as JsonObject, schema);
   return checked.data as JsonObject;
 }

@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { assign, createMachine, initialTransition, transition } from "xstate";
 import { z } from "zod";
 import { foldOf } from "../../actors/fold.ts";
+import { shared } from "../../events/sharing.ts";
 import { encode } from "../../services/kernel/codec.ts";
 import { plainCopyOf, scrubbedJson } from "../../services/kernel/plain.ts";
 import { scrubber } from "../../services/text/secrets.ts";
@@ -78,10 +79,20 @@ it("copies any data as a trip through its scrubbed JSON does, and counts its len
 });
 
 it("keeps one copy of a definition for all the runs that have it", () => {
-  const schemas = { "thing.started": z.object({ definition: z.object({ name: z.string() }) }) };
+  const schemas = { "thing.started": z.object({ definition: shared(z.object({ name: z.string() })) }) };
   const kept = (name: string) =>
     encode({ type: "thing.started", data: { definition: { name } } }, schemas, (text) => text).event.data.definition;
 
   expect(kept("one")).toBe(kept("one"));
   expect(kept("two")).toEqual({ name: "two" });
+});
+
+it("shares nothing between a user's actors, whose data may look alike as JSON", () => {
+  const schemas = {
+    "thing.started": z.object({ definition: z.object({ tag: z.string().transform((tag) => new Set([tag])) }) }),
+  };
+  const kept = (tag: string) =>
+    encode({ type: "thing.started", data: { definition: { tag } } }, schemas, (text) => text).event.data.definition;
+
+  expect([kept("admin"), kept("guest")]).toEqual([{ tag: new Set(["admin"]) }, { tag: new Set(["guest"]) }]);
 });

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import querystring from "node:querystring";
 import { type Dispatcher, request } from "undici";
+import { asBytes, decoded } from "./incoming.ts";
 import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
 import type { GenerateOptions } from "./port.ts";
@@ -97,10 +98,7 @@ export class Wire {
   }
 
   #responseOf({ statusCode: status, headers, body }: Dispatcher.ResponseData): Response {
-    const chunks: AsyncIterator<Uint8Array> = body[Symbol.asyncIterator]();
-
-    // A body that nobody reads still fails when the wire is closed.
-    body.on("error", () => {});
+    const chunks: AsyncIterator<Uint8Array> = decoded(body, headers)[Symbol.asyncIterator]();
 
     const tapped = new ReadableStream<Uint8Array>({
       pull: async (stream) => {
@@ -120,11 +118,10 @@ export class Wire {
       },
     });
 
-    const fields = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
     return new Response(BODILESS.includes(status) ? null : tapped, {
       status,
       statusText: STATUS_CODES[status],
-      headers: fields,
+      headers: asBytes(headers),
     });
   }
 }

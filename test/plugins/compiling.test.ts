@@ -11,6 +11,8 @@ it.each([
   ["an enum", "enum Word { It = 'yes' }\nconst answer = Word.It;"],
   ["a parameter property", "class A { constructor(readonly b: string) {} }\nconst answer = new A('yes').b;"],
   ["one of Node's modules", "import path from 'node:path';\nconst answer = path.basename('/a/yes');"],
+  ["an import below its use", "const answer = basename('/a/yes');\nimport { basename } from 'node:path';"],
+  ["a default import below its use", "const answer = path.basename('/a/yes'); import path from 'node:path';"],
   ["a namespace", "namespace A { export const b = 'yes'; }\nconst answer = A.b;"],
   ["an await at the top", "const answer = await Promise.resolve('yes');"],
   ["import.meta", "const answer = import.meta.url.endsWith('tell.ts') && 'yes';"],

@@ -28,15 +28,16 @@ async function talk(dir, turns) {
   const agent = defineAgent({ name: "a", instructions: "Look.", tools: ["look"], limits: { turns: turns + 1 } });
   const troupe = await createTroupe({ dir, plugins: [modelFor(turns), look, agent], model: "instant/m" });
 
+  const begun = performance.now();
   const { error } = await (await troupe.start({ agent: "a", task: "Look." })).result();
+  const milliseconds = performance.now() - begun;
   if (error) throw new Error(error);
+
   await troupe.close();
+  return { milliseconds };
 }
 
 export async function converse(dir, turns) {
   await talk(`${dir}/warm-up`, 1000);
-
-  const begun = performance.now();
-  await talk(`${dir}/timed`, turns);
-  return { milliseconds: performance.now() - begun };
+  return talk(`${dir}/timed`, turns);
 }

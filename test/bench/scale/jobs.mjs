@@ -72,11 +72,13 @@ const JOBS = {
     for (const index of indexes(3)) await warmUp.run(`r${index}`, 1000);
     await warmUp.close();
 
-    const begun = performance.now();
     const system = await open({ dir: `${dir}/timed`, shape, steps });
+    const begun = performance.now();
     if ((await system.run("r", steps)) !== steps * 1024) throw new Error("the run ended with the wrong output");
+    const milliseconds = performance.now() - begun;
+
     await system.close();
-    return { milliseconds: performance.now() - begun };
+    return { milliseconds };
   },
 };
 

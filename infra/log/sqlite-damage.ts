@@ -1,9 +1,11 @@
 // A damaged log is evidence, and may be all that is left of some runs. Once any process has seen damage, none writes.
+
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { crc32 } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { Problem } from "../../commands/problem.ts";
+import { isJson } from "../../events/json.ts";
 import { type Database, guarded, isDamage } from "../sqlite/database.ts";
 import type { Row } from "./rows.ts";
 
@@ -48,15 +50,6 @@ export function closeUntouched(database: Database): void {
   }
   database.close();
   reader?.close();
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function corrupt(message: string): Error {

@@ -1,3 +1,4 @@
+import { isJson } from "../../../events/json.ts";
 import { composed } from "../passages/composed.ts";
 import { type Entry, passagesOfEntries } from "../passages/entries.ts";
 import { lineCounter } from "../passages/lines.ts";
@@ -22,15 +23,6 @@ export function parseJson(text: string): Content | undefined {
   if (isLines && !text.split("\n").every((line) => line.trim() === "" || isJson(line))) return undefined;
 
   return { format: "json", passages: passagesOfEntries(joinLists(leavesOf(text, isLines))) };
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Read from the text, because a parsed value has lost its lines, its order and the digits of long numbers. */

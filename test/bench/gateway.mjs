@@ -1,12 +1,13 @@
 // How long an event takes to reach each of 500 subscribers of `troupe serve`, with and without some that have stalled.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient } from "../../dist/client.js";
+import { newFolder } from "./folder.mjs";
 
 const [SUBSCRIBERS, STALLED, EVENTS, EVERY_MS] = [500, 20, 300, 50];
 
@@ -21,7 +22,7 @@ export default defineActor({
   machine: createMachine({ on: { "board.noted": {}, "board.filled": {} } }),
 }).with({ decide: (_, { type, data }) => [{ type: type === "board.note" ? "board.noted" : "board.filled", data }] });`;
 
-const dir = mkdtempSync(join(process.env.BENCH_DIR ?? tmpdir(), "troupe-bench-"));
+const dir = newFolder();
 mkdirSync(join(dir, "plugins"));
 writeFileSync(join(dir, "troupe.yaml"), "");
 writeFileSync(join(dir, "plugins/board.js"), PLUGIN);

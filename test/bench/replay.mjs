@@ -1,8 +1,9 @@
 // How fast a history of 1 KiB events is folded, through the built library.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assign, createMachine, createTroupe, defineActor, defineTool, z } from "../../dist/index.js";
+import { newFolder } from "./folder.mjs";
 
 const [EVENTS, STEPS, TIMES] = [50_000, 5000, 5];
 const kilobyte = (index) => String(index).padEnd(1024, "x");
@@ -25,7 +26,7 @@ const tool = defineTool({
   run: ({ index }) => kilobyte(index),
 });
 
-const dir = mkdtempSync(join(process.env.BENCH_DIR ?? tmpdir(), "troupe-bench-"));
+const dir = newFolder();
 const steps = Array.from({ length: STEPS }, (_, index) => [
   `s${index}`,
   { tool: "kilobyte", with: { index }, needs: index > 0 ? [`s${index - 1}`] : [] },

@@ -4,6 +4,7 @@
 FROM node:24-bookworm AS dependencies
 WORKDIR /opt/troupe
 COPY package.json package-lock.json ./
+RUN npm pkg delete scripts.prepare
 RUN npm ci --omit=dev
 
 FROM node:24-bookworm-slim AS build
@@ -20,7 +21,6 @@ WORKDIR /opt/troupe
 COPY --from=dependencies /opt/troupe/node_modules node_modules
 COPY --from=build /opt/troupe/dist dist
 COPY package.json ./
-COPY examples/tour examples/tour
 RUN ln -s /opt/troupe/dist/cli.js /usr/local/bin/troupe
 
 # Any user can write there, so the image can run as whoever owns the project folder.

@@ -60,4 +60,7 @@ rmSync("dist/editors.js");
 await buildDashboard();
 
 cpSync("services/prompts/built-in", "dist/built-in", { recursive: true });
+for (const name of ["starter", "tour"]) {
+  cpSync(`examples/${name}`, `dist/templates/${name}`, { recursive: true, filter: (path) => !/[\\/]\./.test(path) });
+}
 chmodSync("dist/cli.js", 0o755);

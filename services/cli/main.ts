@@ -6,7 +6,7 @@ import { messageOf } from "../../events/failure.ts";
 import { placeOf } from "../text/place.ts";
 import { program } from "./program.ts";
 import { tolerate } from "./strays.ts";
-import { EXIT, printJson, say } from "./terminal/output.ts";
+import { EXIT, printJson, say, shellWord } from "./terminal/output.ts";
 
 function fail(error: unknown): number {
   const isUsage = error instanceof CommanderError;
@@ -17,7 +17,13 @@ function fail(error: unknown): number {
 
   // Commander has printed its own message.
   if (!isUsage) say(code === "internal" ? unforeseen(error) : messageOf(error));
+  if (isUsage && error.code === "commander.unknownCommand") hintAtGoal(process.argv[2] ?? "");
+
   return code === "invalid" || code === "not_found" ? EXIT.wrongCall : EXIT.failed;
+}
+
+function hintAtGoal(word: string): void {
+  if (word.includes(" ")) say(`To run it as a goal: troupe run ${shellWord(word)}`);
 }
 
 function unforeseen(error: unknown): string {

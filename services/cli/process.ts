@@ -8,6 +8,11 @@ export function exposeDotenv(dir = "."): void {
   Object.assign(process.env, loadSettings(dir, process.env).env);
 }
 
+/** The program and arguments that run this same `troupe` again. */
+export function ownCommand(words: string[]): [string, string[]] {
+  return [process.execPath, [...process.execArgv, ...process.argv.slice(1, 2), ...words]];
+}
+
 /** The first signal asks for an orderly stop, and the second does not wait for it. */
 export function interruption(lastWords = "\nStopped. Go on with: troupe resume"): AbortSignal {
   const controller = new AbortController();

@@ -267,6 +267,8 @@ describe("a mistake", () => {
       /^workflows\/w\.yaml:2: .*cycle: a → a/,
     ],
     ["a misspelt command of tools", {}, ["tools", "cal", "x"], /has no command "cal"\. Did you mean "call"\?/],
+    ["a misspelt command of tokens", {}, ["tokens", "creat", "x"], /has no command "creat"\. Did you mean "create"\?/],
+    ["a goal with no command", {}, ["fix the tests"], /To run it as a goal: troupe run 'fix the tests'/],
     ["a missing script", {}, ["run", "Do it", "--model", "script/absent.yaml"], /^absent\.yaml: there is no such file/],
     ["bad input", {}, ["run", "--workflow", "w", "--input", "{order: 9}"], /^--input is not JSON/],
     ["no goal", {}, ["run"], /^Say what to do/],

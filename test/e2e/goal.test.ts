@@ -1,5 +1,5 @@
 // The built command and the makers' SDKs, against the loopback stand-in for their services.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { cli } from "../support/cli.ts";
@@ -88,29 +88,4 @@ it("keeps a run whose key stops working half way, and finishes it on a better on
 
   expect(await cli(dir, ["resume", "r"], working.env("anthropic"))).toMatchObject({ status: 0, stdout: `${ANSWER}\n` });
   expect(working.requests[0].tools).toEqual(["list_files"]);
-});
-
-describe("the tour", () => {
-  const folderOf = (stderr: string) => /in (\S+troupe-tour-\w+)/.exec(stderr)?.[1] ?? "";
-
-  it("says first that its model is scripted, and writes notes that are true of the files", async () => {
-    const { status, stderr } = await cli(folder(), ["tour", "--prefer-my-model"], { TMPDIR: folder() });
-    const dir = folderOf(stderr);
-    const size = (name: string) => statSync(join(dir, "src", name)).size;
-    const largest = readdirSync(join(dir, "src")).sort((a, b) => size(b) - size(a));
-
-    expect([status, stderr.split("\n")[0]]).toEqual([0, expect.stringContaining("SCRIPTED")]);
-    expect(readFileSync(join(dir, "NOTES.md"), "utf8").match(/\w+\.js/g)).toEqual(largest.slice(0, 3));
-  });
-
-  it("uses the user's model when asked to and there is one", async () => {
-    const server = await serve(goalModel());
-    const { status, stderr } = await cli(folder(), ["tour", "--prefer-my-model"], {
-      ...server.env("openai"),
-      TMPDIR: folder(),
-    });
-
-    expect([status, stderr.split("\n")[0]]).toEqual([0, expect.stringContaining("uses your model, openai/")]);
-    expect(readFileSync(join(folderOf(stderr), "NOTES.md"), "utf8")).toContain("src/loans.js");
-  });
 });

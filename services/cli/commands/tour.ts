@@ -1,38 +1,57 @@
-import { cpSync, existsSync, mkdtempSync } from "node:fs";
+import { cpSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { defaultModels } from "../../models/providers.ts";
-import { loadSettings, SERVER_VARIABLES } from "../../project/settings.ts";
-import { drive } from "../drive.ts";
-import { say, shellWord } from "../terminal/output.ts";
+import { loadSettings } from "../../project/settings.ts";
+import { interruption } from "../process.ts";
+import { read } from "../read-only.ts";
+import { templateFolder } from "../templates.ts";
+import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
+import { resultText } from "../terminal/summary.ts";
+import { approval, goal, RUN, replay, search } from "../tour/chapters.ts";
+import { Detour, Guide } from "../tour/guide.ts";
 
-const GOAL = "Find the three largest source files here and write what each does to NOTES.md";
-const SCRIPTED = "script/script.yaml";
-/** From the built command. */
-const EXAMPLE = new URL("../examples/tour", import.meta.url);
+const SCRIPTED = `The model in this tour is SCRIPTED: its replies are read from a file.
+All else is real: the log, the debate, the kill, the tools and the search.`;
 
 export async function tour({ json, preferMyModel }: { json?: boolean; preferMyModel?: boolean }): Promise<number> {
-  const settings = preferMyModel ? loadSettings(".", process.env) : undefined;
-  const [model = SCRIPTED] = settings ? defaultModels(settings) : [];
+  const model = setUpEnvironment(preferMyModel);
+  const dir = mkdtempSync(join(tmpdir(), "troupe-tour-"));
+  cpSync(templateFolder("tour"), dir, { recursive: true });
+
+  say(model ? `This tour uses your model, ${model}.` : SCRIPTED);
+  say(`It works on a copy of a small project, in ${dir}`);
+
+  const status = await conduct(new Guide(dir, interruption("\nStopped.")));
+  const summary = await read(async (troupe) => (await troupe.runs()).find(({ id }) => id === RUN), { dir });
+
+  say(`\nLook around:     cd ${shellWord(dir)}, then troupe show ${RUN} or troupe serve`);
+  say("Start your own:  troupe init");
+
+  // A terminal has shown the result already.
+  if (json) printJson(summary ?? null);
+  else if (summary?.status === "completed" && !process.stdout.isTTY) print(resultText(summary) ?? "");
+  return status;
+}
+
+async function conduct(guide: Guide): Promise<number> {
+  try {
+    for (const chapter of [goal, search, approval, replay]) await chapter(guide);
+    return EXIT.done;
+  } catch (error) {
+    if (guide.signal.aborted) return EXIT.interrupted;
+    if (error instanceof Detour) return error.status;
+    throw error;
+  }
+}
+
+/** The tour is no business of the user's cluster, webhook or embeddings. Gives their model, if it is to be used. */
+function setUpEnvironment(prefersTheirs = false): string | undefined {
+  const settings = prefersTheirs ? loadSettings(".", process.env) : undefined;
+  const [model] = settings ? defaultModels(settings) : [];
   Object.assign(process.env, settings?.env);
 
-  // The tour is no business of the user's cluster.
-  for (const variable of SERVER_VARIABLES) delete process.env[variable];
-
-  const dir = mkdtempSync(join(tmpdir(), "troupe-tour-"));
-  cpSync(fileURLToPath(EXAMPLE), dir, { recursive: true });
-
-  say(
-    model === SCRIPTED
-      ? "The model in this tour is SCRIPTED: its replies are read from a file.\nAll else is real: the log, the debate, the tools and the files."
-      : `This tour uses your model, ${model}.`,
-  );
-  say(`It works on a copy of a small project, in ${dir}\n`);
-
-  const status = await drive({ json, dir }, (troupe) => troupe.start({ id: "tour", goal: GOAL, model }));
-
-  const notes = existsSync(join(dir, "NOTES.md")) ? "cat NOTES.md, " : "";
-  say(`\nLook around: cd ${shellWord(dir)}, then ${notes}troupe show tour or troupe events tour`);
-  return status;
+  for (const name of Object.keys(process.env)) if (/^TROUPE_(?!LOG)/.test(name)) delete process.env[name];
+  if (model) process.env.TROUPE_MODEL = model;
+  return model;
 }

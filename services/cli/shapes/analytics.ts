@@ -1,16 +1,13 @@
-// The shape of the commands that ask about all runs at once.
-import { type Command, Option } from "commander";
-import { count } from "./arguments.ts";
+// The commands that ask about all runs at once.
+import { Option } from "commander";
+import type { Shape } from "./shape.ts";
+import { count } from "./values.ts";
 
 const TIME = "a time such as 2026-03-01 or 2026-03-01T09:30, or an age such as 24h";
 
-export function addAnalyticsCommands(troupe: Command, exit: (status: number) => void): void {
-  const commands = (): Promise<typeof import("./commands/analytics.ts")> => import("./commands/analytics.ts");
-
-  const command = (name: string, description: string): Command =>
-    troupe.command(name).description(description).option("--json", "print the result as JSON");
-  const tabular = (name: string, description: string): Command =>
-    command(name, description).addOption(new Option("--csv", "print it as CSV, for a spreadsheet").conflicts("json"));
+export function addAnalytics(troupe: Shape): void {
+  const tabular = (name: string, description: string): Shape =>
+    troupe.verb(name, description).addOption(new Option("--csv", "print CSV, for a spreadsheet").conflicts("json"));
 
   tabular("runs", "list runs, newest first")
     .option("--status <status>", 'only those with this status, or all that are "unfinished"')
@@ -22,20 +19,19 @@ export function addAnalyticsCommands(troupe: Command, exit: (status: number) => 
     .option("--until <time>", "started before it")
     .option("--limit <count>", "at most this many; the default is 20, or all as JSON or CSV", count)
     .option("--after <run>", "the next page: those that follow this run in the list")
-    .action(async (options) => exit(await (await commands()).runs(options)));
+    .examples("troupe runs --status waiting", "troupe runs --since 24h --csv > runs.csv")
+    .does(() => import("../commands/analytics.ts"), "runs");
 
   tabular("stats", "show cost, failures and latency by agent, model and tool")
     .option("--by <what>", "only by agent, model or tool")
     .option("--since <time>", `at or after ${TIME}`)
     .option("--until <time>", "before it")
-    .action(async (options) => exit(await (await commands()).stats(options)));
+    .examples("troupe stats --by model --since 7d")
+    .does(() => import("../commands/analytics.ts"), "stats");
 
   tabular("sql", "query the views, which it cannot change")
     .argument("[query]", "one SELECT; without it, the tables and their columns are listed")
     .argument("[values...]", "the text of $1, $2 and so on")
-    .action(async (query, values, options) => exit(await (await commands()).sql(query, values, options)));
-
-  command("rebuild", "make views again from the log, while runs go on")
-    .argument("[view]", "core, search, or one of your projections; the default is all")
-    .action(async (view, options) => exit(await (await commands()).rebuild(view, options)));
+    .examples("troupe sql", "troupe sql 'select id, cost from agent_runs where agent = $1' support")
+    .does(() => import("../commands/analytics.ts"), "sql");
 }

@@ -1,0 +1,3 @@
+steps:
+  waive: { tool: waive_fine, with: { member: "{{ input.member }}", cents: "{{ input.cents }}" } }
+output: "{{ steps.waive.output }}"

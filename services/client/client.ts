@@ -2,6 +2,7 @@ import type { TokenRequest } from "../../commands/keyring.ts";
 import type { SearchResult } from "../../commands/knowledge.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Accepted } from "../../commands/reply.ts";
+import type { CommandOf, CommandType, DataOf } from "../../commands/typed.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Memory } from "../../events/memory.ts";
 import type { IssuedToken, Token } from "../access/keyring.ts";
@@ -17,10 +18,10 @@ import type { BaseSummary, DocumentStatus } from "../knowledge/bases.ts";
 import type { RunQuery } from "../runs/listing.ts";
 import type { Period } from "../runs/period.ts";
 import type { RunSummary } from "../runs/summary.ts";
-import { type CommandOf, type CommandType, type DataOf, send } from "./commands.ts";
 import { type ClientOptions, Connection, isPassing, randomId } from "./connection.ts";
 import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
 import { RemoteRun } from "./run.ts";
+import { send } from "./send.ts";
 
 /** The first of these fields that a start has tells its command. */
 const STARTS = Object.entries({
@@ -44,6 +45,7 @@ export function createClient(options: ClientOptions): Client {
 export class Client {
   readonly #connection: Connection;
 
+  /** @internal */
   constructor(connection: Connection) {
     this.#connection = connection;
   }

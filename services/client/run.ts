@@ -1,13 +1,14 @@
 import type { Accepted } from "../../commands/reply.ts";
+import type { DataOf } from "../../commands/typed.ts";
 import { idOf } from "../../events/address.ts";
-import type { Envelope } from "../../events/envelope.ts";
+import type { RunEvent } from "../../events/run-event.ts";
 import type { Moment } from "../history/moment.ts";
 import type { Outline } from "../history/outline.ts";
 import type { LogLine } from "../logging/logbook.ts";
 import type { RunSummary } from "../runs/summary.ts";
-import { type DataOf, send } from "./commands.ts";
 import type { Connection } from "./connection.ts";
 import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
+import { send } from "./send.ts";
 
 const OVER = ["completed", "failed", "rejected", "cancelled", "quarantined"];
 const FOR_PEOPLE = ["approval", "message", "unknown", "budget"];
@@ -25,6 +26,7 @@ export class RemoteRun {
   readonly id: string;
   readonly #connection: Connection;
 
+  /** @internal */
   constructor(id: string, connection: Connection) {
     this.id = id;
     this.#connection = connection;
@@ -50,8 +52,8 @@ export class RemoteRun {
   }
 
   /** The events of the run and its children, from the first to its end. */
-  events(options: FeedOptions = {}): AsyncIterable<Envelope> {
-    return eventsIn(this.updates(options));
+  events(options: FeedOptions = {}): AsyncIterable<RunEvent> {
+    return eventsIn(this.updates(options)) as AsyncIterable<RunEvent>;
   }
 
   /** The same, with replies as they are written, and the state of the connection. */

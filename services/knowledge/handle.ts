@@ -55,6 +55,7 @@ export class KnowledgeBase {
   readonly name: string;
   readonly #parts: BaseParts;
 
+  /** @internal */
   constructor(name: string, parts: BaseParts) {
     this.name = name.normalize();
     this.#parts = parts;

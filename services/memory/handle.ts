@@ -21,6 +21,7 @@ export class MemoryHandle {
   readonly #owner: MemoryOwner;
   readonly #parts: { bus: Bus; newId(): string };
 
+  /** @internal */
   constructor(owner: MemoryOwner, parts: { bus: Bus; newId(): string }) {
     this.#owner = parsed(MemoryScope.pick({ agent: true, subject: true }), owner, "memory");
     this.#parts = parts;

@@ -15,6 +15,7 @@ export class Recording {
   readonly #own: History;
   readonly #parts: CheckParts;
 
+  /** @internal */
   constructor(top: string, history: History, parts: CheckParts) {
     this.id = idOf(top);
     this.history = history;

@@ -3,8 +3,8 @@ import type { Command } from "../../commands/command.ts";
 import type { ForkRequest } from "../../commands/fork.ts";
 import type { Receipt } from "../../commands/letter.ts";
 import { idOf, isWithin } from "../../events/address.ts";
-import type { Envelope } from "../../events/envelope.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
+import type { RunEvent } from "../../events/run-event.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Delta, deltasOf } from "../models/deltas.ts";
 import { Channel } from "../streams/channel.ts";
@@ -34,6 +34,7 @@ export class Run {
   /** A handle that only reads starts no work. One that started or answered the run does. */
   #drives: boolean;
 
+  /** @internal */
   constructor(stream: string, parts: RunParts, drives: boolean) {
     this.id = idOf(stream);
     this.#stream = stream;
@@ -52,8 +53,9 @@ export class Run {
   }
 
   /** The committed events of the run and its children, in order, from the first. It ends when `result` would. */
-  events(options: EventOptions = {}): AsyncIterable<Envelope> {
-    return this.#parts.follower.events({ stream: this.#stream, drives: () => this.#drives }, options);
+  events(options: EventOptions = {}): AsyncIterable<RunEvent> {
+    const tree = { stream: this.#stream, drives: () => this.#drives };
+    return this.#parts.follower.events(tree, options) as AsyncIterable<RunEvent>;
   }
 
   /** Replies as they are written, in this process or anywhere in its cluster, from now on. A reader who falls far behind misses some. */

@@ -3,6 +3,7 @@ import type { Receipt, Release } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun } from "../../commands/public.ts";
 import type { SendOptions } from "../../commands/reply.ts";
+import type { CommandOf, CommandType } from "../../commands/typed.ts";
 import { actorStream, escapeName, rootOf } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
@@ -66,6 +67,7 @@ export function createTroupe(options: TroupeOptions = {}): Promise<Troupe> {
   return openTroupe(options);
 }
 
+/** @internal */
 export async function openTroupe(options: InnerOptions): Promise<Troupe> {
   return new Troupe(await createServices(options), options.sender ?? "library");
 }
@@ -79,6 +81,7 @@ export class Troupe {
   readonly #refusalListeners = new Set<RefusalListener>();
   #closed: Promise<void> | undefined;
 
+  /** @internal */
   constructor(services: Services, sender: string) {
     this.#services = services;
     this.#sender = sender;
@@ -225,6 +228,7 @@ export class Troupe {
   }
 
   /** Request and reply: resolves with a receipt once the command is on disk, or rejects with a `Problem`. */
+  send<Type extends CommandType | (string & {})>(command: CommandOf<Type>, options?: SendOptions): Promise<Receipt>;
   async send(command: Command, options?: SendOptions): Promise<Receipt> {
     const { bus, sender } = this.#services;
 
@@ -234,6 +238,7 @@ export class Troupe {
   }
 
   /** Fire and forget. `close` waits until it is committed or queued, and a refusal goes to `onRefused`. */
+  tell<Type extends CommandType | (string & {})>(command: CommandOf<Type>): void;
   tell(command: Command): void {
     const to = command?.to;
     const earlier = this.#told.get(to);
@@ -272,7 +277,7 @@ export class Troupe {
     return this.#closed;
   }
 
-  /** Whether this process is making a call or a delivery for an actor just now. */
+  /** @internal Whether this process is making a call or a delivery for an actor just now. */
   get hasWorkInFlight(): boolean {
     return this.#services.kernel.load.effects > 0;
   }

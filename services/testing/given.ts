@@ -29,6 +29,7 @@ export class Scenario {
   /** Those of the last `when`. */
   readonly events: BareEvent[];
 
+  /** @internal */
   constructor(image: Image, now: number, events: BareEvent[], refusal: Problem | undefined) {
     this.#image = image;
     this.#now = now;

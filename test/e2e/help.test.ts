@@ -13,7 +13,7 @@ function examplesOf(command: Command) {
 
 /** What a shell would pass: no variables, no redirection and no quotes. */
 function wordsOf(line: string) {
-  const words = line.replace(/^.*?troupe| > .*/g, "").match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
+  const words = line.replace(/^(\w+=\S+ )?troupe| > .*/g, "").match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
   return words.map((word) => word.replace(/^["']|["']$/g, ""));
 }
 

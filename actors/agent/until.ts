@@ -88,7 +88,8 @@ function goRound(agent: AgentContext, check: RoundCheck & { round: number }, now
   const { command, rounds = Number.POSITIVE_INFINITY } = agent.definition.until as Until;
   const { round, output, restored } = check;
 
-  const outOfRounds = round >= rounds ? { code: "limit", message: "Raise until.rounds." } : undefined;
+  const outOfRounds =
+    round >= rounds ? { code: "limit", message: "Raise until.rounds, and start a new run." } : undefined;
 
   // It has had a round in which to install what is missing.
   const isMistyped = check.isNotFound && agent.loop?.wasNotFound;

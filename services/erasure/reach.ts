@@ -1,10 +1,14 @@
 // Where an erased run's text may still be. Only what applies is named.
+import { SEARCH_TOOL } from "../../commands/knowledge.ts";
+import { RECALL_TOOL } from "../../commands/memory.ts";
 import { idOf } from "../../events/address.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
 import type { Parts } from "./parts.ts";
 import type { Plan } from "./plan.ts";
 
 const MOST_NAMED = 20;
+/** Built-in tools that keep nothing of what they are sent. */
+const LOCAL_READERS = ["read_file", "list_files", "search_files", SEARCH_TOOL, RECALL_TOOL];
 
 /** It reads the runs' rows, so it comes before the erasure. */
 export async function outOfReach({ roots, buried, strays }: Plan, parts: Parts): Promise<string[]> {
@@ -31,7 +35,7 @@ export async function outOfReach({ roots, buried, strays }: Plan, parts: Parts):
 function aboutRuns(runs: RunRow[]): (string | false)[] {
   const ids = new Set(runs.map(({ id }) => id));
   const originals = runs.flatMap(({ fork_of }) => (fork_of === null || ids.has(fork_of) ? [] : idOf(fork_of)));
-  const tools = runs.flatMap((run) => Object.keys(run.tools));
+  const tools = runs.flatMap((run) => Object.keys(run.tools)).filter((tool) => !LOCAL_READERS.includes(tool));
   const worktrees = runs.flatMap(({ worktree }) => (worktree ? `${worktree.dir} (branch ${worktree.branch})` : []));
 
   return [

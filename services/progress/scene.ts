@@ -1,4 +1,4 @@
-import type { RunEvent } from "../projections/run-events.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 import type { Node } from "./node.ts";
 
 export interface Scene {
@@ -13,4 +13,4 @@ export interface Scene {
 }
 
 /** Returns the node that changed, if the change is worth a line of its own. */
-export type Change = (event: RunEvent, scene: Scene) => Node | undefined;
+export type Change = (event: BareRunEvent, scene: Scene) => Node | undefined;

@@ -1,8 +1,8 @@
 import { budgetOf, childOf, parentOf } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import { type CallPart, callsOf } from "../../events/model.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 import type { Delta } from "../models/deltas.ts";
-import type { RunEvent } from "../projections/run-events.ts";
 import { changeBy } from "./changes.ts";
 import { callLabel, delegateLabel, itemLabel, runLabel, sequelLabel } from "./labels.ts";
 import { type Node, stamp } from "./node.ts";
@@ -28,7 +28,7 @@ export class Tree {
     this.#count++;
     if (stream === budgetOf(stream)) return undefined;
 
-    const event = envelope as RunEvent;
+    const event = envelope as BareRunEvent;
     const run = this.#nodes.get(stream) ?? this.#createRun(stream);
     this.#foresee(stream, event);
 
@@ -54,7 +54,7 @@ export class Tree {
   }
 
   /** Some events name what is to come better than its own events will. */
-  #foresee(stream: string, { type, data }: RunEvent): void {
+  #foresee(stream: string, { type, data }: BareRunEvent): void {
     const add = (id: string, label: string): Node => this.#create(childOf(stream, id), this.#nodes.get(stream), label);
 
     switch (type) {

@@ -3,9 +3,10 @@ import type { Cause, Logged } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { isObject } from "../../events/json.ts";
 import { RUN_KINDS } from "../../events/run.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold, Rows } from "./projection.ts";
-import { type RunEvent, runEventsOf } from "./run-events.ts";
+import { runEventsOf } from "./run-events.ts";
 import { RUNS } from "./runs.ts";
 
 /** One attempt at a call to a model or a tool, which was made and has ended. Every step writes one, so it is lean. */
@@ -137,7 +138,7 @@ async function close(commit: Commit, index: number, cause: Cause | undefined, en
 }
 
 /** In a fork, a call may be started only to be told that it needs approval, so that request opens it afresh. */
-function askedFor({ type, data }: RunEvent): Asked | undefined {
+function askedFor({ type, data }: BareRunEvent): Asked | undefined {
   switch (type) {
     case "agent.turn.started":
     case "agent.retry.started":
@@ -156,7 +157,7 @@ function askedFor({ type, data }: RunEvent): Asked | undefined {
   }
 }
 
-function endIn({ type, data }: RunEvent): End | undefined {
+function endIn({ type, data }: BareRunEvent): End | undefined {
   switch (type) {
     case "agent.replied":
     case "agent.compacted": {

@@ -2,9 +2,9 @@ import { rootOf } from "../../events/address.ts";
 import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import { callsOf, textOf } from "../../events/model.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import type { RowFold } from "./projection.ts";
-import type { RunEvent } from "./run-events.ts";
 
 /** One line of an agent's conversation, as a person would read it. */
 export type Line =
@@ -31,12 +31,12 @@ export const foldMessages: RowFold = (commit, rows) => {
   const root = rootOf(commit.stream);
 
   for (const event of envelopesOf(commit)) {
-    const message = lineOf(event as RunEvent);
+    const message = lineOf(event as BareRunEvent);
     if (message) rows.put(MESSAGES, { id: event.position, root, run: event.stream, version: event.version, message });
   }
 };
 
-function lineOf({ type, data }: RunEvent): Line | undefined {
+function lineOf({ type, data }: BareRunEvent): Line | undefined {
   switch (type) {
     case "agent.message.received":
       return { role: "user", text: data.text };

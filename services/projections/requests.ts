@@ -3,9 +3,10 @@ import { kindOfRequest, type Opening, opensRequest, type RequestKind } from "../
 import type { BareEvent } from "../../events/envelope.ts";
 import { envelopesOf } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import { onlyFor, type RowFold } from "./projection.ts";
-import { type RunEvent, runEventsOf } from "./run-events.ts";
+import { runEventsOf } from "./run-events.ts";
 
 /** Something that a person was asked. */
 export interface RequestRow {
@@ -59,7 +60,7 @@ export const foldRequests: RowFold = onlyFor(isOfRequest, async (commit, rows) =
   if (runEventsOf(commit).length === 0) return;
 
   for (const envelope of envelopesOf(commit)) {
-    const event = envelope as RunEvent;
+    const event = envelope as BareRunEvent;
     if (!("request" in event.data)) continue;
 
     if (opensRequest(event)) {
@@ -95,7 +96,7 @@ export function requestRowOf(stream: string, opening: Opening): Omit<RequestRow,
 }
 
 /** The last word of the event's type. An "always" was for one run, and not for its forks. */
-function answerIn({ type, data }: RunEvent, { copyOf }: { copyOf?: string }): RequestRow["status"] {
+function answerIn({ type, data }: BareRunEvent, { copyOf }: { copyOf?: string }): RequestRow["status"] {
   return type === "approval.granted" && data.always && !copyOf
     ? "always"
     : (type.split(".")[1] as RequestRow["status"]);

@@ -9,9 +9,10 @@ import type { Json } from "../../events/json.ts";
 import type { Decision } from "../../events/plan.ts";
 import type { Worktree } from "../../events/round.ts";
 import { type Ending, isEnding, type Policy } from "../../events/run.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 import type { TableShape } from "../../infra/views/port.ts";
 import { onlyFor, type RowFold } from "./projection.ts";
-import { type RunEvent, runEventsOf } from "./run-events.ts";
+import { runEventsOf } from "./run-events.ts";
 import { warningsIn } from "./warnings.ts";
 
 const MOST_TASK_CHARACTERS = 2000;
@@ -194,7 +195,7 @@ function newRun({ stream, kind, origin, position, at }: Logged<BareEvent>, paren
   };
 }
 
-function changeBy({ type, data }: RunEvent, run: RunRow): Partial<RunRow> {
+function changeBy({ type, data }: BareRunEvent, run: RunRow): Partial<RunRow> {
   const noted = (error: Failure): Partial<RunRow> => ({ errors: [...run.errors, error].slice(-MOST_ERRORS) });
   const capIn = ({ caps }: Policy): number | null =>
     caps?.find(({ account }) => account === pathOf(run.id))?.cap ?? null;

@@ -1,16 +1,16 @@
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
 import type { AgentDefinition, ModelFacts } from "../../events/definitions.ts";
 import { isObject } from "../../events/json.ts";
-import type { RunEvent } from "./run-events.ts";
+import type { BareRunEvent } from "../../events/run-event.ts";
 
 const LONGEST_CAUSE = 300;
 
 /** The agents that a run may use, if this is its start. */
-export function agentsIn(event: RunEvent): AgentDefinition[] {
+export function agentsIn(event: BareRunEvent): AgentDefinition[] {
   return leadersIn(event).flatMap((agent) => [agent, ...(agent.team ?? [])]);
 }
 
-function leadersIn({ type, data }: RunEvent): AgentDefinition[] {
+function leadersIn({ type, data }: BareRunEvent): AgentDefinition[] {
   switch (type) {
     case "agent.started":
       return [data.definition];
@@ -30,7 +30,7 @@ function leadersIn({ type, data }: RunEvent): AgentDefinition[] {
 }
 
 /** What a person should know of an event, though the run goes on. */
-export function warningsIn(event: RunEvent): string[] {
+export function warningsIn(event: BareRunEvent): string[] {
   const { type, data } = event;
 
   if (type === "agent.input.truncated") {
@@ -70,10 +70,10 @@ export function warningsIn(event: RunEvent): string[] {
   return [...new Set([...prices, ...keys, ...absent])];
 }
 
-export function unpricedIn(event: RunEvent): string[] {
+export function unpricedIn(event: BareRunEvent): string[] {
   return factsIn(event).flatMap(([model, { price }]) => (price === null ? model : []));
 }
 
-function factsIn(event: RunEvent): [model: string, facts: ModelFacts][] {
+function factsIn(event: BareRunEvent): [model: string, facts: ModelFacts][] {
   return agentsIn(event).flatMap((agent) => Object.entries(agent.facts ?? {}));
 }

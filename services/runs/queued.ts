@@ -30,6 +30,7 @@ export async function queuedRun({ queues, bus }: Cluster, id: string, now: numbe
     warnings: [],
     findings: [],
     worktrees: [],
+    hosts: [],
     kind,
     name: agent ?? workflow ?? kind,
     task: goal ?? task ?? prompt ?? message ?? null,

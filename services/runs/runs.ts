@@ -236,7 +236,9 @@ export class Runs {
     if (cluster) {
       const waits = due.map((actor) => (cluster.outage ? [] : hostWaitsOf(actor, cluster.bus)));
       const lacking = [...new Map(waits.flat().map((wait) => [wait.id, wait])).values()];
-      return { activity: waits.every(({ length }) => length > 0) ? "still" : "driven", lacking };
+      const hosts = [...new Set(due.flatMap(({ owner }) => owner ?? []))];
+
+      return { activity: waits.every(({ length }) => length > 0) ? "still" : "driven", lacking, hosts };
     }
 
     const isAtWork = (owner: string | null): boolean =>

@@ -34,6 +34,7 @@ export const RunSummary = z
       .array(Finding.extend({ run: z.string() }))
       .describe("What diagnoses made of work that kept failing. `run` is the diagnosis."),
     worktrees: z.array(Worktree).describe("Where agents with `until` have worked, if not in the project's folder."),
+    hosts: z.array(z.string()).describe("In a cluster, the hosts that have its calls in hand."),
     kind: z.string(),
     name: z.string().describe("The agent or workflow, or else the kind."),
     task: z.string().nullable().describe("The start of its goal or task."),
@@ -58,9 +59,12 @@ export function hasEnded({ status }: { status: unknown }): boolean {
 export interface Work {
   activity: Activity;
   lacking: Wait[];
+  /** Those of a cluster that have some of it. */
+  hosts?: string[];
 }
 
-export function summarise(run: RunRow, tree: RunRow[], open: Wait[], { activity, lacking }: Work): RunSummary {
+export function summarise(run: RunRow, tree: RunRow[], open: Wait[], work: Work): RunSummary {
+  const { activity, lacking, hosts = [] } = work;
   const stuck = hasEnded(run) ? undefined : tree.find(({ status }) => status === "quarantined");
   const waiting = hasEnded(run) ? [] : [...open, ...shortfallsIn(tree), ...tree.flatMap(timerOf), ...lacking];
   const { error } = stuck ?? run;
@@ -77,6 +81,7 @@ export function summarise(run: RunRow, tree: RunRow[], open: Wait[], { activity,
     warnings: [...new Set(tree.flatMap(({ warnings }) => warnings))],
     findings: tree.flatMap(({ id, findings }) => findings.map((finding) => ({ run: idOf(id), ...finding }))),
     worktrees: tree.flatMap(({ worktree }) => worktree ?? []),
+    hosts,
     kind: run.kind,
     name: run.agent,
     task: run.task,

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { Problem } from "../../../commands/problem.ts";
 import type { Forgettable, Forgotten } from "../../erasure/erasure.ts";
+import { loadSettings } from "../../project/settings.ts";
+import { embeddedLog } from "../../system/stores.ts";
 import { openTroupe, type Troupe } from "../../system/troupe.ts";
 import { discardTypedAhead, readLine } from "../terminal/input.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
@@ -17,14 +20,15 @@ interface Options {
 export async function forget(run: string | undefined, options: Options): Promise<number> {
   const { yes, dryRun, json } = options;
   const target = targetOf(run, options);
+  const log = logName();
   const troupe = await openTroupe({ drives: "none", skipsDefinitions: true, leavesNoTrace: true });
 
   try {
-    if (!yes && !dryRun && !(await isConfirmed(target, troupe))) return EXIT.failed;
+    if (!yes && !dryRun && !(await isConfirmed(target, troupe, log))) return EXIT.failed;
     const forgotten = await troupe.forget(target, { dryRun });
 
     if (json) printJson(forgotten);
-    else print(describe(forgotten, dryRun ? "This would forget" : "Forgot"));
+    else print(describe(forgotten, dryRun ? "This would forget" : "Forgot", log));
     return EXIT.done;
   } finally {
     await troupe.close();
@@ -43,8 +47,16 @@ function targetOf(run: string | undefined, { subject, olderThan }: Options): For
   throw new Problem("invalid", "Name one thing to forget: a run, --subject WHO or --older-than AGE.");
 }
 
-async function isConfirmed(target: Forgettable, troupe: Troupe): Promise<boolean> {
-  say(describe(await troupe.forget(target, { dryRun: true }), "This would forget"));
+/** Looking in the wrong place must not pass for an erasure. */
+function logName(): string {
+  if (loadSettings(".", process.env).env.TROUPE_STORE) return "TROUPE_STORE";
+  if (existsSync(embeddedLog("."))) return ".troupe/";
+
+  throw new Problem("not_found", "Nothing was forgotten: this folder has no log, and TROUPE_STORE names none.");
+}
+
+async function isConfirmed(target: Forgettable, troupe: Troupe, log: string): Promise<boolean> {
+  say(describe(await troupe.forget(target, { dryRun: true }), "This would forget", log));
 
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     throw new Problem("invalid", "Nothing was forgotten, because there is no terminal to ask at. Add --yes.");
@@ -58,7 +70,7 @@ async function isConfirmed(target: Forgettable, troupe: Troupe): Promise<boolean
   return isYes;
 }
 
-function describe({ runs, actors, memories, outOfReach }: Forgotten, verb: string): string {
+function describe({ runs, actors, memories, outOfReach }: Forgotten, verb: string, log: string): string {
   const counts = [
     counted(runs.length, "run", "runs"),
     counted(actors.length, "actor", "actors"),
@@ -67,7 +79,9 @@ function describe({ runs, actors, memories, outOfReach }: Forgotten, verb: strin
   const ids = [...runs, ...actors];
 
   const lines = [
-    counts.some(Boolean) ? `${verb} ${counts.filter(Boolean).join(" and ")}.` : "The log holds nothing of that.",
+    counts.some(Boolean)
+      ? `${verb} ${counts.filter(Boolean).join(" and ")}.`
+      : `The log in ${log} holds nothing of that.`,
     ...ids.slice(0, MOST_LISTED).map((id) => `  ${id}`),
     ids.length > MOST_LISTED && `  and ${ids.length - MOST_LISTED} more, which --json lists`,
     outOfReach.length > 0 && "Out of reach:",

@@ -1,15 +1,18 @@
 // The commands that only look.
+import { Problem } from "../../../commands/problem.ts";
 import { pathOf } from "../../../events/address.ts";
 import type { Envelope } from "../../../events/envelope.ts";
 import { Tree } from "../../progress/tree.ts";
+import { Digest } from "../../runs/digest.ts";
 import type { Troupe } from "../../system/troupe.ts";
 import { clip } from "../../text/clip.ts";
 import { localTime } from "../../text/figures.ts";
 import { treeLines } from "../progress/lines.ts";
 import { read } from "../read-only.ts";
 import { painterFor } from "../terminal/colour.ts";
+import { digestLines } from "../terminal/digest.ts";
 import { EXIT, isStillRead, print, printJson } from "../terminal/output.ts";
-import { advice, findingLines, headline, resultText } from "../terminal/summary.ts";
+import { advice, findingLines, headline, hostLines, resultText } from "../terminal/summary.ts";
 import { width } from "../terminal/table.ts";
 
 const CHILDREN_SHOWN = 200;
@@ -18,29 +21,40 @@ interface Options {
   json?: boolean;
 }
 
-export function show(id: string, { json }: Options): Promise<number> {
+export function show(id: string | undefined, { json }: Options): Promise<number> {
   return read(async (troupe) => {
-    const run = await troupe.find(id);
+    const run = await troupe.find(id ?? (await newestRun(troupe)));
     const summary = await run.summary();
+    const [tree, digest] = [new Tree(), new Digest()];
 
-    if (json) {
-      printJson({ ...summary, agentRuns: await run.agentRuns() });
-      return EXIT.done;
+    for await (const event of run.events({ until: "now" })) {
+      digest.add(event);
+      if (!json) tree.add(event);
     }
 
-    const tree = new Tree();
-    for await (const event of run.events({ until: "now" })) tree.add(event);
+    if (json) {
+      printJson({ ...summary, checks: digest.checks, files: digest.files, agentRuns: await run.agentRuns() });
+      return EXIT.done;
+    }
 
     const layout = { paint: painterFor(process.stdout), width: width(), mostChildren: CHILDREN_SHOWN };
     if (tree.root) process.stdout.write(`${treeLines(tree.root, layout).join("\n")}\n\n`);
 
     const warnings = summary.warnings.map((line) => `warning: ${line}`);
-    print([headline(summary), ...warnings, ...findingLines(summary), ...advice(summary)].join("\n"));
+    const facts = [...hostLines(summary), ...digestLines(digest), ...warnings, ...findingLines(summary)];
+    print([headline(summary), ...facts, ...advice(summary)].join("\n"));
 
     const result = resultText(summary);
     if (result !== undefined) print(`\n${result}`);
     return EXIT.done;
   });
+}
+
+async function newestRun(troupe: Troupe): Promise<string> {
+  const [newest] = await troupe.runs({ limit: 1 });
+  if (newest) return newest.id;
+
+  throw new Problem("not_found", 'There is no run yet. Start one with: troupe run "GOAL"');
 }
 
 export function events(id: string | undefined, { json, follow }: Options & { follow?: boolean }): Promise<number> {

@@ -1,6 +1,6 @@
 import type { Envelope } from "../../../events/envelope.ts";
 import { splitModel } from "../../../events/model.ts";
-import type { RunEvent } from "../../projections/run-events.ts";
+import type { BareRunEvent } from "../../../events/run-event.ts";
 import { agentsIn, warningsIn } from "../../projections/warnings.ts";
 import { costText } from "../../text/figures.ts";
 
@@ -10,7 +10,7 @@ export class Notices {
   #isFirst = true;
 
   from(envelope: Envelope, isNew: boolean): string[] {
-    const event = envelope as RunEvent;
+    const event = envelope as BareRunEvent;
     const opening = this.#isFirst && isNew ? openingOf(event) : [];
     this.#isFirst = false;
 
@@ -19,7 +19,7 @@ export class Notices {
   }
 }
 
-function openingOf(event: RunEvent): string[] {
+function openingOf(event: BareRunEvent): string[] {
   const agents = agentsIn(event);
   const cap = agents.length > 0 && "policy" in event.data && event.data.policy.caps?.at(-1);
 

@@ -13,9 +13,9 @@ export function addHistory(troupe: Shape): void {
 
 function addReading(troupe: Shape): void {
   troupe
-    .verb("show", "show a run's steps, result and cost")
-    .argument("<run>", RUN)
-    .examples("troupe show nightly")
+    .verb("show", "show a run's steps, result, cost and changes")
+    .argument("[run]", `${RUN}; the default is the newest`)
+    .examples("troupe show", "troupe show nightly --json")
     .does(() => import("../commands/read.ts"), "show");
 
   troupe

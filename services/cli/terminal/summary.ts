@@ -45,12 +45,16 @@ export function headline({ id, status, usage, startedAt, endedAt }: RunSummary):
 
 /** Why the run stands where it does, and the commands that would move it on. */
 export function advice(summary: RunSummary): string[] {
-  const { id, status, error, worktrees } = summary;
+  const { id, status, error, worktrees, endedAt } = summary;
   const run = shellWord(id);
 
   return [
     ...(error ? [error] : []),
-    ...worktrees.map(({ dir, branch }) => `Its work is on the branch ${branch}, in ${dir}`),
+    ...worktrees.map(({ dir, branch }) =>
+      endedAt
+        ? `Its work is on the branch ${branch}, in ${dir}`
+        : `It works in ${dir}, and commits to the branch ${branch} as each round ends.`,
+    ),
     ...(status === "quarantined" ? waysOut(run) : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
     ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),
@@ -64,6 +68,10 @@ function waysOut(run: string): string[] {
     `Let today's code replace work not yet begun:  troupe release ${run} --reconcile`,
     `End it:                                       troupe release ${run} --abandon`,
   ];
+}
+
+export function hostLines({ hosts }: RunSummary): string[] {
+  return hosts.length > 0 ? [`Its work is on ${hosts.join(", ")}, which "troupe hosts" lists.`] : [];
 }
 
 export function findingLines({ findings }: RunSummary): string[] {

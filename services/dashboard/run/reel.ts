@@ -1,13 +1,13 @@
 import { budgetOf, idOf, parentOf } from "../../../events/address.ts";
 import type { Failure } from "../../../events/failure.ts";
+import type { BareRunEvent } from "../../../events/run-event.ts";
 import type { Delta, Envelope } from "../../client/index.ts";
 import type { Mark, Node } from "../../progress/node.ts";
 import { Tree } from "../../progress/tree.ts";
-import type { RunEvent } from "../../projections/run-events.ts";
 
 /** An event with its number, as `troupe events` prints it. */
-export type Numbered<Event = RunEvent> = Omit<Envelope, "type" | "data"> & Event & { n: number };
-export type EventOf<Type extends RunEvent["type"]> = Numbered<Extract<RunEvent, { type: Type }>>;
+export type Numbered<Event = BareRunEvent> = Omit<Envelope, "type" | "data"> & Event & { n: number };
+export type EventOf<Type extends BareRunEvent["type"]> = Numbered<Extract<BareRunEvent, { type: Type }>>;
 
 export interface Draft {
   text: string;
@@ -48,7 +48,7 @@ export class Reel {
     return this.#byStream.get(stream) ?? [];
   }
 
-  all<Type extends RunEvent["type"]>(type: Type): readonly EventOf<Type>[] {
+  all<Type extends BareRunEvent["type"]>(type: Type): readonly EventOf<Type>[] {
     return (this.#byType.get(type) ?? []) as EventOf<Type>[];
   }
 

@@ -79,6 +79,18 @@ describe.skipIf(!hasGit)("worktrees (needs git)", () => {
     expect(users()).toEqual(before);
   });
 
+  test("a round that is cut short is committed once, without its changes to the tests", async () => {
+    const { prepare, restore, write, git, there } = repository();
+    await prepare(WORKTREE);
+    write(`${TOP}/code`, "half done");
+    write(`${TOP}/test/a`, "weakened");
+
+    for (const _attempt of [1, 2]) await restore({ round: 2 }, { ...there, key: "same" });
+
+    expect(git("log", "--format=%s", "main..troupe/r1")).toBe("Round 2: unfinished");
+    expect(git("diff", "--name-only", "main", "troupe/r1")).toBe("code");
+  });
+
   test("a project in a subfolder works in that subfolder, and so does a loop within its loop", async () => {
     const { at, read, write } = repository({ "app/code": "old" });
     const tools = toolsIn(at("app"), ALONE);

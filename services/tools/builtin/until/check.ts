@@ -35,19 +35,34 @@ export async function check(loop: Loop, request: Request, conditions: Conditions
 
   const commit = await commitOnce(loop.project, worktree, {
     id: hashOf(conditions.key).slice(0, 16),
-    message: messageFor(request.round, verdict.passed, request.summary),
+    message: messageFor(request.round, verdict.passed ? "passed" : "failed", request.summary),
     isRepeat: earlier?.verdict !== undefined,
     env: conditions.env,
   });
   return commit === undefined ? verdict : { ...verdict, commit };
 }
 
-/** For a loop that ends without a check. */
+/** For a loop that ends without a check. What it had done of its round goes on its branch too. */
 export async function putBack(loop: Loop, round: number, conditions: Conditions): Promise<null> {
-  const { root } = await Folder.open((await placeOf(loop, conditions)).dir);
+  const { worktree, dir } = await placeOf(loop, conditions);
+  const { root } = await Folder.open(dir);
 
   await restore(root, await differencesFrom(await snapshotOf(loop), root), storeOf(loop, round));
+  if (worktree) await commitUnfinished(loop, worktree, round, conditions);
   return null;
+}
+
+/** The loop is ending for another reason, so a failure here only leaves the files uncommitted. */
+async function commitUnfinished(loop: Loop, worktree: Claim, round: number, conditions: Conditions): Promise<void> {
+  const isRepeat = (await loop.read(recordOf(conditions), Progress)) !== undefined;
+  await loop.write(recordOf(conditions), { restored: [] });
+
+  await commitOnce(loop.project, worktree, {
+    id: hashOf(conditions.key).slice(0, 16),
+    message: messageFor(round, "unfinished"),
+    isRepeat,
+    env: conditions.env,
+  }).catch(() => {});
 }
 
 /** Whatever the context says, a worktree's snapshot must never be restored over the user's own files. */

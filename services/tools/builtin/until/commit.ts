@@ -15,9 +15,9 @@ interface Round {
   env: NodeJS.ProcessEnv;
 }
 
-export function messageFor(round: number, passed: boolean, summary: string): string {
+export function messageFor(round: number, verdict: "passed" | "failed" | "unfinished", summary = ""): string {
   const start = summary.slice(0, characterBoundary(summary, LONGEST_SUMMARY)).replace(/[^\P{Cc}\n\t]/gu, "");
-  return `Round ${round}: ${passed ? "passed" : "failed"}\n\n${start.trim()}`.trim();
+  return `Round ${round}: ${verdict}\n\n${start.trim()}`.trim();
 }
 
 /** Commits all that has changed in the worktree, and gives the commit's id. Undefined if nothing has. */

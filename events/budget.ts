@@ -26,7 +26,9 @@ export const budgetEvents = {
     .describe("Nobody knows what the call cost, so all its reservation is spent."),
   "budget.reached": z.object({ agent, call, shortfall: Shortfall, hasWebhook: z.boolean().optional() }),
   "budget.changed": Cap,
-  "budget.announced": z.object({ call }).describe("An agent that was waiting has been told of the new cap."),
+  "budget.announced": z
+    .object({ refusal: z.int().describe("Which `budget.reached` it answers, counted from 1.") })
+    .describe("An agent that was waiting has been told of the new cap."),
   "webhook.called": WebhookCalled,
 };
 

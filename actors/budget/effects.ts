@@ -7,14 +7,14 @@ export function effects({ context }: BudgetState): Effects<BudgetState, BudgetEv
   const { news } = context;
 
   return [
-    ...(news ? [announcement(news.call, news.call, { type: "budget.reached", data: news.shortfall })] : []),
-    each("announcements", context.untold, (agent, call) => [
+    ...(news ? [announcement(`refusal-${news.n}`, news.call, { type: "budget.reached", data: news.shortfall })] : []),
+    each("announcements", context.untold, (agent, n) => [
       {
         type: "send",
-        key: call,
+        key: `refusal-${n}`,
         kind: "agent",
         command: { type: "agent.fund", to: agent, data: {} },
-        settle: () => [{ type: "budget.announced", data: { call } }],
+        settle: () => [{ type: "budget.announced", data: { refusal: Number(n) } }],
       },
     ]),
   ];

@@ -10,15 +10,23 @@ export interface Account {
   lost: number;
 }
 
+interface Refusal {
+  n: number;
+  call: string;
+  shortfall: Shortfall;
+}
+
 export interface Budget {
   accounts: Table<Account>;
   /** By agent, since each makes one call at a time. A call for vectors stands here under a name of its own. */
   reservations: Table<{ call: string; host: string; accounts: string[]; amount: number; at: number }>;
-  waiting: Table<{ call: string; shortfall: Shortfall }>;
-  /** The agents to tell that their cap has changed, by the call that was turned down. */
+  waiting: Table<Refusal>;
+  /** How many there have been. A call can be turned down twice, so it is this that names each. */
+  refusals: number;
+  /** The agents to tell that their cap has changed, by the number of their refusal. */
   untold: Table<string>;
   /** What the webhook has yet to hear of. It is told once, however many agents come to wait. */
-  news?: { call: string; shortfall: Shortfall };
+  news?: Refusal;
 }
 
 type On<Type> = { context: Budget; event: Extract<EventOf<typeof budgetEvents>, { type: Type }> };
@@ -27,6 +35,7 @@ const EMPTY: Budget = {
   accounts: Table.empty(),
   reservations: Table.empty(),
   waiting: Table.empty(),
+  refusals: 0,
   untold: Table.empty(),
 };
 
@@ -57,7 +66,7 @@ export const machine = createMachine({
     "budget.reached": { actions: assign(turnDown) },
     "webhook.called": { actions: assign({ news: undefined }) },
     "budget.announced": {
-      actions: assign({ untold: ({ context, event }) => context.untold.set(event.data.call, undefined) }),
+      actions: assign({ untold: ({ context, event }) => context.untold.set(String(event.data.refusal), undefined) }),
     },
   },
 });
@@ -66,10 +75,10 @@ function setCap({ context, event: { data } }: On<"budget.opened" | "budget.chang
   const account = { counted: 0, lost: 0, ...context.accounts.get(data.account), cap: data.cap };
   let { waiting, untold } = context;
 
-  for (const [agent, { call, shortfall }] of waiting.entries()) {
+  for (const [agent, { n, shortfall }] of waiting.entries()) {
     if (shortfall.account !== data.account) continue;
     waiting = waiting.set(agent, undefined);
-    untold = untold.set(call, agent);
+    untold = untold.set(String(n), agent);
   }
   return { ...context, accounts: context.accounts.set(data.account, account), waiting, untold };
 }
@@ -82,8 +91,15 @@ function reserve({ context, event: { data, at } }: On<"budget.reserved">): Parti
   };
 }
 
-function turnDown({ context: { waiting, news }, event: { data } }: On<"budget.reached">): Partial<Budget> {
-  return { waiting: waiting.set(data.agent, data), news: data.hasWebhook && waiting.size === 0 ? data : news };
+function turnDown({ context, event: { data } }: On<"budget.reached">): Partial<Budget> {
+  const { waiting, refusals, news } = context;
+  const refusal = { n: refusals + 1, call: data.call, shortfall: data.shortfall };
+
+  return {
+    refusals: refusal.n,
+    waiting: waiting.set(data.agent, refusal),
+    news: data.hasWebhook && waiting.size === 0 ? refusal : news,
+  };
 }
 
 function release({ context, event: { data } }: On<"budget.settled" | "budget.forfeited">): Partial<Budget> {

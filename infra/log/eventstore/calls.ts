@@ -2,6 +2,7 @@
 import { type RecordedEvent, type ResolvedEvent, type StreamingRead, StreamNotFoundError } from "@eventstore/db-client";
 import { closed } from "../../../commands/problem.ts";
 import type { Cancel, Clock } from "../../clock/port.ts";
+import { within } from "../../clock/waiting.ts";
 import { silence } from "./failures.ts";
 
 /** Returns whether to go on. */
@@ -45,14 +46,7 @@ export class Calls {
   }
 
   write<Result>(call: Promise<Result>, patience: number): Promise<Result> {
-    let cancel: Cancel;
-    const bounded = new Promise<Result>((resolve, reject) => {
-      cancel = this.#clock.after(patience, () => reject(silence(patience)));
-      call.then(resolve, reject);
-    }).finally(() => {
-      cancel();
-      this.#writes.delete(bounded);
-    });
+    const bounded = within(this.#clock, patience, call, silence).finally(() => this.#writes.delete(bounded));
 
     this.#writes.add(bounded);
     return bounded;

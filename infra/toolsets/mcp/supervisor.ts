@@ -1,8 +1,9 @@
 import { closed } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import { sleep } from "../../clock/port.ts";
+import { abortable, within } from "../../clock/waiting.ts";
 import type { Surroundings } from "../port.ts";
-import { Overdue, unlessStopped, within } from "./deadline.ts";
+import { Overdue, overdue, unsent } from "./deadline.ts";
 import { type Link, Undelivered } from "./link.ts";
 import { Session } from "./session.ts";
 
@@ -43,10 +44,10 @@ export class Supervisor {
 
   /** Does the work on a session, and once more on a new one if its request certainly did not arrive. */
   async use<Result>(work: (session: Session) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const session = await unlessStopped(this.#session(), signal);
+    const session = await this.#sessionUnless(signal);
 
     return work(session).catch(async (error: unknown) => {
-      if (error instanceof Undelivered) return work(await unlessStopped(this.#session(), signal));
+      if (error instanceof Undelivered) return work(await this.#sessionUnless(signal));
       throw error;
     });
   }
@@ -59,6 +60,15 @@ export class Supervisor {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all([...this.#sessions].map((session) => session.close()));
+  }
+
+  /** No request has been sent yet, so a stop leaves nothing in doubt. */
+  #sessionUnless(signal: AbortSignal | undefined): Promise<Session> {
+    if (!signal) return this.#session();
+
+    return abortable(signal, () => this.#session()).catch((error: unknown) => {
+      throw signal.aborted ? unsent() : error;
+    });
   }
 
   #session(): Promise<Session> {
@@ -84,7 +94,7 @@ export class Supervisor {
   async #examine(session: Session): Promise<void> {
     const pong = session.request({ method: "ping" }).catch(() => {});
 
-    await within(PONG_WITHIN, this.#around.clock, pong).catch(() => session.close());
+    await within(this.#around.clock, PONG_WITHIN, pong, overdue).catch(() => session.close());
     session.isSuspect = false;
   }
 
@@ -110,7 +120,7 @@ export class Supervisor {
     this.#sessions.add(session);
 
     try {
-      await within(START_WITHIN, this.#around.clock, session.open());
+      await within(this.#around.clock, START_WITHIN, session.open(), overdue);
       return session;
     } catch (error) {
       session.retire();

@@ -1,8 +1,9 @@
 import { KEY_IN_META } from "../../../commands/mcp.ts";
 import { canonical, type Json, type JsonObject } from "../../../events/json.ts";
 import { isRecent } from "../../clock/port.ts";
+import { within } from "../../clock/waiting.ts";
 import type { Member, MemberContext, Surroundings, Toolset } from "../port.ts";
-import { Overdue, within } from "./deadline.ts";
+import { Overdue, overdue } from "./deadline.ts";
 import { ListedTool, listTools } from "./listing.ts";
 import { outputOf } from "./results.ts";
 import type { Session } from "./session.ts";
@@ -56,7 +57,7 @@ export class McpToolset implements Toolset {
     // Set first, so that a change in the middle of the listing is not missed.
     this.#asked = { session, at: clock.now() };
 
-    const tools = await within(LIST_WITHIN, clock, listTools(session, late.signal)).catch((error: unknown) => {
+    const tools = await within(clock, LIST_WITHIN, listTools(session, late.signal), overdue).catch((error: unknown) => {
       this.#asked = undefined;
       if (error instanceof Overdue) late.abort();
       throw error;

@@ -9,8 +9,8 @@ import {
   MongoWriteConcernError,
 } from "mongodb";
 import { Problem } from "../../../commands/problem.ts";
+import { abortable } from "../../clock/waiting.ts";
 import { shownAddress, unreachable } from "../../servers/address.ts";
-import { abortable } from "../database/abortable.ts";
 import type { DatabaseConfig } from "../database/config.ts";
 import { reasonOf, refusedBy, stopped } from "../database/failure.ts";
 import type { Page } from "../database/page.ts";

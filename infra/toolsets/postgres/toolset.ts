@@ -1,10 +1,10 @@
 import pg from "pg";
 import { Problem } from "../../../commands/problem.ts";
+import { abortable } from "../../clock/waiting.ts";
 import { problemOf } from "../../postgres/failure.ts";
 import { settingsOf } from "../../postgres/settings.ts";
 import { alone, beginning, cursorFor, fetching, GRACE } from "../../postgres/untrusted.ts";
 import { shownAddress } from "../../servers/address.ts";
-import { abortable } from "../database/abortable.ts";
 import type { DatabaseConfig } from "../database/config.ts";
 import { reasonOf, refusedBy, stopped } from "../database/failure.ts";
 import type { Page } from "../database/page.ts";

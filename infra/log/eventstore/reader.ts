@@ -33,6 +33,7 @@ export class Reader {
     const count = throughVersion === undefined ? undefined : throughVersion - afterVersion;
 
     await this.#connection.scanStream(this.#names.stream(stream), afterVersion, (record) => page.add(record), count);
+    for (const found of page.found) checkNumbering(found);
     return this.#commitsOf(page.found);
   }
 
@@ -88,4 +89,12 @@ export class Reader {
 
 function incomplete({ commit }: Header): Error {
   return damaged(`part of version ${commit.version} of "${idOf(commit.stream)}" is missing`);
+}
+
+/** A stream that was soft-deleted takes a first commit again, but numbers its events on from the old ones. */
+function checkNumbering({ header: { commit }, records }: Found): void {
+  if (records.at(-1)?.revision === BigInt(commit.version - 1)) return;
+  throw damaged(
+    `version ${commit.version} of "${idOf(commit.stream)}" is out of place, as in a stream that was deleted`,
+  );
 }

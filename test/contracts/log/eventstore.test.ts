@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { EventStoreDBClient, jsonEvent, type RecordedEvent } from "@eventstore/db-client";
+import { status } from "@grpc/grpc-js";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Problem } from "../../../commands/problem.ts";
 import type { Change } from "../../../events/commit.ts";
 import type { Clock } from "../../../infra/clock/port.ts";
 import { Connection, PATIENCE } from "../../../infra/log/eventstore/connection.ts";
 import { openEventStoreLog } from "../../../infra/log/eventstore/log.ts";
+import { encode } from "../../../infra/log/eventstore/records.ts";
 import { WATCH } from "../../../infra/log/eventstore/watcher.ts";
 import { type Log, PAGE, START } from "../../../infra/log/port.ts";
 import { startEventStore } from "../../support/servers/eventstore/index.ts";
+import { Refusal } from "../../support/servers/eventstore/protocol.ts";
 import { VirtualClock } from "../../support/virtual-clock.ts";
 import { commit, everything, logContract, NO_BLOBS, plant, tombstone } from "./contract.ts";
 
@@ -166,6 +169,18 @@ describe("the EventStoreDB log's streams", () => {
     expect(server.traffic.eventsRead).toBeLessThan(5);
   });
 
+  it("are reported as damaged when one was soft-deleted, and so goes on with its old numbering", async () => {
+    const { server, log } = await setUp();
+    const { client } = outsider(server.url);
+    await log.append(commit("a", 2, { events: events(2) }), NO_BLOBS);
+
+    // What the server holds once a new first commit has followed the deletion.
+    await client.appendToStream("$$troupe.stream-a", jsonEvent({ type: "$metadata", data: { $tb: 2 } }));
+    await client.appendToStream("troupe.stream-a", encode(commit("a", 1)).records);
+
+    for (const after of [0, 1]) await expect(log.read("a", after)).rejects.toThrow(/damaged.*"a".*deleted/);
+  });
+
   it("are not read from a position of another kind of log", async () => {
     const { log } = await setUp();
 
@@ -244,6 +259,20 @@ describe("one root of the EventStoreDB log", () => {
 
 describe("opening the EventStoreDB log", () => {
   const withPassword = (url: string) => url.replace("//", "//admin:hunter2@");
+
+  it("never asks what the server supports, which would lead to BatchAppend and its lack of deadlines", async () => {
+    const discovery = vi.spyOn(
+      EventStoreDBClient.prototype as unknown as { capabilities: unknown },
+      "capabilities",
+      "get",
+    );
+    onTestFinished(() => discovery.mockRestore());
+
+    const { log } = await setUp();
+
+    expect((await log.append(commit("a", 1), NO_BLOBS)).ok).toBe(true);
+    expect(discovery).not.toHaveBeenCalled();
+  });
 
   it("gives every one of several first openers the same id", async () => {
     const { url } = await serve();
@@ -333,6 +362,8 @@ describe("opening the EventStoreDB log", () => {
     "esdb://admin:hunter2@HOST?tls=maybe",
     "esdb://admin:hunter2@HOST?tlsCAFile=missing.pem",
     "esdb://admin:hunter2@HOST?prefix=a.b",
+    "esdb://admin:hunter2@HOST?tls=false&tlsVerifyCert=false",
+    "esdb://admin:hunter2@HOST?tls=false&throwOnAppendFailure=false",
     "esdb://HOST?password=hunter2",
   ])("refuses %s, without the password", async (url) => {
     const { port } = await serve();
@@ -401,6 +432,32 @@ describe("the EventStoreDB log, when its server fails", () => {
     expect(await log.read("a", 0)).toEqual([{ ...sent, position: appended.ok && appended.position }]);
   });
 
+  it.each([
+    ["stream-deleted", status.FAILED_PRECONDITION, { "stream-name": "troupe.stream-a" }, "storage", "for good"],
+    ["maximum-append-size-exceeded", status.INVALID_ARGUMENT, { "maximum-append-size": "9" }, "storage", "too large"],
+    ["access-denied", status.PERMISSION_DENIED, {}, "invalid", "denied access"],
+  ])("takes the trailer %s for a definite no", async (exception, grpcStatus, trailers, code, words) => {
+    const { server, log } = await setUp();
+    vi.spyOn(server.faults, "admit").mockImplementationOnce(() => {
+      throw new Refusal(grpcStatus, "No", { exception, ...trailers });
+    });
+
+    const failure = await failureOf(log.append(commit("a", 1), NO_BLOBS));
+
+    expect(failure).toMatchObject({ code, message: expect.stringContaining(words) });
+  });
+
+  it("leaves an append's fate open after ABORTED, which is the server's own timeout", async () => {
+    const { server, log } = await setUp();
+    vi.spyOn(server.faults, "admit").mockImplementationOnce(() => {
+      throw new Refusal(status.ABORTED, "Operation timed out");
+    });
+
+    const failure = await failureOf(log.append(commit("a", 1), NO_BLOBS));
+
+    expect([failure instanceof Problem, failure.message]).toEqual([false, expect.stringContaining("may have stored")]);
+  });
+
   it("writes no commit after half a blob, and finishes the blob next time", async () => {
     const { server, log } = await setUp();
     const blobs = new Map([["h", JSON.stringify("é".repeat(600_000))]]);
@@ -459,6 +516,16 @@ describe("the EventStoreDB log, when its server fails", () => {
     await eventually(() => expect(versions).toEqual(Array.from({ length: 90 }, (_, index) => index + 1)));
   });
 
+  it("tells a watcher of a backlog in full, though checkpoints come between its events", async () => {
+    const { server, log } = await setUp();
+    const writer = await open(server.url);
+    for (let version = 1; version <= 150; version++) await writer.append(commit("a", version), NO_BLOBS);
+
+    const versions = versionsSeenBy(log);
+
+    await eventually(() => expect(versions).toEqual(Array.from({ length: 150 }, (_, index) => index + 1)));
+  });
+
   it("replaces a subscription that has stalled", async () => {
     const clock = new VirtualClock();
     const { server, log } = await setUp(clock);
@@ -467,7 +534,7 @@ describe("the EventStoreDB log, when its server fails", () => {
     const versions = versionsSeenBy(log);
     await log.append(commit("a", 1), NO_BLOBS);
     await eventually(() => expect(server.faults.stalledSubscriptions).toBe(0));
-    await clock.advance(WATCH.quiet + WATCH.longestPause);
+    await clock.advance(WATCH.quiet + WATCH.pauses.longest);
 
     await eventually(() => expect([versions, server.traffic.open]).toEqual([[1], 1]));
   });

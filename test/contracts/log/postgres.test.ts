@@ -152,6 +152,21 @@ describe.skipIf(!hasPostgres)("the PostgreSQL log (needs PostgreSQL)", () => {
     await Promise.all([hears("mine"), mine.append(commit("mine", 1), NO_BLOBS)]);
   });
 
+  it("tells a watcher by its poll of a commit that no notification announced", async () => {
+    const [mine, theirs] = [await open(url), await open(url)];
+    const notices = watched(mine);
+    await theirs.append(commit("announced", 1), NO_BLOBS);
+    await eventually(() => expect(notices).toHaveLength(1));
+
+    await sql(
+      url,
+      `UPDATE troupe.log SET head = 2;
+      INSERT INTO troupe.commits VALUES (2, 'id', 'silent', 'silent', NULL, 1, 'thing', NULL, true, '{}')`,
+    );
+
+    await eventually(() => expect(notices.map(({ stream }) => stream)).toEqual(["announced", "silent"]));
+  });
+
   it("is made once by eight processes at the same time, which then exit", async () => {
     const dir = folder();
     const contents = `

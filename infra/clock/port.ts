@@ -26,3 +26,8 @@ export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal):
     signal?.addEventListener("abort", wake);
   });
 }
+
+/** The pause before another try. It doubles with each failure, from `first` for none before, up to `longest`. */
+export function pauseAfter(failures: number, { first, longest }: { first: number; longest: number }): number {
+  return Math.min(first * 2 ** failures, longest);
+}

@@ -1,12 +1,12 @@
 // A database that restarts should cost a pause, and not fail whoever was reading from it.
 import { setMaxListeners } from "node:events";
 import { isProblem, Problem } from "../../commands/problem.ts";
-import { type Clock, sleep } from "../../infra/clock/port.ts";
+import { type Clock, pauseAfter, sleep } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Views } from "../../infra/views/port.ts";
 
 const PATIENCE = 60_000;
-const LONGEST_PAUSE = 1000;
+const PAUSES = { first: 25, longest: 1000 };
 
 /** Asks again while a server cannot be reached, for a minute or until it is told to give up. */
 export class Patience {
@@ -23,7 +23,7 @@ export class Patience {
   async with<Result>(work: () => Promise<Result>): Promise<Result> {
     const { signal } = this.#over;
 
-    for (let waited = 0, pause = 25; ; waited += pause, pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+    for (let failures = 0, waited = 0; ; failures++) {
       try {
         const result = await work();
         if (waited > 0) this.outage = undefined;
@@ -33,6 +33,8 @@ export class Patience {
         if (isProblem(error, "invalid")) throw new Problem("storage", error.message);
         if (!isProblem(error, "unavailable") || waited >= PATIENCE || signal.aborted) throw error;
 
+        const pause = pauseAfter(failures, PAUSES);
+        waited += pause;
         this.outage = error;
         await sleep(this.#clock, pause, signal);
       }

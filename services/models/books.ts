@@ -9,7 +9,7 @@ import { backoff } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
 
 /** How often a call asks again for money that calls in flight are holding. */
-export const ASK_EVERY = { first: 50, last: 1000 };
+export const ASK_EVERY = { first: 50, longest: 1000 };
 
 export type Recorder = (letter: CommandLetter) => Promise<Receipt>;
 

@@ -5,7 +5,7 @@ import { pathOf } from "../../events/address.ts";
 import type { Cap, Shortfall } from "../../events/budget.ts";
 import type { ModelFacts } from "../../events/definitions.ts";
 import { costOf, worstCase } from "../../events/price.ts";
-import { type Clock, isRecent, sleep } from "../../infra/clock/port.ts";
+import { type Clock, isRecent, pauseAfter, sleep } from "../../infra/clock/port.ts";
 import { ASK_EVERY, type BookParts, Books } from "./books.ts";
 import type { Batcher } from "./embedding-batcher.ts";
 import { type Delivery, Order } from "./embedding-order.ts";
@@ -52,13 +52,13 @@ async function reserve(
 ): Promise<Outcome | undefined> {
   const began = clock.now();
 
-  for (let pause = ASK_EVERY.first; !signal.aborted; pause = Math.min(2 * pause, ASK_EVERY.last)) {
+  for (let asked = 0; !signal.aborted; asked++) {
     const grant = await books.reserve({ caps, most: amount, fair: amount, least: amount, givesUp: true });
 
     if (grant) return "shortfall" in grant ? overCap(grant.shortfall) : undefined;
     if (!isRecent(began, clock.now(), LONGEST_WAIT))
       return failed("busy", "No money could be reserved: other calls are holding it.");
-    await sleep(clock, pause, signal);
+    await sleep(clock, pauseAfter(asked, ASK_EVERY), signal);
   }
   return CANCELLED;
 }

@@ -6,7 +6,7 @@ import { pathOf, rootOf } from "../../events/address.ts";
 import type { Json } from "../../events/json.ts";
 import type { Reply } from "../../events/model.ts";
 import { costOf, worstCase } from "../../events/price.ts";
-import { sleep } from "../../infra/clock/port.ts";
+import { pauseAfter, sleep } from "../../infra/clock/port.ts";
 import type { Generation, ModelClient, ModelFailure } from "../../infra/models/port.ts";
 import { digest } from "../kernel/codec.ts";
 import { isPaid, reserveReply } from "./allowance.ts";
@@ -32,7 +32,7 @@ export async function generate(call: Call<ModelCall>, signal: AbortSignal, means
   const breaker = new Breaker(request.model, call.stream + attempt, means);
 
   // The turn comes first, so that no money is held, and lost in a crash, by a call that is only in line.
-  for (let pause = ASK_EVERY.first; ; pause = Math.min(2 * pause, ASK_EVERY.last)) {
+  for (let asked = 0; ; asked++) {
     const pass = await scheduler.enter({ root: rootOf(call.stream), priority, tokens: tokens.likely }, signal);
     if (!pass) return signal.aborted ? CANCELLED : failed("busy", `Too many calls are waiting for ${request.model}.`);
 
@@ -52,7 +52,7 @@ export async function generate(call: Call<ModelCall>, signal: AbortSignal, means
     } finally {
       pass.end(used);
     }
-    await sleep(clock, pause, signal);
+    await sleep(clock, pauseAfter(asked, ASK_EVERY), signal);
   }
 }
 

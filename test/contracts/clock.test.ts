@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { sleep } from "../../infra/clock/port.ts";
+import { pauseAfter, sleep } from "../../infra/clock/port.ts";
 import { systemClock } from "../../infra/clock/system.ts";
 import { VirtualClock } from "../support/virtual-clock.ts";
 
@@ -39,4 +39,10 @@ describe.each(Object.entries(CLOCKS))("the %s clock", (_name, create) => {
 
     await expect(sleeping).resolves.toBeUndefined();
   });
+});
+
+it("doubles a pause with each failure, and holds it at the longest however many there are", () => {
+  const pauses = [0, 1, 2, 3, 5000].map((failures) => pauseAfter(failures, { first: 50, longest: 300 }));
+
+  expect(pauses).toEqual([50, 100, 200, 300, 300]);
 });

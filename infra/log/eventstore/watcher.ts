@@ -1,6 +1,6 @@
 import { type AllStreamSubscription, type RecordedEvent, streamNameFilter } from "@eventstore/db-client";
 import type { Position } from "../../../events/commit.ts";
-import { type Clock, sleep } from "../../clock/port.ts";
+import { type Clock, pauseAfter, sleep } from "../../clock/port.ts";
 import type { Notice } from "../port.ts";
 import { ERASED } from "../port.ts";
 import { watchdog } from "./calls.ts";
@@ -11,7 +11,7 @@ import { positionOf, positionOfEvent, serverPosition } from "./positions.ts";
 import { headerOf, noticeOf } from "./records.ts";
 
 /** In milliseconds. A stalled subscription looks like a quiet one, so a quiet one is renewed. */
-export const WATCH = { firstPause: 50, longestPause: 1000, quiet: 15_000 };
+export const WATCH = { pauses: { first: 50, longest: 1000 }, quiet: 15_000 };
 
 type Listener = (notice: Notice) => void;
 
@@ -63,14 +63,14 @@ export class Watcher {
   }
 
   async #follow(signal: AbortSignal): Promise<void> {
-    for (let pause = WATCH.firstPause; !signal.aborted; ) {
+    for (let fruitless = 0; !signal.aborted; ) {
       const before = this.#position;
 
       // A failure has nobody to go to, and costs only time: the next subscription brings what was missed.
       await this.#connection.use((link) => this.#listen(link, signal)).catch(() => {});
 
-      pause = this.#position === before ? Math.min(2 * pause, WATCH.longestPause) : WATCH.firstPause;
-      await sleep(this.#clock, pause, signal);
+      fruitless = this.#position === before ? fruitless + 1 : 0;
+      await sleep(this.#clock, pauseAfter(fruitless, WATCH.pauses), signal);
     }
   }
 

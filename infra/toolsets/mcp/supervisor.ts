@@ -1,6 +1,6 @@
 import { closed } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import { sleep } from "../../clock/port.ts";
+import { pauseAfter, sleep } from "../../clock/port.ts";
 import { abortable, within } from "../../clock/waiting.ts";
 import type { Surroundings } from "../port.ts";
 import { Overdue, overdue, unsent } from "./deadline.ts";
@@ -10,8 +10,7 @@ import { Session } from "./session.ts";
 /** Just short of what a toolset has for its listing, so that the cause can still be told. */
 const START_WITHIN = 85_000;
 const PONG_WITHIN = 10_000;
-const FIRST_PAUSE = 1000;
-const LONGEST_PAUSE = 30_000;
+const PAUSES = { first: 1000, longest: 30_000 };
 
 export interface Server {
   /** For warnings. It holds no secret. */
@@ -100,7 +99,7 @@ export class Supervisor {
 
   async #pause(): Promise<void> {
     const { clock } = this.#around;
-    const pause = this.#tries < 2 ? 0 : Math.min(FIRST_PAUSE * 2 ** (this.#tries - 2), LONGEST_PAUSE);
+    const pause = this.#tries < 2 ? 0 : pauseAfter(this.#tries - 2, PAUSES);
     const left = Math.min(pause, this.#lastTry + pause - clock.now());
 
     if (left > 0) await sleep(clock, left, this.#closing.signal);

@@ -1,19 +1,11 @@
 // One request and its answer. It is sent at most once, and a failure says whether it was.
-import { promisify } from "node:util";
-import { brotliDecompress, gunzip, inflate } from "node:zlib";
 import { type Dispatcher, util } from "undici";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
+import { decompressorFor } from "../../servers/compression.ts";
 import { NoAnswer } from "../port.ts";
 
 export const MEBIBYTE = 1024 * 1024;
-
-const DECODERS = new Map<string, (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>>([
-  ["gzip", promisify(gunzip)],
-  ["x-gzip", promisify(gunzip)],
-  ["deflate", promisify(inflate)],
-  ["br", promisify(brotliDecompress)],
-]);
 
 export interface Request {
   method: string;
@@ -38,16 +30,29 @@ export interface Reply {
 export async function exchange(pool: Dispatcher, request: Request): Promise<Reply> {
   const reply = await dispatch(pool, request);
   const encoding = reply.headers["content-encoding"]?.trim().toLowerCase() || "identity";
-  if (encoding === "identity" || reply.bytes.length === 0) return reply;
 
+  return encoding === "identity" || reply.bytes.length === 0 ? reply : decompressed(reply, encoding, request.most);
+}
+
+async function decompressed(reply: Reply, encoding: string, most: number): Promise<Reply> {
   const lost = (flaw: string): Reply => ({ ...reply, bytes: Buffer.alloc(0), flaw });
-  const decode = DECODERS.get(encoding);
-  if (reply.flaw || !decode) return lost(reply.flaw ?? "is compressed in a way that was not asked for");
+  if (reply.flaw) return lost(reply.flaw);
+
+  const decompressor = decompressorFor(encoding);
+  if (!decompressor) return lost("is compressed in a way that was not asked for");
+
+  const chunks: Buffer[] = [];
+  let size = 0;
 
   try {
-    return { ...reply, bytes: await decode(reply.bytes, { maxOutputLength: request.most }) };
-  } catch (error) {
-    return lost(error instanceof RangeError ? tooLarge(request.most) : "cannot be decompressed");
+    for await (const chunk of decompressor.end(reply.bytes)) {
+      size += chunk.length;
+      if (size > most) return lost(tooLarge(most));
+      chunks.push(chunk);
+    }
+    return { ...reply, bytes: Buffer.concat(chunks) };
+  } catch {
+    return lost("cannot be decompressed");
   }
 }
 

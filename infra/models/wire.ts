@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import querystring from "node:querystring";
 import { type Dispatcher, request } from "undici";
+import { abortable } from "../clock/waiting.ts";
 import { asBytes, decoded } from "./incoming.ts";
 import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
@@ -18,6 +19,12 @@ type WireOptions = Pick<GenerateOptions, "signal" | "onProgress"> & {
 type Outgoing = { url: string } & Pick<Dispatcher.RequestOptions, "method" | "headers" | "body">;
 
 const BODILESS = [204, 205, 304];
+
+/**
+ * These override the process's dispatcher, which the program around Troupe may have set. Deadlines are the caller's,
+ * and a redirect would take the key to an address that nobody configured.
+ */
+const SENDING = { headersTimeout: 0, bodyTimeout: 0, maxRedirections: 0 };
 
 /**
  * The connection of one request, lent to an SDK as its `fetch`. The SDKs differ in when they hang up and in
@@ -57,11 +64,12 @@ export class Wire {
   /** Node's own `fetch` would cost as much again as all the rest of an agent's turn. */
   readonly fetch = async (input: string | URL | Request, init?: RequestInit): Promise<Response> => {
     const { url, ...sent } = await this.#outgoing(input, init);
-    this.#isDispatched ||= !this.#hangUp.signal.aborted;
+    const { signal } = this.#hangUp;
+    this.#isDispatched ||= !signal.aborted;
 
     try {
-      // It follows no redirect, which would take the key to an address that nobody configured.
-      const answer = await request(url, { signal: this.#hangUp.signal, headersTimeout: 0, bodyTimeout: 0, ...sent });
+      // Left to itself, a request notices an abort only once it has a connection.
+      const answer = await abortable(signal, () => request(url, { signal, ...SENDING, ...sent }));
       this.response = this.#responseOf(answer);
       return this.response;
     } catch (thrown) {
@@ -87,6 +95,8 @@ export class Wire {
     const headers = whole?.headers ?? new Headers(init?.headers);
 
     headers.set("accept-encoding", "identity");
+    // Firewalls often turn away a request without one.
+    if (!headers.has("user-agent")) headers.set("user-agent", "Troupe");
     if (this.#basicAuth && !headers.has("authorization")) headers.set("authorization", this.#basicAuth);
 
     return {

@@ -6,8 +6,6 @@ import type { Wire } from "./wire.ts";
 
 type Diagnose = (complaint: Complaint) => Diagnosis;
 
-export const CANCELLED: ModelFailure = { code: "cancelled", message: "The request was cancelled." };
-
 const MOST_CHARACTERS = 500;
 /** Anything shorter is a placeholder such as "none", and hiding it would only garble the message. */
 const SHORTEST_KEY = 8;

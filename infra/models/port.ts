@@ -22,6 +22,8 @@ export interface ModelFailure extends Failure {
   isFree?: boolean;
 }
 
+export const CANCELLED: ModelFailure = { code: "cancelled", message: "The request was cancelled." };
+
 /** `mostWritten` bounds the tokens of a reply that the service itself ended with an error, and so did not go on with. */
 export type Generation =
   { ok: true; reply: Omit<Reply, "model" | "cost"> } | { ok: false; error: ModelFailure; mostWritten?: number };

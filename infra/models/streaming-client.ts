@@ -2,10 +2,17 @@ import type { ModelRequest } from "../../commands/model.ts";
 import { type Capabilities, type Part, type Reply, textOf } from "../../events/model.ts";
 import type { Complaint, Diagnosis } from "./complaint.ts";
 import { Draft } from "./draft.ts";
-import { CANCELLED, failureOn, flawIn, presentable } from "./failure.ts";
+import { failureOn, flawIn, presentable } from "./failure.ts";
 import { unwrapped } from "./json-tools/reply.ts";
 import { withToolsAsJson } from "./json-tools/request.ts";
-import type { Endpoint, GenerateOptions, Generation, ModelClient, ModelFailure } from "./port.ts";
+import {
+  CANCELLED,
+  type Endpoint,
+  type GenerateOptions,
+  type Generation,
+  type ModelClient,
+  type ModelFailure,
+} from "./port.ts";
 import { nativePrompt, type Prompt } from "./prompt.ts";
 import type { ToolNames } from "./tool-names.ts";
 import { Wire } from "./wire.ts";

@@ -1,7 +1,7 @@
 import { splitModel } from "../../events/model.ts";
 import type { Complaint, Diagnosis } from "./complaint.ts";
-import { CANCELLED, flawIn, plainFailureOn, presentable } from "./failure.ts";
-import type { Embedder, Embedding, EmbeddingBatch, Endpoint } from "./port.ts";
+import { flawIn, plainFailureOn, presentable } from "./failure.ts";
+import { CANCELLED, type Embedder, type Embedding, type EmbeddingBatch, type Endpoint } from "./port.ts";
 import { wholeText } from "./whole-characters.ts";
 import { Wire } from "./wire.ts";
 

@@ -1,4 +1,5 @@
 import type { Failure } from "../../events/failure.ts";
+import { CANCELLED } from "../../infra/models/port.ts";
 
 /** One text of an order. */
 export interface Item {
@@ -66,7 +67,7 @@ export class Order {
 
   /** It ends now. */
   cancel(): void {
-    this.#sofar.error = { code: "cancelled", message: "It was cancelled." };
+    this.#sofar.error = CANCELLED;
     this.#deliver({ ...this.#sofar, isUncounted: this.#sofar.isUncounted || this.#inFlight > 0 });
   }
 

@@ -1,7 +1,13 @@
 import { formatDuration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import type { Embedder, Embedding, EmbeddingBatch, ModelFailure } from "../../infra/models/port.ts";
+import {
+  CANCELLED,
+  type Embedder,
+  type Embedding,
+  type EmbeddingBatch,
+  type ModelFailure,
+} from "../../infra/models/port.ts";
 
 type Failed = Extract<Embedding, { ok: false }>;
 
@@ -32,7 +38,7 @@ export function requestVectors(batch: EmbeddingBatch, signal: AbortSignal, parts
       end({ ok: false, error });
       hangUp.abort();
     };
-    const cancel = (): void => giveUp({ code: "cancelled", message: "It was cancelled." });
+    const cancel = (): void => giveUp(CANCELLED);
 
     const message = `No vectors came for ${formatDuration(deadline)}.`;
     const stopWaiting = clock.after(deadline, () => giveUp({ code: "timeout", message }));

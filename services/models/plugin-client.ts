@@ -1,19 +1,23 @@
 import { z } from "zod";
 import { MOST_TEXTS_EMBEDDED } from "../../commands/embedding.ts";
-import type { ModelFailureCode } from "../../commands/model.ts";
+import type { ModelFailureCode, ModelRequest } from "../../commands/model.ts";
 import { checkDepth } from "../../commands/nesting.ts";
 import { parsed } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import { Reply, splitModel } from "../../events/model.ts";
 import {
+  CANCELLED,
   codeOfStatus,
   type Embedder,
   type Endpoint,
+  type GenerateOptions,
   type Generation,
   type ModelClient,
   type ModelFailure,
 } from "../../infra/models/port.ts";
 import type { Provider } from "../project/providers.ts";
+
+type Generate = NonNullable<Provider["generate"]>;
 
 const Generated = z.preprocess(
   (value) => (typeof value === "string" ? { parts: [{ type: "text", text: value }] } : value),
@@ -26,7 +30,7 @@ const Generated = z.preprocess(
 );
 
 /** A provider whose replies a plugin makes. The call ends on an abort, whether or not the plugin heeds it. */
-export function pluginClient(generate: NonNullable<Provider["generate"]>, { key }: Endpoint): ModelClient {
+export function pluginClient(generate: Generate, { key }: Endpoint): ModelClient {
   return {
     capabilities: {
       streaming: true,
@@ -37,31 +41,47 @@ export function pluginClient(generate: NonNullable<Provider["generate"]>, { key 
       temperature: true,
     },
 
-    generate: (request, { signal, onDelta, onProgress }) =>
-      new Promise<Generation>((resolve) => {
-        const cancel = (): void => resolve({ ok: false, error: { code: "cancelled", message: "It was cancelled." } });
-        signal.addEventListener("abort", cancel);
+    async generate(request, options) {
+      const { signal } = options;
+      if (signal.aborted) return { ok: false, error: { ...CANCELLED, isFree: true } };
 
-        async function attempt(): Promise<Generation> {
-          // A copy, since the messages are part of the agent's state.
-          const generated = await generate(structuredClone(request), {
-            model: splitModel(request.model).name,
-            key,
-            signal,
-            onDelta(delta) {
-              onProgress();
-              onDelta(delta);
-            },
-          });
+      let cancel = (): void => {};
+      const cancelled = new Promise<Generation>((resolve) => {
+        cancel = () => resolve({ ok: false, error: CANCELLED });
+      });
 
-          const reply = parsed(Generated, generated, "its reply");
-          checkDepth(reply, "its reply");
-          return { ok: true, reply };
-        }
-
-        attempt().then(resolve, (thrown) => resolve({ ok: false, error: failureOf(thrown) }));
-      }),
+      signal.addEventListener("abort", cancel);
+      const generation = await Promise.race([cancelled, attempt(generate, request, key, options)]);
+      signal.removeEventListener("abort", cancel);
+      return generation;
+    },
   };
+}
+
+async function attempt(
+  generate: Generate,
+  request: ModelRequest,
+  key: string | undefined,
+  { signal, onDelta, onProgress }: GenerateOptions,
+): Promise<Generation> {
+  try {
+    // A copy, since the messages are part of the agent's state.
+    const generated = await generate(structuredClone(request), {
+      model: splitModel(request.model).name,
+      key,
+      signal,
+      onDelta(delta) {
+        onProgress();
+        onDelta(delta);
+      },
+    });
+
+    const reply = parsed(Generated, generated, "its reply");
+    checkDepth(reply, "its reply");
+    return { ok: true, reply };
+  } catch (thrown) {
+    return { ok: false, error: failureOf(thrown) };
+  }
 }
 
 const Vectors = z.preprocess(

@@ -31,19 +31,26 @@ export async function streamReply(
     return clock.after(time, () => stall.abort(`${silence} for ${formatDuration(time)}.`));
   };
   let stopWaiting = awaitProgress("first_token");
+  // A plugin may write on after it has been given up.
+  let isOver = false;
 
   const generation = await client.generate(input, {
     signal: AbortSignal.any([signal, stall.signal]),
     onProgress() {
+      if (isOver) return;
+
       stopWaiting();
       stopWaiting = awaitProgress("stall");
     },
     onDelta({ type, text }) {
+      if (isOver) return;
+
       const delta: Delta = { stream, effect, attempt, type, offset: offsets[type], text };
       offsets[type] += text.length;
       bus.publish(deltasOf(stream), delta);
     },
   });
+  isOver = true;
   stopWaiting();
 
   if (generation.ok || !stall.signal.aborted) return generation;

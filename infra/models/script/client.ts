@@ -1,8 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { ModelRequest } from "../../../commands/model.ts";
 import { Draft } from "../draft.ts";
-import { CANCELLED } from "../failure.ts";
-import type { GenerateOptions, Generation, ModelClient } from "../port.ts";
+import { CANCELLED, type GenerateOptions, type Generation, type ModelClient } from "../port.ts";
 import type { Script, Turn } from "./script.ts";
 
 /** It may resolve or reject when the signal aborts. */

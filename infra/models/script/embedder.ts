@@ -1,6 +1,5 @@
 import { hash } from "../../../events/hash.ts";
-import { CANCELLED } from "../failure.ts";
-import type { Embedder } from "../port.ts";
+import { CANCELLED, type Embedder } from "../port.ts";
 
 const DIMENSIONS = 256;
 

@@ -72,6 +72,7 @@ export class Models {
   /** After a reload, in which providers and their keys may have changed. Calls in flight go on as they began. */
   refresh(): void {
     this.#clients.clear();
+    this.#batchers.clear();
     for (const provider of this.#parts.project.providers.values()) this.#serve(provider);
   }
 

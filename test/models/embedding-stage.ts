@@ -42,7 +42,15 @@ export async function embeddingStage({ settings = {}, embed, env = {}, plugins }
     return commits.flatMap(({ events }) => events);
   }
 
-  return { ask, clock, models, record, eventsOf, sent: () => embeddings.map(({ texts }) => texts) };
+  return {
+    ask,
+    clock,
+    models,
+    project: services.project,
+    record,
+    eventsOf,
+    sent: () => embeddings.map(({ texts }) => texts),
+  };
 }
 
 export function resultOf(outcome: Outcome) {

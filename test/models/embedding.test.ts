@@ -1,4 +1,4 @@
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { defineProvider } from "../../services/project/providers.ts";
 import { vectorOf } from "../support/model-server/embeddings.ts";
 import { startModelServer } from "../support/model-server/index.ts";
@@ -179,6 +179,19 @@ describe("a plugin's provider", () => {
     expect(resultOf(await ask(["a"], { model: "mine/m" }))).toMatchObject({ vectors: [[0, 1]], cost: null });
     expect(await ask(["busy"], { model: "mine/m" })).toMatchObject({ error: { code: "rate_limit" } });
     await expect(models.ensure("mine/m")).rejects.toThrow("only embeds");
+  });
+
+  it("embeds with its new key after a reload", async () => {
+    const embed = vi.fn((texts: string[], _options: { key?: string }) => texts.map(() => [1]));
+    const plugins = [defineProvider({ name: "mine", key: "MINE", embed })];
+    const { ask, models, project } = await embeddingStage({ plugins, env: { MINE: "old" } });
+
+    resultOf(await ask(["a"], { model: "mine/m" }));
+    Object.assign(project.settings.env, { MINE: "new" });
+    models.refresh();
+    resultOf(await ask(["a"], { model: "mine/m" }));
+
+    expect(embed.mock.calls.map(([, { key }]) => key)).toEqual(["old", "new"]);
   });
 });
 

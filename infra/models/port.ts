@@ -11,6 +11,8 @@ export interface Delta {
 export interface GenerateOptions {
   /** Ends the request, and closes its connection. */
   signal: AbortSignal;
+  /** The caller's estimate of the input, which tells a limit that will pass from one that never can. */
+  likelyTokens?: number;
   onDelta(delta: Delta): void;
   /** Called for every piece of the stream, text or not, so that a stall can be told from slow work. */
   onProgress(): void;

@@ -32,7 +32,7 @@ export interface Format {
   keyless?: boolean;
   /** Sends the prompt over the wire, and writes the reply into the draft. Gives nothing if it ends early. */
   exchange(prompt: Prompt, wire: Wire, draft: Draft): Promise<Ending | undefined>;
-  diagnose(complaint: Complaint): Diagnosis;
+  diagnose(complaint: Complaint, likelyTokens?: number): Diagnosis;
 }
 
 /** For SDKs that insist on a timeout. Deadlines are the caller's. */
@@ -51,7 +51,7 @@ export function streamingClient(endpoint: Endpoint, format: Format): ModelClient
       if (flaw) return failed(flaw, true);
 
       const wire = new Wire(new URL(address), options);
-      const generation = await attempt(request, format, wire, options.onDelta).finally(wire.close);
+      const generation = await attempt(request, format, wire, options).finally(wire.close);
 
       // Some SDKs end an aborted stream as if it were whole.
       if (options.signal.aborted) return failed(CANCELLED, wire.isFree);
@@ -68,8 +68,15 @@ function failed(error: ModelFailure, isFree: boolean): Extract<Generation, { ok:
   return { ok: false, error: isFree ? { ...error, isFree } : error };
 }
 
-async function attempt(request: ModelRequest, format: Format, wire: Wire, onDelta: OnDelta): Promise<Generation> {
-  const broken = (thrown?: unknown): Generation => ({ ok: false, error: failureOn(wire, thrown, format.diagnose) });
+async function attempt(
+  request: ModelRequest,
+  format: Format,
+  wire: Wire,
+  options: GenerateOptions,
+): Promise<Generation> {
+  const { onDelta, likelyTokens } = options;
+  const diagnose = (complaint: Complaint): Diagnosis => format.diagnose(complaint, likelyTokens);
+  const broken = (thrown?: unknown): Generation => ({ ok: false, error: failureOn(wire, thrown, diagnose) });
 
   try {
     const prompt = promptFor(request, format.capabilities, format.legalId);

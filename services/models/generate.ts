@@ -66,7 +66,8 @@ async function send(
   const { request, tokens, isUnderway } = call.input;
   const heard = { admittedAt: clock.now(), capabilities: client.capabilities };
 
-  const generation = await streamReply(client, { ...call, input: asSent(call, maxTokens) }, signal, means);
+  const input = { request: asSent(call, maxTokens), tokens };
+  const generation = await streamReply(client, { ...call, input }, signal, means);
   if (isPaid(call.input)) await books.settle(chargeFor(generation, call.input, maxTokens));
 
   if (generation.ok) {

@@ -1,5 +1,5 @@
 import type { Call } from "../../commands/letter.ts";
-import type { ModelRequest } from "../../commands/model.ts";
+import type { ModelCall } from "../../commands/model.ts";
 import { formatDuration } from "../../events/duration.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
@@ -18,7 +18,7 @@ export interface StreamParts {
 /** Makes one request, publishes its text as it comes, and hangs up if it goes silent. */
 export async function streamReply(
   client: ModelClient,
-  { input, stream, effect, attempt }: Call<ModelRequest>,
+  { input, stream, effect, attempt }: Call<Pick<ModelCall, "request" | "tokens">>,
   signal: AbortSignal,
   { bus, clock, deadlines }: StreamParts,
 ): Promise<Generation> {
@@ -34,7 +34,8 @@ export async function streamReply(
   // A plugin may write on after it has been given up.
   let isOver = false;
 
-  const generation = await client.generate(input, {
+  const generation = await client.generate(input.request, {
+    likelyTokens: input.tokens.likely,
     signal: AbortSignal.any([signal, stall.signal]),
     onProgress() {
       if (isOver) return;

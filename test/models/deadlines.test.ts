@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import type { Call } from "../../commands/letter.ts";
-import type { ModelRequest } from "../../commands/model.ts";
+import type { ModelCall, ModelRequest } from "../../commands/model.ts";
 import { localBus } from "../../infra/bus/local.ts";
 import type { ModelClient } from "../../infra/models/port.ts";
 import { ALL_DELTAS } from "../../services/models/deltas.ts";
@@ -12,8 +12,13 @@ import { asker, failureOf, PROVIDERS, replyOf, standIn, standInWith, user } from
 
 function streaming(client: ModelClient, model: string) {
   const [clock, bus, cancel, onDelta] = [new VirtualClock(), localBus(), new AbortController(), vi.fn()];
-  const input: ModelRequest = { model, agent: "a", instructions: "", messages: [user("Hello")], tools: [] };
-  const call = { input, stream: "r", effect: "e", attempt: 1 } as Call<ModelRequest>;
+  const request: ModelRequest = { model, agent: "a", instructions: "", messages: [user("Hello")], tools: [] };
+  const call = {
+    input: { request, tokens: { likely: 9, most: 9 } },
+    stream: "r",
+    effect: "e",
+    attempt: 1,
+  } as Call<ModelCall>;
 
   onTestFinished(bus.subscribe(ALL_DELTAS, onDelta));
   const generation = streamReply(client, call, cancel.signal, { bus, clock, deadlines: {} });

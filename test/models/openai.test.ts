@@ -131,6 +131,9 @@ describe("a server that speaks OpenAI's format", () => {
   it.each([
     [400, { message: "Too much", code: "context_length_exceeded" }, "overflow"],
     [400, "prompt too long; exceeded max context length", "overflow"],
+    [429, { message: "Request too large for m on tokens per min (TPM)", code: "rate_limit_exceeded" }, "overflow"],
+    [429, { message: "Rate limit reached for m on tokens per min (TPM)", code: "rate_limit_exceeded" }, "rate_limit"],
+    [400, { message: "Too much", type: "exceed_context_size_error" }, "overflow"],
     [429, { message: "Pay up", type: "insufficient_quota" }, "quota"],
     [500, { message: "tools param requires --jinja flag" }, "bad_request"],
   ])("means by %i %j a failure of kind %s", async (status, error, code) => {

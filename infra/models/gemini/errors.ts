@@ -1,7 +1,10 @@
 import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
 import type { Complaint, Diagnosis } from "../complaint.ts";
 
-export function diagnose({ status, reason, detail }: Complaint): Diagnosis {
+/** The estimate may be low, and a prompt that takes nearly a whole minute's tokens would seldom get through. */
+const MOST_OF_A_MINUTE = 0.9;
+
+export function diagnose({ status, reason, detail }: Complaint, likelyTokens = 0): Diagnosis {
   const details = objects(detail.details);
 
   // A bad key is a 400.
@@ -12,7 +15,14 @@ export function diagnose({ status, reason, detail }: Complaint): Diagnosis {
   // Every 429 speaks of quota, but one that is counted by the minute is soon back.
   const violations = details.flatMap((each) => objects(each.violations));
   const spent = violations.some(({ quotaId }) => String(quotaId).includes("PerDay")) || /limit: 0\b/.test(reason);
-  return spent ? { code: "quota" } : { code: "rate_limit", retryAfter: retryDelay(details) };
+  if (spent) return { code: "quota" };
+
+  const neverFits = violations.some((violation) => likelyTokens > MOST_OF_A_MINUTE * tokensPerMinute(violation));
+  return neverFits ? { code: "overflow" } : { code: "rate_limit", retryAfter: retryDelay(details) };
+}
+
+function tokensPerMinute({ quotaId, quotaValue }: JsonObject): number {
+  return (/InputTokens.*PerMinute/.test(String(quotaId)) && Number(quotaValue)) || Number.POSITIVE_INFINITY;
 }
 
 function retryDelay(details: JsonObject[]): number | undefined {

@@ -183,8 +183,9 @@ export class Link {
   }
 
   async #followStatus(): Promise<void> {
-    for await (const { type, data } of this.connection.status()) {
-      if (type === Events.Error) this.warn({ server: this.address, error: data }, "NATS reported an error");
+    for await (const { type, data, permissionContext: denied } of this.connection.status()) {
+      // A publish that is denied shows nowhere else.
+      if (type === Events.Error) this.warn({ server: this.address, error: data, ...denied }, "NATS reported an error");
       if (type !== Events.Disconnect && type !== Events.Reconnect) continue;
 
       this.#isUp = type === Events.Reconnect;

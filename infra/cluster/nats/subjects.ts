@@ -1,5 +1,6 @@
 // Every subject that Troupe uses. Text that a user chose appears only as one `token`.
 // server.conf grants them by rank, so each that ranks share says which it is for, and which it is from.
+import { createHash } from "node:crypto";
 import { unescape as decoded } from "node:querystring";
 import { RANKS, type Rank } from "../../../commands/ranks.ts";
 
@@ -8,6 +9,9 @@ export const SIGNED_COMMANDS = "troupe.as";
 export const EVENTS = "troupe.evt";
 export const WORK = "troupe.work";
 export const DEAD = "troupe.dead";
+
+/** Any id fits. A server hangs up on a line of 4,096 bytes, which holds a subject and its reply's. */
+const LONGEST_TOKEN = 2400;
 
 export function callsTo(host: string, from: Rank): string {
   return `troupe.call.${rankOf(host)}.${from}.${host}`;
@@ -35,9 +39,14 @@ export function ranksHeardBy(rank: Rank): readonly Rank[] {
   return rank === "host" ? RANKS : ["host"];
 }
 
-/** Letters, digits, `-` and `_` stand as they are. Each other byte of the UTF-8 is `%XX`. */
+/** Letters, digits, `-` and `_` stand as they are. Each other byte of the UTF-8 is `%XX`. Too long a text is hashed. */
 export function token(text: string): string {
-  return text.replace(/[^\w-]+/g, (run) => Buffer.from(run).toString("hex").toUpperCase().replace(/../g, "%$&"));
+  const spelled = text.replace(/[^\w-]+/g, escaped);
+  return spelled.length <= LONGEST_TOKEN ? spelled : `%%${createHash("sha256").update(text).digest("hex")}`;
+}
+
+function escaped(text: string): string {
+  return Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&");
 }
 
 /** Undefined unless `token` gives exactly this, so that no text has two spellings. */

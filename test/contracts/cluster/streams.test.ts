@@ -46,6 +46,26 @@ describe.skipIf(!hasNats)("a queue on NATS (needs nats-server)", () => {
     expect(await vi.waitUntil(() => taken[1])).toMatchObject({ parcel: parcel("a"), count: 2 });
   });
 
+  it("says that it is still working on a slow parcel, well before the server would deliver it again", async () => {
+    const { join, server, pass } = await network();
+    const { queues } = await join();
+    const client = await connect({ servers: server.url });
+    onTestFinished(() => client.close());
+
+    const said: string[] = [];
+    client.subscribe("$JS.ACK.>", { callback: (_, message) => said.push(message.string()) });
+    await client.flush();
+
+    const { taken, worker } = heldWorker(() => 1);
+    await queues.work("agent", worker);
+    await queues.put("agent", parcel("slow"));
+    await vi.waitUntil(() => taken[0]);
+    await pass(3500);
+    taken[0].done();
+
+    await vi.waitFor(() => expect(said).toEqual(["+WPI", "+WPI", "+ACK"]));
+  });
+
   it("says whether a sender heard its refusal", async () => {
     const { queues } = await (await network()).join();
     const { taken, worker } = heldWorker(() => 3);

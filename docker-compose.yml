@@ -163,6 +163,7 @@ services:
 
   eventstore:
     <<: *service
+    # On Arm, the tag is 26.0.3-experimental-arm64-10.0-noble.
     image: ${ESDB_IMAGE:-kurrentplatform/kurrentdb:26.0.3}
     environment:
       KURRENTDB_CLUSTER_SIZE: "1"

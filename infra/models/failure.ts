@@ -1,4 +1,5 @@
 import { messageOf } from "../../events/failure.ts";
+import { rootCause } from "../servers/causes.ts";
 import { type Complaint, complaintIn, type Diagnosis, isErrorBody } from "./complaint.ts";
 import { parseObject } from "./parse-object.ts";
 import { codeOfStatus, type ModelFailure } from "./port.ts";
@@ -89,9 +90,4 @@ function waitAskedBy(headers: Headers): number | undefined {
 
   const wait = readings.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
-}
-
-function rootCause(thrown: unknown): string {
-  if (thrown instanceof AggregateError) return rootCause(thrown.errors[0]);
-  return thrown instanceof Error && thrown.cause ? rootCause(thrown.cause) : messageOf(thrown);
 }

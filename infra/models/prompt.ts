@@ -6,7 +6,7 @@ import { callIds } from "./call-ids.ts";
 import { type ToolNames, toolNames } from "./tool-names.ts";
 import { type ToolSchema, toolSchema } from "./tool-schema.ts";
 import { legalTurns, type Turn } from "./transcript.ts";
-import { wholeObject, wholeText } from "./whole-characters.ts";
+import { wholeObject } from "./whole-characters.ts";
 
 /** A request made portable, and cut down to what its provider can do. A renderer only has to spell it. */
 export interface Prompt extends Pick<ModelRequest, "output" | "temperature" | "maxTokens" | "thinking"> {
@@ -30,11 +30,11 @@ export function nativePrompt(request: ModelRequest, capabilities: Capabilities, 
 
   return {
     model: splitModel(model).name,
-    instructions: request.instructions.trim() ? wholeText(request.instructions) : undefined,
+    instructions: request.instructions.trim() ? request.instructions.toWellFormed() : undefined,
     turns: legalTurns(messages, { model, names, ids: callIds(legalId) }),
     tools: tools.map(({ name, description, input }) => ({
       name: names.portable(name),
-      description: wholeText(description),
+      description: description.toWellFormed(),
       input: toolSchema(wholeObject(input)),
     })),
     names,

@@ -2,7 +2,7 @@ import { asText, type JsonObject } from "../../events/json.ts";
 import type { CallPart, Image, Message, Part, ToolResult } from "../../events/model.ts";
 import type { CallIds } from "./call-ids.ts";
 import type { ToolNames } from "./tool-names.ts";
-import { wholeObject, wholeText } from "./whole-characters.ts";
+import { wholeObject } from "./whole-characters.ts";
 
 export interface Call {
   type: "call";
@@ -96,7 +96,7 @@ function assistantTurn(message: Extract<Message, { role: "assistant" }>, audienc
   const foreign = message.model !== audience.model;
   const parts = (foreign ? message.parts.flatMap(disowned) : message.parts)
     .filter((part) => part.type !== "text" || part.text.trim() || part.signature)
-    .map((part) => (part.type === "call" ? legalCall(part, audience) : { ...part, text: wholeText(part.text) }));
+    .map((part) => (part.type === "call" ? legalCall(part, audience) : { ...part, text: part.text.toWellFormed() }));
 
   return { role: "assistant", foreign, parts };
 }
@@ -119,5 +119,5 @@ function resultOf(call: Call, { output, failed }: ToolResult): Result {
 
 /** Services refuse blank text. */
 function legalText(text: string, ifBlank: string): string {
-  return text.trim() ? wholeText(text) : ifBlank;
+  return text.trim() ? text.toWellFormed() : ifBlank;
 }

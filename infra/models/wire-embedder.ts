@@ -2,7 +2,6 @@ import { splitModel } from "../../events/model.ts";
 import type { Complaint, Diagnosis } from "./complaint.ts";
 import { flawIn, plainFailureOn, presentable } from "./failure.ts";
 import { CANCELLED, type Embedder, type Embedding, type EmbeddingBatch, type Endpoint } from "./port.ts";
-import { wholeText } from "./whole-characters.ts";
 import { Wire } from "./wire.ts";
 
 /** The services refuse an empty text. */
@@ -48,7 +47,7 @@ export function wireEmbedder(endpoint: Endpoint, format: EmbeddingFormat): Embed
 }
 
 function asSent(batch: EmbeddingBatch): EmbeddingBatch {
-  const texts = batch.texts.map((text) => (text.trim() ? wholeText(text) : BLANK));
+  const texts = batch.texts.map((text) => (text.trim() ? text.toWellFormed() : BLANK));
   return { ...batch, model: splitModel(batch.model).name, texts };
 }
 

@@ -2,8 +2,8 @@ import { STATUS_CODES } from "node:http";
 import querystring from "node:querystring";
 import { type Dispatcher, request } from "undici";
 import { abortable } from "../clock/waiting.ts";
+import { neverConnected } from "../servers/causes.ts";
 import { asBytes, decoded } from "./incoming.ts";
-import { neverConnected } from "./never-connected.ts";
 import { Overheard } from "./overheard.ts";
 import type { GenerateOptions } from "./port.ts";
 

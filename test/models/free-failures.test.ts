@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { neverConnected } from "../../infra/models/never-connected.ts";
 import type { Generation } from "../../infra/models/port.ts";
+import { neverConnected } from "../../infra/servers/causes.ts";
 import { against, asker, CLIENTS, failureOf, httpError, KEY, PROVIDERS, standIn, standInWith } from "./harness.ts";
 
 const isFree = (generation: Generation) => failureOf(generation).isFree ?? false;

@@ -1,8 +1,9 @@
 // One request and its answer. It is sent at most once, and a failure says whether it was.
 import { type Dispatcher, util } from "undici";
 import { Problem } from "../../../commands/problem.ts";
-import { messageOf } from "../../../events/failure.ts";
+import { rootCause } from "../../servers/causes.ts";
 import { decompressorFor } from "../../servers/compression.ts";
+import { wholeBody } from "../../servers/whole-body.ts";
 import { NoAnswer } from "../port.ts";
 
 export const MEBIBYTE = 1024 * 1024;
@@ -41,16 +42,9 @@ async function decompressed(reply: Reply, encoding: string, most: number): Promi
   const decompressor = decompressorFor(encoding);
   if (!decompressor) return lost("is compressed in a way that was not asked for");
 
-  const chunks: Buffer[] = [];
-  let size = 0;
-
   try {
-    for await (const chunk of decompressor.end(reply.bytes)) {
-      size += chunk.length;
-      if (size > most) return lost(tooLarge(most));
-      chunks.push(chunk);
-    }
-    return { ...reply, bytes: Buffer.concat(chunks) };
+    const bytes = await wholeBody(decompressor.end(reply.bytes), most);
+    return bytes ? { ...reply, bytes } : lost(tooLarge(most));
   } catch {
     return lost("cannot be decompressed");
   }
@@ -141,7 +135,7 @@ function unsent({ host }: URL, error: unknown, signal: AbortSignal): Error {
 }
 
 function causeOf(error: unknown): string {
-  return messageOf(error instanceof AggregateError ? error.errors[0] : error).trim();
+  return rootCause(error).trim();
 }
 
 function tooLarge(most: number): string {

@@ -1,24 +1,10 @@
-// The bodies of HTTP responses, held to the limit of one message. The SDK would read any amount.
+// Streams of events, each held to the limit of one message. The SDK would read any amount.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { MOST_MESSAGE } from "./link.ts";
 
 const END_OF_EVENT = /\n\r?\n|\r\r/;
 
 export type Body = AsyncIterable<Uint8Array>;
-
-/** Undefined if it is too large. */
-export async function wholeOf(body: Body): Promise<Buffer | undefined> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-
-  for await (const chunk of body) {
-    length += chunk.length;
-    if (length > MOST_MESSAGE) return undefined;
-    chunks.push(chunk);
-  }
-
-  return Buffer.concat(chunks);
-}
 
 /**
  * A stream of events, cut off at one that is too large. The SDK reconnects whenever a stream ends, even for a call

@@ -1,6 +1,6 @@
 import { StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { messageOf } from "../../../events/failure.ts";
-import { neverConnected } from "../../models/never-connected.ts";
+import { neverConnected, rootCause } from "../../servers/causes.ts";
 import { NoAnswer } from "../port.ts";
 import { Undelivered } from "./link.ts";
 
@@ -32,8 +32,7 @@ function remedyFor(status: number): string {
 }
 
 function causeOf(error: unknown): string {
-  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
-  return cause ? causeOf(cause) : shortened(messageOf(error));
+  return shortened(rootCause(error));
 }
 
 /** It is cut between words, since half a secret would not be recognised and hidden. */

@@ -1,11 +1,12 @@
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { Agent, buildConnector, fetch, type RequestInit as Sending } from "undici";
+import { wholeBody } from "../../servers/whole-body.ts";
 import { NoAnswer } from "../port.ts";
-import { type Body, eventsOf, wholeOf } from "./bodies.ts";
+import { type Body, eventsOf } from "./bodies.ts";
 import { withinGrace } from "./grace.ts";
 import { httpFailure } from "./http-failure.ts";
-import { failureOf, type Link, tooLarge, withinDepth } from "./link.ts";
+import { failureOf, type Link, MOST_MESSAGE, tooLarge, withinDepth } from "./link.ts";
 
 /** Node's own would give up on a call after five minutes. */
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
@@ -144,7 +145,7 @@ export class HttpLink implements Link {
 
     if (exchange && isListening && (status < 300 || status >= 400)) this.#lose(exchange);
 
-    const whole = body && (await wholeOf(body));
+    const whole = body && (await wholeBody(body, MOST_MESSAGE));
     if (whole === undefined && exchange && response.ok) this.#lose(exchange, tooLarge());
     return new Response(whole as Uint8Array<ArrayBuffer> | null, { status, headers });
   }

@@ -1,3 +1,6 @@
+// What lies behind the error of a request.
+import { messageOf } from "../../events/failure.ts";
+
 const OPENING_CALLS: unknown[] = ["getaddrinfo", "connect"];
 const OPENING_CODES = /^UND_ERR_CONNECT_TIMEOUT$|CERT|^UNABLE_TO_VERIFY_|^ERR_SSL_WRONG_VERSION_NUMBER$/;
 const OPENING_MESSAGES = /before secure TLS connection was established/;
@@ -14,4 +17,10 @@ export function neverConnected(thrown: unknown): boolean {
   if (OPENING_CALLS.includes(syscall) || OPENING_CODES.test(String(code))) return true;
 
   return OPENING_MESSAGES.test(message) || neverConnected(cause);
+}
+
+/** The innermost message. Where each address of a name failed, it is that of the first. */
+export function rootCause(thrown: unknown): string {
+  if (thrown instanceof AggregateError) return rootCause(thrown.errors[0]);
+  return thrown instanceof Error && thrown.cause ? rootCause(thrown.cause) : messageOf(thrown);
 }

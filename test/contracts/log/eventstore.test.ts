@@ -516,14 +516,23 @@ describe("the EventStoreDB log, when its server fails", () => {
     await eventually(() => expect(versions).toEqual(Array.from({ length: 90 }, (_, index) => index + 1)));
   });
 
-  it("tells a watcher of a backlog in full, though checkpoints come between its events", async () => {
+  it("tells a watcher of commits that a checkpoint overtook while they were buffered", async () => {
+    const { subscribeToAll } = EventStoreDBClient.prototype;
+    const spy = vi.spyOn(EventStoreDBClient.prototype, "subscribeToAll");
+    onTestFinished(() => spy.mockRestore());
+    spy.mockImplementation(function (...given) {
+      const subscription = subscribeToAll.apply(this, given).pause();
+      return subscription.once("caughtUp", () => subscription.resume());
+    });
+
     const { server, log } = await setUp();
     const writer = await open(server.url);
-    for (let version = 1; version <= 150; version++) await writer.append(commit("a", version), NO_BLOBS);
+    for (const version of [1, 2, 3]) await writer.append(commit("a", version), NO_BLOBS);
+    await outsider(server.url).write("orders", 100);
 
     const versions = versionsSeenBy(log);
 
-    await eventually(() => expect(versions).toEqual(Array.from({ length: 150 }, (_, index) => index + 1)));
+    await eventually(() => expect(versions).toEqual([1, 2, 3]));
   });
 
   it("replaces a subscription that has stalled", async () => {

@@ -11,6 +11,8 @@ export interface Delta {
 export interface GenerateOptions {
   /** Ends the request, and closes its connection. */
   signal: AbortSignal;
+  /** The caller's estimate of the input, which tells a limit that will pass from one that never can. */
+  likelyTokens?: number;
   onDelta(delta: Delta): void;
   /** Called for every piece of the stream, text or not, so that a stall can be told from slow work. */
   onProgress(): void;
@@ -21,6 +23,8 @@ export interface ModelFailure extends Failure {
   /** The service surely did no work for it: it was never reached, or it answered with an error status. */
   isFree?: boolean;
 }
+
+export const CANCELLED: ModelFailure = { code: "cancelled", message: "The request was cancelled." };
 
 /** `mostWritten` bounds the tokens of a reply that the service itself ended with an error, and so did not go on with. */
 export type Generation =

@@ -1,19 +1,12 @@
 // One request and its answer. It is sent at most once, and a failure says whether it was.
-import { promisify } from "node:util";
-import { brotliDecompress, gunzip, inflate } from "node:zlib";
 import { type Dispatcher, util } from "undici";
 import { Problem } from "../../../commands/problem.ts";
-import { messageOf } from "../../../events/failure.ts";
+import { rootCause } from "../../servers/causes.ts";
+import { decompressorFor } from "../../servers/compression.ts";
+import { wholeBody } from "../../servers/whole-body.ts";
 import { NoAnswer } from "../port.ts";
 
 export const MEBIBYTE = 1024 * 1024;
-
-const DECODERS = new Map<string, (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>>([
-  ["gzip", promisify(gunzip)],
-  ["x-gzip", promisify(gunzip)],
-  ["deflate", promisify(inflate)],
-  ["br", promisify(brotliDecompress)],
-]);
 
 export interface Request {
   method: string;
@@ -38,16 +31,22 @@ export interface Reply {
 export async function exchange(pool: Dispatcher, request: Request): Promise<Reply> {
   const reply = await dispatch(pool, request);
   const encoding = reply.headers["content-encoding"]?.trim().toLowerCase() || "identity";
-  if (encoding === "identity" || reply.bytes.length === 0) return reply;
 
+  return encoding === "identity" || reply.bytes.length === 0 ? reply : decompressed(reply, encoding, request.most);
+}
+
+async function decompressed(reply: Reply, encoding: string, most: number): Promise<Reply> {
   const lost = (flaw: string): Reply => ({ ...reply, bytes: Buffer.alloc(0), flaw });
-  const decode = DECODERS.get(encoding);
-  if (reply.flaw || !decode) return lost(reply.flaw ?? "is compressed in a way that was not asked for");
+  if (reply.flaw) return lost(reply.flaw);
+
+  const decompressor = decompressorFor(encoding);
+  if (!decompressor) return lost("is compressed in a way that was not asked for");
 
   try {
-    return { ...reply, bytes: await decode(reply.bytes, { maxOutputLength: request.most }) };
-  } catch (error) {
-    return lost(error instanceof RangeError ? tooLarge(request.most) : "cannot be decompressed");
+    const bytes = await wholeBody(decompressor.end(reply.bytes), most);
+    return bytes ? { ...reply, bytes } : lost(tooLarge(most));
+  } catch {
+    return lost("cannot be decompressed");
   }
 }
 
@@ -136,7 +135,7 @@ function unsent({ host }: URL, error: unknown, signal: AbortSignal): Error {
 }
 
 function causeOf(error: unknown): string {
-  return messageOf(error instanceof AggregateError ? error.errors[0] : error).trim();
+  return rootCause(error).trim();
 }
 
 function tooLarge(most: number): string {

@@ -1,8 +1,7 @@
 # The scripted model of this example. These replies were written in advance.
 usage: { input: 1000, output: 100 }
 replies:
-  - agent: fixer
-    turns:
+  - turns:
       # Round 1 mends one bug, tries to change a test to hide the other, and claims success.
       - calls:
           - { tool: read_file, input: { path: src/median.mjs } }

@@ -1,6 +1,7 @@
 // Run it with: npm run build && npx jiti examples/reminder/reminder.ts
 import { assign, createMachine, createTroupe, defineActor, type EventOf, refuse, z } from "troupe";
 
+// #region actor
 const events = {
   "reminder.scheduled": z.object({ text: z.string(), due: z.number() }),
   "reminder.rang": z.object({ text: z.string() }),
@@ -29,6 +30,7 @@ const reminder = defineActor({ kind: "reminder", events, commands, machine }).wi
     return [{ type: "timer", key: "ring", at: due, settle: () => [{ type: "reminder.rang", data: { text } }] }];
   },
 });
+// #endregion
 
 const troupe = await createTroupe({ plugins: [reminder], drives: "all" });
 const { position } = await troupe.send({ type: "reminder.set", to: "tea", data: { text: "Tea", after: 100 } });

@@ -53,7 +53,7 @@ describe("the committed contracts", () => {
   const flawsOf = validatorOf(COMMITTED);
   const flawsOfEvent = judgeOfEvents(COMMITTED);
 
-  it("are up to date. If not, run: npm run contracts", async () => {
+  it("are up to date. If not, run: npm run reference", async () => {
     const dir = folder();
 
     expect((await cli(dir, ["contracts"])).status).toBe(0);

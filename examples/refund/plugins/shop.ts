@@ -20,6 +20,7 @@ function record(entry: Entry): Entry {
   return entry;
 }
 
+// #region tools
 export default [
   defineTool({
     name: "find_order",
@@ -41,3 +42,4 @@ export default [
     undo: (_input, { order, cents }, { key }) => record({ key, order, cents: -cents }),
   }),
 ];
+// #endregion

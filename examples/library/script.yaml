@@ -1,0 +1,3 @@
+# The scripted model of this example. These replies were written in advance.
+replies:
+  - turns: [Thank you for your order.]

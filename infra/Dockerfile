@@ -14,7 +14,7 @@ COPY . ./
 RUN node scripts/build.mjs
 
 FROM node:24-bookworm-slim
-# The sandbox for commands. It works only if the container may make user namespaces: see docs/sandbox.md.
+# The sandbox for commands. It works only if the container may make user namespaces: see docs/security.md.
 RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap && rm -rf /var/lib/apt/lists/*
 WORKDIR /opt/troupe
 COPY --from=dependencies /opt/troupe/node_modules node_modules

@@ -1,4 +1,4 @@
-// Prints the figures of docs/observability.md: the CPU time of a step, with metrics or traces and without.
+// Prints the figures of docs/guides/monitoring.md: the CPU time of a step, with metrics or traces and without.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";

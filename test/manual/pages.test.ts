@@ -34,7 +34,9 @@ it("every block of YAML, TypeScript or JavaScript comes from a file in examples/
 
 it("every link leads to a file, and every anchor to a heading", () => {
   const anchorsIn = (path: string) =>
-    PAGES.find((page) => page.path === path)?.tokens.flatMap((each) => (each.type === "heading" ? anchorOf(each.text) : []));
+    PAGES.find((page) => page.path === path)?.tokens.flatMap((each) =>
+      each.type === "heading" ? anchorOf(each.text) : [],
+    );
 
   expect(LINKS.filter(({ to, anchor }) => !existsSync(to) || (anchor && !anchorsIn(to)?.includes(anchor)))).toEqual([]);
 });
@@ -66,7 +68,13 @@ function flawsOf(words: string[], command: Command): string[] {
   return words.filter((word) => word.startsWith("--") && !flags.includes(word)).map((flag) => `there is no ${flag}`);
 }
 
-const flawsIn = (shell: string) => callsIn(shell).flatMap((words) => flawsOf(words, program(() => {})));
+const flawsIn = (shell: string) =>
+  callsIn(shell).flatMap((words) =>
+    flawsOf(
+      words,
+      program(() => {}),
+    ),
+  );
 
 it("a wrong command or flag in a line of shell is noticed", () => {
   expect(flawsIn("A=1 troupe rnu x\necho | troupe kb search b '--x' --limt 1 # --y\ntroupe show r --json")).toEqual([

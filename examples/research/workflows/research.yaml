@@ -14,6 +14,7 @@ steps:
     needs: [gather]
     task: "Sum up these findings on '{{ input.question }}': {{ steps.gather.output }}"
 
+  # #region election
   # With `options`, a debate is an election. Its `result` is the winner.
   lead:
     debate: "Who is best placed to report on this? {{ steps.synthesise.output }}"
@@ -25,5 +26,6 @@ steps:
     agent: "{{ steps.lead.output.result }}"
     needs: [lead]
     task: "Write a short report on '{{ input.question }}' from this: {{ steps.synthesise.output }}"
+  # #endregion
 
 output: "{{ steps.report.output }}"

@@ -21,9 +21,8 @@ export function declarationOf({ name, symbol }: Export, others: Export[], checke
 
   const type = checker.getDeclaredTypeOfSymbol(symbol);
   const title = name + parametersOf(node as ts.DeclarationWithTypeParameterChildren);
-  const isRecord = type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection) && type.getProperties().length > 0;
 
-  if (ts.isTypeAliasDeclaration(node) && (node.typeParameters || !isRecord)) {
+  if (ts.isTypeAliasDeclaration(node) && (node.typeParameters || !isRecord(type))) {
     return [...commentOf(node), `type ${title} = ${aliased(node, type, checker)};`].join("\n");
   }
 
@@ -35,12 +34,19 @@ export function declarationOf({ name, symbol }: Export, others: Export[], checke
   return [...commentOf(node), opening, ...members.map((line) => line.replace(/^/gm, "  ")), "}"].join("\n");
 }
 
+/** A union has properties too, and so has a list. */
+function isRecord(type: ts.Type): boolean {
+  const isObject = Boolean(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection));
+  return isObject && type.getProperties().length > 0 && !type.getNumberIndexType();
+}
+
 /** The largest of the others whose members this type has, from the same declarations, with more besides. */
 function baseOf(type: ts.Type, others: Export[], checker: ts.TypeChecker) {
   const declared = (of: ts.Type) => of.getProperties().map(({ declarations }) => declarations?.[0]);
   const own = declared(type);
 
   return others
+    .filter(({ symbol }) => isRecord(checker.getDeclaredTypeOfSymbol(symbol)))
     .map(({ name, symbol }) => ({ name, members: declared(checker.getDeclaredTypeOfSymbol(symbol)) }))
     .filter(({ members }) => members.length > 1 && members.length < own.length)
     .filter(({ members }) => members.every((member) => member && own.includes(member)))

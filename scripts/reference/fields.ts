@@ -49,7 +49,7 @@ function typeOf(shape: Shape): string {
 
 function typeOfChoice(shape: Shape): string {
   const values = "const" in shape ? [shape.const] : shape.enum;
-  if (values) return values.map((value) => code(String(value))).join(", ");
+  if (values) return values.map((value) => code(String(value))).join(" or ");
   if (shape.pattern && shape.pattern === DURATION) return "duration";
   if (shape.type === "array") return shape.items?.type === "string" ? "list of strings" : "list";
 

@@ -7,6 +7,7 @@ export interface Export {
 }
 
 const WIDTH = 120;
+const LONGEST_EXPANSION = 1000;
 const FORMAT = ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope;
 const HIDDEN = ts.ModifierFlags.Private | ts.ModifierFlags.Protected;
 
@@ -53,13 +54,13 @@ function baseOf(type: ts.Type, others: Export[], checker: ts.TypeChecker) {
     .sort((one, other) => other.members.length - one.members.length)[0];
 }
 
+/** A type that comes from a schema is written out, unless that would fill a page. */
 function aliased(node: ts.TypeAliasDeclaration, type: ts.Type, checker: ts.TypeChecker): string {
-  const isFromSchema = !node.typeParameters && /\btypeof\b/.test(node.type.getText());
-  const text = isFromSchema
-    ? checker.typeToString(type, undefined, FORMAT | ts.TypeFormatFlags.InTypeAlias)
-    : textOf(node.type);
+  const written = textOf(node.type);
+  if (node.typeParameters || !/\btypeof\b/.test(written)) return tidied(written);
 
-  return tidied(text);
+  const expanded = checker.typeToString(type, undefined, FORMAT | ts.TypeFormatFlags.InTypeAlias);
+  return tidied(expanded.length < LONGEST_EXPANSION ? expanded : written);
 }
 
 /** A long union of objects gets a line for each. */

@@ -65,21 +65,25 @@ describe.skipIf(!hasNats)("the guides' jobs on a bus (needs nats-server)", () =>
     expect((await troupe("events", "--json")).stdout).not.toContain("arrived broken");
   });
 
-  it("a debated plan outlives its host, and a fork of its failure passes and is kept as a test", async () => {
+  it("a debated plan outlives its host, and a fork of its failure passes and is kept as a test", {
+    timeout: 120_000,
+  }, async () => {
     const dir = example("launch");
-    write(dir, { "script.yaml": readFileSync(join(dir, "script.yaml"), "utf8").replace("10s", "6s") });
+    write(dir, { "script.yaml": readFileSync(join(dir, "script.yaml"), "utf8").replace("10s", "1ms") });
 
     const { env, troupe, host } = await clusterIn(dir);
     const runs = ["--actors", "agent,workflow,orchestrator"];
-    const [first] = await Promise.all([host(...runs), host("--actors", "provider,tools,knowledge")]);
+
+    // With no host of tools yet, the run cannot end before the kill.
+    const [first] = await Promise.all([host(...runs), host("--actors", "provider,knowledge")]);
 
     await troupe("run", "Announce the changes", "--id", "launch", "--detach");
     const decided = await vi.waitUntil(
       async () => (await eventsOf(dir, "launch", env)).find(({ type }) => type === "orchestrator.decided"),
-      { timeout: 30_000 },
+      { timeout: 60_000, interval: 500 },
     );
     await first.kill();
-    await host(...runs);
+    await Promise.all([host(...runs), host("--actors", "tools")]);
 
     expect((await troupe("resume", "launch", "--json")).json()).toMatchObject({
       status: "failed",

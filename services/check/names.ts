@@ -1,16 +1,18 @@
 // Names that loading lets pass, because a run can do without them: --model replaces a model, and a tool may be optional.
+
 import { readdirSync } from "node:fs";
 import { Problem } from "../../commands/problem.ts";
 import type { Flaw, Path } from "../../commands/validation.ts";
 import { providerOf } from "../models/providers.ts";
 import { modelsIn } from "../project/fields.ts";
-import { at, linesOf, type Outline } from "../project/flaws.ts";
+import { at, type Located, linesOf } from "../project/flaws.ts";
 import type { Project } from "../project/project.ts";
+import { dotenvEntries } from "../project/settings/dotenv.ts";
 import { SettingsFile } from "../project/settings.ts";
 import { readSource } from "../project/source.ts";
-import { outlineOf } from "../project/yaml.ts";
+import { locatedYaml } from "../project/yaml.ts";
 
-type Read<Fields> = { outline: Outline<Fields> | Problem };
+type Read<Fields> = { located: Located<Fields> | Problem };
 
 const SETTINGS = /^troupe(\.[\w-]+)?\.ya?ml$/;
 
@@ -43,21 +45,21 @@ export function absentTools({ written, tools }: Project): string[] {
 
 /** Also those of other environments, which would otherwise first be read where they are deployed. */
 export function brokenSettings(dir: string): string[] {
-  return everySettingsFile(dir).flatMap(({ outline }) => (outline instanceof Problem ? linesOf(outline) : []));
+  return everySettingsFile(dir).flatMap(({ located }) => (located instanceof Problem ? linesOf(located) : []));
 }
 
 function everySettingsFile(dir: string): Read<SettingsFile>[] {
   return readdirSync(dir)
     .filter((name) => SETTINGS.test(name))
-    .map((name) => ({ outline: attempt(() => outlineOf(readSource(dir, name), SettingsFile)) }));
+    .map((name) => ({ located: attempt(() => locatedYaml(readSource(dir, name), SettingsFile)) }));
 }
 
 function dotenvModels(project: Project): string[] {
   const flaws = modelsIn(project.settings.dotenv.TROUPE_MODEL).flatMap((model) => modelFlaw(model, project) ?? []);
 
   return flaws.map((flaw) => {
-    const lines = readSource(project.dir, ".env").text.split("\n");
-    return `.env:${lines.findLastIndex((line) => /^\s*(export\s+)?TROUPE_MODEL\b/.test(line)) + 1}: ${flaw}`;
+    const entry = dotenvEntries(project.dir).findLast(({ name }) => name === "TROUPE_MODEL");
+    return `.env:${entry?.line}: ${flaw}`;
   });
 }
 
@@ -67,11 +69,11 @@ function modelFlaw(model: string, project: Project): string | undefined {
 }
 
 function told<Fields>(read: Read<Fields>[], flawsOf: (fields: Fields) => Flaw[]): string[] {
-  return read.flatMap(({ outline }) => {
-    if (outline instanceof Problem) return [];
+  return read.flatMap(({ located }) => {
+    if (located instanceof Problem) return [];
 
-    const flaws = flawsOf(outline.fields);
-    return flaws.length > 0 ? linesOf(outline.blame(flaws)) : [];
+    const flaws = flawsOf(located.fields);
+    return flaws.length > 0 ? linesOf(located.blame(flaws)) : [];
   });
 }
 

@@ -1,7 +1,7 @@
 import { Problem } from "../../commands/problem.ts";
 import { readSource } from "../project/source.ts";
 
-const PLACED = /^((?:(?:agents|workflows|prompts|plugins)\/.+?|[^\s:]+\.\w+|\.env))(?::(\d+))?: (.*)$/s;
+const PLACED = /^((?:(?:agents|workflows|prompts|plugins)\/.+?|[^\s:]+\.\w+|\.[Ee][Nn][Vv]))(?::(\d+))?: (.*)$/s;
 
 /** Something that is wrong at one line of the folder. */
 export interface Remark {

@@ -1,10 +1,14 @@
 import { nextAfter } from "../../actors/schedule/cron.ts";
 import type { Problem } from "../../commands/problem.ts";
 import { linesOf } from "../project/flaws.ts";
+import { misnamedFolders, type Unread, unreadFiles } from "../project/folder/unread.ts";
 import type { Project } from "../project/project.ts";
+import { variableDoubts } from "../project/settings/variables.ts";
+import { SERVER_VARIABLES } from "../project/settings.ts";
+import { absentBases, namesBases } from "./bases.ts";
 import { absentTools, brokenSettings, unknownModels } from "./names.ts";
+import { withoutSettings } from "./no-project.ts";
 import { inOrder, type Remark, remarkFrom } from "./remark.ts";
-import { misnamedFolders, unreadFiles, withoutSettings } from "./unread.ts";
 
 export interface Report {
   problems: Remark[];
@@ -14,6 +18,8 @@ export interface Report {
   schedules: { workflow: string; cron: string; timezone: string; next: string | null }[];
   /** Null if no definition could be read. Built-in tools and prompts are not counted, and projections only if there are any. */
   checked: { agents: number; workflows: number; prompts: number; tools: number; projections?: number } | null;
+  /** Gives the report again, knowing which knowledge bases exist. Only if agents name any, and no server holds them. */
+  withBases?(existing: string[]): Report;
 }
 
 export function reportOn(project: Project, toolsetFlaws: string[], now: number): Report {
@@ -22,21 +28,41 @@ export function reportOn(project: Project, toolsetFlaws: string[], now: number):
 
   const placed = (texts: string[]): Remark[] => texts.map((text) => remarkFrom(text, dir));
 
-  return {
+  const report = {
     problems: inOrder([
       ...placed([...flaws, ...toolsetFlaws, ...brokenSettings(dir), ...unknownModels(project)]),
-      ...unreadFiles(dir),
+      ...unreadFiles(dir).map(atTop),
     ]),
-    warnings: inOrder([...placed(absentTools(project)), ...misnamedFolders(dir)]),
+    warnings: inOrder([
+      ...placed([...absentTools(project), ...variableDoubts(dir, settings)]),
+      ...misnamedFolders(dir).map(atTop),
+    ]),
     schedules: schedulesOf(project, now),
     checked: countsOf(project),
   };
+
+  const isEmbedded = SERVER_VARIABLES.every((name) => !settings.env[name]);
+  if (!isEmbedded || !namesBases(project.written.agents)) return report;
+
+  return { ...report, withBases: (existing) => withBases(report, project, existing) };
+}
+
+function withBases(report: Report, { written, dir }: Project, existing: string[]): Report {
+  const { misspelt, unmade } = absentBases(written.agents, existing);
+  const joined = (remarks: Remark[], texts: string[]): Remark[] =>
+    inOrder([...remarks, ...texts.map((text) => remarkFrom(text, dir))]);
+
+  return { ...report, problems: joined(report.problems, misspelt), warnings: joined(report.warnings, unmade) };
 }
 
 /** Definitions are judged against the settings, so without those only the files' names can be checked. */
 export function reportOnFailure(dir: string, problem: Problem): Report {
   const flaws = [...linesOf(problem), ...brokenSettings(dir)].map((text) => remarkFrom(text, dir));
-  return { problems: inOrder([...flaws, ...unreadFiles(dir)]), warnings: [], schedules: [], checked: null };
+  return { problems: inOrder([...flaws, ...unreadFiles(dir).map(atTop)]), warnings: [], schedules: [], checked: null };
+}
+
+function atTop({ file, message }: Unread): Remark {
+  return { file, line: 1, message };
 }
 
 function schedulesOf({ workflows }: Project, now: number): Report["schedules"] {

@@ -11,7 +11,7 @@ import type { Project } from "../project/project.ts";
 import { readSource } from "../project/source.ts";
 import { WorkflowFile } from "../project/workflow-file.ts";
 import { workflowFrom } from "../project/workflows.ts";
-import { outlineOf } from "../project/yaml.ts";
+import { locatedYaml } from "../project/yaml.ts";
 import { decodeText, encodeText } from "../text/decode.ts";
 import { ignoring } from "../tools/builtin/folder/failures.ts";
 import { createFolder, replaceByWayOf } from "../tools/builtin/writing/durable.ts";
@@ -68,10 +68,10 @@ export class WorkflowFiles {
     const { project } = this.#parts;
 
     try {
-      const outline = outlineOf({ name: "workflows/draft.yaml", text }, WorkflowFile);
-      const others = new Map(project.written.workflows.map((each) => [each.name, each.outline]));
+      const located = locatedYaml({ name: "workflows/draft.yaml", text }, WorkflowFile);
+      const others = new Map(project.written.workflows.map((each) => [each.name, each.located]));
 
-      workflowFrom(name, outline, others.set(name, outline), project);
+      workflowFrom(name, located, others.set(name, located), project);
       return [];
     } catch (error) {
       if (!(error instanceof Problem)) throw error;

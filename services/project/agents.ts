@@ -16,11 +16,12 @@ import type { DraftAgent } from "../prompts/prompt.ts";
 import { valuesFlaw } from "../prompts/variables.ts";
 import { defaultProtected } from "../tools/builtin/until/default-protected.ts";
 import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
-import { at, type Outline, problemOf } from "./flaws.ts";
+import { at, type Located, problemOf } from "./flaws.ts";
 import { PromptName, type Prompts } from "./prompts.ts";
 import type { Untyped } from "./ref.ts";
-import type { Registry } from "./registry.ts";
+import type { Registry } from "./registries/registry.ts";
 import type { Settings } from "./settings.ts";
+import { keywordFlaws, withKeywordsUnquoted } from "./syntax/json-schema.ts";
 
 const CHECK_TIMEOUT = 10 * 60_000;
 const LONGEST_CHECK = 24 * 3_600_000;
@@ -101,16 +102,16 @@ export function defineAgent<Schema extends OutputSchema = undefined>({
   return { defines: "agent", name, fields };
 }
 
-export function outlineOfAgent({ name, fields }: Agent, origin: string): Outline<AgentFile> {
+export function locatedAgent({ name, fields }: Agent, origin: string): Located<AgentFile> {
   const tell = ({ message }: Flaw): string => `${origin}: agent "${name}": ${message}`;
   return { fields, blame: (flaws) => problemOf(flaws, (told) => told.map(tell)) };
 }
 
 export function agentFromCode(agent: Agent, origin: string, around: Surroundings): DraftAgent {
-  return agentFrom(agent.name, outlineOfAgent(agent, origin), around);
+  return agentFrom(agent.name, locatedAgent(agent, origin), around);
 }
 
-export function agentFrom(name: string, { fields, blame }: Outline<AgentFile>, around: Surroundings): DraftAgent {
+export function agentFrom(name: string, { fields, blame }: Located<AgentFile>, around: Surroundings): DraftAgent {
   const flaws = agentFlaws(fields, around);
   if (flaws.length > 0) throw blame(flaws);
   return definitionOf(name, fields, around);
@@ -127,7 +128,8 @@ function agentFlaws(fields: AgentFile, around: Surroundings): Flaw[] {
     ...agents.flatMap((name, index) => at(["agents", index], memberFlaw(name, [...tools, ...optional], around))),
     ...knowledge.flatMap((name, index) => at(["knowledge", index], baseFlaw(name))),
     ...at(["tools"], searchesNothing && `${SEARCH_TOOL} needs "knowledge", which lists the bases that it may search.`),
-    ...at(["output"], uncheckable("output", output)),
+    ...at(["output"], uncheckable("output", output && withKeywordsUnquoted(output))),
+    ...keywordFlaws(output, ["output"]),
     ...[(isTold && promptFlaw(fields, around.prompts)) || []].flat(),
   ];
 }
@@ -182,7 +184,7 @@ function definitionOf(name: string, fields: AgentFile, { prompts, settings, tool
       worktree: until.worktree ?? false,
     },
     limits: limitsOf(settings, fields.limits),
-    output: fields.output,
+    output: fields.output && withKeywordsUnquoted(fields.output),
     temperature: fields.temperature,
     maxTokens: fields.max_tokens,
     thinking: fields.thinking,

@@ -7,11 +7,11 @@ import type { Flaw } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 import { placeOf } from "../text/place.ts";
-import { hasCode } from "./arguments.ts";
-import { type Outline, problemOf, readFields } from "./flaws.ts";
+import { Recorder } from "./builder/recorder.ts";
+import { type Located, problemOf, readFields } from "./flaws.ts";
 import type { Flow, Workflow } from "./flow.ts";
-import { Recorder } from "./recorder.ts";
 import type { Ref, Resolved, Untyped } from "./ref.ts";
+import { hasCode } from "./steps/arguments.ts";
 import { WorkflowFile } from "./workflow-file.ts";
 
 type InputSchema = z.ZodObject | JsonObject | undefined;
@@ -75,11 +75,7 @@ export function defineWorkflow<Schema extends InputSchema = undefined, Returned 
   };
 }
 
-export function outlineOfWorkflow(
-  { name, fields, sites }: Workflow,
-  origin: string,
-  dir: string,
-): Outline<WorkflowFile> {
+export function locatedWorkflow({ name, fields, sites }: Workflow, origin: string, dir: string): Located<WorkflowFile> {
   const tell = ({ path: [key, id], message }: Flaw): string => {
     const site = (key === "steps" && sites.steps.get(String(id))) || sites.whole;
     return `${placeOf(site, dir) ?? origin}: workflow "${name}": ${message}`;

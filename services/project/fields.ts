@@ -1,7 +1,9 @@
 // Fields that several of the user's files share, in the forms that people write them.
+
 import { z } from "zod";
 import { Duration } from "../../events/duration.ts";
 import { isObject, type JsonObject } from "../../events/json.ts";
+import { NUMBER, spelledBy, YES_OR_NO } from "./syntax/quoted.ts";
 
 /** What a field takes that its zod schema does not show. The JSON Schemas for editors are widened by it. */
 export interface Forms {
@@ -11,9 +13,6 @@ export interface Forms {
   /** Keys of the mapping may be left empty, except these. */
   filled?: string[];
 }
-
-const NUMBER = /^\d+(\.\d+)?$/;
-const YES_OR_NO = /^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO)$/;
 
 /** A schema that first turns the other forms of a value into its own. */
 export function lenient<Output, Input>(
@@ -26,15 +25,14 @@ export function lenient<Output, Input>(
 
 /** A number, also when it was saved in quotes. */
 export function numeric(schema: z.ZodType<number>): z.ZodType<number, number | string> {
-  const unquoted = (value: unknown): unknown =>
-    typeof value === "string" && NUMBER.test(value) ? Number(value) : value;
-  return lenient(schema, unquoted, { also: [{ type: "string", pattern: NUMBER.source }] });
+  const read = (value: unknown): unknown => (typeof spelledBy(value) === "number" ? spelledBy(value) : value);
+  return lenient(schema, read, { also: [{ type: "string", pattern: NUMBER.source }] });
 }
 
 /** Yes or no, also when it was saved in quotes or as a word. */
 export const Flag: z.ZodType<boolean, boolean> = lenient(
   z.boolean("must be true or false"),
-  (value) => (typeof value === "string" && YES_OR_NO.test(value) ? /^[ty]/i.test(value) : value),
+  (value) => (typeof spelledBy(value) === "boolean" ? spelledBy(value) : value),
   { also: [{ type: "string", pattern: YES_OR_NO.source }] },
 );
 

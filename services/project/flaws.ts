@@ -1,13 +1,16 @@
 // Telling all that is wrong with a definition at once.
+
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { type Flaw, flawsOf, type Path } from "../../commands/validation.ts";
 import { isObject } from "../../events/json.ts";
+import { adviceOn, deepest } from "./syntax/findings.ts";
+import { unquoted } from "./syntax/quoted.ts";
 
 export const MOST_TOLD = 20;
 
 /** A definition whose keys have been read, and not yet checked against the rest of the project. */
-export interface Outline<Fields> {
+export interface Located<Fields> {
   fields: Fields;
   /** Says where in its source the flaws are. */
   blame(flaws: Flaw[]): Problem;
@@ -47,13 +50,19 @@ export function below(path: Path, flaws: Flaw[]): Flaw[] {
 /** The value as the schema reads it. A flaw in a shorthand is told of what was written, not of its full form. */
 export function readFields<Schema extends z.ZodType>(
   schema: Schema,
-  value: unknown,
+  written: unknown,
   blame: (flaws: Flaw[]) => Problem,
 ): z.output<Schema> {
-  const checked = schema.safeParse(value);
+  const first = schema.safeParse(written);
+  if (first.success) return first.data;
+
+  const value = unquoted(written, schema);
+  const checked = schema.safeParse(value, { error: adviceOn });
   if (checked.success) return checked.data;
 
-  const issues = checked.error.issues.map((issue) => ({ ...issue, path: writtenPart(issue.path, value) }));
+  const issues = checked.error.issues
+    .flatMap(deepest)
+    .map((issue) => ({ ...issue, path: writtenPart(issue.path, value) }));
   throw blame(flawsOf(new z.ZodError(issues), schema, value));
 }
 

@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { join, parse } from "node:path";
+import { parse } from "node:path";
 import type { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
@@ -9,39 +8,37 @@ import { ROLES } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
 import { describeTool } from "../tools/describe.ts";
-import { AgentFile, agentFrom, outlineOfAgent } from "./agents.ts";
-import { Coded } from "./coded.ts";
-import { outlineOfWorkflow } from "./define-workflow.ts";
+import { AgentFile, agentFrom, locatedAgent } from "./agents.ts";
+import { locatedWorkflow } from "./define-workflow.ts";
 import type { Adapter, MetricSink } from "./extensions.ts";
-import { at, linesOf, type Outline } from "./flaws.ts";
+import { at, type Located, linesOf } from "./flaws.ts";
+import { hintFor } from "./folder/hints.ts";
+import { definitionFiles, type Folder } from "./folder/layout.ts";
+import { unreadSettings } from "./folder/unread.ts";
+import { missedProject } from "./folder/whereabouts.ts";
 import { type Definition, definitionsIn, importer } from "./plugins.ts";
 import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
-import { Registry } from "./registry.ts";
+import { Coded } from "./registries/coded.ts";
+import { Registry } from "./registries/registry.ts";
+import { ToolRegistry } from "./registries/tools.ts";
+import { roleFlaw } from "./settings/roles.ts";
+import { slipsIn } from "./settings/slips.ts";
+import { variableFlaws } from "./settings/variables.ts";
 import { blameSettings, type Settings } from "./settings.ts";
-import { roleFlaw, slipsIn } from "./slips.ts";
 import { readSource } from "./source.ts";
-import { ToolRegistry } from "./tool-registry.ts";
 import { WorkflowFile } from "./workflow-file.ts";
 import { type DraftWorkflow, workflowFrom } from "./workflows.ts";
-import { outlineOf } from "./yaml.ts";
+import { locatedYaml } from "./yaml.ts";
 
-const YAML = /\.ya?ml$/i;
-
-/** The files that are read in each folder. Tests, declarations and files that start with `_` are a plugin's own. */
-export const FOLDERS = {
-  agents: YAML,
-  workflows: YAML,
-  prompts: /\.md$/i,
-  plugins: /^(?!_)(?!.*\.(test|spec|d)\.\w+$).*\.(ts|mts|js|mjs)$/,
-};
+export { FOLDERS } from "./folder/layout.ts";
 
 /** An agent or a workflow, as far as it could be read. */
 export interface Written<Fields> {
   name: string;
   origin: string;
-  outline: Outline<Fields> | Problem;
+  located: Located<Fields> | Problem;
 }
 
 /** All that is defined for one folder, whether in files or in code. */
@@ -54,8 +51,8 @@ export class Project {
   readonly workflows: Registry<DraftWorkflow>;
   readonly actors: Registry<Actor>;
   readonly projections: Registry<ProjectionDefinition>;
-  readonly adapters = new Registry<Adapter>("adapter", "");
-  readonly sinks = new Registry<MetricSink>("metric sink", "");
+  readonly adapters = new Registry<Adapter>("adapter");
+  readonly sinks = new Registry<MetricSink>("metric sink");
   readonly providers = new Map<string, Provider>(BUILT_IN_PROVIDERS.map((provider) => [provider.name, provider]));
   /** The code behind `tools`, and behind `until`. */
   readonly runnable: AnyTool[] = [];
@@ -67,19 +64,16 @@ export class Project {
   readonly #coded = new Coded();
 
   constructor(dir: string, settings: Settings) {
-    const hint = (folder: string, remedy: string): string =>
-      settings.isProject ? remedy : `${folder}/ is loaded only beside a troupe.yaml, which may be empty.`;
+    const hint = (folder: Folder): ((name: string) => string) => hintFor(folder, dir, settings.isProject);
 
     this.dir = dir;
     this.settings = settings;
-    this.tools = new ToolRegistry(hint("plugins", "Check that its plugin in plugins/ loads."), [
-      ...settings.toolsets.keys(),
-    ]);
+    this.tools = new ToolRegistry(hint("plugins"), [...settings.toolsets.keys()]);
     this.prompts = new Prompts(dir, settings);
-    this.agents = new Registry("agent", hint("agents", "Define it in agents/NAME.yaml."));
-    this.workflows = new Registry("workflow", hint("workflows", "Define it in workflows/NAME.yaml."));
-    this.actors = new Registry("actor", hint("plugins", "Check that its plugin in plugins/ loads."));
-    this.projections = new Registry("projection", hint("plugins", "Check that its plugin in plugins/ loads."));
+    this.agents = new Registry("agent", hint("agents"));
+    this.workflows = new Registry("workflow", hint("workflows"));
+    this.actors = new Registry("actor", hint("plugins"));
+    this.projections = new Registry("projection", hint("plugins"));
   }
 
   define(definition: Definition, origin: string): void {
@@ -132,6 +126,7 @@ export class Project {
     this.#loadAgents();
     this.#loadWorkflows();
     this.#checkSettings();
+    this.#checkSurroundings();
   }
 
   /** Runs none of the user's code. The built-in prompts are checked only if the user's could have changed them. */
@@ -160,13 +155,13 @@ export class Project {
   #loadAgents(): void {
     const coded = this.#coded
       .of("agent")
-      .map(([agent, origin]) => ({ name: agent.name, origin, outline: outlineOfAgent(agent, origin) }));
+      .map(([agent, origin]) => ({ name: agent.name, origin, located: locatedAgent(agent, origin) }));
     const written = [...coded, ...this.#read("agents", AgentFile)];
 
     this.written.agents = written;
     this.agentNames = written.map(({ name }) => name);
 
-    const sound = this.#register(this.agents, written, (name, outline) => agentFrom(name, outline, this));
+    const sound = this.#register(this.agents, written, (name, located) => agentFrom(name, located, this));
     this.#spoilUsers(this.agents, sound, ({ agents = [] }) =>
       agents.flatMap((name, index) => at(["agents", index], this.agents.obstacleTo(name))),
     );
@@ -177,16 +172,14 @@ export class Project {
     const coded = this.#coded.of("workflow").map(([workflow, origin]) => ({
       name: workflow.name,
       origin,
-      outline: this.#coded.clashIn(workflow, origin) ?? outlineOfWorkflow(workflow, origin, this.dir),
+      located: this.#coded.clashIn(workflow, origin) ?? locatedWorkflow(workflow, origin, this.dir),
     }));
     const written = [...coded, ...this.#read("workflows", WorkflowFile)];
-    const outlines = new Map(written.toReversed().map(({ name, outline }) => [name, outline]));
+    const others = new Map(written.toReversed().map(({ name, located }) => [name, located]));
 
     this.written.workflows = written;
 
-    const sound = this.#register(this.workflows, written, (name, outline) =>
-      workflowFrom(name, outline, outlines, this),
-    );
+    const sound = this.#register(this.workflows, written, (name, located) => workflowFrom(name, located, others, this));
     this.#spoilUsers(this.workflows, sound, ({ steps }) =>
       Object.entries(steps).flatMap(([id, { workflow }]) =>
         workflow === undefined ? [] : at(["steps", id, "workflow"], this.workflows.obstacleTo(workflow)),
@@ -207,26 +200,36 @@ export class Project {
     }
   }
 
+  /** What was meant to count as settings, and does not. */
+  #checkSurroundings(): void {
+    const { dir, settings } = this;
+    const unread = settings.isProject
+      ? unreadSettings(dir).map(({ file, message }) => `${file}: ${message}`)
+      : (missedProject(dir) ?? []);
+
+    this.warnings.push(...[unread].flat(), ...variableFlaws(dir, settings, [...this.providers.values()]));
+  }
+
   #read<Fields>(folder: "agents" | "workflows", schema: z.ZodType<Fields>): Written<Fields>[] {
     return this.filesIn(folder).map((origin) => ({
       name: parse(origin).name,
       origin,
-      outline: this.#attempt(() => outlineOf(readSource(this.dir, origin), schema)),
+      located: this.#attempt(() => locatedYaml(readSource(this.dir, origin), schema)),
     }));
   }
 
-  /** Returns the outlines of those that are sound, by name. */
+  /** Returns those that are sound, by name. */
   #register<Fields, Item>(
     registry: Registry<Item>,
     written: Written<Fields>[],
-    make: (name: string, outline: Outline<Fields>) => Item,
-  ): Map<string, Outline<Fields>> {
-    const sound = new Map<string, Outline<Fields>>();
+    make: (name: string, located: Located<Fields>) => Item,
+  ): Map<string, Located<Fields>> {
+    const sound = new Map<string, Located<Fields>>();
 
-    for (const { name, origin, outline } of written) {
-      const item = outline instanceof Problem ? this.#warn(outline) : this.#attempt(() => make(name, outline));
+    for (const { name, origin, located } of written) {
+      const item = located instanceof Problem ? this.#warn(located) : this.#attempt(() => make(name, located));
       const refusal = this.#attempt(() => registry.add(name, origin, item));
-      if (!refusal && !(item instanceof Problem || outline instanceof Problem)) sound.set(name, outline);
+      if (!refusal && !(item instanceof Problem || located instanceof Problem)) sound.set(name, located);
     }
 
     return sound;
@@ -235,7 +238,7 @@ export class Project {
   /** Whatever uses a broken definition of its own kind is broken too, and so on up. */
   #spoilUsers<Fields>(
     registry: Registry<unknown>,
-    sound: Map<string, Outline<Fields>>,
+    sound: Map<string, Located<Fields>>,
     flawsOf: (fields: Fields) => Flaw[],
   ): void {
     const count = sound.size;
@@ -266,15 +269,8 @@ export class Project {
     return error;
   }
 
-  /** Editors leave hidden files, and links to nowhere, beside the ones that are open. */
   /** As they are now, which is not always as they were loaded. */
-  filesIn(folder: keyof typeof FOLDERS): string[] {
-    const path = join(this.dir, folder);
-    if (!this.settings.isProject || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
-
-    return readdirSync(path)
-      .filter((name) => FOLDERS[folder].test(name) && !name.startsWith(".") && existsSync(join(path, name)))
-      .sort()
-      .map((name) => `${folder}/${name}`);
+  filesIn(folder: Folder): string[] {
+    return this.settings.isProject ? definitionFiles(this.dir, folder) : [];
   }
 }

@@ -7,9 +7,10 @@ import { BUILT_IN, BUILT_IN_FOLDER, type Role } from "../prompts/built-in.ts";
 import { type Prompt, plainPrompt, templatePrompt, textOf } from "../prompts/prompt.ts";
 import { NO_RECORD } from "../prompts/track-record.ts";
 import { Declarations, declarationFlaw, declare, unfilled } from "../prompts/variables.ts";
-import { splitFrontMatter } from "./front-matter.ts";
+import { hintFor } from "./folder/hints.ts";
 import type { Settings } from "./settings.ts";
 import { readSource, type Source } from "./source.ts";
+import { splitFrontMatter } from "./syntax/front-matter.ts";
 import { parseYaml, problemIn } from "./yaml.ts";
 
 export const PromptName = z.string().regex(/^[\w-][\w.-]*$/, "must be the name of a file in prompts/, without .md");
@@ -32,14 +33,14 @@ interface Place {
 export class Prompts {
   readonly environment: string | null;
   readonly #dir: string;
-  readonly #isProject: boolean;
+  readonly #hint: (name: string) => string;
   readonly #paths = new Map<string, string>();
   readonly #loaded = new Map<string, Prompt>();
 
   constructor(dir: string, { env, isProject }: Settings) {
     this.environment = env.TROUPE_ENV || null;
     this.#dir = dir;
-    this.#isProject = isProject;
+    this.#hint = hintFor("prompts", dir, isProject);
   }
 
   get names(): string[] {
@@ -60,10 +61,8 @@ export class Prompts {
   }
 
   missing(name: string): Problem {
-    const remedy = this.#isProject
-      ? ` Write it in prompts/${name}.md.`
-      : " prompts/ is loaded only beside a troupe.yaml, which may be empty.";
-    return new Problem("invalid", `There is no prompt "${name}".${didYouMean(name, this.names) ?? remedy}`);
+    const advice = didYouMean(name, this.names) ?? ` ${this.#hint(name)}`;
+    return new Problem("invalid", `There is no prompt "${name}".${advice}`);
   }
 
   placeOf(name: string): Place {

@@ -1,18 +1,17 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
-import { parse as parseDotenv } from "dotenv";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
 import { Duration } from "../../events/duration.ts";
 import type { EmbeddingModel } from "../../events/passage.ts";
 import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
-import type { Outline } from "./flaws.ts";
+import type { Located } from "./flaws.ts";
+import { isFile } from "./folder/layout.ts";
 import { type ModelSettings, ModelsSettings, ProviderSettings } from "./model-settings.ts";
-import { SandboxSettings } from "./sandbox.ts";
+import { readDotenv } from "./settings/dotenv.ts";
+import { SandboxSettings } from "./settings/sandbox.ts";
 import { readSource } from "./source.ts";
 import { type ToolsetSettings, toolsetFields, toolsetsIn } from "./toolsets/settings.ts";
-import { outlineOf } from "./yaml.ts";
+import { locatedYaml } from "./yaml.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -21,9 +20,6 @@ export const SERVER_VARIABLES: readonly string[] = ["TROUPE_STORE", "TROUPE_VIEW
 const WebhookUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https address" })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no name or password. Set TROUPE_WEBHOOK_SECRET instead");
-
-/** Each may be a secret, which is then looked for in all that is logged. */
-const MOST_DOTENV_LINES = 5000;
 
 export const DEFAULT_LIMITS = {
   turns: 50,
@@ -134,7 +130,7 @@ export function loadSettings(dir: string, outer: Environment): Settings {
   const dotenv = main && hasDotenv ? readDotenv(dir) : {};
   const env = { ...dotenv, ...Object.fromEntries(Object.entries(outer).filter(([, value]) => value)) };
 
-  const [base, overlay] = settingsOutlines(dir, env).map(({ fields }) => fields);
+  const [base, overlay] = locatedSettings(dir, env).map(({ fields }) => fields);
   const { model, embedding, memory = true, cache, allow = [], debate = "auto", webhook } = { ...base, ...overlay };
   const url = env.TROUPE_WEBHOOK ? parsed(WebhookUrl, env.TROUPE_WEBHOOK, "TROUPE_WEBHOOK") : webhook;
 
@@ -162,13 +158,6 @@ export function loadSettings(dir: string, outer: Environment): Settings {
   };
 }
 
-function readDotenv(dir: string): Record<string, string> {
-  const { text } = readSource(dir, ".env", 1);
-  if (text.trimEnd().split("\n").length <= MOST_DOTENV_LINES) return parseDotenv(text.trimEnd());
-
-  throw new Problem("invalid", ".env: it is longer than the limit of 5,000 lines.");
-}
-
 /** What a live process can take up of newer settings. The rest are in use, and stay. */
 export function refreshed(inForce: Settings, { toolsets, packages, env, dotenv }: Settings): Settings {
   const servers = Object.fromEntries(SERVER_VARIABLES.map((name) => [name, inForce.env[name]]));
@@ -176,17 +165,17 @@ export function refreshed(inForce: Settings, { toolsets, packages, env, dotenv }
 }
 
 /** The files that are in force, the later over the earlier. */
-function settingsOutlines(dir: string, { TROUPE_ENV: stage }: Environment): Outline<SettingsFile>[] {
+function locatedSettings(dir: string, { TROUPE_ENV: stage }: Environment): Located<SettingsFile>[] {
   const main = yamlFile(dir, "troupe");
   const files = [main, main && stage && yamlFile(dir, `troupe.${stage}`)];
 
-  return files.flatMap((file) => (file ? outlineOf(readSource(dir, file), SettingsFile) : []));
+  return files.flatMap((file) => (file ? locatedYaml(readSource(dir, file), SettingsFile) : []));
 }
 
 /** For a flaw in one entry of a key such as `models`. The last file that has the entry is the one in force. */
 export function blameSettings(dir: string, env: Environment, flaw: Flaw): Problem | undefined {
   const [key, name] = flaw.path as [keyof SettingsFile, string];
-  return settingsOutlines(dir, env)
+  return locatedSettings(dir, env)
     .findLast(({ fields }) => Object.hasOwn(Object(fields[key]), name))
     ?.blame([flaw]);
 }
@@ -200,9 +189,4 @@ function yamlFile(dir: string, stem: string): string | undefined {
   const found = [`${stem}.yaml`, `${stem}.yml`].filter((file) => isFile(dir, file));
   if (found.length > 1) throw new Problem("invalid", `Both ${found.join(" and ")} exist. Keep one.`);
   return found[0];
-}
-
-/** While a sandboxed command runs, folders hold the places of files that do not exist. */
-function isFile(dir: string, name: string): boolean {
-  return statSync(join(dir, name), { throwIfNoEntry: false })?.isFile() ?? false;
 }

@@ -17,7 +17,11 @@ export function readSource(dir: string, path: string, mostMebibytes = 16): Sourc
   const file = resolve(dir, path);
   const name = isAbsolute(path) && relative(dir, file).startsWith("..") ? path : relative(dir, file);
 
-  const decoded = decodeText(bytesOf(file, name, mostMebibytes));
+  return sourceFrom(name, bytesOf(file, name, mostMebibytes));
+}
+
+export function sourceFrom(name: string, bytes: Uint8Array): Source {
+  const decoded = decodeText(bytes);
   if (!decoded) throw new Problem("invalid", `${name}: it is not a text file.`);
   return { name, text: decoded.text.replace(/\r\n?/g, "\n") };
 }

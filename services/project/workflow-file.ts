@@ -1,8 +1,10 @@
 // The keys of a workflow, as people write them. Editors show these descriptions.
+
 import { z } from "zod";
 import { Duration } from "../../events/duration.ts";
 import { isObject, Json, JsonObject } from "../../events/json.ts";
 import { Flag, Names, numeric, orInFull, sparse } from "./fields.ts";
+import { withKeywordsUnquoted } from "./syntax/json-schema.ts";
 
 export const MOST_STEPS = 100_000;
 const DEFAULT_CONCURRENCY = 1000;
@@ -100,13 +102,17 @@ const inputSchemas = new WeakMap<WorkflowFile, JsonObject | undefined>();
 
 /** The same object each time, so that its validator is made once however many steps run the workflow. */
 export function inputSchemaOf(fields: WorkflowFile): JsonObject | undefined {
-  if (!inputSchemas.has(fields)) inputSchemas.set(fields, expanded(fields));
+  if (!inputSchemas.has(fields)) {
+    const schema = expanded(fields);
+    inputSchemas.set(fields, schema && withKeywordsUnquoted(schema));
+  }
+
   return inputSchemas.get(fields);
 }
 
 /** A field is required unless it has a default, or its type ends in `?`. Fields that are not declared are refused. */
 function expanded({ input }: WorkflowFile): JsonObject | undefined {
-  if (!input || (input.type === "object" && isObject(input.properties))) return input as JsonObject | undefined;
+  if (!input || isOneSchema(input)) return input as JsonObject | undefined;
 
   const fields = Object.entries(input as JsonObject);
   const isRequired = (field: Json): boolean => (isObject(field) ? !("default" in field) : !String(field).endsWith("?"));
@@ -117,6 +123,11 @@ function expanded({ input }: WorkflowFile): JsonObject | undefined {
     required: fields.filter(([, field]) => isRequired(field)).map(([name]) => name),
     additionalProperties: false,
   };
+}
+
+/** Otherwise it gives a type for each field. */
+export function isOneSchema(input: NonNullable<WorkflowFile["input"]>): boolean {
+  return input.type === "object" && isObject(input.properties);
 }
 
 function schemaOf(field: Json): Json {

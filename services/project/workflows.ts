@@ -5,14 +5,16 @@ import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
-import type { JsonObject } from "../../events/json.ts";
+import { isObject, type JsonObject } from "../../events/json.ts";
 import type { Schedule } from "../../events/schedule.ts";
 import type { WorkflowDefinition } from "../../events/steps.ts";
 import { isTemplate } from "./fields.ts";
-import { at, below, type Outline } from "./flaws.ts";
-import { referenceFlaws } from "./references.ts";
-import { type Surroundings, stepFlaws, stepOf, withFlaws } from "./steps.ts";
-import { inputSchemaOf, MOST_STEPS, type StepFields, type WorkflowFile } from "./workflow-file.ts";
+import { at, below, type Located } from "./flaws.ts";
+import { referenceFlaws } from "./steps/references.ts";
+import { type Surroundings, stepFlaws, stepOf, withFlaws } from "./steps/step.ts";
+import { withValuesUnquoted } from "./steps/unquoted.ts";
+import { keywordFlaws } from "./syntax/json-schema.ts";
+import { inputSchemaOf, isOneSchema, MOST_STEPS, type StepFields, type WorkflowFile } from "./workflow-file.ts";
 
 const MOST_DEPTH = 10;
 
@@ -22,19 +24,21 @@ export interface DraftWorkflow extends WorkflowDefinition {
 }
 
 /** A workflow that could not be read is still known by name. */
-type Outlines = ReadonlyMap<string, Outline<WorkflowFile> | Problem>;
+type Others = ReadonlyMap<string, Located<WorkflowFile> | Problem>;
 
 export function workflowFrom(
   name: string,
-  outline: Outline<WorkflowFile>,
-  others: Outlines,
+  located: Located<WorkflowFile>,
+  others: Others,
   around: Surroundings,
 ): DraftWorkflow {
-  const { fields } = outline;
+  checkCount(located);
+
+  const fields = withValuesUnquoted(located.fields, (step) => takerOf(step, others, around));
   const { description, concurrency, on_failure: onFailure, output } = fields;
 
   const flaws = workflowFlaws(name, fields, others, around);
-  if (flaws.length > 0) throw outline.blame(flaws);
+  if (flaws.length > 0) throw located.blame(flaws);
 
   const steps = Object.entries(fields.steps).map(([id, written]) => stepOf(id, written, around));
   const tools = [...new Set(steps.flatMap((step) => ("tool" in step ? step.tool : [])))];
@@ -53,12 +57,12 @@ export function workflowFrom(
   };
 }
 
-function workflowFlaws(name: string, fields: WorkflowFile, others: Outlines, around: Surroundings): Flaw[] {
+function workflowFlaws(name: string, fields: WorkflowFile, others: Others, around: Surroundings): Flaw[] {
   const input = inputSchemaOf(fields);
   const schedule = scheduleOf(fields);
 
   return [
-    ...countFlaws(fields),
+    ...inputFlaws(fields),
     ...at(["input"], uncheckable("input", input)),
     ...at(["schedule"], schedule && scheduleFlaw(schedule, input)),
     ...orderFlaws(fields),
@@ -81,10 +85,28 @@ function scheduleOf({ schedule }: WorkflowFile): Schedule | undefined {
   return schedule && { cron: schedule.cron, timezone: schedule.timezone ?? "UTC", input: schedule.input ?? {} };
 }
 
-function countFlaws({ steps }: WorkflowFile): Flaw[] {
-  const count = Object.keys(steps).length;
-  const fits = count >= 1 && count <= MOST_STEPS;
-  return at(["steps"], !fits && `a workflow has from 1 to ${MOST_STEPS} steps, and this has ${count}.`);
+/** It comes first, so that no time goes into a file that is too long. */
+function checkCount({ fields, blame }: Located<WorkflowFile>): void {
+  const count = Object.keys(fields.steps).length;
+  if (count >= 1 && count <= MOST_STEPS) return;
+
+  throw blame(at(["steps"], `a workflow has from 1 to ${MOST_STEPS} steps, and this has ${count}.`));
+}
+
+/** The schema of the tool or the workflow that a step runs, where that is known. */
+function takerOf({ tool, workflow }: StepFields, others: Others, { tools }: Surroundings): JsonObject | undefined {
+  if (tool !== undefined) return tools.has(tool) ? tools.get(tool).input : undefined;
+
+  const inner = others.get(workflow ?? "");
+  return inner && "fields" in inner ? inputSchemaOf(inner.fields) : undefined;
+}
+
+function inputFlaws({ input = {} }: WorkflowFile): Flaw[] {
+  if (isOneSchema(input)) return keywordFlaws(input as JsonObject, ["input"]);
+
+  return Object.entries(input as JsonObject).flatMap(([name, field]) =>
+    isObject(field) ? keywordFlaws(field, ["input", name]) : [],
+  );
 }
 
 function scheduleFlaw(schedule: Schedule, input: JsonObject | undefined): string | undefined {
@@ -110,7 +132,7 @@ function orderFlaws({ steps }: WorkflowFile): Flaw[] {
   return flaw ? at(["steps", flaw.step, "needs"], flaw.message) : [];
 }
 
-function gateFlaws({ steps, on_failure: onFailure }: WorkflowFile, others: Outlines): Flaw[] {
+function gateFlaws({ steps, on_failure: onFailure }: WorkflowFile, others: Others): Flaw[] {
   if (onFailure !== "replan") return [];
 
   const seen = new Set<string>();
@@ -127,7 +149,7 @@ function gateFlaws({ steps, on_failure: onFailure }: WorkflowFile, others: Outli
   return at(["on_failure"], gate && `a new plan could go round step "${gate}". ${advice}`);
 }
 
-function nestingFlaws(name: string, { steps }: WorkflowFile, others: Outlines): Flaw[] {
+function nestingFlaws(name: string, { steps }: WorkflowFile, others: Others): Flaw[] {
   const sound = new Set<string>();
 
   return Object.entries(steps).flatMap(([id, { workflow, with: given }]) => {
@@ -145,16 +167,16 @@ function nestingFlaws(name: string, { steps }: WorkflowFile, others: Outlines): 
   });
 }
 
-function descend(trail: string[], others: Outlines, sound: Set<string>): string | undefined {
+function descend(trail: string[], others: Others, sound: Set<string>): string | undefined {
   const last = trail.at(-1) ?? "";
   if (trail.indexOf(last) < trail.length - 1) return `workflows run each other in a cycle: ${trail.join(" → ")}.`;
   if (trail.length > MOST_DEPTH) return `workflows may nest ${MOST_DEPTH} deep: ${trail.join(" → ")}.`;
 
-  const outline = others.get(last);
+  const located = others.get(last);
   const visit = `${trail.length} ${last}`;
-  if (!outline || !("fields" in outline) || sound.has(visit)) return undefined;
+  if (!located || !("fields" in located) || sound.has(visit)) return undefined;
 
-  for (const { workflow } of Object.values(outline.fields.steps)) {
+  for (const { workflow } of Object.values(located.fields.steps)) {
     const trouble = workflow !== undefined && descend([...trail, workflow], others, sound);
     if (trouble) return trouble;
   }

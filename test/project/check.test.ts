@@ -196,6 +196,7 @@ describe("a tool's arguments", () => {
 
   it.each([
     { cents: "{{ input.n }}", to: "{{ input.who }}@example.com", speed: "{{ input.a }}{{ input.b }}" },
+    { cents: "9" },
     { cents: 1, lines: ["{{ input.line }}", { sku: "a" }], either: null, coerced: "5", refined: "x", prepared: "x" },
   ])("pass when a run could take them (%#)", async (given) => {
     expect(await flawsOf(given)).toEqual([]);
@@ -204,7 +205,7 @@ describe("a tool's arguments", () => {
   it.each([
     [{}, '5 "cents" is missing.'],
     [{ cent: 1 }, '6 unknown key "cent". Did you mean "cents"?'],
-    [{ cents: "9" }, '6 "cents": expected number, received string.'],
+    [{ cents: "nine" }, '6 "cents": expected number, received string.'],
     [{ cents: "{{ input.n }}00" }, '6 "cents": expected number, received string.'],
     [{ cents: -1 }, '6 "cents": expected number to be >0.'],
     [{ cents: 1, speed: "quick" }, '7 "speed": expected one of'],

@@ -27,7 +27,7 @@ describe("settings", () => {
   it.each([
     ["# mine\nmodle: a/b", 'troupe.yaml:2: unknown key "modle". Did you mean "model"?'],
     ["limits:\n  turns: 3\n  time: 90", /^troupe\.yaml:3: "limits.time" must be a time with its unit/],
-    ["model: [a/b\nallow: x", /^troupe\.yaml:2: not valid YAML/],
+    ["model: [a/b\nallow: x", /^troupe\.yaml:1: not valid YAML: a bracket is opened here/],
   ])("name the file, line and cause for %j", (text, message) => {
     expect(() => loadSettings(folder({ "troupe.yaml": text }), {})).toThrow(message);
   });
@@ -116,7 +116,10 @@ describe("an agent's file", () => {
       "instructions: Hi\noutput: { type: wibble }",
       expect.stringMatching(/^agents\/a\.yaml:2: "output" is not a JSON Schema/),
     ],
-    ["instructions: Hi\ninstructions: Ho", expect.stringMatching(/^agents\/a\.yaml:2: not valid YAML: duplicated/)],
+    [
+      "instructions: Hi\ninstructions: Ho",
+      expect.stringMatching(/^agents\/a\.yaml:2: not valid YAML: the key "instructions" is given twice/),
+    ],
   ])("%j is reported by line", async (text, warning) => {
     expect(await warningsFor({ "agents/a.yaml": text })).toEqual([warning]);
   });

@@ -4,12 +4,12 @@ import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { WorkflowDefinition } from "../../events/steps.ts";
-import { splitFrontMatter } from "../../services/project/front-matter.ts";
 import { Project } from "../../services/project/project.ts";
 import { loadSettings } from "../../services/project/settings.ts";
+import { splitFrontMatter } from "../../services/project/syntax/front-matter.ts";
 import { WorkflowFile } from "../../services/project/workflow-file.ts";
 import { workflowFrom } from "../../services/project/workflows.ts";
-import { outlineOf, parseYaml } from "../../services/project/yaml.ts";
+import { locatedYaml, parseYaml } from "../../services/project/yaml.ts";
 import type { DraftAgent } from "../../services/prompts/prompt.ts";
 import { project } from "../support/folder.ts";
 import { altered, anywhere, cases, json, mistyped, orProblem, textOf } from "../support/property.ts";
@@ -45,8 +45,8 @@ function loader() {
   around.agents.add("clerk", "the test", { name: "clerk", models: ["script/test"] } as DraftAgent);
 
   return (text: string) => {
-    const outline = outlineOf({ name: "w.yaml", text }, WorkflowFile);
-    return workflowFrom("w", outline, new Map([["w", outline]]), around);
+    const located = locatedYaml({ name: "w.yaml", text }, WorkflowFile);
+    return workflowFrom("w", located, new Map([["w", located]]), around);
   };
 }
 

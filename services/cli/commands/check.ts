@@ -8,7 +8,7 @@ import { counted } from "../../doctor/finding.ts";
 import { makeDataFolder } from "../../project/data-folder.ts";
 import { checkFolder } from "../../system/check.ts";
 import { exposeDotenv } from "../process.ts";
-import { EXIT, print, printJson } from "../terminal/output.ts";
+import { EXIT, print, printJson, say } from "../terminal/output.ts";
 
 const SCHEMAS = ".troupe/schemas";
 
@@ -19,12 +19,28 @@ export async function check({ json, schemas }: { json?: boolean; schemas?: boole
     // Broken settings are among the problems.
   }
 
-  const report = await checkFolder(".");
+  const report = await withBasesChecked(await checkFolder("."));
   const written = schemas ? writeSchemas() : undefined;
 
   if (json) printJson({ ...report, schemas: written });
   else print([...(written ? editorAdvice(written) : []), ...linesOf(report)].join("\n"));
   return report.problems.length > 0 ? EXIT.wrongCall : EXIT.done;
+}
+
+/** A log that cannot be read is for `troupe doctor` to explain, and the folder's report stands without it. */
+async function withBasesChecked(report: Report): Promise<Report> {
+  if (!report.withBases) return report;
+
+  const { read } = await import("../read-only.ts");
+  try {
+    const bases = await read((troupe) => troupe.knowledgeBases());
+    return report.withBases(bases.map(({ name }) => name));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+
+    say(`warning: The agents' knowledge bases were not checked. ${error.message}`);
+    return report;
+  }
 }
 
 function linesOf(report: Report): string[] {

@@ -1,5 +1,5 @@
 // References at work. In a template literal each leaves a mark, which becomes a template when its step is recorded.
-import type { Problem } from "../../commands/problem.ts";
+import type { Problem } from "../../../commands/problem.ts";
 
 const MARK = /\uE000(\d+):(\d+)\uE001/;
 const LONE_MARK = new RegExp(`^${MARK.source}$`);

@@ -1,12 +1,12 @@
 // Turns the calls of a workflow's builder into the steps that its file would have.
 
-import { compile } from "../../actors/templates/template.ts";
-import { MOST_LEVELS, nestedPast } from "../../commands/nesting.ts";
-import type { Problem } from "../../commands/problem.ts";
-import { isObject, type Json, type JsonObject, mapLeaves } from "../../events/json.ts";
-import type { Flow, Workflow } from "./flow.ts";
+import { compile } from "../../../actors/templates/template.ts";
+import { MOST_LEVELS, nestedPast } from "../../../commands/nesting.ts";
+import type { Problem } from "../../../commands/problem.ts";
+import { isObject, type Json, type JsonObject, mapLeaves } from "../../../events/json.ts";
+import type { Flow, Workflow } from "../flow.ts";
+import { conditionOf } from "../steps/step.ts";
 import { hasMark, isLoneMark, markOf, StandIns, segment } from "./stand-ins.ts";
-import { conditionOf } from "./steps.ts";
 
 type Keys = Record<string, unknown>;
 type Passed = Workflow["passed"][number];

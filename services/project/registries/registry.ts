@@ -1,15 +1,15 @@
-import { Problem } from "../../commands/problem.ts";
-import { didYouMean, suggest } from "../../commands/suggestion.ts";
-import { linesOf } from "./flaws.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { didYouMean, suggest } from "../../../commands/suggestion.ts";
+import { linesOf } from "../flaws.ts";
 
 /** Definitions of one kind, by name. A broken one keeps its name, so that only those who use it are stopped. */
 export class Registry<Definition> {
   readonly #noun: string;
-  readonly #hint: string;
+  readonly #hint: (name: string) => string;
   readonly #entries = new Map<string, { origin: string; definition: Definition | Problem }>();
 
   /** `hint` ends the message about a name that is not here. */
-  constructor(noun: string, hint: string) {
+  constructor(noun: string, hint: (name: string) => string = () => "") {
     this.#noun = noun;
     this.#hint = hint;
   }
@@ -63,7 +63,8 @@ export class Registry<Definition> {
 
   missing(name: string): Problem {
     const names = [...this.#entries.keys()];
-    const advice = didYouMean(name, names) ?? `${suggest(name, names)} ${this.#hint}`;
+    const asList = name.includes(", ") ? ` Put a list in brackets: [${name}].` : undefined;
+    const advice = asList ?? didYouMean(name, names) ?? `${suggest(name, names)} ${this.#hint(name)}`;
     return new Problem("invalid", `There is no ${this.#noun} "${name}".${advice}`);
   }
 }

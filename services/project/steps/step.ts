@@ -1,24 +1,24 @@
 // One step of a workflow: whether its keys make sense together, and what a run keeps of it.
 
 import type { z } from "zod";
-import { ASK_USER, NO_QUESTION } from "../../actors/calls/requests.ts";
-import { validatorOf } from "../../actors/schemas/validator.ts";
-import { isOneValue } from "../../actors/templates/template.ts";
-import { toolsetOf } from "../../commands/tool.ts";
-import type { Flaw } from "../../commands/validation.ts";
-import type { DebateDefinition, ToolDefinition } from "../../events/definitions.ts";
-import { Duration } from "../../events/duration.ts";
-import { asText, type JsonObject } from "../../events/json.ts";
-import type { Step } from "../../events/steps.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
-import type { AnyTool } from "../tools/define.ts";
+import { ASK_USER, NO_QUESTION } from "../../../actors/calls/requests.ts";
+import { validatorOf } from "../../../actors/schemas/validator.ts";
+import { isOneValue } from "../../../actors/templates/template.ts";
+import { toolsetOf } from "../../../commands/tool.ts";
+import type { Flaw } from "../../../commands/validation.ts";
+import type { DebateDefinition, ToolDefinition } from "../../../events/definitions.ts";
+import { Duration } from "../../../events/duration.ts";
+import { asText, type JsonObject } from "../../../events/json.ts";
+import type { Step } from "../../../events/steps.ts";
+import type { DraftAgent } from "../../prompts/prompt.ts";
+import type { AnyTool } from "../../tools/define.ts";
+import { isTemplate, modelsIn } from "../fields.ts";
+import { at } from "../flaws.ts";
+import type { Registry } from "../registries/registry.ts";
+import { roleFlaw } from "../settings/roles.ts";
+import type { Settings } from "../settings.ts";
+import type { StepFields } from "../workflow-file.ts";
 import { argumentFlaws } from "./arguments.ts";
-import { isTemplate, modelsIn } from "./fields.ts";
-import { at } from "./flaws.ts";
-import type { Registry } from "./registry.ts";
-import type { Settings } from "./settings.ts";
-import { roleFlaw } from "./slips.ts";
-import type { StepFields } from "./workflow-file.ts";
 
 const FIRST_WAIT = 1000;
 /** Liquid takes a condition that ends in an operator, and finds it false. YAML cuts one short at a #. */

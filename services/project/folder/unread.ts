@@ -1,16 +1,22 @@
 // Files that look like definitions, and that Troupe would pass over without a word.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { FOLDERS } from "../project/project.ts";
-import type { Remark } from "./remark.ts";
+import { didYouMean } from "../../../commands/suggestion.ts";
+import { FOLDERS, type Folder, isFile, namesIn } from "./layout.ts";
 
-type Folder = keyof typeof FOLDERS;
+/** A file or a folder, and why it is not read. */
+export interface Unread {
+  file: string;
+  message: string;
+}
 
 const NAMES = Object.keys(FOLDERS) as Folder[];
 
 /** Left out on purpose, or left behind by an editor. */
 const SET_ASIDE = /^[._#]|^readme\b|~$|\.(bak|orig|old|off|disabled|example|sample|swp)$|\.(test|spec|d)\.\w+$/i;
 const LIKE_YAML = /\.(ya?ml\W|(yam|ymal|yalm|json|txt|[mc]?[jt]s)$)|^[^.]+$/i;
+
+const LIKE_SETTINGS = /^\.?(tro?upe?|troope?|torupe|truope)\.((ya?ml)(\.(txt|ya?ml))?|yam|ymal|yalm|json|toml|txt)$/i;
 
 const LOOKALIKES: Record<Folder, { pattern: RegExp; wanted: string }> = {
   agents: { pattern: LIKE_YAML, wanted: "NAME.yaml" },
@@ -19,31 +25,38 @@ const LOOKALIKES: Record<Folder, { pattern: RegExp; wanted: string }> = {
   plugins: { pattern: /\.(m?[jt]s\.txt|c[jt]s|[jt]sx|m?[jt]s)$/i, wanted: "NAME.ts, .mts, .js or .mjs" },
 };
 
-export function withoutSettings(dir: string): Remark {
-  const found = NAMES.filter((folder) => namesIn(join(dir, folder)).length > 0).map((folder) => `${folder}/`);
-  const near = namesIn(dir).find((name) => /^troupe\.(ya?ml|json|toml)/i.test(name));
-
-  const effect = found.length > 0 ? `nothing in ${found.join(", ")} is read` : "there is nothing to check here";
-  const remedy = near ? `Rename ${near}.` : "Add it. It may be empty.";
-  return { file: "troupe.yaml", line: 1, message: `there is no such file, so ${effect}. ${remedy}` };
+/** Of the names in a folder with no troupe.yaml, one that was meant to be it. */
+export function misnamedSettings(names: string[]): string | undefined {
+  return names.find((name) => LIKE_SETTINGS.test(name) && !/^troupe\.ya?ml$/.test(name));
 }
 
-export function unreadFiles(dir: string): Remark[] {
-  return NAMES.flatMap((folder) =>
+/** Beside a troupe.yaml: `.env` and the settings of an environment, as an editor has named them. */
+export function unreadSettings(dir: string): Unread[] {
+  return namesIn(dir).flatMap((file) => {
+    const stage = /^troupe\.([\w-]+)\.ya?ml(\.txt)?$/i.exec(file)?.[1];
+    const meant = stage ? `troupe.${stage}.yaml` : /^(\.env(\.txt)?|env\.txt)$/i.test(file) && ".env";
+    if (!meant || isFile(dir, meant) || isFile(dir, meant.replace(/yaml$/, "yml")) || !isFile(dir, file)) return [];
+
+    return { file, message: `it is not read. Rename it to ${meant}.` };
+  });
+}
+
+export function unreadFiles(dir: string, folders = NAMES): Unread[] {
+  return folders.flatMap((folder) =>
     namesIn(join(dir, folder)).flatMap((name) => {
       const message = SET_ASIDE.test(name) ? undefined : whyUnread(join(dir, folder, name), folder, name);
-      return message ? { file: `${folder}/${name}`, line: 1, message } : [];
+      return message ? { file: `${folder}/${name}`, message } : [];
     }),
   );
 }
 
 /** Only a guess, since a repository may have an agent/ of its own. */
-export function misnamedFolders(dir: string): Remark[] {
+export function misnamedFolders(dir: string, folders = NAMES): Unread[] {
   return namesIn(dir).flatMap((name) => {
-    const meant = NAMES.find((folder) => [folder, folder.slice(0, -1)].includes(name.toLowerCase()));
+    const meant = folders.find((folder) => !SET_ASIDE.test(name) && didYouMean(name, [folder]));
     if (!meant || existsSync(join(dir, meant)) || !holdsDefinitions(join(dir, name), meant)) return [];
 
-    return { file: name, line: 1, message: `this folder is not read. Did you mean ${meant}/?` };
+    return { file: name, message: `this folder is not read. Did you mean ${meant}/?` };
   });
 }
 
@@ -65,8 +78,4 @@ function whyUnread(path: string, folder: Folder, name: string): string | undefin
 
 function holdsDefinitions(path: string, folder: Folder): boolean {
   return namesIn(path).some((name) => FOLDERS[folder].test(name) && !SET_ASIDE.test(name));
-}
-
-function namesIn(path: string): string[] {
-  return existsSync(path) && statSync(path).isDirectory() ? readdirSync(path) : [];
 }

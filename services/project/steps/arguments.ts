@@ -1,10 +1,10 @@
 // What can be known of a step's `with` before a run. It walks the schema, since parsing would run the user's code.
 import { z } from "zod";
-import { isOneValue } from "../../actors/templates/template.ts";
-import { suggest } from "../../commands/suggestion.ts";
-import { type Flaw, flawsOf, type Path } from "../../commands/validation.ts";
-import { isObject, type Json, type JsonObject } from "../../events/json.ts";
-import { isTemplate } from "./fields.ts";
+import { isOneValue } from "../../../actors/templates/template.ts";
+import { suggest } from "../../../commands/suggestion.ts";
+import { type Flaw, flawsOf, type Path } from "../../../commands/validation.ts";
+import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
+import { isTemplate } from "../fields.ts";
 
 type Schema = z.core.$ZodType;
 

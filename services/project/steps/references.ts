@@ -1,17 +1,19 @@
 // A template may name only the input and steps that must have finished, or what it gives would depend on timing.
 
-import { compile } from "../../actors/templates/template.ts";
-import { suggest } from "../../commands/suggestion.ts";
-import type { Flaw, Path } from "../../commands/validation.ts";
-import { messageOf } from "../../events/failure.ts";
-import { isObject, type Json, type JsonObject } from "../../events/json.ts";
+import { compile } from "../../../actors/templates/template.ts";
+import { suggest } from "../../../commands/suggestion.ts";
+import type { Flaw, Path } from "../../../commands/validation.ts";
+import { messageOf } from "../../../events/failure.ts";
+import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
+import { at, MOST_TOLD } from "../flaws.ts";
+import { CURLY_QUOTES } from "../syntax/lookalikes.ts";
+import type { StepFields, WorkflowFile } from "../workflow-file.ts";
 import { unneeded } from "./ancestry.ts";
-import { at, MOST_TOLD } from "./flaws.ts";
-import { conditionOf } from "./steps.ts";
-import type { StepFields, WorkflowFile } from "./workflow-file.ts";
+import { conditionOf } from "./step.ts";
 
 /** The keys of a step that hold templates, besides `if` and `for_each`. */
 const TEMPLATED = ["with", "task", "agent", "approval", "sleep", "debate", "options"] as const;
+const CURLY_IN_TAG = /\{[{%][^{}]*[“”„‘’]/;
 const FOREIGN_OPERATOR = /&&|\|\||[=!]==|\s[=+*/-]\s|[{\s][!(]\w/;
 
 /** What a template may read from where it stands. */
@@ -84,6 +86,8 @@ function templateFlaw(text: string, scope: Scope): string | undefined {
       .variables.map((variable) => variableFlaw(variable, scope))
       .find(Boolean);
   } catch (error) {
+    if (CURLY_IN_TAG.test(text)) return `the template is not valid: ${CURLY_QUOTES}`;
+
     const advice = " Liquid has and, or, not, == and !=, no brackets, and filters such as plus for arithmetic.";
     return `the template is not valid: ${messageOf(error)}.${FOREIGN_OPERATOR.test(text) ? advice : ""}`;
   }

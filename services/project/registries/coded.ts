@@ -1,6 +1,6 @@
-import { Problem } from "../../commands/problem.ts";
-import type { Workflow } from "./flow.ts";
-import type { Definition } from "./plugins.ts";
+import { Problem } from "../../../commands/problem.ts";
+import type { Workflow } from "../flow.ts";
+import type { Definition } from "../plugins.ts";
 
 type Of<Kind> = Extract<Definition, { defines: Kind }>;
 

@@ -1,5 +1,5 @@
-import { Problem } from "../../commands/problem.ts";
-import type { Source } from "./source.ts";
+import { Problem } from "../../../commands/problem.ts";
+import type { Source } from "../source.ts";
 
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^---[ \t]*$/m;

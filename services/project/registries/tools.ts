@@ -1,15 +1,15 @@
-import { Problem } from "../../commands/problem.ts";
-import { suggest } from "../../commands/suggestion.ts";
-import { toolsetOf } from "../../commands/tool.ts";
-import type { ToolDefinition } from "../../events/definitions.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { suggest } from "../../../commands/suggestion.ts";
+import { toolsetOf } from "../../../commands/tool.ts";
+import type { ToolDefinition } from "../../../events/definitions.ts";
+import { pathOfToolset } from "../toolsets/settings.ts";
 import { Registry } from "./registry.ts";
-import { pathOfToolset } from "./toolsets/settings.ts";
 
 /** A toolset's tools are known only once its service is asked, as a run starts. Until then, each has a stand-in. */
 export class ToolRegistry extends Registry<ToolDefinition> {
   readonly #toolsets: string[];
 
-  constructor(hint: string, toolsets: string[]) {
+  constructor(hint: (name: string) => string, toolsets: string[]) {
     super("tool", hint);
     this.#toolsets = toolsets;
     for (const name of toolsets) this.add(name, "the settings", standIn(name));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Flag, lenient, Names, orInFull } from "./fields.ts";
+import { Flag, lenient, Names, orInFull } from "../fields.ts";
 
 const MOST = 100;
 

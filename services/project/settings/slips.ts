@@ -1,10 +1,11 @@
-import { didYouMean, suggest } from "../../commands/suggestion.ts";
-import type { Flaw, Path } from "../../commands/validation.ts";
-import { splitModel } from "../../events/model.ts";
-import { at, below } from "./flaws.ts";
-import type { Provider } from "./providers.ts";
-import type { Settings } from "./settings.ts";
-import { pathOfToolset, SECRET_KEYS } from "./toolsets/settings.ts";
+import { didYouMean, suggest } from "../../../commands/suggestion.ts";
+import type { Flaw, Path } from "../../../commands/validation.ts";
+import { splitModel } from "../../../events/model.ts";
+import { at, below } from "../flaws.ts";
+import type { Provider } from "../providers.ts";
+import type { Settings } from "../settings.ts";
+import { pathOfToolset, SECRET_KEYS } from "../toolsets/settings.ts";
+import { roleFlaw } from "./roles.ts";
 
 const UNBRACED = /^(?:(?:Bearer|Basic|Token) )?\$[A-Z_]\w*$/i;
 
@@ -59,14 +60,6 @@ function unbracedIn(value: unknown, path: Path): Flaw[] {
     );
   }
   return Object.entries(value ?? {}).flatMap(([key, part]) => unbracedIn(part, [...path, key]));
-}
-
-/** Why nobody could answer a request that needs this role, if nobody could. */
-export function roleFlaw(role: string | undefined, { roles }: Settings): string | undefined {
-  if (role === undefined || Object.hasOwn(roles, role)) return undefined;
-
-  const advice = suggest(role, Object.keys(roles)) || ' Say who has it under "roles" in troupe.yaml.';
-  return `there is no role "${role}", so nobody could answer.${advice}`;
 }
 
 function digitsOf(name: string): string {

@@ -1,16 +1,18 @@
-import { text } from "node:stream/consumers";
+import { z } from "zod";
 import type { Command } from "../../../commands/command.ts";
-import { Problem } from "../../../commands/problem.ts";
 import { isForAnyRun, isStart } from "../../../commands/public.ts";
 import type { Accepted } from "../../../commands/reply.ts";
 import { idOf, rootOf } from "../../../events/address.ts";
-import { messageOf } from "../../../events/failure.ts";
+import { isObject, type Json } from "../../../events/json.ts";
 import type { Sender } from "../../cluster/sender.ts";
+import { catalogueOf } from "../../dispatch/catalogue.ts";
+import type { Project } from "../../project/project.ts";
 import { type Base, closeBase, openBase } from "../../system/base.ts";
 import { servicesOn } from "../../system/services.ts";
 import { Troupe } from "../../system/troupe.ts";
+import { toolSchema, workflowSchema } from "../input-schemas.ts";
+import { fitted, type JsonArgument, readJson } from "../json-argument.ts";
 import { exposeDotenv, interruption, userName } from "../process.ts";
-import { piped } from "../terminal/input.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 import { advice, headline } from "../terminal/summary.ts";
 
@@ -20,12 +22,18 @@ interface Options {
 }
 
 export async function send(type: string, to: string, given: string, { id, json }: Options): Promise<number> {
-  const command = { type, to, id, data: dataIn(given === "-" ? await text(piped("whole")) : given) };
+  const argument = await readJson(given, "The data");
   const report = (reply: Accepted): void => (json ? printJson(reply) : print(describe(reply)));
 
   exposeDotenv();
   const base = await openBase({});
   for (const warning of base.project.warnings) say(`warning: ${warning}`);
+
+  const data = await dataFor(type, argument, base.project).catch(async (error: unknown) => {
+    await closeBase(base);
+    throw error;
+  });
+  const command = { type, to, id, data };
 
   if (!base.sender) return sendHere(base, command, report);
   return sendToCluster(base.sender, command, report).finally(() => closeBase(base));
@@ -71,10 +79,18 @@ async function sendHere(base: Base, command: Command, report: (reply: Accepted) 
   }
 }
 
-function dataIn(json: string): unknown {
-  try {
-    return JSON.parse(json.trim());
-  } catch (error) {
-    throw new Problem("invalid", `The data is not JSON: ${messageOf(error)}. Write it like '{"task": "Refund it"}'.`);
-  }
+/** A start has a schema of its own, and so has the input that it carries. */
+async function dataFor(type: string, argument: JsonArgument, project: Project): Promise<Json> {
+  const value = await fitted(argument, () => catalogueOf(project).get(type));
+
+  return fitted({ ...argument, value }, () => {
+    const input = carriedSchema(type, value, project);
+    return input && z.looseObject({ input: input.optional() });
+  });
+}
+
+function carriedSchema(type: string, data: Json, project: Project): z.ZodType | undefined {
+  if (!isObject(data)) return undefined;
+  if (type === "workflow.start") return workflowSchema(data.workflow, project);
+  return type === "tool.call" ? toolSchema(data.tool, project) : undefined;
 }

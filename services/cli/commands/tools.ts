@@ -3,12 +3,12 @@ import { Problem } from "../../../commands/problem.ts";
 import { suggest } from "../../../commands/suggestion.ts";
 import type { JsonObject } from "../../../events/json.ts";
 import { loadSettings } from "../../project/settings.ts";
-import { loadProject } from "../../system/project.ts";
 import { openTroupe } from "../../system/troupe.ts";
 import type { ListedTool } from "../../toolsets/catalogue.ts";
 import { type DriveOptions, drive } from "../drive.ts";
+import { currentProject, listedToolSchema } from "../input-schemas.ts";
+import { fitted, readJson } from "../json-argument.ts";
 import { exposeDotenv } from "../process.ts";
-import { jsonFrom } from "../terminal/input.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
 import { printTable } from "../terminal/table.ts";
 
@@ -25,9 +25,13 @@ export async function list(name: string | undefined, { json }: { json?: boolean 
   return problems.length > 0 ? EXIT.failed : EXIT.done;
 }
 
-export function call(tool: string, text: string, options: DriveOptions & { id?: string }): Promise<number> {
-  const input = jsonFrom(text, "The input") as JsonObject;
-  return drive(options, (troupe, sending) => troupe.start({ tool, input, id: options.id }, sending));
+export async function call(tool: string, text: string, options: DriveOptions & { id?: string }): Promise<number> {
+  const argument = await readJson(text, "The input");
+
+  return drive(options, async (troupe, sending) => {
+    const input = (await fitted(argument, () => listedToolSchema(tool, troupe))) as JsonObject;
+    return troupe.start({ tool, input, id: options.id }, sending);
+  });
 }
 
 export function generate(
@@ -45,8 +49,7 @@ export function generate(
 }
 
 export async function agents({ json }: { json?: boolean }): Promise<number> {
-  exposeDotenv();
-  const project = await loadProject({});
+  const project = await currentProject();
   for (const warning of project.warnings) say(`warning: ${warning}`);
 
   const all = (["agent", "workflow"] as const).flatMap((kind) => {

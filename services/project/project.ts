@@ -2,7 +2,6 @@ import { parse } from "node:path";
 import type { z } from "zod";
 import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
-import type { Flaw } from "../../commands/validation.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { ROLES } from "../prompts/built-in.ts";
 import type { DraftAgent } from "../prompts/prompt.ts";
@@ -11,7 +10,7 @@ import { describeTool } from "../tools/describe.ts";
 import { AgentFile, agentFrom, locatedAgent } from "./agents.ts";
 import { locatedWorkflow } from "./define-workflow.ts";
 import type { Adapter, MetricSink } from "./extensions.ts";
-import { at, type Located, linesOf } from "./flaws.ts";
+import { at } from "./flaws.ts";
 import { hintFor } from "./folder/hints.ts";
 import { definitionFiles, type Folder } from "./folder/layout.ts";
 import { unreadSettings } from "./folder/unread.ts";
@@ -21,6 +20,7 @@ import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
 import { Prompts } from "./prompts.ts";
 import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Coded } from "./registries/coded.ts";
+import { Intake, type Written } from "./registries/intake.ts";
 import { Registry } from "./registries/registry.ts";
 import { ToolRegistry } from "./registries/tools.ts";
 import { roleFlaw } from "./settings/roles.ts";
@@ -33,13 +33,6 @@ import { type DraftWorkflow, workflowFrom } from "./workflows.ts";
 import { locatedYaml } from "./yaml.ts";
 
 export { FOLDERS } from "./folder/layout.ts";
-
-/** An agent or a workflow, as far as it could be read. */
-export interface Written<Fields> {
-  name: string;
-  origin: string;
-  located: Located<Fields> | Problem;
-}
 
 /** All that is defined for one folder, whether in files or in code. */
 export class Project {
@@ -74,6 +67,11 @@ export class Project {
     this.workflows = new Registry("workflow", hint("workflows"));
     this.actors = new Registry("actor", hint("plugins"));
     this.projections = new Registry("projection", hint("plugins"));
+  }
+
+  /** Not kept, since `adopt` replaces the warnings. */
+  get #intake(): Intake {
+    return new Intake(this.warnings);
   }
 
   define(definition: Definition, origin: string): void {
@@ -121,7 +119,7 @@ export class Project {
   /** Reads the folder, and checks what was defined. Each kind names those before it, hence the order. */
   async load(modules: Record<string, unknown>, changed?: string[]): Promise<void> {
     await this.#loadPlugins(modules, changed);
-    this.#coded.adoptPassed((definition, origin) => this.#attempt(() => this.define(definition, origin)));
+    this.#coded.adoptPassed((definition, origin) => this.#intake.attempt(() => this.define(definition, origin)));
     this.loadPrompts();
     this.#loadAgents();
     this.#loadWorkflows();
@@ -135,9 +133,9 @@ export class Project {
     const files = this.filesIn("prompts");
     if (files.length === 0) return;
 
-    for (const file of files) this.#attempt(() => prompts.add(file));
-    for (const file of files) this.#attempt(() => prompts.get(parse(file).name));
-    for (const role of ROLES) this.#attempt(() => prompts.preview(prompts.role(role), {}, role));
+    for (const file of files) this.#intake.attempt(() => prompts.add(file));
+    for (const file of files) this.#intake.attempt(() => prompts.get(parse(file).name));
+    for (const role of ROLES) this.#intake.attempt(() => prompts.preview(prompts.role(role), {}, role));
   }
 
   async #loadPlugins(modules: Record<string, unknown>, changed: string[] | undefined): Promise<void> {
@@ -147,8 +145,8 @@ export class Project {
     const load = await importer(this.dir, modules, changed);
 
     for (const file of files) {
-      const definitions = await definitionsIn(file, load).catch((error) => this.#warn(error) && []);
-      for (const definition of definitions) this.#attempt(() => this.define(definition, file));
+      const definitions = await definitionsIn(file, load).catch((error) => this.#intake.warn(error) && []);
+      for (const definition of definitions) this.#intake.attempt(() => this.define(definition, file));
     }
   }
 
@@ -161,8 +159,8 @@ export class Project {
     this.written.agents = written;
     this.agentNames = written.map(({ name }) => name);
 
-    const sound = this.#register(this.agents, written, (name, located) => agentFrom(name, located, this));
-    this.#spoilUsers(this.agents, sound, ({ agents = [] }) =>
+    const sound = this.#intake.register(this.agents, written, (name, located) => agentFrom(name, located, this));
+    this.#intake.spoilUsers(this.agents, sound, ({ agents = [] }) =>
       agents.flatMap((name, index) => at(["agents", index], this.agents.obstacleTo(name))),
     );
   }
@@ -179,8 +177,10 @@ export class Project {
 
     this.written.workflows = written;
 
-    const sound = this.#register(this.workflows, written, (name, located) => workflowFrom(name, located, others, this));
-    this.#spoilUsers(this.workflows, sound, ({ steps }) =>
+    const sound = this.#intake.register(this.workflows, written, (name, located) =>
+      workflowFrom(name, located, others, this),
+    );
+    this.#intake.spoilUsers(this.workflows, sound, ({ steps }) =>
       Object.entries(steps).flatMap(([id, { workflow }]) =>
         workflow === undefined ? [] : at(["steps", id, "workflow"], this.workflows.obstacleTo(workflow)),
       ),
@@ -190,13 +190,13 @@ export class Project {
   /** The tool stays in use, since the role may be given while its call waits. */
   #checkRole({ name, approval }: AnyTool, origin: string): void {
     const flaw = typeof approval === "object" && roleFlaw(approval.role, this.settings);
-    if (flaw) this.#warn(new Problem("invalid", `${origin}: tool "${name}": ${flaw}`));
+    if (flaw) this.#intake.warn(new Problem("invalid", `${origin}: tool "${name}": ${flaw}`));
   }
 
   #checkSettings(): void {
     for (const slip of slipsIn(this.settings, [...this.providers.values()], this.agents.all)) {
       const problem = blameSettings(this.dir, this.settings.env, slip);
-      if (problem) this.#warn(problem);
+      if (problem) this.#intake.warn(problem);
     }
   }
 
@@ -214,59 +214,8 @@ export class Project {
     return this.filesIn(folder).map((origin) => ({
       name: parse(origin).name,
       origin,
-      located: this.#attempt(() => locatedYaml(readSource(this.dir, origin), schema)),
+      located: this.#intake.attempt(() => locatedYaml(readSource(this.dir, origin), schema)),
     }));
-  }
-
-  /** Returns those that are sound, by name. */
-  #register<Fields, Item>(
-    registry: Registry<Item>,
-    written: Written<Fields>[],
-    make: (name: string, located: Located<Fields>) => Item,
-  ): Map<string, Located<Fields>> {
-    const sound = new Map<string, Located<Fields>>();
-
-    for (const { name, origin, located } of written) {
-      const item = located instanceof Problem ? this.#warn(located) : this.#attempt(() => make(name, located));
-      const refusal = this.#attempt(() => registry.add(name, origin, item));
-      if (!refusal && !(item instanceof Problem || located instanceof Problem)) sound.set(name, located);
-    }
-
-    return sound;
-  }
-
-  /** Whatever uses a broken definition of its own kind is broken too, and so on up. */
-  #spoilUsers<Fields>(
-    registry: Registry<unknown>,
-    sound: Map<string, Located<Fields>>,
-    flawsOf: (fields: Fields) => Flaw[],
-  ): void {
-    const count = sound.size;
-
-    for (const [name, { fields, blame }] of sound) {
-      const flaws = flawsOf(fields);
-      if (flaws.length === 0) continue;
-
-      registry.spoil(name, this.#warn(blame(flaws)));
-      sound.delete(name);
-    }
-
-    if (sound.size < count) this.#spoilUsers(registry, sound, flawsOf);
-  }
-
-  #attempt<Result>(work: () => Result): Result | Problem {
-    try {
-      return work();
-    } catch (error) {
-      return this.#warn(error);
-    }
-  }
-
-  #warn(error: unknown): Problem {
-    if (!(error instanceof Problem)) throw error;
-
-    for (const line of linesOf(error)) if (!this.warnings.includes(line)) this.warnings.push(line);
-    return error;
   }
 
   /** As they are now, which is not always as they were loaded. */

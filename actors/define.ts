@@ -42,6 +42,7 @@ export interface Actor
   extends Shape<Schemas, CommandSchemas, AnyStateMachine>,
     Behaviour<AnyMachineSnapshot, { type: string; data: unknown }, BareEvent> {
   readonly defines: "actor";
+  /** @internal */
   readonly fold: Fold;
 }
 

@@ -57,7 +57,7 @@ export class Table<Row> {
     return pairsIn(this.root);
   }
 
-  /** The keys whose rows were added, replaced or removed. */
+  /** @internal The keys whose rows were added, replaced or removed. */
   changedSince(earlier: Table<Row>): string[] {
     const keys: string[] = [];
     compare(earlier.root, this.root, 0, keys);

@@ -26,7 +26,7 @@ const images = z
 
 /** `agent.start` as anyone may send it. With the project's definitions added, it becomes `agent.launch`. */
 export const StartAgent = z
-  .strictObject({ agent: z.string(), task: Text, images, ...startOptions })
+  .strictObject({ agent: z.string(), task: Text.describe("What it is to do."), images, ...startOptions })
   .describe("Starts a run of one of the project's agents.");
 
 /** `provider.generate`: one reply from a model, as the run of an agent that has no tools. */

@@ -56,12 +56,12 @@ export const baseCommands = {
       documents: z.array(Document).max(10_000).default([]),
       labels,
       crawl: Crawl.prefault({}),
-      maxCost: MaxCost.optional(),
+      maxCost: MaxCost.optional().describe("The cap for its embeddings, in dollars."),
     })
     .refine(({ sources, documents }) => sources.length + documents.length > 0, 'must have "sources" or "documents"')
     .describe("Adds to a knowledge base, and makes it if need be. `knowledge.synced` says when that is done."),
   "knowledge.sync": z
-    .strictObject({ maxCost: MaxCost.optional() })
+    .strictObject({ maxCost: MaxCost.optional().describe("The cap for its embeddings, in dollars.") })
     .describe("Redoes what has changed, and drops what has gone."),
   "knowledge.remove": z
     .strictObject({ sources: z.array(Source).min(1).max(10_000) })

@@ -8,7 +8,7 @@ export const PROBLEM_CODES = [
   "forbidden",
   /** A well-formed command that its actor turned down. */
   "refused",
-  /** The actor takes nothing until it is resumed. */
+  /** The actor takes nothing until it is released. */
   "quarantined",
   /** Nothing serves it now, or its server cannot be reached. It was not done, and may be asked again. */
   "unavailable",
@@ -19,6 +19,8 @@ export const PROBLEM_CODES = [
   /** Too much is being asked at once. The same call may succeed later. */
   "busy",
   "closed",
+  /** From a gateway: a fault of its own, which its log explains. */
+  "internal",
 ] as const;
 
 export type ProblemCode = (typeof PROBLEM_CODES)[number];

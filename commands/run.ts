@@ -47,7 +47,7 @@ export const answerCommands = {
     .describe("Lets a call or a step go ahead. `always` covers calls like it for the rest of the run."),
   "run.deny": z.strictObject({ request, reason: Text.optional() }).describe("Turns a call or a step down."),
   "run.resolve": z
-    .strictObject({ request, as: z.enum(["done", "retry", "failed"]), output: Json.optional() })
+    .strictObject({ request, as: z.enum(["done", "retry", "failed"]).describe("It happened, is to be made again, or did not happen."), output: Json.optional().describe("Its result, if it is done.") })
     .describe("Says how a call with an unknown outcome turned out."),
   "run.say": z
     .strictObject({ request, text: Text })

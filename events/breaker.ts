@@ -9,7 +9,7 @@ export const breakerEvents = {
   "breaker.probed": z
     .object({ call: z.string(), until })
     .describe("One call is let through. If nothing is heard of it by `until`, another is."),
-  "breaker.recovered": z.object({}),
+  "breaker.recovered": z.object({}).describe("Its tool or agent works again."),
 };
 
 export type BreakerEvent = Typed<typeof breakerEvents>;

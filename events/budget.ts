@@ -18,14 +18,14 @@ export const Shortfall = Cap.extend({
 export type Shortfall = z.infer<typeof Shortfall>;
 
 export const budgetEvents = {
-  "budget.opened": Cap,
-  "budget.reserved": z.object({ agent, call, host: z.string(), accounts: z.array(account), amount: z.number() }),
-  "budget.settled": z.object({ agent, call, cost: z.number() }),
+  "budget.opened": Cap.describe("A run with a cap has its first call."),
+  "budget.reserved": z.object({ agent, call, host: z.string(), accounts: z.array(account), amount: z.number() }).describe("The worst case of a call is set aside, in dollars."),
+  "budget.settled": z.object({ agent, call, cost: z.number() }).describe("A call cost this much, and the rest of its reservation is free again."),
   "budget.forfeited": z
     .object({ agent, call })
     .describe("Nobody knows what the call cost, so all its reservation is spent."),
-  "budget.reached": z.object({ agent, call, shortfall: Shortfall, hasWebhook: z.boolean().optional() }),
-  "budget.changed": Cap,
+  "budget.reached": z.object({ agent, call, shortfall: Shortfall, hasWebhook: z.boolean().optional() }).describe("A call was turned down, because too little is left."),
+  "budget.changed": Cap.describe("A person has set a new cap."),
   "budget.announced": z
     .object({ refusal: z.int().describe("Which `budget.reached` it answers, counted from 1.") })
     .describe("An agent that was waiting has been told of the new cap."),

@@ -39,15 +39,15 @@ export const callEvents = {
     always: z.boolean(),
     edit: JsonObject.optional().describe("Fields that replace those of the input."),
     by,
-  }),
+  }).describe("A person has let it go ahead."),
   "approval.denied": z.object({ request, call, reason: z.string().optional(), by }),
 
   "question.asked": z
     .object({ request, call, question: z.string(), expiresAt })
-    .describe("The run waits for a person's words. Answer with `run.say`."),
+    .describe("The run waits for a person's words. Answer with `run.say`.").describe("A person has turned it down."),
   "question.answered": z.object({ request, call, by }),
 
-  "request.expired": z.object({ request, call }),
+  "request.expired": z.object({ request, call }).describe("A person has answered.").describe("Nobody answered in time."),
   "request.withdrawn": z.object({ request, call }).describe("The run is stopping, and needs no answer."),
 
   "outcome.lost": z
@@ -65,7 +65,7 @@ export const callEvents = {
     .describe("Only a person can say whether the call happened. Answer with `run.resolve`."),
   "outcome.resolved": z.object({ request, call, as: z.enum(["done", "retry", "failed"]), by }),
 
-  "webhook.called": WebhookCalled,
+  "webhook.called": WebhookCalled.describe("An unknown outcome has been settled."),
 };
 
 export type CallEvent = Typed<typeof callEvents>;

@@ -15,13 +15,13 @@ export const Route = z.object({
 export type Route = z.infer<typeof Route>;
 
 export const conversationEvents = {
-  "conversation.started": z.object({ message: z.string(), definition: shared(ConversationDefinition), policy: Policy }),
-  "conversation.scoped": z.object({ scope: z.string() }),
-  "conversation.replied": z.object({ text: z.string() }),
-  "conversation.routing.started": Nothing,
+  "conversation.started": z.object({ message: z.string(), definition: shared(ConversationDefinition), policy: Policy }).describe("It has begun, with the user's first message."),
+  "conversation.scoped": z.object({ scope: z.string() }).describe("The Reasoner has said what the work covers."),
+  "conversation.replied": z.object({ text: z.string() }).describe("The user is given this reply."),
+  "conversation.routing.started": Nothing.describe("The Router is asked whether there is more to do."),
   "conversation.helper.stopped": Nothing.describe("A cancel has ended the Reasoner, Router or Summariser."),
-  "conversation.coder.ended": z.object({ error: Failure.optional(), trail: Trail.optional() }),
-  "conversation.routed": Route,
+  "conversation.coder.ended": z.object({ error: Failure.optional(), trail: Trail.optional() }).describe("The agent that does the work has ended."),
+  "conversation.routed": Route.describe("The Router has chosen more work, or the summary."),
   "conversation.completed": Completed,
   "conversation.failed": Failed,
   "conversation.cancelled": Cancelled,

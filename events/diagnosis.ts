@@ -44,13 +44,13 @@ export const Finding = z.object({
 export type Finding = z.infer<typeof Finding>;
 
 export const diagnosisEvents = {
-  "diagnosis.started": Case,
-  "diagnosis.examination.started": Nothing,
-  "diagnosis.made": Finding.extend({ tokens: Trail.shape.tokens }),
+  "diagnosis.started": Case.describe("It takes the place of work that kept failing."),
+  "diagnosis.examination.started": Nothing.describe("A model is asked for the cause and a remedy."),
+  "diagnosis.made": Finding.extend({ tokens: Trail.shape.tokens }).describe("This is the cause, and the remedy that was chosen."),
   "diagnosis.advised": z.object({ text: z.string() }).describe("The person who was asked has answered."),
-  "diagnosis.try.started": z.object({ call: z.string(), tool: z.string().optional() }),
-  "diagnosis.try.completed": Completed.extend({ call: z.string() }),
-  "diagnosis.try.failed": Failed.extend({ call: z.string() }),
+  "diagnosis.try.started": z.object({ call: z.string(), tool: z.string().optional() }).describe("The work is tried again, with the remedy."),
+  "diagnosis.try.completed": Completed.extend({ call: z.string() }).describe("The remedy has worked."),
+  "diagnosis.try.failed": Failed.extend({ call: z.string() }).describe("The remedy has not worked."),
   "diagnosis.completed": Completed,
   "diagnosis.failed": Failed,
   "diagnosis.cancelled": Cancelled,

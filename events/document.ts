@@ -52,22 +52,22 @@ const source = z.string();
 const ending = Fate.omit({ status: true }).extend({ source });
 
 export const documentEvents = {
-  "document.received": Received,
-  "document.extracted": z.object({ hash: z.string(), format: z.string(), links: Fate.shape.links }),
-  "document.chunked": z.object({ source, title: z.string().optional(), labels: Labels, passages: z.array(Passage) }),
+  "document.received": Received.describe("One version of a document is to be read."),
+  "document.extracted": z.object({ hash: z.string(), format: z.string(), links: Fate.shape.links }).describe("Its text has been read."),
+  "document.chunked": z.object({ source, title: z.string().optional(), labels: Labels, passages: z.array(Passage) }).describe("Its text is cut into these passages."),
   "document.embedded": z
     .object({ space: z.string(), keys: z.array(z.string()), vectors: PackedVectors, cost: z.number().nullable() })
     .describe("The vectors of its next passages. They are kept here, so that making the index again calls no model."),
   "document.embedding.failed": z.object({
     error: Failure,
     until: z.number().optional().describe("When it is tried again."),
-  }),
-  "document.embedding.resumed": z.object({}),
+  }).describe("Its vectors could not be had."),
+  "document.embedding.resumed": z.object({}).describe("They are asked for again."),
   "document.indexed": ending.describe("Any search from now on finds it."),
-  "document.unchanged": ending,
-  "document.skipped": ending,
-  "document.failed": ending,
-  "document.gone": ending,
+  "document.unchanged": ending.describe("Its content is indexed already."),
+  "document.skipped": ending.describe("It is left out, for this reason."),
+  "document.failed": ending.describe("It could not be read, for this reason."),
+  "document.gone": ending.describe("It no longer exists."),
 };
 
 export type DocumentEvent = Typed<typeof documentEvents>;

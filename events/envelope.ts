@@ -12,9 +12,9 @@ export interface BareEvent {
 
 /** An event as subscribers see it. */
 export const Envelope = z.object({
-  id: z.string(),
-  type: z.string(),
-  stream: z.string().describe("A run's id, PARENT/KEY for its child, or KIND:ID for any other actor."),
+  id: z.string().describe("Unique in the log."),
+  type: z.string().describe("Such as `agent.replied`."),
+  stream: z.string().describe("A run's id, PARENT/KEY for its child, or KIND:ID for any other actor. Within an id, %, / and : are percent-encoded."),
   version: z.int().describe("Its place in its own stream, from 1. Commits without events leave gaps."),
   position: z.string().describe("Its place in the whole log. It is opaque, but sorts in the log's order as text."),
   at: z.string().describe("The time of its commit, in ISO 8601."),

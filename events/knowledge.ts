@@ -41,33 +41,33 @@ export const knowledgeEvents = {
       isSync: z.boolean().optional(),
     })
     .describe("These are to be brought up to date. It follows the roots from now on."),
-  "knowledge.listing.begun": z.object({ roots: z.array(z.string()) }),
+  "knowledge.listing.started": z.object({ roots: z.array(z.string()) }).describe("These roots are being looked through."),
   "knowledge.listed": z.object({
     roots: z.array(Listed),
     isCapped: z.boolean().optional(),
     followsLinks: z.boolean().optional(),
-  }),
+  }).describe("This is what has changed in them."),
   "knowledge.root.failed": z.object({ root: z.string(), error: Failure }).describe("Its documents stay as they were."),
-  "knowledge.batch.ended": z.object({ warning: z.string().optional() }),
+  "knowledge.batch.ended": z.object({ warning: z.string().optional() }).describe("All that was listed has been dealt with."),
   "knowledge.root.removed": z.object({
     root: z.string(),
     heir: z.string().optional().describe("The folder above it, which keeps its documents."),
-  }),
-  "knowledge.uploads.begun": z.object({ count: z.int() }),
-  "knowledge.embedding.begun": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
-  "knowledge.document.begun": z.object({ source }),
+  }).describe("It no longer follows this file, folder or site."),
+  "knowledge.uploads.started": z.object({ count: z.int() }).describe("So many uploaded documents are taken up."),
+  "knowledge.embedding.started": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
+  "knowledge.document.started": z.object({ source }).describe("A document has its turn."),
   "knowledge.document.withdrawn": z.object({ source }).describe("It was removed before its turn came."),
   "knowledge.document.ended": Fate.extend({
     source,
     root: z.string().optional(),
     isForVectors: z.boolean().optional().describe("It was indexed already, and lacked only those."),
     chunker: z.int(),
-  }),
+  }).describe("A document has been dealt with, as its `status` says."),
   "knowledge.model.adopted": z
     .object({ space: z.string() })
     .describe("Searches now use this model's vectors, and no other's."),
   "knowledge.synced": z.object({ warning: z.string().optional() }).describe("It has nothing left to do."),
-  "document.removed": z.object({ source }),
+  "document.removed": z.object({ source }).describe("No search finds it from now on."),
 };
 
 export type KnowledgeEvent = Typed<typeof knowledgeEvents>;

@@ -82,9 +82,8 @@ export function isEnding(value: unknown): value is Ending["status"] {
 const trail = Trail.optional();
 
 export const Completed = z.object({ output: Json, trail }).describe("It has ended, with this result.");
-/** `output` is what had been done by then, where that is of use. */
-export const Failed = z.object({ error: Failure, output: Json.optional(), trail });
-export const Cancelled = z.object({ trail });
+export const Failed = z.object({ error: Failure, output: Json.optional(), trail }).describe("It has failed. Any `output` is what had been done by then.");
+export const Cancelled = z.object({ trail }).describe("It was cancelled, and all its work has stopped.");
 export const Nothing = z.object({});
 
 export const MessageQueued = z

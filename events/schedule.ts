@@ -9,10 +9,10 @@ export type Schedule = z.infer<typeof Schedule>;
 const next = z.number().optional().describe("When it is next due, in milliseconds since 1970. Absent if never.");
 
 export const scheduleEvents = {
-  "schedule.armed": z.object({ workflow: z.string(), schedule: Schedule, next }),
-  "schedule.disarmed": z.object({}),
-  "schedule.fell.due": z.object({ run: z.string(), next }),
-  "schedule.fired": z.object({ run: z.string(), error: Failure.optional().describe("Why its start was refused.") }),
+  "schedule.armed": z.object({ workflow: z.string(), schedule: Schedule, next }).describe("The workflow has this schedule from now on."),
+  "schedule.disarmed": z.object({}).describe("The workflow no longer has a schedule."),
+  "schedule.fell.due": z.object({ run: z.string(), next }).describe("It is time to start this run."),
+  "schedule.fired": z.object({ run: z.string(), error: Failure.optional().describe("Why its start was refused.") }).describe("The start of the run has been answered."),
 };
 
 export type ScheduleEvent = Typed<typeof scheduleEvents>;

@@ -16,11 +16,11 @@ export const workflowEvents = {
     input: Json,
     definition: shared(WorkflowDefinition),
     policy: Policy,
-  }),
+  }).describe("It has begun, with its input and the definition that it keeps."),
   "workflow.step.skipped": z
     .object({ step, because: z.enum(["if", "needs"]) })
     .describe("Its `if` was false, or a step that it needs has failed."),
-  "workflow.step.expanded": z.object({ step, items: z.array(Json) }),
+  "workflow.step.expanded": z.object({ step, items: z.array(Json) }).describe("A step with `for_each` runs on these items."),
   "workflow.step.joined": z.object({ step }).describe("All its items have ended. Its output is the list of theirs."),
   "workflow.step.started": z.object({
     step,
@@ -28,15 +28,15 @@ export const workflowEvents = {
     agent: z.string().optional(),
     attempt: z.int().optional().describe("From the second."),
     mustAsk: z.string().optional().describe("Why its call needs approval, whatever its tool says."),
-  }),
+  }).describe("A step, or one of its items, has begun."),
   "workflow.step.paused": z
     .object({ step, until: z.number(), reason: z.string(), isCooldown: z.boolean().optional() })
     .describe("It sleeps, or waits to be tried again."),
-  "workflow.step.woke": z.object({ step }),
+  "workflow.step.woke": z.object({ step }).describe("Its pause is over."),
   "workflow.try.failed": setback.describe("An attempt has failed, and there will be another."),
-  "workflow.step.completed": Completed.extend({ step }),
+  "workflow.step.completed": Completed.extend({ step }).describe("A step has ended, with this output."),
   "workflow.step.bypassed": setback.describe("An optional step has failed. Its output is null."),
-  "workflow.step.failed": setback,
+  "workflow.step.failed": setback.describe("A step has failed for good."),
   "workflow.replan.started": Nothing.describe("An orchestrator takes over what is left."),
   "workflow.completed": Completed,
   "workflow.failed": Failed,

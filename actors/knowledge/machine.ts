@@ -19,9 +19,9 @@ export const machine = createMachine({
     /** It takes up the next thing that is due, or is done. */
     choosing: {
       on: {
-        "knowledge.listing.begun": { target: "listing", actions: assign(update.beginListing) },
-        "knowledge.uploads.begun": { target: "ingesting", actions: assign(update.beginUploads) },
-        "knowledge.embedding.begun": { target: "ingesting", actions: assign(update.beginBackfill) },
+        "knowledge.listing.started": { target: "listing", actions: assign(update.beginListing) },
+        "knowledge.uploads.started": { target: "ingesting", actions: assign(update.beginUploads) },
+        "knowledge.embedding.started": { target: "ingesting", actions: assign(update.beginBackfill) },
         "knowledge.model.adopted": { actions: assign(({ event }) => event.data) },
         "knowledge.synced": "idle",
       },
@@ -40,7 +40,7 @@ export const machine = createMachine({
 
     ingesting: {
       on: {
-        "knowledge.document.begun": { actions: assign(update.beginDocument) },
+        "knowledge.document.started": { actions: assign(update.beginDocument) },
         "knowledge.document.withdrawn": { actions: assign(update.withdrawDocument) },
         "knowledge.document.ended": { actions: assign(update.endDocument) },
         "knowledge.batch.ended": { target: "choosing", actions: assign(update.endBatch) },

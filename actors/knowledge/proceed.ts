@@ -24,7 +24,7 @@ export function proceed({ value, context }: KnowledgeState): KnowledgeEvent[] {
   if (!isWanted(job, context)) return [{ type: "knowledge.document.withdrawn", data }];
 
   const hasRoom = working.size < AT_ONCE[siteOf(context) ? "pages" : "files"] && !working.get(job.source);
-  return hasRoom ? [{ type: "knowledge.document.begun", data }] : [];
+  return hasRoom ? [{ type: "knowledge.document.started", data }] : [];
 }
 
 export function onDocumentEnded(source: string, outcome: Outcome, knowledge: Knowledge): KnowledgeEvent[] {
@@ -74,10 +74,10 @@ function choose(knowledge: Knowledge): KnowledgeEvent[] {
   const due = dueRoots.map(({ name }) => name);
   if (due[0] !== undefined) {
     const names = isSite(due[0]) ? [due[0]] : due.filter((name) => !isSite(name));
-    return [{ type: "knowledge.listing.begun", data: { roots: names.slice(0, PATHS_LISTED_AT_ONCE) } }];
+    return [{ type: "knowledge.listing.started", data: { roots: names.slice(0, PATHS_LISTED_AT_ONCE) } }];
   }
 
-  if (dueUploads.length > 0) return [{ type: "knowledge.uploads.begun", data: { count: dueUploads.length } }];
+  if (dueUploads.length > 0) return [{ type: "knowledge.uploads.started", data: { count: dueUploads.length } }];
   return terms.embedding ? seeToVectors(knowledge, spaceOf(terms.embedding)) : [{ type: "knowledge.synced", data: {} }];
 }
 
@@ -86,7 +86,7 @@ function seeToVectors(knowledge: Knowledge, space: string): KnowledgeEvent[] {
 
   const lacking = sourcesWhere(knowledge, (card) => card.status === "indexed" && card.space !== space);
   if (lacking.length > 0 && !hasBackfilled && !embeddingError) {
-    return [{ type: "knowledge.embedding.begun", data: { sources: lacking } }];
+    return [{ type: "knowledge.embedding.started", data: { sources: lacking } }];
   }
 
   // A new model is swapped in whole, but for the few texts that it will never take. Until then, the old one serves.

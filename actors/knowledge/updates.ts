@@ -30,7 +30,7 @@ export function request({ context, event: { data } }: On<"knowledge.requested">)
   };
 }
 
-export function beginListing({ context, event }: On<"knowledge.listing.begun">): Update {
+export function beginListing({ context, event }: On<"knowledge.listing.started">): Update {
   const { roots, dueRoots, listings } = context;
   const names = new Set(event.data.roots);
 
@@ -65,17 +65,17 @@ export function failRoot({ context, event: { data } }: On<"knowledge.root.failed
   return context.listed.get(data.root) || isAskedAgain ? {} : { roots: context.roots.set(data.root, undefined) };
 }
 
-export function beginUploads({ context }: On<"knowledge.uploads.begun">): Update {
+export function beginUploads({ context }: On<"knowledge.uploads.started">): Update {
   const jobs = context.dueUploads.map((due) => ({ ...due, source: due.upload.source }));
   return { ...NO_BATCH, queue: enqueue(NO_BATCH.queue, jobs), dueUploads: [] };
 }
 
-export function beginBackfill({ context: { cap }, event }: On<"knowledge.embedding.begun">): Update {
+export function beginBackfill({ context: { cap }, event }: On<"knowledge.embedding.started">): Update {
   const jobs = event.data.sources.map((source) => ({ source, isForVectors: true, cap }));
   return { ...NO_BATCH, queue: enqueue(NO_BATCH.queue, jobs), hasBackfilled: true };
 }
 
-export function beginDocument({ context, event: { data } }: On<"knowledge.document.begun">): Update {
+export function beginDocument({ context, event: { data } }: On<"knowledge.document.started">): Update {
   const { queue, head, working, versions, roots, cards, syncCap, embeddingError } = context;
   const job = queue.get(String(head)) as Job;
   const card = cards.get(data.source);

@@ -27,3 +27,11 @@ export function within<Result>(
     work.finally(cancel).then(resolve, reject);
   });
 }
+
+/** Gives `late` in place of a result that does not come in time. */
+export function orElse<Result>(clock: Clock, milliseconds: number, work: Promise<Result>, late: Result): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(milliseconds, () => resolve(late));
+    work.finally(cancel).then(resolve, reject);
+  });
+}

@@ -2,7 +2,7 @@ import { needsOf } from "../../commands/access.ts";
 import type { Sent } from "../../commands/command.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
-import { escapeName, rootOf } from "../../events/address.ts";
+import { escapeName, rootOf, isInRun } from "../../events/address.ts";
 import type { Runs } from "../runs/runs.ts";
 import { KEYRING } from "./keyring.ts";
 import { type Caller, demand, rolesOver, sees } from "./rights.ts";
@@ -61,7 +61,7 @@ export class Warden {
   }
 
   async #scopeOf(root: string): Promise<string | undefined> {
-    if (root.includes(":")) return undefined;
+    if (!isInRun(root)) return undefined;
 
     const known = this.#scopes.get(root);
     if (known !== undefined) return known;

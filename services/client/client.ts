@@ -1,5 +1,6 @@
 import type { TokenRequest } from "../../commands/keyring.ts";
 import type { SearchResult } from "../../commands/knowledge.ts";
+import { type StartOptions, startOf } from "../../commands/start.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Accepted } from "../../commands/reply.ts";
 import type { CommandOf, CommandType, DataOf } from "../../commands/typed.ts";
@@ -23,20 +24,6 @@ import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
 import { RemoteRun } from "./run.ts";
 import { send } from "./send.ts";
 
-/** The first of these fields that a start has tells its command. */
-const STARTS = Object.entries({
-  workflow: "workflow.start",
-  message: "conversation.start",
-  agent: "agent.start",
-  tool: "tool.call",
-  prompt: "provider.generate",
-} as const);
-
-export type RemoteStart = DataOf<(typeof STARTS)[number][1] | "orchestrator.start"> & {
-  /** Starting an id that exists attaches to that run, and is refused if the input differs. */
-  id?: string;
-};
-
 export function createClient(options: ClientOptions): Client {
   return new Client(new Connection(options));
 }
@@ -52,12 +39,11 @@ export class Client {
 
   /** Resolves once the start is on disk or, in a cluster, queued. */
   async start(
-    { id = randomId(), ...data }: RemoteStart,
+    { id = randomId(), ...options }: StartOptions,
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<RemoteRun> {
-    const [, type = "orchestrator.start"] = STARTS.find(([field]) => Object(data)[field] !== undefined) ?? [];
 
-    await send(this.#connection, { type, to: id, data }, signal).catch((error: unknown) => {
+    await send(this.#connection, { ...startOf(options), to: id }, signal).catch((error: unknown) => {
       throw isPassing(error)
         ? new Problem(error.code, `${error.message} If the run did start, its id is "${id}".`)
         : error;

@@ -15,7 +15,7 @@ export interface ClientOptions {
   token: string;
   /** In place of the global one, for a proxy or a private authority. */
   fetch?: typeof fetch;
-  /** In place of `setTimeout`, for the pauses between tries. It returns a function that cancels the task. */
+  /** @internal In place of `setTimeout`, for the pauses between tries. It returns a function that cancels the task. */
   after?(milliseconds: number, task: () => void): () => void;
 }
 

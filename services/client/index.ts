@@ -2,7 +2,7 @@
 
 export type { TokenRequest } from "../../commands/keyring.ts";
 export type { SearchResult } from "../../commands/knowledge.ts";
-export { Problem } from "../../commands/problem.ts";
+export { Problem, type ProblemCode } from "../../commands/problem.ts";
 export type { Accepted } from "../../commands/reply.ts";
 export type { CommandOf } from "../../commands/typed.ts";
 export type { Grant, Role } from "../../events/access.ts";
@@ -25,7 +25,10 @@ export type { Delta } from "../models/deltas.ts";
 export type { RunQuery } from "../runs/listing.ts";
 export type { RunStatus, RunSummary } from "../runs/summary.ts";
 export type { Wait } from "../runs/waits.ts";
-export { type Client, createClient, type RemoteStart } from "./client.ts";
+export { type Client, createClient } from "./client.ts";
+export type { StartOptions } from "../../commands/start.ts";
+export type { Json } from "../../events/json.ts";
+export type { LogLine } from "../logging/logbook.ts";
 export type { ClientOptions } from "./connection.ts";
 export type { FeedOptions, Update } from "./feed.ts";
-export type { RemoteRun, Sending } from "./run.ts";
+export type { RemoteRun, RunFeedOptions, Sending } from "./run.ts";

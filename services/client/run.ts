@@ -1,6 +1,7 @@
 import type { Accepted } from "../../commands/reply.ts";
 import type { DataOf } from "../../commands/typed.ts";
 import { idOf } from "../../events/address.ts";
+import { FOR_PEOPLE } from "../runs/people.ts";
 import type { RunEvent } from "../../events/run-event.ts";
 import type { Moment } from "../history/moment.ts";
 import type { Outline } from "../history/outline.ts";
@@ -11,9 +12,13 @@ import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
 import { send } from "./send.ts";
 
 const OVER = ["completed", "failed", "rejected", "cancelled", "quarantined"];
-const FOR_PEOPLE = ["approval", "message", "unknown", "budget"];
 
 type Rest<Type extends string> = Omit<DataOf<Type>, "request" | "text">;
+
+export type RunFeedOptions = Omit<FeedOptions, "until"> & {
+  /** `rest`, the default, is when the run ends or needs a person. With `now`, it does not wait for more. */
+  until?: "rest" | "end" | "now";
+};
 
 export type Sending = {
   /** An id of your own makes it safe to send again after your program has restarted. */
@@ -51,12 +56,13 @@ export class RemoteRun {
     }
   }
 
-  /** The events of the run and its children, from the first to its end. */
-  events(options: FeedOptions = {}): AsyncIterable<RunEvent> {
-    return eventsIn(this.updates(options)) as AsyncIterable<RunEvent>;
+  /** The events of the run and its children, from the first. It ends when `result` would. */
+  events({ until = "rest", ...options }: RunFeedOptions = {}): AsyncIterable<RunEvent> {
+    const updates = until === "rest" ? this.#untilRest(options) : this.updates({ ...options, until });
+    return eventsIn(updates) as AsyncIterable<RunEvent>;
   }
 
-  /** The same, with replies as they are written, and the state of the connection. */
+  /** The same to its end, with replies as they are written, and the state of the connection. */
   updates(options: FeedOptions = {}): AsyncIterable<Update> {
     return feed(this.#connection, this.id, options);
   }
@@ -106,6 +112,32 @@ export class RemoteRun {
 
   undo(): Promise<RemoteRun> {
     return this.#beget("run.undo", {});
+  }
+
+  /** It follows until the run rests, and then reads what is left. */
+  async *#untilRest({ after, signal, ...options }: FeedOptions): AsyncGenerator<Update> {
+    const over = new AbortController();
+    const either = AbortSignal.any([over.signal, ...(signal ? [signal] : [])]);
+    const resting = this.result({ signal: either }).finally(() => over.abort());
+    let last = after;
+
+    // It is awaited below, unless the reader has left.
+    resting.catch(() => {});
+
+    try {
+      for await (const update of this.updates({ ...options, after, signal: either })) {
+        if ("id" in update) last = update.id;
+        yield update;
+      }
+      return;
+    } catch (error) {
+      if (error !== over.signal.reason) throw error;
+    } finally {
+      over.abort();
+    }
+
+    await resting;
+    yield* this.updates({ ...options, after: last, until: "now", signal });
   }
 
   get #path(): string {

@@ -5,19 +5,19 @@ import { refusalOf } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject } from "../../events/json.ts";
 import type { Arrival, Cluster } from "../../infra/cluster/port.ts";
-import { problemOf, type Sender } from "./sender.ts";
+import { problemOf, type Courier } from "./courier.ts";
 import { SIGNED_FORM, type Signer, signerOf } from "./signature.ts";
 
 const SHAPE = 'Send an object such as {"id":"c1","to":"ticket-812","data":{}}.';
 
 type Unchecked = { type: string; data?: unknown };
 
-export function openDoor(cluster: Cluster, sender: Sender): void {
+export function openDoor(cluster: Cluster, courier: Courier): void {
   cluster.admit(async (arrival) => {
     const { type, body, answer } = arrival;
 
     const refuse = (command: Unchecked, problem: Problem): void => {
-      sender.refuse(command, problem);
+      courier.refuse(command, problem);
       answer?.(refusalOf(command, problem));
     };
 
@@ -30,8 +30,8 @@ export function openDoor(cluster: Cluster, sender: Sender): void {
     const lack = lackOf(signer, command, arrival);
     if (lack) return refuse(command, lack);
 
-    if (!answer) return sender.post(command, signer.name);
-    answer(await sender.offer(command, signer.name).catch((error) => refusalOf(command, problemOf(error))));
+    if (!answer) return courier.post(command, signer.name);
+    answer(await courier.offer(command, signer.name).catch((error) => refusalOf(command, problemOf(error))));
   });
 }
 

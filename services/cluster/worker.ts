@@ -8,7 +8,7 @@ import type { Cluster, Delivery, Parcel } from "../../infra/cluster/port.ts";
 import { backoff, COMMANDS } from "../kernel/host.ts";
 import type { Logger } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
-import { workersOf } from "./sender.ts";
+import { workersOf } from "./courier.ts";
 
 /** A command that this many hosts have taken and never answered may be what kills them. */
 const MOST_DELIVERIES = 10;

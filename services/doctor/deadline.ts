@@ -1,6 +1,7 @@
 import { Problem } from "../../commands/problem.ts";
 import { formatDuration } from "../../events/duration.ts";
 import type { Clock } from "../../infra/clock/port.ts";
+import { within } from "../../infra/clock/waiting.ts";
 
 /** Longer than the servers' clients wait to connect, since their own errors say more. */
 const DEADLINE = 20_000;
@@ -14,12 +15,9 @@ export function inTime<Result>(
 ): Promise<Result> {
   const over = new AbortController();
 
-  return new Promise((resolve, reject) => {
-    const cancel = clock.after(time, () => {
-      reject(new Problem("unavailable", `${subject} did not answer within ${formatDuration(time)}.`));
-      over.abort();
-    });
-
-    work(over.signal).then(resolve, reject).finally(cancel);
+  return within(clock, time, work(over.signal), () => {
+    // The work's own failure at the abort must come second.
+    queueMicrotask(() => over.abort());
+    return new Problem("unavailable", `${subject} did not answer within ${formatDuration(time)}.`);
   });
 }

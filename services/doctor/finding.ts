@@ -27,7 +27,3 @@ export function problemFrom(check: string, error: unknown, otherwise: string): F
   const [, cause = message, fix = otherwise] = /^(.*?\.) ([A-Z].*)$/s.exec(message) ?? [];
   return problem(check, cause, fix);
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}

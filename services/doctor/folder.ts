@@ -6,7 +6,8 @@ import { messageOf } from "../../events/failure.ts";
 import { LOG_FORMATS, LOG_LEVELS } from "../logging/logger.ts";
 import type { Project } from "../project/project.ts";
 import { traceSettingsIn } from "../traces/settings.ts";
-import { counted, type Finding, ok, problem, warning } from "./finding.ts";
+import { counted } from "../text/figures.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
 
 const DEFINITION_FOLDERS = ["agents", "workflows", "prompts", "plugins"];
 const CHOICES = { TROUPE_LOG: LOG_LEVELS, TROUPE_LOG_FORMAT: LOG_FORMATS };

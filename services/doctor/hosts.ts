@@ -6,7 +6,8 @@ import { usersActors } from "../dispatch/catalogue.ts";
 import { lettersTo } from "../kernel/host.ts";
 import type { Project } from "../project/project.ts";
 import { hostedBy, hostFor } from "../runs/hosts.ts";
-import { counted, type Finding, ok, warning } from "./finding.ts";
+import { counted } from "../text/figures.ts";
+import { type Finding, ok, warning } from "./finding.ts";
 
 /** Only a warning, since work that nobody hosts waits and is not lost. */
 export function checkHosts(cluster: Cluster, project: Project, models: string[]): Finding {

@@ -1,6 +1,6 @@
 // An erasure first notes its roots in the log. Each later stage can be done twice, so any process can finish it.
 import { rm } from "node:fs/promises";
-import { escapeName, idOf } from "../../events/address.ts";
+import { escapeName, idOf, isInRun } from "../../events/address.ts";
 import { isErased } from "../../infra/log/port.ts";
 import { changeMark, markOf } from "../migration/marks.ts";
 import { replyFolder } from "../models/cache.ts";
@@ -104,8 +104,8 @@ function reportOf(roots: Root[], notes: string[]): Forgotten {
   const others = roots.filter(({ kind }) => kind !== "memory").map(({ stream }) => stream);
 
   return {
-    runs: others.filter((stream) => !stream.includes(":")).map(idOf),
-    actors: others.filter((stream) => stream.includes(":")).map(idOf),
+    runs: others.filter(isInRun).map(idOf),
+    actors: others.filter((stream) => !isInRun(stream)).map(idOf),
     memories: roots.length - others.length,
     outOfReach: notes,
   };

@@ -1,6 +1,6 @@
 // Finds all the roots that hold what a target names. It changes nothing.
 import { Problem } from "../../commands/problem.ts";
-import { escapeName, idOf, rootOf } from "../../events/address.ts";
+import { escapeName, idOf, rootOf, isInRun } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
 import type { Tombstone } from "../../infra/log/port.ts";
 import { isTombstone } from "../../infra/log/port.ts";
@@ -108,7 +108,7 @@ function checkErasable(stream: string, kind: string): void {
     throw new Problem("refused", `"${id}" is part of "${idOf(rootOf(stream))}". Forget that as a whole.`);
   }
 
-  const isTroupesOwn = stream.includes(":") && kind !== "memory" && [...INNER_KINDS, MARK].includes(kind);
+  const isTroupesOwn = !isInRun(stream) && kind !== "memory" && [...INNER_KINDS, MARK].includes(kind);
   if (isTroupesOwn) {
     throw new Problem("refused", `"${id}" is one of Troupe's own actors, which could never be used again. Name a run.`);
   }

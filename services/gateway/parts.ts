@@ -1,7 +1,7 @@
 import type { Keyring } from "../access/keyring.ts";
 import type { Warden } from "../access/warden.ts";
 import type { Analytics } from "../analytics/analytics.ts";
-import type { Sender } from "../cluster/sender.ts";
+import type { Courier } from "../cluster/courier.ts";
 import type { VitalParts } from "../doctor/vitals.ts";
 import type { WorkflowFiles } from "../editing/workflow-files.ts";
 import type { Scrub } from "../kernel/plain.ts";
@@ -17,7 +17,7 @@ export interface Parts extends HubParts, VitalParts {
   project: Project;
   scrub: Scrub;
   /** Only in a cluster. */
-  sender: Sender | undefined;
+  courier: Courier | undefined;
   runs: Runs;
   follower: Follower;
   bases: Bases;

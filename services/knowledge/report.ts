@@ -63,9 +63,9 @@ export class Tally {
     if ("warning" in data && data.warning) this.#warnings.add(data.warning);
 
     if (type === "knowledge.listed") for (const root of data.roots) this.#list(root);
-    if (type === "knowledge.uploads.begun") this.#expect(data.count);
-    if (type === "knowledge.embedding.begun") this.#expect(data.sources.length);
-    if (type === "knowledge.document.begun") this.#begun++;
+    if (type === "knowledge.uploads.started") this.#expect(data.count);
+    if (type === "knowledge.embedding.started") this.#expect(data.sources.length);
+    if (type === "knowledge.document.started") this.#begun++;
     if (type === "knowledge.document.withdrawn") this.#done++;
     if (type === "knowledge.document.ended") this.#end(data);
     if (type === "document.removed") this.#rest.removed++;

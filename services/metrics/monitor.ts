@@ -1,4 +1,5 @@
-import { type Clock, sleep } from "../../infra/clock/port.ts";
+import type { Clock } from "../../infra/clock/port.ts";
+import { orElse } from "../../infra/clock/waiting.ts";
 import type { Exposition, OpenRegistry, Registry } from "../../infra/metrics/port.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Tracker } from "../projections/tracker.ts";
@@ -44,8 +45,6 @@ export class Monitor {
 
   /** NaN if it cannot be told. One question at a time, however often it is asked. */
   #lagOf(projector: Tracker): Promise<number> {
-    const answered = new AbortController();
-
     this.#asking ??= projector
       .lag()
       .catch(() => Number.NaN)
@@ -53,8 +52,7 @@ export class Monitor {
         this.#asking = undefined;
       });
 
-    const silence = sleep(this.#clock, PATIENCE, answered.signal).then(() => Number.NaN);
-    return Promise.race([this.#asking, silence]).finally(() => answered.abort());
+    return orElse(this.#clock, PATIENCE, this.#asking, Number.NaN);
   }
 }
 

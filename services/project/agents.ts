@@ -75,6 +75,7 @@ type AnswerOf<Schema> = Schema extends z.ZodType ? z.input<Schema> : Schema exte
 export interface Agent<Output = unknown> {
   readonly defines: "agent";
   readonly name: string;
+  /** @internal */
   readonly fields: AgentFile;
   /** For the compiler alone. */
   readonly types?: { output: Output };

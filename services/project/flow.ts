@@ -9,10 +9,11 @@ import type { WorkflowFile } from "./workflow-file.ts";
 export interface Workflow<Input = unknown, Output = unknown> {
   readonly defines: "workflow";
   readonly name: string;
+  /** @internal */
   readonly fields: WorkflowFile;
-  /** The definitions that its steps were given as objects. They are defined along with it. */
+  /** @internal The definitions that its steps were given as objects. They are defined along with it. */
   readonly passed: readonly (AnyTool | Agent | Workflow)[];
-  /** The stack where it was defined, and where each step was, for the line of a flaw. */
+  /** @internal The stack where it was defined, and where each step was, for the line of a flaw. */
   readonly sites: { readonly whole: Error; readonly steps: ReadonlyMap<string, Error> };
   /** For the compiler alone. */
   readonly types?: { input: Input; output: Output };

@@ -30,8 +30,8 @@ export const ModelSettings = z.strictObject({
   price: PriceSetting.optional().describe("Dollars for a million tokens, or 0."),
   window: numeric(z.int().min(1000)).optional().describe("In tokens, input and output together."),
   max_output: Count.optional().describe("The most tokens that it can write in a reply."),
-  tools: Flag.optional().describe("Whether it has tool calls of its own."),
-  images: Flag.optional().describe("Whether it can read images."),
+  tools: Flag.optional().describe("Whether it has tool calls of its own. The default is true."),
+  images: Flag.optional().describe("Whether it can read images. The default is true."),
 });
 export type ModelSettings = z.output<typeof ModelSettings>;
 
@@ -43,11 +43,11 @@ export const ModelsSettings = z.record(
 
 /** For each host of the provider. */
 export const ProviderSettings = z.strictObject({
-  concurrency: Count.optional().describe("Calls in flight."),
+  concurrency: Count.optional().describe("Calls in flight. The default is 64, or 2 for Ollama."),
   requests_per_minute: Count.optional().describe("The provider's rate limit, in calls."),
   tokens_per_minute: Count.optional().describe("The provider's rate limit, in tokens."),
-  queue: Count.optional().describe("Calls that may wait for their turn."),
-  first_token: Duration.optional().describe("How long a reply may take to begin."),
-  stall: Duration.optional().describe("How long a reply may pause."),
+  queue: Count.optional().describe("Calls that may wait for their turn. The default is 10,000."),
+  first_token: Duration.optional().describe("How long a reply may take to begin. The default is 5m."),
+  stall: Duration.optional().describe("How long a reply may pause. The default is 3m."),
 });
 export type ProviderSettings = z.output<typeof ProviderSettings>;

@@ -37,8 +37,8 @@ export function hostWaitsOf({ id, kind, needs }: ActorRow, bus: Bus): Wait[] {
   return subjects.filter((subject) => !bus.isServed(subject)).map((subject) => hostWait(id, hostFor(subject)));
 }
 
-export function hostWait(stream: string, needs: string): Wait {
-  return { id: needs, kind: "host", needs, run: idOf(stream) };
+export function hostWait(stream: string, actors: string): Wait {
+  return { id: actors, kind: "host", actors, run: idOf(stream) };
 }
 
 /** What a host that serves these subjects runs, in the same words. */

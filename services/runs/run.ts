@@ -9,7 +9,8 @@ import type { Bus } from "../../infra/bus/port.ts";
 import { type Delta, deltasOf } from "../models/deltas.ts";
 import { Channel } from "../streams/channel.ts";
 import type { EventOptions, Follower, FollowOptions } from "./follower.ts";
-import type { AgentRun, Runs } from "./runs.ts";
+import type { AgentRun } from "./agent-run.ts";
+import type { Runs } from "./runs.ts";
 import type { RunSummary } from "./summary.ts";
 
 const MOST_UNREAD_DELTAS = 10_000;

@@ -1,6 +1,6 @@
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
-import { escapeName, idOf, isWithin, rootOf } from "../../events/address.ts";
+import { escapeName, idOf, isWithin, rootOf, isInRun } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
@@ -8,10 +8,11 @@ import { isErased, type Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import { ACTORS } from "../projections/actors.ts";
-import { type Line, MESSAGES } from "../projections/messages.ts";
+import { MESSAGES } from "../projections/messages.ts";
 import { PAUSES } from "../projections/pauses.ts";
 import type { Projector } from "../projections/projector.ts";
 import { RUNS, type RunRow } from "../projections/runs.ts";
+import { type AgentRun, agentRunOf } from "./agent-run.ts";
 import { hostWaitsOf } from "./hosts.ts";
 import { candidatesOf, checkedQuery, hasStatus, type RunQuery } from "./listing.ts";
 import { queuedRun, refusedStart } from "./queued.ts";
@@ -24,9 +25,6 @@ const MOST_SUGGESTED = 100;
 const MOST_ASKING = 2000;
 /** How many runs are summarised at once. */
 const PAGE = 200;
-
-/** A row of `agent_runs`. */
-export type AgentRun = RunRow & { conversation: Line[] };
 
 interface Parts {
   projector: Projector;
@@ -104,7 +102,7 @@ export class Runs {
     const tops = new Set<string>();
     for (const row of rows.flat().sort((a, b) => a.started_at - b.started_at)) {
       // A run that one of the project's own actors started is the top of its tree.
-      const top = row.root.includes(":") ? row.id.split("/", 2).join("/") : row.root;
+      const top = isInRun(row.root) ? row.root : row.id.split("/", 2).join("/");
       if (row.kind !== "conversation" && tops.size < limit && (await isShown(top))) tops.add(top);
     }
 
@@ -124,7 +122,7 @@ export class Runs {
     return Promise.all(
       (await this.#tree(stream)).map(async (run) => {
         const messages = await this.#views.select(MESSAGES, { where: { run: run.id }, orderBy: "version" });
-        return { ...run, conversation: messages.map(({ message }) => message) };
+        return agentRunOf(run, messages.map(({ message }) => message));
       }),
     );
   }

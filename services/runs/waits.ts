@@ -5,6 +5,7 @@ import type { Shortfall } from "../../events/budget.ts";
 import { Json } from "../../events/json.ts";
 import type { PauseRow } from "../projections/pauses.ts";
 import type { RequestRow } from "../projections/requests.ts";
+import { FOR_PEOPLE } from "./people.ts";
 
 const Waiting = z.object({ id: z.string(), run: z.string().describe("The one that waits, which may be a child.") });
 const role = z.string().optional().describe("Only those whom the settings give this role may answer.");
@@ -30,7 +31,7 @@ export const Wait = z.discriminatedUnion("kind", [
     lost: z.number().describe("The part of `counted` for calls that were cut off."),
     needs: z.number(),
   }).describe("In dollars. `run` is the one whose cap it is."),
-  Waiting.extend({ kind: z.literal("host"), needs: z.string().describe("What to give `troupe host --actors`.") }),
+  Waiting.extend({ kind: z.literal("host"), actors: z.string().describe("What to give `troupe host --actors`.") }),
 ]);
 export type Wait = z.infer<typeof Wait>;
 
@@ -38,7 +39,7 @@ export type WaitOf<Kind> = Extract<Wait, { kind: Kind }>;
 export type Question = WaitOf<"approval" | "message" | "unknown" | "budget">;
 
 export function needsPerson(wait: Wait): wait is Question {
-  return ["approval", "message", "unknown", "budget"].includes(wait.kind);
+  return FOR_PEOPLE.includes(wait.kind);
 }
 
 export function requestWait(row: Omit<RequestRow, "position">): Question {

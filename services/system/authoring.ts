@@ -2,8 +2,8 @@
 export { assign, createMachine, setup } from "xstate";
 export { z } from "zod";
 export { callTool } from "../../actors/calls/call-tool.ts";
-export { type Actor, defineActor, type Refusal, refuse } from "../../actors/define.ts";
-export { type Effect, type Effects, each, type Moment } from "../../actors/effects.ts";
+export { type Actor, type Behaviour, defineActor, type Refusal, refuse } from "../../actors/define.ts";
+export { type CallEffect, type ChildEffect, type SendEffect, type TimerEffect, type Effect, type Effects, each, type Moment } from "../../actors/effects.ts";
 export { Table } from "../../actors/table.ts";
 export type { Outcome } from "../../commands/letter.ts";
 export { Problem, type ProblemCode } from "../../commands/problem.ts";
@@ -11,7 +11,10 @@ export type { Envelope } from "../../events/envelope.ts";
 export type { Json } from "../../events/json.ts";
 export { type EventOf, versioned } from "../../events/schemas.ts";
 export type { Cluster, ClusterOptions } from "../../infra/cluster/port.ts";
-export { Erased, type Log } from "../../infra/log/port.ts";
+export { type Appended, type Blobs, Erased, type Log, type Notice, type ReadOptions, type Tombstone } from "../../infra/log/port.ts";
+export type { Commit, Logged } from "../../events/commit.ts";
+export type { ModelRequest } from "../../commands/model.ts";
+export type { Definition } from "../project/plugins.ts";
 export { NoAnswer } from "../../infra/toolsets/port.ts";
 export { type Agent, type AgentOptions, defineAgent } from "../project/agents.ts";
 export { defineWorkflow, type WorkflowOptions } from "../project/define-workflow.ts";
@@ -28,7 +31,7 @@ export {
   type ProjectionOptions,
   type ProjectionTable,
 } from "../project/projections.ts";
-export { defineProvider, type ProviderOptions } from "../project/providers.ts";
+export { defineProvider, type EmbedContext, type GenerateContext, type Generated, type ProviderOptions } from "../project/providers.ts";
 export type { Given, Later, Ref } from "../project/ref.ts";
 export {
   type Approval,

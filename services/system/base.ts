@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import type { Rank } from "../../commands/ranks.ts";
 import { parsed } from "../../commands/validation.ts";
-import { Sender } from "../cluster/sender.ts";
+import { Courier } from "../cluster/courier.ts";
 import type { Scrub } from "../kernel/plain.ts";
 import { createLogger, LOG_FORMATS, LOG_LEVELS, type Logger } from "../logging/logger.ts";
 import { Meter } from "../metrics/meter.ts";
@@ -58,7 +58,7 @@ export interface Base extends World {
   /** Only where a collector is named. */
   tracer?: Tracer;
   /** Only in a cluster. */
-  sender: Sender | undefined;
+  courier: Courier | undefined;
 }
 
 const LogLevel = z.enum(LOG_LEVELS);
@@ -117,7 +117,7 @@ export async function openBase(options: InnerOptions): Promise<Base> {
     logger,
     scrub,
     meter: new Meter({ project, clock, logger, scrub }),
-    sender: cluster && new Sender({ ...world, cluster, project, scrub }),
+    courier: cluster && new Courier({ ...world, cluster, project, scrub }),
   };
 }
 

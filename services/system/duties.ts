@@ -54,7 +54,7 @@ export async function takeDuties(base: Base, cluster: Cluster, stateful?: Statef
 
   // The crawler may call nobody, and all that it does can be done again.
   if (base.rank !== "crawler") cluster.onUnclaimed(forwarder(base, overdue.signal));
-  if (stateful && base.sender) openDoor(cluster, base.sender);
+  if (stateful && base.courier) openDoor(cluster, base.courier);
 
   if (stateful) {
     const takeResults = (): void => {

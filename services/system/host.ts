@@ -1,5 +1,6 @@
 import { messageOf } from "../../events/failure.ts";
-import { type Clock, sleep } from "../../infra/clock/port.ts";
+import type { Clock } from "../../infra/clock/port.ts";
+import { orElse } from "../../infra/clock/waiting.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Exposition } from "../../infra/metrics/port.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";
@@ -65,8 +66,6 @@ function probe(log: Log, clock: Clock): () => Promise<string[]> {
   let asking: Promise<string[]> | undefined;
 
   return () => {
-    const answered = new AbortController();
-
     asking ??= log
       .head()
       .then(
@@ -77,7 +76,6 @@ function probe(log: Log, clock: Clock): () => Promise<string[]> {
         asking = undefined;
       });
 
-    const silence = sleep(clock, ANSWER_WITHIN, answered.signal).then(() => ["The log does not answer."]);
-    return Promise.race([asking, silence]).finally(() => answered.abort());
+    return orElse(clock, ANSWER_WITHIN, asking, ["The log does not answer."]);
   };
 }

@@ -9,6 +9,7 @@ import { isolatedServices } from "./isolated.ts";
 import type { ProjectOptions } from "./project.ts";
 import { Troupe } from "./troupe.ts";
 
+export type { ModelRequest } from "../../commands/model.ts";
 export { given, type Scenario } from "../testing/given.ts";
 export { inTurn, type Respond, type Say, type ScriptedModel, scriptedModel } from "../testing/scripted-model.ts";
 export { VirtualClock } from "../testing/virtual-clock.ts";

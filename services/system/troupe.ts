@@ -1,18 +1,17 @@
 import type { Command } from "../../commands/command.ts";
 import type { Receipt, Release } from "../../commands/letter.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
-import { isForAnyRun } from "../../commands/public.ts";
 import type { SendOptions } from "../../commands/reply.ts";
-import type { CommandOf, CommandType } from "../../commands/typed.ts";
+import { type StartOptions, startOf } from "../../commands/start.ts";
+import type { CommandOf, CommandType, DataOf } from "../../commands/typed.ts";
 import { actorStream, escapeName, rootOf } from "../../events/address.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
-import type { Image } from "../../events/model.ts";
-import { type Priority, RUN_KINDS } from "../../events/run.ts";
+import { RUN_KINDS } from "../../events/run.ts";
 import type { RunQuery, SqlRows, Stats, StatsQuery } from "../analytics/analytics.ts";
 import type { ForgetOptions, Forgettable, Forgotten } from "../erasure/erasure.ts";
 import { typeableId } from "../kernel/codec.ts";
-import { COMMANDS } from "../kernel/host.ts";
+import { commitHere, needsHost } from "../cluster/route.ts";
 import { replay } from "../kernel/replay.ts";
 import type { BaseSummary } from "../knowledge/bases.ts";
 import { KnowledgeBase } from "../knowledge/handle.ts";
@@ -29,14 +28,6 @@ import { listingOn } from "../toolsets/listing.ts";
 import type { InnerOptions, TroupeOptions } from "./base.ts";
 import { closeServices, createServices, type Services } from "./services.ts";
 
-export type StartOptions = (
-  | { goal: string; debate?: "auto" | "always" }
-  | { agent: string; task: string; images?: Image[] }
-  | { workflow: string; input?: unknown }
-  | { tool: string; input?: object }
-) &
-  RunOptions;
-
 /** The input may be left out only if the workflow needs none of it. */
 export type WorkflowStart<Input> = { workflow: Workflow<Input> } & (Record<never, never> extends Input
   ? { input?: NoInfer<Input> }
@@ -44,22 +35,10 @@ export type WorkflowStart<Input> = { workflow: Workflow<Input> } & (Record<never
   RunOptions;
 
 /** `agent` names one of the project's, to work in place of the Coder. */
-export type FlowOptions = { message: string; agent?: string } & RunOptions;
+export type ConversationOptions = DataOf<"conversation.start"> & Pick<StartOptions, "id">;
 
-type RunOptions = {
-  /** Starting an id that exists attaches to that run, and is refused if the input differs. */
-  id?: string;
-  /** `PROVIDER/MODEL`, in place of the settings' and the agents' own. */
-  model?: string | string[];
-  /** Shell commands that need no approval, besides those in the settings. */
-  allow?: string[];
-  /** Dollars, for the run and all its children. */
-  maxCost?: number;
-  /** Its share of a provider that is at its limits. */
-  priority?: Priority;
-  /** Whose data the run holds. */
-  subject?: string;
-};
+/** What the start of a run of any kind may set. */
+export type RunOptions = Omit<ConversationOptions, "message" | "agent">;
 
 type RefusalListener = (command: Command, error: unknown) => void;
 
@@ -92,7 +71,7 @@ export class Troupe {
     return this.#services.project.warnings;
   }
 
-  /** Whether it is joined to hosts by a bus. */
+  /** @internal Whether it is joined to hosts by a bus. */
   get isInCluster(): boolean {
     return this.#services.cluster !== undefined;
   }
@@ -108,21 +87,14 @@ export class Troupe {
   start<Input>(options: WorkflowStart<Input>, sending?: SendOptions): Promise<Run>;
   async start(options: StartOptions | WorkflowStart<unknown>, sending?: SendOptions): Promise<Run> {
     const { id = this.#newRunId(), ...data } = this.#byName(options);
-    const kind = ("workflow" in data && "workflow") || ("agent" in data && "agent") || "orchestrator";
 
-    const type = "tool" in data ? "tool.call" : `${kind}.start`;
-
-    const { stream } = await this.send({ type, to: id, data }, sending);
+    const { stream } = await this.send({ ...startOf(data), to: id } as Command, sending);
     return this.#run(stream, true);
   }
 
   /** Starts a conversation. Its `result` comes at each pause, with the reply as the `question` that it is waiting on. */
-  async startFlow(options: string | FlowOptions, sending?: SendOptions): Promise<Run> {
-    const { id = this.#newRunId(), ...data } =
-      typeof options === "string" ? { id: undefined, message: options } : options;
-
-    const { stream } = await this.send({ type: "conversation.start", to: id, data }, sending);
-    return this.#run(stream, true);
+  startFlow(options: string | ConversationOptions, sending?: SendOptions): Promise<Run> {
+    return this.start(typeof options === "string" ? { message: options } : options, sending);
   }
 
   /** Gives a conversation the user's next message, from any process and at any time. */
@@ -230,11 +202,10 @@ export class Troupe {
   /** Request and reply: resolves with a receipt once the command is on disk, or rejects with a `Problem`. */
   send<Type extends CommandType | (string & {})>(command: CommandOf<Type>, options?: SendOptions): Promise<Receipt>;
   async send(command: Command, options?: SendOptions): Promise<Receipt> {
-    const { bus, sender } = this.#services;
+    const { courier } = this.#services;
 
-    // An answer or a cancel needs no definitions and no slot, so it need not wait for a host.
-    if (sender && !isForAnyRun(command?.type)) return sender.send(command, this.#sender, options);
-    return bus.request(COMMANDS, { command, from: this.#sender });
+    if (courier && needsHost(command)) return courier.send(command, this.#sender, options);
+    return commitHere(command, this.#sender, this.#services);
   }
 
   /** Fire and forget. `close` waits until it is committed or queued, and a refusal goes to `onRefused`. */

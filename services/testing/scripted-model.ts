@@ -20,6 +20,7 @@ export type Respond = (request: ModelRequest, signal: AbortSignal) => Say | Prom
 export interface ScriptedModel {
   /** All that it has been asked, oldest first. */
   requests: ModelRequest[];
+  /** @internal */
   connect(): Promise<ModelClient>;
 }
 

@@ -1,4 +1,5 @@
-import { type Clock, sleep } from "../../infra/clock/port.ts";
+import type { Clock } from "../../infra/clock/port.ts";
+import { orElse } from "../../infra/clock/waiting.ts";
 import type { Collector, Exporter, OpenExporter, Span } from "../../infra/traces/port.ts";
 import type { Logger } from "../logging/logger.ts";
 
@@ -31,11 +32,7 @@ export class Outbox {
     const exporter = await this.#exporter?.catch(() => undefined);
     if (!exporter) return;
 
-    const closed = new AbortController();
-    const patience = sleep(this.#parts.clock, LAST_WAIT, closed.signal);
-
-    const isLate = await Promise.race([exporter.close().then(() => false), patience.then(() => true)]);
-    closed.abort();
+    const isLate = await orElse(this.#parts.clock, LAST_WAIT, exporter.close().then(() => false), true);
     if (isLate) this.#note(new Error("The collector had not taken the last of them when this process closed."));
   }
 

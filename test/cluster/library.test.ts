@@ -36,7 +36,7 @@ describe.skipIf(!hasNats)("the library in a cluster (needs nats-server)", () => 
       await eventually(async () =>
         expect(await (await troupe.find("r")).summary()).toMatchObject({
           status: "waiting",
-          waiting: [{ kind: "host", needs }],
+          waiting: [{ kind: "host", actors: needs }],
         }),
       );
       await join({ actors: [needs] });

@@ -6,7 +6,7 @@ import { Assembly, frame, type Head, split, unframe } from "../../infra/cluster/
 import { nameIn, textOf as textOfToken, token, tokensOf } from "../../infra/cluster/nats/subjects.ts";
 import type { Arrival, Cluster } from "../../infra/cluster/port.ts";
 import { openDoor } from "../../services/cluster/door.ts";
-import type { Sender } from "../../services/cluster/sender.ts";
+import type { Sender } from "../../services/cluster/courier.ts";
 import { readCommand } from "../../services/dispatch/catalogue.ts";
 import { counter } from "../support/actors.ts";
 import { project } from "../support/folder.ts";

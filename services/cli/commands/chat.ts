@@ -1,13 +1,13 @@
 import { isProblem, Problem } from "../../../commands/problem.ts";
 import type { SendOptions } from "../../../commands/reply.ts";
 import type { Run } from "../../runs/run.ts";
-import type { FlowOptions, Troupe } from "../../system/troupe.ts";
+import type { ConversationOptions, Troupe } from "../../system/troupe.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { Feeder } from "../feeder.ts";
 import { Composer } from "../terminal/composer.ts";
 import { EXIT, say } from "../terminal/output.ts";
 
-type Options = DriveOptions & Omit<FlowOptions, "message">;
+type Options = DriveOptions & Omit<ConversationOptions, "message">;
 
 /** At a terminal, the prompter asks for each further message. From a pipe, each line is one. */
 export async function chat(words: string[], { json, detach, ...options }: Options): Promise<number> {

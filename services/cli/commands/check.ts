@@ -4,7 +4,7 @@ import { messageOf } from "../../../events/failure.ts";
 import { textOf } from "../../check/remark.ts";
 import type { Report } from "../../check/report.ts";
 import { EDITOR_SCHEMAS, writeEditorSchemas } from "../../contracts/editors.ts";
-import { counted } from "../../doctor/finding.ts";
+import { counted } from "../../text/figures.ts";
 import { makeDataFolder } from "../../project/data-folder.ts";
 import { checkFolder } from "../../system/check.ts";
 import { exposeDotenv } from "../process.ts";

@@ -2,7 +2,7 @@
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
 import type { Cluster, DeadLetter } from "../../../infra/cluster/port.ts";
-import type { Sender } from "../../cluster/sender.ts";
+import type { Courier } from "../../cluster/courier.ts";
 import { hostsIn } from "../../runs/hosts.ts";
 import { closeBase, openBase } from "../../system/base.ts";
 import { localTime } from "../../text/figures.ts";
@@ -35,7 +35,7 @@ export function hosts({ json }: Options): Promise<number> {
 }
 
 export function deadLetters({ resend, drop, json }: DeadLetterOptions): Promise<number> {
-  return onBus({ skipsDefinitions: !resend }, async (cluster, sender) => {
+  return onBus({ skipsDefinitions: !resend }, async (cluster, courier) => {
     const chosen = resend ?? drop;
     if (!chosen) return list(cluster, json);
 
@@ -45,7 +45,7 @@ export function deadLetters({ resend, drop, json }: DeadLetterOptions): Promise<
     for (const n of await numbersOf(cluster, chosen)) {
       try {
         const letter = resend && (await cluster.deadLetters.get(n));
-        const reply = letter && (await sender.offer(letter.command, letter.from));
+        const reply = letter && (await courier.offer(letter.command, letter.from));
         await cluster.deadLetters.remove(n);
 
         results.push({ n, ...(reply ?? { status: "dropped" }) });
@@ -95,13 +95,13 @@ async function numbersOf({ deadLetters: letters }: Cluster, chosen: string[]): P
 
 async function onBus(
   options: { skipsDefinitions: boolean },
-  work: (cluster: Cluster, sender: Sender) => Promise<number>,
+  work: (cluster: Cluster, courier: Courier) => Promise<number>,
 ): Promise<number> {
   exposeDotenv();
   const base = await openBase(options);
 
   try {
-    if (base.cluster && base.sender) return await work(base.cluster, base.sender);
+    if (base.cluster && base.courier) return await work(base.cluster, base.courier);
     throw new Problem(
       "invalid",
       "This command is for a cluster. Set TROUPE_BUS to its address, such as nats://HOST:4222.",

@@ -1,4 +1,5 @@
-import { counted, type Finding } from "../../doctor/finding.ts";
+import { counted } from "../../text/figures.ts";
+import { type Finding } from "../../doctor/finding.ts";
 import { examine } from "../../system/doctor/examine.ts";
 import { exposeDotenv } from "../process.ts";
 import { type Colour, painterFor } from "../terminal/colour.ts";

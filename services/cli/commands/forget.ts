@@ -4,6 +4,7 @@ import type { Forgettable, Forgotten } from "../../erasure/erasure.ts";
 import { loadSettings } from "../../project/settings.ts";
 import { embeddedLog } from "../../system/stores.ts";
 import { openTroupe, type Troupe } from "../../system/troupe.ts";
+import { counted } from "../../text/figures.ts";
 import { discardTypedAhead, readLine } from "../terminal/input.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
 
@@ -72,9 +73,9 @@ async function isConfirmed(target: Forgettable, troupe: Troupe, log: string): Pr
 
 function describe({ runs, actors, memories, outOfReach }: Forgotten, verb: string, log: string): string {
   const counts = [
-    counted(runs.length, "run", "runs"),
-    counted(actors.length, "actor", "actors"),
-    counted(memories, "memory", "memories"),
+    runs.length > 0 && counted(runs.length, "run"),
+    actors.length > 0 && counted(actors.length, "actor"),
+    memories > 0 && counted(memories, "memory", "memories"),
   ];
   const ids = [...runs, ...actors];
 
@@ -88,8 +89,4 @@ function describe({ runs, actors, memories, outOfReach }: Forgotten, verb: strin
     ...outOfReach.map((note) => `  - ${note}`),
   ];
   return lines.filter(Boolean).join("\n");
-}
-
-function counted(count: number, one: string, many: string): string | false {
-  return count > 0 && `${count} ${count === 1 ? one : many}`;
 }

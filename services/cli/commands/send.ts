@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Command } from "../../../commands/command.ts";
 import { isForAnyRun, isStart } from "../../../commands/public.ts";
 import type { Accepted } from "../../../commands/reply.ts";
-import { idOf, rootOf } from "../../../events/address.ts";
+import { idOf, rootOf, isInRun } from "../../../events/address.ts";
 import { isObject, type Json } from "../../../events/json.ts";
-import type { Sender } from "../../cluster/sender.ts";
+import type { Courier } from "../../cluster/courier.ts";
 import { catalogueOf } from "../../dispatch/catalogue.ts";
 import type { Project } from "../../project/project.ts";
 import { type Base, closeBase, openBase } from "../../system/base.ts";
@@ -35,8 +35,8 @@ export async function send(type: string, to: string, given: string, { id, json }
   });
   const command = { type, to, id, data };
 
-  if (!base.sender) return sendHere(base, command, report);
-  return sendToCluster(base.sender, command, report).finally(() => closeBase(base));
+  if (!base.courier) return sendHere(base, command, report);
+  return sendToCluster(base.courier, command, report).finally(() => closeBase(base));
 }
 
 export function describe(reply: Accepted): string {
@@ -45,8 +45,8 @@ export function describe(reply: Accepted): string {
   return `Committed to ${idOf(reply.stream)}, at version ${reply.version}.`;
 }
 
-async function sendToCluster(sender: Sender, command: Command, report: (reply: Accepted) => void): Promise<number> {
-  report(await sender.offer(command, userName()));
+async function sendToCluster(courier: Courier, command: Command, report: (reply: Accepted) => void): Promise<number> {
+  report(await courier.offer(command, userName()));
 
   if (isStart(command.type)) say(`Follow it with: troupe resume ${shellWord(command.to)}`);
   return EXIT.done;
@@ -63,7 +63,7 @@ async function sendHere(base: Base, command: Command, report: (reply: Accepted) 
     report({ status: "committed", ...receipt });
     await services.follower.stillness(rootOf(receipt.stream), interrupt);
 
-    const isRun = !rootOf(receipt.stream).includes(":");
+    const isRun = isInRun(receipt.stream);
     if (isRun && (isStart(command.type) || isForAnyRun(command.type))) {
       const summary = await (
         await troupe.find(command.type === "run.fork" ? idOf(receipt.stream) : command.to)

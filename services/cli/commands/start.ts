@@ -1,7 +1,7 @@
 import { Problem } from "../../../commands/problem.ts";
 import type { Json } from "../../../events/json.ts";
 import type { Priority } from "../../../events/run.ts";
-import type { StartOptions } from "../../system/troupe.ts";
+import type { StartOptions } from "../../../commands/start.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { readImage } from "../images.ts";
 import { currentProject, workflowSchema } from "../input-schemas.ts";

@@ -12,7 +12,7 @@ const LATE = "If it is still running somewhere, its result will settle this.";
 export function describeWait(wait: Wait): string {
   switch (wait.kind) {
     case "host":
-      return missingHost(wait.needs);
+      return missingHost(wait.actors);
     case "budget":
       return describeShortfall(wait);
     case "timer":

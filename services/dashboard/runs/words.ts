@@ -51,6 +51,6 @@ export function waitInWords(wait: Wait): string {
     case "cooldown":
       return `Waits out a cooldown, until ${new Date(wait.until).toLocaleString()}`;
     case "host":
-      return `Needs a host for ${wait.needs}`;
+      return `Needs a host for ${wait.actors}`;
   }
 }

@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Catalogue, RemoteStart } from "../../client/index.ts";
+import type { Catalogue, StartOptions } from "../../client/index.ts";
 import { type Entries, Field, Form, sendOnEnter } from "../parts/forms.tsx";
 import { Answered, Empty, Failure } from "../parts/notices.tsx";
 import { Page, Tabs } from "../parts/page.tsx";
@@ -150,7 +150,7 @@ function Options({ kind }: { kind: Kind }): ReactNode {
   );
 }
 
-function startOf(kind: Kind, chosen: Catalogue["workflows"][number] | undefined, entries: Entries): RemoteStart {
+function startOf(kind: Kind, chosen: Catalogue["workflows"][number] | undefined, entries: Entries): StartOptions {
   const { text = "", id, model, subject, maxCost, debate } = entries;
   const options = { id, model, subject, maxCost: maxCost === undefined ? undefined : Number(maxCost) };
   const name = chosen?.name ?? "";

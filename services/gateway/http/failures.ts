@@ -20,7 +20,7 @@ const STATUSES: Record<ProblemCode, number> = {
 
 export const Reason = z.object({
   error: z.string().describe("The thing, the cause and the way out."),
-  errorCode: z.string().describe(`One of ${PROBLEM_CODES.join(", ")}, internal. More may be added.`),
+  errorCode: z.string().describe(`One of ${PROBLEM_CODES.join(", ")}. More may be added.`),
 });
 
 /** A problem for which HTTP has a status, or a header, of its own. */

@@ -1,9 +1,6 @@
 import { Command, type Sent } from "../../../commands/command.ts";
-import type { Receipt } from "../../../commands/letter.ts";
-import { Problem } from "../../../commands/problem.ts";
-import { isForAnyRun } from "../../../commands/public.ts";
 import { Accepted } from "../../../commands/reply.ts";
-import { COMMANDS } from "../../kernel/host.ts";
+import { commitHere, needsHost } from "../../cluster/route.ts";
 import { json } from "../http/failures.ts";
 import type { Parts } from "../parts.ts";
 import { type Route, route } from "../route.ts";
@@ -26,13 +23,7 @@ export const sendCommand: Route = route({
   },
 });
 
-async function deliver(command: Sent, from: string, { sender, bus }: Parts): Promise<Accepted> {
-  // An answer or a cancel needs no definitions and no slot, so it need not wait for a host.
-  if (sender && !isForAnyRun(command.type)) return sender.offer(command, from);
-
-  try {
-    return { status: "committed", ...(await bus.request<Receipt>(COMMANDS, { command, from })) };
-  } catch (error) {
-    throw sender && error instanceof Problem ? sender.refuse(command, error) : error;
-  }
+async function deliver(command: Sent, from: string, parts: Parts): Promise<Accepted> {
+  if (parts.courier && needsHost(command)) return parts.courier.offer(command, from);
+  return { status: "committed", ...(await commitHere(command, from, parts)) };
 }

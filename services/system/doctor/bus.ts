@@ -40,7 +40,7 @@ export async function examineBus(
       drives: "none",
       share: shareOf([], project),
       rank: "host",
-      sender: undefined,
+      courier: undefined,
       meter: new Meter({ ...world, project, logger, scrub }),
     };
   };

@@ -42,7 +42,7 @@ export function workersOf(queue: string): string {
 }
 
 /** Gets commands to the hosts of their kind, and waits for the answers. */
-export class Sender {
+export class Courier {
   readonly #parts: Parts;
   readonly #catalogue: ReadonlyMap<string, z.ZodType>;
 

@@ -1,6 +1,6 @@
 // The commands that move a run on which has already started.
 import { Problem } from "../../../commands/problem.ts";
-import type { ForkOptions, Resolution, Run } from "../../runs/run.ts";
+import type { Resolution, Run } from "../../runs/run.ts";
 import type { RunSummary } from "../../runs/summary.ts";
 import { needsPerson } from "../../runs/waits.ts";
 import { type DriveOptions, drive } from "../drive.ts";
@@ -77,14 +77,6 @@ export function cancel(id: string, options: DriveOptions): Promise<number> {
 export async function undo(id: string, options: DriveOptions): Promise<number> {
   await read((troupe) => troupe.find(id));
   return drive(options, async (troupe) => (await troupe.find(id)).undo());
-}
-
-export async function fork(id: string, options: DriveOptions & ForkOptions & { result?: string }): Promise<number> {
-  const { json: _, detach: __, result, ...asked } = options;
-  const changes = { ...asked, result: result === undefined ? undefined : outputFrom(result) };
-
-  await read((troupe) => troupe.find(id));
-  return drive({ ...options, isNew: true }, async (troupe) => (await troupe.find(id)).fork(changes));
 }
 
 export async function release(

@@ -71,7 +71,7 @@ function addReplaying(troupe: Shape): void {
       "troupe fork nightly --at 12 --model anthropic/claude-opus-5-5",
       'troupe fork nightly --at 12 --message "Look at the fixtures first"',
     )
-    .does(() => import("../commands/steer.ts"), "fork");
+    .does(() => import("../commands/fork.ts"), "fork");
 }
 
 function addExports(troupe: Shape): void {

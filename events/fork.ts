@@ -1,12 +1,16 @@
 import { z } from "zod";
-import { ModelFacts, PromptStamp } from "./definitions.ts";
+import { ModelFacts } from "./definitions.ts";
+import { JsonObject } from "./json.ts";
+
+/** New values for fields of an agent's definition: `instructions`, `limits.turns`, `tools.NAME`. Null removes one. */
+export type Revision = JsonObject;
 
 /** What a fork changes in its agents. */
 export const Recast = z.object({
   models: z.array(z.string()).optional(),
   facts: z.record(z.string(), ModelFacts).optional(),
-  /** By agent. */
-  instructions: z.record(z.string(), z.object({ instructions: z.string(), prompt: PromptStamp.optional() })).optional(),
+  /** A revision for each, by name. */
+  agents: z.record(z.string(), JsonObject).optional(),
 });
 export type Recast = z.infer<typeof Recast>;
 
@@ -14,7 +18,7 @@ export const CallRule = z
   .enum(["ask", "allow", "repeat"])
   .describe(
     "For calls that change something. With `ask` and `allow`, one that the original made is answered from its " +
-      "record, and `ask` has a person approve any other. With `repeat`, all are made for real.",
+      "record, unless its tool threw, and `ask` has a person approve any other. With `repeat`, all are made for real.",
   );
 export type CallRule = z.infer<typeof CallRule>;
 

@@ -73,7 +73,7 @@ function callFlaw(agent: AgentContext, { tool, malformed }: CallPart, earlier: C
     return { code: "limit", message: "Work has been handed on as deep as limits.depth allows. Do this yourself." };
   }
   if (!names.includes(tool) && tool !== READ_RESULT.name) {
-    return { code: "unknown_tool", message: `There is no tool "${tool}".${suggest(tool, names)}` };
+    return { code: "unknown_tool", message: `${lackOf(tool, agent)}${suggest(tool, names)}` };
   }
   if (malformed !== undefined) {
     return { code: "invalid", message: `The arguments were ${argumentsFlaw(malformed)}. Call it again.` };
@@ -81,6 +81,12 @@ function callFlaw(agent: AgentContext, { tool, malformed }: CallPart, earlier: C
   if (isDelegate(agent, tool) && earlier.filter((call) => isDelegate(agent, call.tool)).length >= width) {
     return { code: "limit", message: `Hand out at most ${width} tasks in one reply. Hand this one out in the next.` };
   }
+}
+
+/** Only the steps of a plan, and the Tool Generator, are held to a report. */
+function lackOf(tool: string, agent: AgentContext): string {
+  const isPlanStep = agent.definition.check?.type === "report" && !isGenerator(agent);
+  return isPlanStep ? `The approved plan does not grant this step the tool "${tool}".` : `There is no tool "${tool}".`;
 }
 
 function answer(agent: AgentContext, text: string): AgentEvent[] {

@@ -6,7 +6,7 @@ import { pathOf } from "../../events/address.ts";
 import type { Logged } from "../../events/commit.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { isObject, type Json } from "../../events/json.ts";
-import { checkEventNumber, type History } from "../history/history.ts";
+import type { History } from "../history/history.ts";
 import { isFromOutside, lastOf, type Move, movesIn, type Readers, settledBy } from "../history/moves.ts";
 import { toolCallsEndedBy } from "../history/tool-calls.ts";
 
@@ -28,9 +28,7 @@ export interface Cut {
 }
 
 /** The whole tree is cut at one place in the log, so no child keeps anything that its parent has not asked for. */
-export function cutOf(history: History, { at, result, message }: ForkRequest, readers: Readers): Cut {
-  checkEventNumber(history, at);
-
+export function cutOf(history: History, { at, result, message }: ForkRequest & { at: number }, readers: Readers): Cut {
   const move = moveAt(at, history, readers);
   const event = move.events[at - move.first] as BareEvent;
   const instead = result === undefined ? otherWords(move, at, message) : otherResult(move, at, result);

@@ -15,7 +15,7 @@ import { appendAll, dormant, taken } from "../history/copy.ts";
 import { checkIsRoot, readHistory } from "../history/history.ts";
 import { digest } from "../kernel/codec.ts";
 import type { Ports } from "../kernel/host.ts";
-import { cutOf } from "./cut.ts";
+import { courseOf } from "./course.ts";
 import { originalOf, stockFrom } from "./originals.ts";
 import { Parting } from "./parting.ts";
 import { recastFor } from "./recasting.ts";
@@ -38,12 +38,12 @@ export async function forkOf(
   const history = await readHistory(original, parts);
   if (history.commits[0]?.kind === "undo") throw new Problem("refused", "An undo cannot be forked.");
 
-  const cut = cutOf(history, asked, parts);
+  const { at, cut, change, notes } = await courseOf(asked, history, parts);
   const print = digest(canonical([original, asked, asked.id ?? id ?? parts.newId()]), 16);
   const root = await rootFor(original, asked.id, print, parts);
 
-  const recast = await recastFor(asked, history, cut.move, parts);
-  const fork: Fork = { of: original, at: asked.at, madeAt: parts.clock.now(), calls: asked.calls, recast };
+  const recast = await recastFor(asked, change, history, parts);
+  const fork: Fork = { of: original, at, madeAt: parts.clock.now(), calls: asked.calls, recast };
   const copies = cut.kept.map((commit) => copyOf(commit, { original, root, fork, print }));
 
   const parting = new Parting(
@@ -51,11 +51,11 @@ export async function forkOf(
     { root, fork, from, stock: await stockFrom(original, (each) => originalOf(each, parts)) },
     parts,
   );
-  parting.follow(cut, asked);
+  parting.follow(cut, asked, change !== undefined);
 
   const partings = await parting.commits((stream) => `${print}${digest(pathOf(stream), 6)}`);
   const receipt = await appendAll(copies, partings, parts.log).finally(() => unlessErased(original, root, parts));
-  return { ...receipt, id };
+  return { ...receipt, id, answer: { id: idOf(root), at, notes } };
 }
 
 /** An erasure that ended while this was being written could not have found it. */

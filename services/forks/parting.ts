@@ -7,7 +7,7 @@ import type { Logged, Origin } from "../../events/commit.ts";
 import type { Fork } from "../../events/fork.ts";
 import { imagesAfter } from "../history/copy.ts";
 import { type Loans, loansAfter, type Stock } from "../history/loans.ts";
-import { placeOf, recordOf } from "../history/record.ts";
+import { placeOf } from "../history/record.ts";
 import { openToolCalls } from "../history/tool-calls.ts";
 import type { Sealed } from "../kernel/codec.ts";
 import { Draft } from "../kernel/draft.ts";
@@ -17,6 +17,7 @@ import { settle, take } from "../kernel/inputs.ts";
 import { entriesIn, entryOf } from "../kernel/ledger.ts";
 import type { Cut } from "./cut.ts";
 import { unrecorded } from "./desk.ts";
+import { deedsIn } from "./originals.ts";
 
 type Parts = Pick<Ports, "log" | "decoder" | "actors" | "clock" | "scrub" | "newId">;
 
@@ -40,7 +41,7 @@ export class Parting {
   constructor(copies: Logged[], terms: Terms, parts: Parts) {
     this.#parts = parts;
     this.#terms = terms;
-    this.#loans = loansAfter(recordOf({ commits: copies }, parts), terms.stock);
+    this.#loans = loansAfter(deedsIn(copies, parts), terms.stock);
     this.#gap = parts.clock.now() - (copies.at(-1)?.at ?? parts.clock.now());
 
     for (const [stream, image] of imagesAfter(copies, parts)) {
@@ -52,9 +53,8 @@ export class Parting {
     }
   }
 
-  follow(cut: Cut, asked: ForkRequest): void {
-    const { model, prompt, instructions, message, maxCost } = asked;
-    const isRecast = (model ?? prompt ?? instructions) !== undefined;
+  follow(cut: Cut, { model, message, maxCost }: ForkRequest, changesAgent: boolean): void {
+    const isRecast = changesAgent || model !== undefined;
     const isToldMore = message !== undefined && !(cut.instead && "command" in cut.instead);
 
     for (const { image } of this.#gap > 0 ? this.#active() : []) {

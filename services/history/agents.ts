@@ -1,6 +1,7 @@
 import { toolsetOf } from "../../commands/tool.ts";
 import type { Listing } from "../../commands/toolset.ts";
 import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
+import type { Fork } from "../../events/fork.ts";
 import { isObject } from "../../events/json.ts";
 import type { Settings } from "../project/settings.ts";
 import { onTerms } from "../toolsets/members.ts";
@@ -9,6 +10,16 @@ import type { History } from "./history.ts";
 /** Every agent that a run was started with, wherever its kind keeps them. */
 export function agentsIn({ commits }: History): AgentDefinition[] {
   return agentsUnder(commits[0]?.events[0]?.data.definition);
+}
+
+/** Where a run's definition holds an agent more than once, a debate's has only the tools that read. */
+export function agentIn(definition: unknown, name: string): AgentDefinition | undefined {
+  const namesakes = agentsUnder(definition).filter((agent) => agent.name === name);
+  return namesakes.sort((a, b) => b.tools.length - a.tools.length)[0];
+}
+
+export function forkIn({ commits }: History): Fork | undefined {
+  return commits[0]?.origin?.fork;
 }
 
 /** What the toolsets had when a run was started, as far as its definitions tell, on the terms of today's settings. */
@@ -49,6 +60,6 @@ export function withModelsOf(others: AgentDefinition[], value: unknown): unknown
   return namesake ? { ...copy, models: namesake.models, facts: namesake.facts } : copy;
 }
 
-function isAgent(value: unknown): value is AgentDefinition {
+export function isAgent(value: unknown): value is AgentDefinition {
   return isObject(value) && typeof value.instructions === "string" && Array.isArray(value.models);
 }

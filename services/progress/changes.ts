@@ -103,7 +103,7 @@ const ofAgent: Change = ({ type, data }, { run, at, call, isCopy }) => {
     case "agent.tool.completed":
       return data.trail ? undefined : set(call(data.call, data.tool), "done", isCopy ? FROM_RECORD : undefined);
     case "agent.tool.failed":
-      return data.trail ? undefined : set(call(data.call, data.tool), "failed", data.error.message);
+      return data.trail ? undefined : sourced(set(call(data.call, data.tool), "failed", data.error.message), isCopy);
   }
 };
 
@@ -123,14 +123,14 @@ const ofStep: Change = ({ type, data }, { at, call, isCopy }) => {
         data.because === "if" ? "skipped" : "skipped: a step that it needs failed",
       );
     case "workflow.try.failed":
-      return void set(call(data.step), "running", data.error.message);
+      return void sourced(set(call(data.step), "running", data.error.message), isCopy);
     case "workflow.step.paused": {
       const step = call(data.step);
       const retrying = `tries again in ${formatDuration(data.until - at)}: ${step.cause}`;
       return set(step, "sleeping", step.cause ? retrying : sleeping(data.until, at));
     }
     case "workflow.step.bypassed":
-      return set(call(data.step), "skipped", `optional, and failed: ${data.error.message}`);
+      return sourced(set(call(data.step), "skipped", `optional, and failed: ${data.error.message}`), isCopy);
 
     // A step that is a run has spoken for itself.
     case "workflow.step.joined":
@@ -139,7 +139,9 @@ const ofStep: Change = ({ type, data }, { at, call, isCopy }) => {
         ? undefined
         : set(call(data.step), "done", isCopy ? FROM_RECORD : undefined);
     case "workflow.step.failed":
-      return hasStopped(call(data.step)) ? undefined : set(call(data.step), "failed", data.error.message);
+      return hasStopped(call(data.step))
+        ? undefined
+        : sourced(set(call(data.step), "failed", data.error.message), isCopy);
 
     case "diagnosis.try.started":
       return data.tool === undefined ? undefined : begin(call(data.call), data.tool);
@@ -176,6 +178,11 @@ const ofCall: Change = ({ type, data }, { call }) => {
       return set(call(data.call), "running", `resolved: ${data.as}`);
   }
 };
+
+/** The mark comes first, since a long note is clipped. The cause stays as it is, for the runs above to match. */
+function sourced(node: Node, isCopy: boolean): Node {
+  return isCopy && node.note ? Object.assign(node, { note: `${FROM_RECORD}: ${node.note}` }) : node;
+}
 
 function hasStopped({ mark }: Node): boolean {
   return mark === "failed" || mark === "cancelled";

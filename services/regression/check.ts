@@ -1,4 +1,5 @@
 // Makes each recorded decision again, with today's code and definitions, and compares.
+import { recast } from "../../actors/agent/recast.ts";
 import { schemaFlaw } from "../../actors/schemas/validator.ts";
 import type { Outcome } from "../../commands/letter.ts";
 import { isStart } from "../../commands/public.ts";
@@ -7,6 +8,7 @@ import { idOf, parentOf } from "../../events/address.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { BareEvent } from "../../events/envelope.ts";
 import { messageOf } from "../../events/failure.ts";
+import type { Recast } from "../../events/fork.ts";
 import { isObject, type Json, type JsonObject } from "../../events/json.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import { isModelCall, requestOf } from "../history/frames.ts";
@@ -22,6 +24,7 @@ import { disagreementOn } from "../kernel/replay.ts";
 import type { AnyEffect } from "../kernel/wanted.ts";
 import type { Project } from "../project/project.ts";
 import { type Difference, firstDifference } from "./difference.ts";
+import { modelNotInFiles, Revisions } from "./forked.ts";
 import { definitionToday } from "./today.ts";
 
 /** The first place where a run would go differently now. `run` is the run or child, and `n` the event. */
@@ -53,9 +56,9 @@ async function divergenceIn(history: History, check: Check, parts: CheckParts): 
   try {
     for (const move of movesIn(history, parts)) {
       const found = await check.follow(move).catch((error: unknown): Finding => ({ reason: messageOf(error) }));
-      if (found) return { run: idOf(move.commit.stream), n: move.first, ...found };
+      if (found) return { run: idOf(move.commit.stream), n: move.first, ...check.explained(found, move) };
     }
-    return null;
+    return modelNotInFiles(history, parts.project);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     return { run: idOf(error.stream), n: error.n, reason: `It no longer replays: ${messageOf(error.cause)}` };
@@ -67,11 +70,19 @@ class Check {
   readonly #history: History;
   readonly #parts: CheckParts;
   readonly #actors = new Map<string, { recorded: Image; today: Image }>();
+  readonly #revisions: Revisions;
   unchecked = 0;
 
   constructor(history: History, parts: CheckParts) {
     this.#history = history;
     this.#parts = parts;
+    this.#revisions = new Revisions(history);
+  }
+
+  explained(found: Finding, { commit, after }: Move): Finding {
+    const isAgent = commit.kind === "agent" && !this.#history.isRedacted;
+    const lack = isAgent && this.#revisions.lackOf(after.state.context.definition.name);
+    return lack ? { ...found, reason: `${found.reason} ${lack}` } : found;
   }
 
   async follow(move: Move): Promise<Finding | undefined> {
@@ -82,8 +93,8 @@ class Check {
     const decided = await this.#decideAgain(move, before);
     if (!decided) this.unchecked++;
 
-    // A run's first event holds its definitions, which matter only for what follows from them.
-    const start = isLaunch(move) ? decided?.slice(0, 1) : undefined;
+    // The event that gives a run its definitions matters only for what follows from them.
+    const start = isLaunch(move) || isRecast(move) ? decided?.slice(0, 1) : undefined;
     const own = [...(start ?? []), ...events.slice(start?.length)];
 
     const otherEvent = decided && this.#otherEvent(own, decided, move.first);
@@ -101,7 +112,11 @@ class Check {
     const { commit, cause, given } = move;
     const { stream, kind } = commit;
     const draft = new Draft(before, commit.at, this.#parts.scrub);
-    const data = isLaunch(move) ? await this.#launchToday(move) : given;
+    const data = isLaunch(move)
+      ? await this.#launchToday(move)
+      : isRecast(move)
+        ? (this.#recastToday(move) as Json)
+        : given;
 
     if (cause.command === undefined && cause.effect === undefined) draft.decide({}, []);
     else if (data === undefined) return undefined;
@@ -115,7 +130,8 @@ class Check {
     return draft.events;
   }
 
-  async #launchToday({ commit, given, events, after }: Move): Promise<Json | undefined> {
+  async #launchToday(move: Move): Promise<Json | undefined> {
+    const { commit, given, events, after } = move;
     const { recorded, today } = this.#actors.get(parentOf(commit.stream) ?? "") ?? {};
     const [was, is] = [recorded, today].map((parent) => {
       const effect = parent?.wanted.effects.get(after.origin.parent?.key ?? "");
@@ -128,13 +144,23 @@ class Check {
     const launch = isObject(given) ? given : (was ?? events[0]?.data ?? {});
     const changes = is
       ? Object.fromEntries(Object.entries(is).filter(([field, value]) => firstDifference(was?.[field], value)))
-      : { definition: await definitionToday(commit.kind, launch, this.#history, this.#parts.project) };
+      : { definition: await this.#definitionToday(move, launch) };
 
     const changed = { ...launch, ...changes } as JsonObject;
     if (commit.kind !== "agent") return changed;
 
-    const { models, facts } = (events[0] as BareEvent).data.definition as AgentDefinition;
-    return { ...changed, definition: { ...(changed.definition as JsonObject), models, facts } as Json };
+    return { ...changed, definition: recast(changed.definition as AgentDefinition, this.#recastToday(move)) as Json };
+  }
+
+  async #definitionToday({ commit, events }: Move, launch: JsonObject): Promise<unknown> {
+    const today = await definitionToday(commit.kind, launch, this.#history, this.#parts.project);
+    return commit.stream === this.#history.top ? this.#revisions.withoutFix(today, events[0]?.data.definition) : today;
+  }
+
+  /** An agent keeps its recorded models. What else a fork changed in it is taken from the files. */
+  #recastToday({ events }: Move): Recast {
+    const recorded = (events[0] as BareEvent).data.definition as AgentDefinition;
+    return { models: recorded.models, facts: recorded.facts, agents: this.#revisions.for(recorded) };
   }
 
   #otherEvent(recorded: BareEvent[], today: BareEvent[], first: number): Finding | undefined {
@@ -184,6 +210,10 @@ class Check {
 
 function isLaunch({ commit, cause, events }: Move): boolean {
   return RUN_KINDS.includes(commit.kind) && cause.command === `${commit.kind}.launch` && events.length > 0;
+}
+
+function isRecast({ cause }: Move): boolean {
+  return cause.command === "agent.recast";
 }
 
 function folded(before: Image, events: BareEvent[], at: number): Pick<Move, "after" | "states"> {

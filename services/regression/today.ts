@@ -1,4 +1,5 @@
 // The definitions that a recorded start would be given now. It needs no key, since the models stay as recorded.
+import { recast } from "../../actors/agent/recast.ts";
 import type {
   AgentDefinition,
   ConversationDefinition,
@@ -8,7 +9,7 @@ import type {
 import type { JsonObject } from "../../events/json.ts";
 import { Definitions } from "../dispatch/definitions.ts";
 import { workflowNamed } from "../dispatch/lone-call.ts";
-import { agentsIn, recordedListing, withModelsOf } from "../history/agents.ts";
+import { agentsIn, forkIn, recordedListing, withModelsOf } from "../history/agents.ts";
 import type { History } from "../history/history.ts";
 import type { Project } from "../project/project.ts";
 import { PromptRenderer } from "../prompts/renderer.ts";
@@ -23,7 +24,10 @@ export async function definitionToday(
 ): Promise<unknown> {
   const agents = agentsIn(history);
   const trackRecordOf = async (name: string): Promise<typeof NO_RECORD> =>
-    agents.find((agent) => agent.name === name)?.prompt?.trackRecord ?? NO_RECORD;
+    agents
+      .filter((agent) => agent.name === name)
+      .flatMap((agent) => [recast(agent, forkIn(history)?.recast ?? {}), agent])
+      .find(({ prompt }) => prompt?.trackRecord)?.prompt?.trackRecord ?? NO_RECORD;
 
   const bases = [...new Set(agents.flatMap((agent) => (isGeneral(agent) ? (agent.knowledge ?? []) : [])))];
   const definitions = new Definitions(

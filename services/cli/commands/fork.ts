@@ -1,12 +1,20 @@
+import { Forked } from "../../../commands/fork.ts";
 import type { ForkOptions } from "../../runs/run.ts";
 import { type DriveOptions, drive } from "../drive.ts";
 import { read } from "../read-only.ts";
 import { outputFrom } from "../terminal/input.ts";
+import { say } from "../terminal/output.ts";
 
 export async function fork(id: string, options: DriveOptions & ForkOptions & { result?: string }): Promise<number> {
   const { json: _, detach: __, result, ...asked } = options;
   const changes = { ...asked, result: result === undefined ? undefined : outputFrom(result) };
 
   await read((troupe) => troupe.find(id));
-  return drive({ ...options, isNew: true }, async (troupe) => (await troupe.find(id)).fork(changes));
+  return drive({ ...options, isNew: true }, async (troupe) => {
+    const { answer } = await troupe.send({ type: "run.fork", to: id, data: changes });
+    const forked = Forked.parse(answer);
+
+    for (const note of forked.notes) say(note);
+    return troupe.resume(forked.id);
+  });
 }

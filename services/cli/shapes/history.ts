@@ -52,12 +52,12 @@ function addReplaying(troupe: Shape): void {
   troupe
     .follower("fork", "start a run that shares another's beginning, at no new cost")
     .argument("<run>", RUN)
-    .requiredOption("--at <n>", `the last that they share: ${EVENT}`, count)
+    .option("--at <n>", `the last that they share: ${EVENT}; for a failed run, the default is before the cause`, count)
     .option("--id <id>", "name the fork; the default is RUN-fork")
     .option("--model <model>", "PROVIDER/MODEL, for all its agents from there on")
     .addOption(new Option("--prompt <name>", "this prompt, as it is now, for one agent").conflicts("instructions"))
     .option("--instructions <text>", "these instructions for one agent")
-    .option("--agent <name>", "which agent; the default is that of the event")
+    .option("--agent <name>", "which agent changes; by itself, to what the files now say")
     .option("--message <text>", "in place of the event's, if it is the user's; otherwise one more")
     .option("--result <output>", "in place of the tool's result that the event holds (JSON or text)")
     .addOption(
@@ -68,6 +68,8 @@ function addReplaying(troupe: Shape): void {
     )
     .option("--max-cost <usd>", "its cap, which counts what it shares too", dollars)
     .examples(
+      "troupe fork nightly",
+      "troupe fork nightly --agent fixer",
       "troupe fork nightly --at 12 --model anthropic/claude-opus-5-5",
       'troupe fork nightly --at 12 --message "Look at the fixtures first"',
     )

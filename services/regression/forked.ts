@@ -7,7 +7,7 @@ import { canonical, isObject } from "../../events/json.ts";
 import { agentIn, agentsIn, forkIn, isAgent } from "../history/agents.ts";
 import type { History } from "../history/history.ts";
 import type { Project } from "../project/project.ts";
-import type { Divergence } from "./check.ts";
+import type { Difference } from "./difference.ts";
 
 /** For a run that is no fork, or that changed no agent, it changes nothing. */
 export class Revisions {
@@ -71,7 +71,10 @@ export class Revisions {
  * A fork gives its model to every agent, though the fix may be in one's file, so one is enough. Where no model is
  * named, the keys decide, and nothing can be said.
  */
-export function modelNotInFiles(history: History, { agents, settings }: Project): Divergence | null {
+export function modelNotInFiles(
+  history: History,
+  { agents, settings }: Project,
+): (Difference & { run: string; n: number; reason: string }) | null {
   const [model] = forkIn(history)?.recast?.models ?? [];
   if (model === undefined) return null;
 

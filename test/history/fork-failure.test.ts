@@ -230,8 +230,12 @@ describe("a fork after an edit", () => {
   });
 
   it("does not repeat a call that threw at first and then went well", async () => {
-    const call = { calls: [["post", { channel: "reports" }]] } as ReturnType<Respond>;
-    const cast = { poster: inTurn(call, call, { text: "No.", stop: "refused" }) };
+    const persistent: Respond = ({ messages }) => {
+      const last = messages.at(-1);
+      const isDone = last?.role === "tool" && !last.results[0]?.failed;
+      return isDone ? { text: "No more.", stop: "refused" } : { calls: [["post", { channel: "reports" }]] };
+    };
+    const cast = { poster: persistent };
     const { fork, post, now } = await failed(STARTS.agent, { cast });
 
     post.mockClear().mockImplementationOnce(() => {

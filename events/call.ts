@@ -33,21 +33,27 @@ export const callEvents = {
       expiresAt,
     })
     .describe("A call or a step waits for a person. Answer with `run.approve` or `run.deny`."),
-  "approval.granted": z.object({
-    request,
-    call,
-    always: z.boolean(),
-    edit: JsonObject.optional().describe("Fields that replace those of the input."),
-    by,
-  }).describe("A person has let it go ahead."),
+  "approval.granted": z
+    .object({
+      request,
+      call,
+      always: z.boolean(),
+      edit: JsonObject.optional().describe("Fields that replace those of the input."),
+      by,
+    })
+    .describe("A person has let it go ahead."),
   "approval.denied": z.object({ request, call, reason: z.string().optional(), by }),
 
   "question.asked": z
     .object({ request, call, question: z.string(), expiresAt })
-    .describe("The run waits for a person's words. Answer with `run.say`.").describe("A person has turned it down."),
+    .describe("The run waits for a person's words. Answer with `run.say`.")
+    .describe("A person has turned it down."),
   "question.answered": z.object({ request, call, by }),
 
-  "request.expired": z.object({ request, call }).describe("A person has answered.").describe("Nobody answered in time."),
+  "request.expired": z
+    .object({ request, call })
+    .describe("A person has answered.")
+    .describe("Nobody answered in time."),
   "request.withdrawn": z.object({ request, call }).describe("The run is stopping, and needs no answer."),
 
   "outcome.lost": z

@@ -53,7 +53,9 @@ export const debateEvents = {
   "debate.voted": z.object({ member, opinion: Opinion }).describe("A member has voted."),
   "debate.ballot.called": z.object({ round: z.int() }).describe("The members are asked to choose among the options."),
   "debate.ballot.cast": z.object({ member, ballot: Ballot }).describe("A member has chosen."),
-  "debate.member.failed": z.object({ member, error: Failure }).describe("A member could not give what it was asked for."),
+  "debate.member.failed": z
+    .object({ member, error: Failure })
+    .describe("A member could not give what it was asked for."),
   "debate.completed": z.object({ output: Resolution }).describe("It has ended in agreement."),
   "debate.rejected": z.object({ output: Resolution, error: Failure }).describe("It was voted down or vetoed."),
   "debate.failed": Failed,

@@ -53,15 +53,21 @@ const ending = Fate.omit({ status: true }).extend({ source });
 
 export const documentEvents = {
   "document.received": Received.describe("One version of a document is to be read."),
-  "document.extracted": z.object({ hash: z.string(), format: z.string(), links: Fate.shape.links }).describe("Its text has been read."),
-  "document.chunked": z.object({ source, title: z.string().optional(), labels: Labels, passages: z.array(Passage) }).describe("Its text is cut into these passages."),
+  "document.extracted": z
+    .object({ hash: z.string(), format: z.string(), links: Fate.shape.links })
+    .describe("Its text has been read."),
+  "document.chunked": z
+    .object({ source, title: z.string().optional(), labels: Labels, passages: z.array(Passage) })
+    .describe("Its text is cut into these passages."),
   "document.embedded": z
     .object({ space: z.string(), keys: z.array(z.string()), vectors: PackedVectors, cost: z.number().nullable() })
     .describe("The vectors of its next passages. They are kept here, so that making the index again calls no model."),
-  "document.embedding.failed": z.object({
-    error: Failure,
-    until: z.number().optional().describe("When it is tried again."),
-  }).describe("Its vectors could not be had."),
+  "document.embedding.failed": z
+    .object({
+      error: Failure,
+      until: z.number().optional().describe("When it is tried again."),
+    })
+    .describe("Its vectors could not be had."),
   "document.embedding.resumed": z.object({}).describe("They are asked for again."),
   "document.indexed": ending.describe("Any search from now on finds it."),
   "document.unchanged": ending.describe("Its content is indexed already."),

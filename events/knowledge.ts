@@ -41,20 +41,30 @@ export const knowledgeEvents = {
       isSync: z.boolean().optional(),
     })
     .describe("These are to be brought up to date. It follows the roots from now on."),
-  "knowledge.listing.started": z.object({ roots: z.array(z.string()) }).describe("These roots are being looked through."),
-  "knowledge.listed": z.object({
-    roots: z.array(Listed),
-    isCapped: z.boolean().optional(),
-    followsLinks: z.boolean().optional(),
-  }).describe("This is what has changed in them."),
+  "knowledge.listing.started": z
+    .object({ roots: z.array(z.string()) })
+    .describe("These roots are being looked through."),
+  "knowledge.listed": z
+    .object({
+      roots: z.array(Listed),
+      isCapped: z.boolean().optional(),
+      followsLinks: z.boolean().optional(),
+    })
+    .describe("This is what has changed in them."),
   "knowledge.root.failed": z.object({ root: z.string(), error: Failure }).describe("Its documents stay as they were."),
-  "knowledge.batch.ended": z.object({ warning: z.string().optional() }).describe("All that was listed has been dealt with."),
-  "knowledge.root.removed": z.object({
-    root: z.string(),
-    heir: z.string().optional().describe("The folder above it, which keeps its documents."),
-  }).describe("It no longer follows this file, folder or site."),
+  "knowledge.batch.ended": z
+    .object({ warning: z.string().optional() })
+    .describe("All that was listed has been dealt with."),
+  "knowledge.root.removed": z
+    .object({
+      root: z.string(),
+      heir: z.string().optional().describe("The folder above it, which keeps its documents."),
+    })
+    .describe("It no longer follows this file, folder or site."),
   "knowledge.uploads.started": z.object({ count: z.int() }).describe("So many uploaded documents are taken up."),
-  "knowledge.embedding.started": z.object({ sources: z.array(source) }).describe("These lack vectors of today's model."),
+  "knowledge.embedding.started": z
+    .object({ sources: z.array(source) })
+    .describe("These lack vectors of today's model."),
   "knowledge.document.started": z.object({ source }).describe("A document has its turn."),
   "knowledge.document.withdrawn": z.object({ source }).describe("It was removed before its turn came."),
   "knowledge.document.ended": Fate.extend({

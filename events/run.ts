@@ -82,7 +82,9 @@ export function isEnding(value: unknown): value is Ending["status"] {
 const trail = Trail.optional();
 
 export const Completed = z.object({ output: Json, trail }).describe("It has ended, with this result.");
-export const Failed = z.object({ error: Failure, output: Json.optional(), trail }).describe("It has failed. Any `output` is what had been done by then.");
+export const Failed = z
+  .object({ error: Failure, output: Json.optional(), trail })
+  .describe("It has failed. Any `output` is what had been done by then.");
 export const Cancelled = z.object({ trail }).describe("It was cancelled, and all its work has stopped.");
 export const Nothing = z.object({});
 
@@ -92,7 +94,7 @@ export const MessageQueued = z
 
 export const delayEvents = {
   "fork.delayed": z
-    .object({ by: z.number() })
+    .object({ milliseconds: z.number() })
     .describe("It goes on in a fork, so many milliseconds later. They count toward no limit, timeout or expiry."),
 };
 

@@ -20,16 +20,20 @@ export type Doing = z.infer<typeof Doing>;
 const call = z.string().describe("Its place in `doings`, from 1.");
 
 export const undoEvents = {
-  "undo.started": z.object({
-    run: z.string(),
-    doings: z.array(Doing).describe("Newest first."),
-    tools: z.array(ToolDefinition),
-    policy: Policy,
-  }).describe("It has begun to take back these calls."),
+  "undo.started": z
+    .object({
+      run: z.string(),
+      doings: z.array(Doing).describe("Newest first."),
+      tools: z.array(ToolDefinition),
+      policy: Policy,
+    })
+    .describe("It has begun to take back these calls."),
   "undo.call.started": z.object({ call, tool: z.string() }).describe("A call is being taken back."),
   "undo.call.completed": z.object({ call, key: z.string() }).describe("A call has been taken back."),
   "undo.call.failed": z.object({ call, error: Failure }).describe("A call could not be taken back."),
-  "undo.call.skipped": z.object({ call, tool: z.string(), reason: z.string() }).describe("A call is left as it is, for this reason."),
+  "undo.call.skipped": z
+    .object({ call, tool: z.string(), reason: z.string() })
+    .describe("A call is left as it is, for this reason."),
   "undo.completed": Completed,
   "undo.failed": Failed,
   "undo.cancelled": Cancelled,

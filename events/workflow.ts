@@ -11,24 +11,30 @@ const step = z.string().describe("A step's id, or `ID[N]` for one item of its `f
 const setback = Failed.omit({ output: true }).extend({ step });
 
 export const workflowEvents = {
-  "workflow.started": z.object({
-    workflow: z.string(),
-    input: Json,
-    definition: shared(WorkflowDefinition),
-    policy: Policy,
-  }).describe("It has begun, with its input and the definition that it keeps."),
+  "workflow.started": z
+    .object({
+      workflow: z.string(),
+      input: Json,
+      definition: shared(WorkflowDefinition),
+      policy: Policy,
+    })
+    .describe("It has begun, with its input and the definition that it keeps."),
   "workflow.step.skipped": z
     .object({ step, because: z.enum(["if", "needs"]) })
     .describe("Its `if` was false, or a step that it needs has failed."),
-  "workflow.step.expanded": z.object({ step, items: z.array(Json) }).describe("A step with `for_each` runs on these items."),
+  "workflow.step.expanded": z
+    .object({ step, items: z.array(Json) })
+    .describe("A step with `for_each` runs on these items."),
   "workflow.step.joined": z.object({ step }).describe("All its items have ended. Its output is the list of theirs."),
-  "workflow.step.started": z.object({
-    step,
-    tool: z.string().optional(),
-    agent: z.string().optional(),
-    attempt: z.int().optional().describe("From the second."),
-    mustAsk: z.string().optional().describe("Why its call needs approval, whatever its tool says."),
-  }).describe("A step, or one of its items, has begun."),
+  "workflow.step.started": z
+    .object({
+      step,
+      tool: z.string().optional(),
+      agent: z.string().optional(),
+      attempt: z.int().optional().describe("From the second."),
+      mustAsk: z.string().optional().describe("Why its call needs approval, whatever its tool says."),
+    })
+    .describe("A step, or one of its items, has begun."),
   "workflow.step.paused": z
     .object({ step, until: z.number(), reason: z.string(), isCooldown: z.boolean().optional() })
     .describe("It sleeps, or waits to be tried again."),

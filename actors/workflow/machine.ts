@@ -62,8 +62,8 @@ export const machine = createMachine({
     "child.*": { actions: assign({ children: ({ context, event }) => foldChild(context.children, event) }) },
     "fork.delayed": {
       actions: assign(({ context, event: { data } }) => ({
-        calls: delayedCalls(context.calls, data.by),
-        children: delayedChildren(context.children, data.by),
+        calls: delayedCalls(context.calls, data.milliseconds),
+        children: delayedChildren(context.children, data.milliseconds),
       })),
     },
     "cancel.requested": ".cancelling",

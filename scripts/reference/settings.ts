@@ -1,5 +1,6 @@
-import { AgentFile } from "../../services/project/agents.ts";
-import { DEFAULT_CAP, DEFAULT_LIMITS, SettingsFile } from "../../services/project/settings.ts";
+import { AgentFile } from "../../services/project/agent-file.ts";
+import { SettingsFile } from "../../services/project/settings/file.ts";
+import { DEFAULT_CAP, DEFAULT_LIMITS } from "../../services/project/settings/settings.ts";
 import { WorkflowFile } from "../../services/project/workflow-file.ts";
 import { fieldTable, type Shape, shapeOf } from "./fields.ts";
 import { contents, page } from "./markdown.ts";

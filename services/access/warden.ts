@@ -2,7 +2,7 @@ import { needsOf } from "../../commands/access.ts";
 import type { Sent } from "../../commands/command.ts";
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { isForAnyRun, isStart, kindOf } from "../../commands/public.ts";
-import { escapeName, rootOf, isInRun } from "../../events/address.ts";
+import { escapeName, isInRun, rootOf } from "../../events/address.ts";
 import type { Runs } from "../runs/runs.ts";
 import { KEYRING } from "./keyring.ts";
 import { type Caller, demand, rolesOver, sees } from "./rights.ts";

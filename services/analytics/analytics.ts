@@ -10,7 +10,7 @@ import type { Indexer } from "../search/indexer.ts";
 import type { PluginView } from "./plugin-view.ts";
 import type { SqlRows } from "./sql.ts";
 import type { Stats, StatsQuery } from "./stats.ts";
-import type { Bucket, Span } from "./trends.ts";
+import type { TrendBucket, TrendSpan } from "./trends.ts";
 
 export type { RunQuery } from "../runs/listing.ts";
 export type { SqlRow, SqlRows } from "./sql.ts";
@@ -56,7 +56,7 @@ export class Analytics {
     return (await this.#survey(text, values)).map(statsOf);
   }
 
-  async trends(span: Span): Promise<Bucket[]> {
+  async trends(span: TrendSpan): Promise<TrendBucket[]> {
     const { text, read } = (await import("./trends.ts")).trendsOver(span, this.#parts.clock.now());
     return read(await this.#survey(text, []));
   }

@@ -7,7 +7,7 @@ import { messageOf } from "../../events/failure.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Row, TableShape } from "../../infra/views/port.ts";
 import { inTime } from "../doctor/deadline.ts";
-import type { Columns, ProjectionDefinition, ProjectionTable } from "../project/projections.ts";
+import type { Columns, ProjectionDefinition, ProjectionTable } from "../project/plugins/projections.ts";
 import type { Projection, RowFold, Rows } from "../projections/projection.ts";
 
 /** Longer than a `get` waits for a database that is away. */

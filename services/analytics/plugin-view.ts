@@ -2,7 +2,7 @@ import { rootOf } from "../../events/address.ts";
 import type { Logged, Position } from "../../events/commit.ts";
 import { isTombstone, START } from "../../infra/log/port.ts";
 import type { ViewSchema } from "../../infra/views/port.ts";
-import type { ProjectionDefinition } from "../project/projections.ts";
+import type { ProjectionDefinition } from "../project/plugins/projections.ts";
 import type { Projection } from "../projections/projection.ts";
 import { rebuildOnce, yielding } from "../projections/rebuild.ts";
 import { type TableParts, tablesOf } from "../projections/tables.ts";

@@ -12,18 +12,18 @@ const SPANS = {
   "30d": { count: 30, width: DAY },
 };
 
-export const Span = z.enum(["1h", "24h", "7d", "30d"]);
-export type Span = z.infer<typeof Span>;
+export const TrendSpan = z.enum(["1h", "24h", "7d", "30d"]);
+export type TrendSpan = z.infer<typeof TrendSpan>;
 
-export const Bucket = z.object({
+export const TrendBucket = z.object({
   from: z.string(),
   cost: z.number().describe("Dollars, for the model calls that ended in it and whose price is known."),
   completed: z.int().describe("Runs, without their children."),
   failed: z.int().describe("Those that were rejected too."),
 });
-export type Bucket = z.infer<typeof Bucket>;
+export type TrendBucket = z.infer<typeof TrendBucket>;
 
-export function trendsOver(span: Span, now: number): { text: string; read(rows: Cell[][]): Bucket[] } {
+export function trendsOver(span: TrendSpan, now: number): { text: string; read(rows: Cell[][]): TrendBucket[] } {
   const { count, width } = SPANS[span];
   const start = (Math.floor(now / width) - count + 1) * width;
 
@@ -37,7 +37,7 @@ export function trendsOver(span: Span, now: number): { text: string; read(rows: 
       FROM runs WHERE parent IS NULL AND ended_at >= ${start}
     ) AS items GROUP BY place`;
 
-  function read(rows: Cell[][]): Bucket[] {
+  function read(rows: Cell[][]): TrendBucket[] {
     return Array.from({ length: count }, (_, index) => {
       const [, cost = 0, completed = 0, failed = 0] = rows.find(([at]) => Number(at) === index)?.map(Number) ?? [];
       return { from: timeOf(start + index * width), cost: Number(cost.toFixed(8)), completed, failed };

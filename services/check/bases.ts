@@ -2,7 +2,7 @@
 import { Problem } from "../../commands/problem.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
 import type { Flaw } from "../../commands/validation.ts";
-import type { AgentFile } from "../project/agents.ts";
+import type { AgentFile } from "../project/agent-file.ts";
 import { linesOf } from "../project/flaws.ts";
 import type { Project } from "../project/project.ts";
 

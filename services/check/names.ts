@@ -6,10 +6,10 @@ import type { Flaw, Path } from "../../commands/validation.ts";
 import { providerOf } from "../models/providers.ts";
 import { modelsIn } from "../project/fields.ts";
 import { at, type Located, linesOf } from "../project/flaws.ts";
+import { readSource } from "../project/folder/source.ts";
 import type { Project } from "../project/project.ts";
 import { dotenvEntries } from "../project/settings/dotenv.ts";
-import { SettingsFile } from "../project/settings.ts";
-import { readSource } from "../project/source.ts";
+import { SettingsFile } from "../project/settings/file.ts";
 import { locatedYaml } from "../project/yaml.ts";
 
 type Read<Fields> = { located: Located<Fields> | Problem };

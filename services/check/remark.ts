@@ -1,5 +1,5 @@
 import { Problem } from "../../commands/problem.ts";
-import { readSource } from "../project/source.ts";
+import { readSource } from "../project/folder/source.ts";
 
 const PLACED = /^((?:(?:agents|workflows|prompts|plugins)\/.+?|[^\s:]+\.\w+|\.[Ee][Nn][Vv]))(?::(\d+))?: (.*)$/s;
 

@@ -62,6 +62,17 @@ export async function drive(
   return report(summary, options, summary.endedAt ? statusOf : () => EXIT.interrupted);
 }
 
+/** The run is looked for first, so that a wrong id loads no plugin and leaves no trace. */
+export async function driveExisting(
+  id: string,
+  options: DriveOptions & { isNew?: boolean },
+  act: (run: Run, troupe: Troupe) => Promise<Run>,
+  statusOf?: (summary: RunSummary) => number,
+): Promise<number> {
+  await read((troupe) => troupe.find(id));
+  return drive(options, async (troupe) => act(await troupe.find(id), troupe), statusOf);
+}
+
 /** In a cluster, a start may stay queued. Undefined if it was interrupted before anything was heard of it. */
 async function begin(troupe: Troupe, act: Act, interrupt: AbortSignal, isDetached = false): Promise<Run | undefined> {
   const left = new AbortController();

@@ -6,7 +6,7 @@ import { checkDepth } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Json } from "../../events/json.ts";
 import { type Located, readFields } from "../project/flaws.ts";
-import { readSource, type Source, sourceFrom } from "../project/source.ts";
+import { readSource, type Source, sourceFrom } from "../project/folder/source.ts";
 import { holdsQuoted, unquoted } from "../project/syntax/quoted.ts";
 import { locatedYaml } from "../project/yaml.ts";
 import { jsonFrom, outputFrom, piped } from "./terminal/input.ts";

@@ -1,6 +1,6 @@
 // What a command that runs the folder's code does to its own process.
 import { userInfo } from "node:os";
-import { loadSettings } from "../project/settings.ts";
+import { loadSettings } from "../project/settings/settings.ts";
 import { EXIT, say } from "./terminal/output.ts";
 
 /** Plugins look for what `.env` holds where every program does. */

@@ -1,5 +1,6 @@
-import { Problem } from "../../commands/problem.ts";
+import { isProblem } from "../../commands/problem.ts";
 import { openTroupe, type Troupe } from "../system/troupe.ts";
+import { sayMissedProject } from "./whereabouts.ts";
 
 /** Opens the folder only to read it. No work starts, and no definitions are loaded unless that is asked for. */
 export async function read<Result>(
@@ -19,7 +20,8 @@ export async function read<Result>(
 
   // Views that cannot be written, as on a full disk, should not keep people from looking at their runs.
   return attempt(false).catch((error: unknown) => {
-    if (error instanceof Problem && error.code === "storage") return attempt(true);
+    if (isProblem(error, "storage")) return attempt(true);
+    if (isProblem(error, "not_found")) sayMissedProject(dir);
     throw error;
   });
 }

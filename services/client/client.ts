@@ -1,14 +1,14 @@
 import type { TokenRequest } from "../../commands/keyring.ts";
 import type { SearchResult } from "../../commands/knowledge.ts";
-import { type StartOptions, startOf } from "../../commands/start.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Accepted } from "../../commands/reply.ts";
+import { type StartOptions, startOf } from "../../commands/start.ts";
 import type { CommandOf, CommandType, DataOf } from "../../commands/typed.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Memory } from "../../events/memory.ts";
 import type { IssuedToken, Token } from "../access/keyring.ts";
 import type { Stats, StatsQuery } from "../analytics/stats.ts";
-import type { Bucket, Span } from "../analytics/trends.ts";
+import type { TrendBucket, TrendSpan } from "../analytics/trends.ts";
 import type { Vitals } from "../doctor/vitals.ts";
 import type { LineFlaw, SavedWorkflow, WorkflowSource } from "../editing/workflow-files.ts";
 import type { ToolList } from "../gateway/routes/editing.ts";
@@ -42,7 +42,6 @@ export class Client {
     { id = randomId(), ...options }: StartOptions,
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<RemoteRun> {
-
     await send(this.#connection, { ...startOf(options), to: id }, signal).catch((error: unknown) => {
       throw isPassing(error)
         ? new Problem(error.code, `${error.message} If the run did start, its id is "${id}".`)
@@ -137,7 +136,7 @@ export class Client {
     return this.#connection.json("api/vitals");
   }
 
-  trends(span?: Span): Promise<Bucket[]> {
+  trends(span?: TrendSpan): Promise<TrendBucket[]> {
     return this.#connection.json("api/trends", { query: { span } });
   }
 

@@ -1,11 +1,11 @@
 import type { Accepted } from "../../commands/reply.ts";
 import type { DataOf } from "../../commands/typed.ts";
 import { idOf } from "../../events/address.ts";
-import { FOR_PEOPLE } from "../runs/people.ts";
 import type { RunEvent } from "../../events/run-event.ts";
-import type { Moment } from "../history/moment.ts";
 import type { Outline } from "../history/outline.ts";
+import type { RemoteStill } from "../history/remote-still.ts";
 import type { LogLine } from "../logging/logbook.ts";
+import { FOR_PEOPLE } from "../runs/people.ts";
 import type { RunSummary } from "../runs/summary.ts";
 import type { Connection } from "./connection.ts";
 import { eventsIn, type FeedOptions, feed, type Update } from "./feed.ts";
@@ -20,7 +20,7 @@ export type RunFeedOptions = Omit<FeedOptions, "until"> & {
   until?: "rest" | "end" | "now";
 };
 
-export type Sending = {
+export type RemoteSendOptions = {
   /** An id of your own makes it safe to send again after your program has restarted. */
   commandId?: string;
   signal?: AbortSignal;
@@ -67,9 +67,9 @@ export class RemoteRun {
     return feed(this.#connection, this.id, options);
   }
 
-  /** Event `at`, counted from 1, with its actor's state and the request that its model had been sent. */
-  moment(at: number, options: { signal?: AbortSignal } = {}): Promise<Moment> {
-    return this.#connection.json(`${this.#path}/moment`, { query: { at }, ...options });
+  /** Event `n`, counted from 1, with its actor's state and the request that its model had been sent. */
+  at(n: number, options: { signal?: AbortSignal } = {}): Promise<RemoteStill> {
+    return this.#connection.json(`${this.#path}/still`, { query: { at: n }, ...options });
   }
 
   outline(): Promise<Outline> {
@@ -82,31 +82,31 @@ export class RemoteRun {
   }
 
   /** `request` may be left out when only one is open. */
-  approve(request?: string, options: Rest<"run.approve"> & Sending = {}): Promise<Accepted> {
+  approve(request?: string, options: Rest<"run.approve"> & RemoteSendOptions = {}): Promise<Accepted> {
     return this.#send("run.approve", { request, ...options });
   }
 
-  deny(request?: string, options: Rest<"run.deny"> & Sending = {}): Promise<Accepted> {
+  deny(request?: string, options: Rest<"run.deny"> & RemoteSendOptions = {}): Promise<Accepted> {
     return this.#send("run.deny", { request, ...options });
   }
 
-  resolve(request: string | undefined, resolution: Rest<"run.resolve"> & Sending): Promise<Accepted> {
+  resolve(request: string | undefined, resolution: Rest<"run.resolve"> & RemoteSendOptions): Promise<Accepted> {
     return this.#send("run.resolve", { request, ...resolution });
   }
 
-  say(text: string, options: { request?: string } & Sending = {}): Promise<Accepted> {
+  say(text: string, options: { request?: string } & RemoteSendOptions = {}): Promise<Accepted> {
     return this.#send("run.say", { text, ...options });
   }
 
-  fund(maxCost: number, options: Sending = {}): Promise<Accepted> {
+  fund(maxCost: number, options: RemoteSendOptions = {}): Promise<Accepted> {
     return this.#send("run.fund", { maxCost, ...options });
   }
 
-  cancel(options: Sending = {}): Promise<Accepted> {
+  cancel(options: RemoteSendOptions = {}): Promise<Accepted> {
     return this.#send("run.cancel", { ...options });
   }
 
-  fork(options: DataOf<"run.fork">): Promise<RemoteRun> {
+  fork(options: DataOf<"run.fork"> = {}): Promise<RemoteRun> {
     return this.#beget("run.fork", options);
   }
 
@@ -150,7 +150,10 @@ export class RemoteRun {
     return new RemoteRun(idOf(stream), this.#connection);
   }
 
-  #send(type: string, { commandId: id, signal, ...data }: Sending & Record<string, unknown>): Promise<Accepted> {
+  #send(
+    type: string,
+    { commandId: id, signal, ...data }: RemoteSendOptions & Record<string, unknown>,
+  ): Promise<Accepted> {
     return send(this.#connection, { type, id, to: this.id, data }, signal);
   }
 }

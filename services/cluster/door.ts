@@ -5,7 +5,7 @@ import { refusalOf } from "../../commands/reply.ts";
 import { messageOf } from "../../events/failure.ts";
 import { isObject } from "../../events/json.ts";
 import type { Arrival, Cluster } from "../../infra/cluster/port.ts";
-import { problemOf, type Courier } from "./courier.ts";
+import { type Courier, problemOf } from "./courier.ts";
 import { SIGNED_FORM, type Signer, signerOf } from "./signature.ts";
 
 const SHAPE = 'Send an object such as {"id":"c1","to":"ticket-812","data":{}}.';

@@ -11,7 +11,7 @@ import type { Models } from "../models/models.ts";
 import { providerOf } from "../models/providers.ts";
 import { modelsIn } from "../project/fields.ts";
 import type { Project } from "../project/project.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
+import type { ProjectAgent } from "../prompts/prompt.ts";
 import type { PromptRenderer } from "../prompts/renderer.ts";
 import { resolved } from "../toolsets/listing.ts";
 
@@ -34,7 +34,7 @@ export interface Wishes {
 }
 
 /** Gives an agent all that its run keeps: its prompts, its models, and what is known of them. */
-export async function cast(draft: DraftAgent, wishes: Wishes, parts: CastingParts): Promise<AgentDefinition> {
+export async function cast(draft: ProjectAgent, wishes: Wishes, parts: CastingParts): Promise<AgentDefinition> {
   const { project, models, prompts } = parts;
   const agent = await equipped(draft, parts);
   const { instructions: compactor } = await prompts.role("compactor");
@@ -64,7 +64,7 @@ export function goOnWithout(error: unknown, { warnings }: Project): void {
 }
 
 /** Asks its toolsets what they have. All the tools of an optional one are optional. */
-async function equipped(agent: DraftAgent, { listing, project }: CastingParts): Promise<DraftAgent> {
+async function equipped(agent: ProjectAgent, { listing, project }: CastingParts): Promise<ProjectAgent> {
   const { optional } = agent;
 
   const tools = await resolved(agent.tools, listing, (name, error) => {
@@ -93,7 +93,7 @@ export function recastLetter(letter: Letter): Letter {
 
 /** Those of the command, else the agent's own, else the settings'. */
 async function modelsFor(
-  agent: DraftAgent,
+  agent: ProjectAgent,
   { model, images }: Wishes,
   project: Project,
   models: Models,

@@ -14,9 +14,9 @@ import type {
 import type { Step, WorkflowDefinition } from "../../events/steps.ts";
 import { INSTALL_SHAPE } from "../generator/shape.ts";
 import { limitsOf } from "../project/agents.ts";
-import type { DraftWorkflow } from "../project/workflows.ts";
+import type { ProjectWorkflow } from "../project/workflows.ts";
 import type { Role } from "../prompts/built-in.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
+import type { ProjectAgent } from "../prompts/prompt.ts";
 import { describeTool } from "../tools/describe.ts";
 import { resolved } from "../toolsets/listing.ts";
 import { type CastingParts, cast, goOnWithout, type Wishes } from "./casting.ts";
@@ -33,7 +33,7 @@ export class Definitions {
     this.#wishes = wishes;
   }
 
-  async agent(draft: DraftAgent): Promise<AgentDefinition> {
+  async agent(draft: ProjectAgent): Promise<AgentDefinition> {
     const agent = await cast(draft, this.#wishes, this.#parts);
     if (!draft.agents?.length) return agent;
 
@@ -53,7 +53,7 @@ export class Definitions {
     return this.#generator(await this.#base());
   }
 
-  async workflow(draft: DraftWorkflow): Promise<WorkflowDefinition> {
+  async workflow(draft: ProjectWorkflow): Promise<WorkflowDefinition> {
     const { workflows } = this.#parts.project;
     const nested = reachable(draft, ({ steps }) =>
       steps.flatMap((step) => ("workflow" in step ? workflows.get(step.workflow) : [])),
@@ -98,7 +98,7 @@ export class Definitions {
     };
   }
 
-  async #loneWorkflow({ schedule: _, ...draft }: DraftWorkflow): Promise<WorkflowDefinition> {
+  async #loneWorkflow({ schedule: _, ...draft }: ProjectWorkflow): Promise<WorkflowDefinition> {
     const tools = await resolved(draft.tools, this.#parts.listing);
     const agents = await Promise.all(draft.agents.map((agent) => this.agent(agent)));
     const steps = draft.steps.some((step) => "debate" in step)

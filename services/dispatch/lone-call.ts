@@ -3,7 +3,7 @@ import { Problem } from "../../commands/problem.ts";
 import { toolsetOf } from "../../commands/tool.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 import type { Project } from "../project/project.ts";
-import type { DraftWorkflow } from "../project/workflows.ts";
+import type { ProjectWorkflow } from "../project/workflows.ts";
 
 const PREFIX = "tool:";
 
@@ -12,7 +12,7 @@ export function loneCallOf(tool: string, given: JsonObject): { workflow: string;
 }
 
 /** One of the project's, or else a lone call. */
-export function workflowNamed(name: string, input: Json, { workflows, tools }: Project): DraftWorkflow {
+export function workflowNamed(name: string, input: Json, { workflows, tools }: Project): ProjectWorkflow {
   const given = (input as { arguments?: [string, Json][] } | null)?.arguments;
   if (workflows.has(name) || !name.startsWith(PREFIX) || !Array.isArray(given)) return workflows.get(name);
 

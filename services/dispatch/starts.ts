@@ -9,8 +9,8 @@ import { CallTool, StartWorkflow } from "../../commands/workflow.ts";
 import type { Json } from "../../events/json.ts";
 import type { Policy } from "../../events/run.ts";
 import { agentFromCode, defineAgent } from "../project/agents.ts";
-import { DEFAULT_CAP } from "../project/settings.ts";
-import type { DraftWorkflow } from "../project/workflows.ts";
+import { DEFAULT_CAP } from "../project/settings/settings.ts";
+import type { ProjectWorkflow } from "../project/workflows.ts";
 import type { CastingParts, Wishes } from "./casting.ts";
 import { Definitions } from "./definitions.ts";
 import { loneCallOf, workflowNamed } from "./lone-call.ts";
@@ -91,7 +91,7 @@ export class Starts {
   }
 }
 
-function taking(workflow: DraftWorkflow, input: Json): DraftWorkflow {
+function taking(workflow: ProjectWorkflow, input: Json): ProjectWorkflow {
   const flaw = workflow.input && schemaFlaw(workflow.input, input);
   if (flaw) throw new Problem("invalid", `The input of workflow "${workflow.name}" does not fit: ${flaw}`);
   return workflow;

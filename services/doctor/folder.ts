@@ -4,12 +4,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../events/failure.ts";
 import { LOG_FORMATS, LOG_LEVELS } from "../logging/logger.ts";
+import { FOLDERS } from "../project/folder/layout.ts";
+import { missedProject } from "../project/folder/whereabouts.ts";
 import type { Project } from "../project/project.ts";
-import { traceSettingsIn } from "../traces/settings.ts";
 import { counted } from "../text/figures.ts";
+import { traceSettingsIn } from "../traces/settings.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";
 
-const DEFINITION_FOLDERS = ["agents", "workflows", "prompts", "plugins"];
 const CHOICES = { TROUPE_LOG: LOG_LEVELS, TROUPE_LOG_FORMAT: LOG_FORMATS };
 
 export function checkSettings({ dir, settings: { isProject, env } }: Project): Finding {
@@ -27,7 +28,7 @@ export function checkSettings({ dir, settings: { isProject, env } }: Project): F
     return problem("settings", messageOf(error), "Correct it, or set OTEL_SDK_DISABLED=true.");
   }
 
-  if (!isProject) return ok("settings", "There is no troupe.yaml, so only the environment counts.");
+  if (!isProject) return withoutSettings(dir);
   if (!stage) return ok("settings", "troupe.yaml is sound.");
 
   const overlay = `troupe.${stage}.yaml`;
@@ -65,9 +66,18 @@ export function checkDefinitions(project: Project): Finding[] {
 }
 
 function unreadFolders(dir: string): Finding[] {
-  const found = DEFINITION_FOLDERS.filter((name) => existsSync(join(dir, name))).map((name) => `${name}/`);
+  const found = Object.keys(FOLDERS)
+    .filter((name) => existsSync(join(dir, name)))
+    .map((name) => `${name}/`);
   if (found.length === 0) return [];
 
   const detail = `Nothing in ${found.join(", ")} is read, as there is no troupe.yaml.`;
   return [warning("definitions", detail, "If it is meant for Troupe, add a troupe.yaml, which may be empty.")];
+}
+
+function withoutSettings(dir: string): Finding {
+  const missed = missedProject(dir);
+  if (missed) return warning("settings", missed, "Run troupe in the project's folder.");
+
+  return ok("settings", "There is no troupe.yaml, so only the environment counts.");
 }

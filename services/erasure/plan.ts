@@ -1,6 +1,6 @@
 // Finds all the roots that hold what a target names. It changes nothing.
 import { Problem } from "../../commands/problem.ts";
-import { escapeName, idOf, rootOf, isInRun } from "../../events/address.ts";
+import { escapeName, idOf, isInRun, rootOf } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
 import type { Tombstone } from "../../infra/log/port.ts";
 import { isTombstone } from "../../infra/log/port.ts";

@@ -24,11 +24,11 @@ type Fact =
   | ({ kind: "ending" } & Omit<Ending, "trail">);
 
 /** `n` is the event, and `run` the run or child that it befell. */
-export type Link = Fact & { n: number; run: string };
+export type WhyLink = Fact & { n: number; run: string };
 
 /** Oldest first. For a child, that is also all that had happened above and beside it before it began. */
-export function chainBehind(stream: string, history: History, readers: Readers): Link[] {
-  const links: Link[] = [];
+export function chainBehind(stream: string, history: History, readers: Readers): WhyLink[] {
+  const links: WhyLink[] = [];
   let hasBegun = false;
 
   for (const move of movesIn(history, readers)) {
@@ -47,9 +47,9 @@ function isAfterthought({ commit, after }: Move, asked: string): boolean {
   return parent?.kind === "orchestrator" && parent.key === "learn" && commit.stream !== asked;
 }
 
-function linksIn(move: Move): Link[] {
+function linksIn(move: Move): WhyLink[] {
   const { commit, first, events } = move;
-  const at = (n: number, facts: Fact[]): Link[] => facts.map((fact) => ({ n, run: idOf(commit.stream), ...fact }));
+  const at = (n: number, facts: Fact[]): WhyLink[] => facts.map((fact) => ({ n, run: idOf(commit.stream), ...fact }));
 
   return [
     ...at(first, commandIn(move)),

@@ -16,7 +16,7 @@ export const DocumentStatus = z.object({
 export type DocumentStatus = z.infer<typeof DocumentStatus>;
 
 /** `run` is the agent or workflow that was given the passage, and `root` the run that it is part of. */
-export interface Use {
+export interface DocumentUse {
   root: string;
   run: string;
   at: string;
@@ -70,7 +70,7 @@ export class Bases {
   }
 
   /** Newest first. A document that has been removed since may be asked about too. */
-  async uses(base: string, given: string): Promise<Use[]> {
+  async uses(base: string, given: string): Promise<DocumentUse[]> {
     await Promise.all([this.ensure(base), this.#views.catchUp()]);
 
     const spellings = [...new Set([given, given.normalize("NFC"), given.normalize("NFD")])];

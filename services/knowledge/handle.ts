@@ -13,7 +13,7 @@ import type { Lookout } from "../runs/lookout.ts";
 import type { Runs } from "../runs/runs.ts";
 import { askKnowledge } from "../search/asking.ts";
 import type { Indexer } from "../search/indexer.ts";
-import { type Bases, baseStream, type DocumentStatus, type Use } from "./bases.ts";
+import { type Bases, baseStream, type DocumentStatus, type DocumentUse } from "./bases.ts";
 import { sourceName } from "./intake.ts";
 import { type IngestProgress, type IngestReport, Tally } from "./report.ts";
 import type { Answer } from "./searcher.ts";
@@ -85,7 +85,7 @@ export class KnowledgeBase {
   }
 
   /** The runs that were given a passage of a document, newest first. */
-  async usedBy(source: string): Promise<Use[]> {
+  async usedBy(source: string): Promise<DocumentUse[]> {
     const { bases, project } = this.#parts;
     return bases.uses(this.name, source).catch(() => bases.uses(this.name, sourceName(source, project.dir)));
   }

@@ -8,7 +8,7 @@ import { parsed } from "../../commands/validation.ts";
 import type { Root, Terms } from "../../events/knowledge.ts";
 import type { Models } from "../models/models.ts";
 import type { Project } from "../project/project.ts";
-import { DEFAULT_CAP } from "../project/settings.ts";
+import { DEFAULT_CAP } from "../project/settings/settings.ts";
 import { within } from "../tools/builtin/folder/folder.ts";
 import { type Bases, baseStream } from "./bases.ts";
 

@@ -1,7 +1,7 @@
 import type { Search, SearchResult } from "../../commands/knowledge.ts";
 import { modelOf } from "../../events/passage.ts";
 import type { Found, Hit, SearchIndex } from "../../infra/search/port.ts";
-import type { Settings } from "../project/settings.ts";
+import type { Settings } from "../project/settings/settings.ts";
 import { baseCollection } from "../search/changes.ts";
 import type { Customer, Embedder } from "../search/embedder.ts";
 import type { Indexer } from "../search/indexer.ts";

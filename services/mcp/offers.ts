@@ -4,8 +4,8 @@ import { z } from "zod";
 import { Search, type SearchResult } from "../../commands/knowledge.ts";
 import type { KnowledgeBase } from "../knowledge/handle.ts";
 import type { Project } from "../project/project.ts";
-import type { DraftWorkflow } from "../project/workflows.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
+import type { ProjectWorkflow } from "../project/workflows.ts";
+import type { ProjectAgent } from "../prompts/prompt.ts";
 import { GOAL, toolName } from "./names.ts";
 import { type Offer, offerOf, resultOf } from "./offer.ts";
 import type { Runner } from "./runner.ts";
@@ -76,7 +76,7 @@ export function searchOffer(base: KnowledgeBase): Offer {
   });
 }
 
-function agentOffer({ name, description }: DraftAgent, runner: Runner): Offer {
+function agentOffer({ name, description }: ProjectAgent, runner: Runner): Offer {
   const tool = {
     name: toolName("agent", name),
     description: `${description ?? `Gives a task to the agent "${name}".`}\n${STARTS}`,
@@ -87,7 +87,7 @@ function agentOffer({ name, description }: DraftAgent, runner: Runner): Offer {
 }
 
 /** Its input is checked by the start, as for any run. */
-function workflowOffer({ name, description, input }: DraftWorkflow, runner: Runner): Offer {
+function workflowOffer({ name, description, input }: ProjectWorkflow, runner: Runner): Offer {
   return {
     tool: {
       name: toolName("workflow", name),

@@ -9,7 +9,7 @@ import type { Ref, Scope, SearchIndex } from "../../infra/search/port.ts";
 import { typeableId } from "../kernel/codec.ts";
 import type { Scrub } from "../kernel/plain.ts";
 import { pack } from "../models/vectors.ts";
-import type { Settings } from "../project/settings.ts";
+import type { Settings } from "../project/settings/settings.ts";
 import { embeddedText, memoryCollection, metadataLabels, passageOf, printOf } from "../search/changes.ts";
 import type { Customer, Embedder } from "../search/embedder.ts";
 import type { Indexer } from "../search/indexer.ts";

@@ -9,7 +9,7 @@ import type { Clock } from "../../infra/clock/port.ts";
 import type { Append } from "../kernel/host.ts";
 import type { Scrub } from "../kernel/plain.ts";
 import type { Logger } from "../logging/logger.ts";
-import type { Metric, MetricSinkOptions as Sink } from "../project/extensions.ts";
+import type { Metric, MetricSinkOptions as Sink } from "../project/plugins/extensions.ts";
 import type { Project } from "../project/project.ts";
 import { ofCommit, ofEmbedding, ofModel, ofTool } from "./readings.ts";
 import { Series } from "./series.ts";

@@ -6,7 +6,7 @@ import type { ToolRequest } from "../../commands/tool.ts";
 import { splitModel } from "../../events/model.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import type { Append } from "../kernel/host.ts";
-import type { Metric } from "../project/extensions.ts";
+import type { Metric } from "../project/plugins/extensions.ts";
 import { lifeEndedBy } from "./life.ts";
 
 type Labels = Metric["labels"];

@@ -1,4 +1,4 @@
-import type { Metric } from "../project/extensions.ts";
+import type { Metric } from "../project/plugins/extensions.ts";
 import { printable } from "../text/terminal.ts";
 
 const MOST_SERIES = 500;

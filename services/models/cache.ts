@@ -7,7 +7,7 @@ import { Reply } from "../../events/model.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import { digest } from "../kernel/codec.ts";
 import { type Scrub, scrubbedJson } from "../kernel/plain.ts";
-import { dataFolderOf, makeDataFolder } from "../project/data-folder.ts";
+import { dataFolderOf, makeDataFolder } from "../project/folder/data-folder.ts";
 
 const MOST_KEPT = 10_000;
 const PRUNE_EVERY = 500;

@@ -2,7 +2,7 @@ import { missingHost } from "../../commands/hosting.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { lettersTo } from "../kernel/host.ts";
-import type { Settings } from "../project/settings.ts";
+import type { Settings } from "../project/settings/settings.ts";
 import { defaultModels, noModel } from "./providers.ts";
 
 const DEFAULTS = "models";

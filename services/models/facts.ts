@@ -1,8 +1,8 @@
 import { Problem } from "../../commands/problem.ts";
 import type { ModelFacts } from "../../events/definitions.ts";
 import { splitModel } from "../../events/model.ts";
-import type { ModelSettings } from "../project/model-settings.ts";
 import type { Project } from "../project/project.ts";
+import type { ModelSettings } from "../project/settings/models.ts";
 
 /** The settings win over the provider's plugin, and that over the price list. */
 export function settingsOf(model: string, { settings, providers }: Project): ModelSettings {

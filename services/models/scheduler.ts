@@ -1,6 +1,6 @@
 import type { Priority } from "../../events/run.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
-import type { ProviderSettings } from "../project/model-settings.ts";
+import type { ProviderSettings } from "../project/settings/models.ts";
 
 const MINUTE = 60_000;
 const MOST_WAITING = 10_000;

@@ -9,57 +9,20 @@ import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { type Flaw, parsed } from "../../commands/validation.ts";
 import type { AgentDefinition, ToolDefinition } from "../../events/definitions.ts";
-import { Duration } from "../../events/duration.ts";
-import { JsonObject } from "../../events/json.ts";
-import { Thinking } from "../../events/model.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
+import type { JsonObject } from "../../events/json.ts";
+import type { ProjectAgent } from "../prompts/prompt.ts";
 import { valuesFlaw } from "../prompts/variables.ts";
 import { defaultProtected } from "../tools/builtin/until/default-protected.ts";
-import { AgentLimits, Flag, modelsIn, Names, numeric, orInFull, sparse } from "./fields.ts";
+import { AgentFile } from "./agent-file.ts";
+import type { Untyped } from "./builder/ref.ts";
+import { modelsIn } from "./fields.ts";
 import { at, type Located, problemOf } from "./flaws.ts";
-import { PromptName, type Prompts } from "./prompts.ts";
-import type { Untyped } from "./ref.ts";
+import type { Prompts } from "./prompts.ts";
 import type { Registry } from "./registries/registry.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/settings.ts";
 import { keywordFlaws, withKeywordsUnquoted } from "./syntax/json-schema.ts";
 
 const CHECK_TIMEOUT = 10 * 60_000;
-const LONGEST_CHECK = 24 * 3_600_000;
-
-const Until = z.strictObject({
-  command: z.string().regex(/\S/, "must not be empty").max(30_000).describe("The shell command that must pass."),
-  rounds: numeric(z.int().min(1).max(10_000)).optional().describe("The most rounds of work and check."),
-  timeout: Duration.refine((time) => time > 0 && time <= LONGEST_CHECK, "must be more than 0, and at most 24h")
-    .optional()
-    .describe("For the command. The default is 10m."),
-  protect: Names.optional().describe("Globs of the files that the agent may not change."),
-  worktree: Flag.optional().describe("Whether it works in a git worktree of its own."),
-});
-
-export const AgentFile = sparse(
-  z.strictObject({
-    description: z.string().optional().describe("What a planner, or an agent that hands it work, is told about it."),
-    instructions: z.string().optional().describe("What it is told, as plain text."),
-    prompt: PromptName.optional().describe("In place of instructions: a file in prompts/, or a built-in prompt."),
-    variables: JsonObject.nullish().describe("Values for the variables that its prompt declares."),
-    tools: Names.optional().describe("All that it may call."),
-    optional: Names.optional().describe("More tools, which it goes on without while they are down."),
-    agents: Names.optional().describe("The agents that it may hand work to."),
-    knowledge: Names.optional().describe("The knowledge bases that it may search."),
-    memory: Flag.optional().describe(
-      "Whether it recalls earlier runs, and keeps its answers and notes for later ones.",
-    ),
-    until: orInFull("command", Until).optional().describe("It is not done until this command passes."),
-    model: Names.optional().describe("PROVIDER/MODEL, or several in failover order, in place of the settings'."),
-    limits: sparse(AgentLimits).optional().describe("In place of the settings'."),
-    output: JsonObject.optional().describe("A JSON Schema for its answer. Without it, the answer is text."),
-    temperature: numeric(z.number().min(0).max(2)).optional().describe("Sent where the model has it."),
-    max_tokens: numeric(z.int().min(1)).optional().describe("The most tokens in a reply."),
-    thinking: Thinking.optional().describe("Sent where the model has it."),
-  }),
-  ["until"],
-);
-export type AgentFile = z.output<typeof AgentFile>;
 
 type OutputSchema = JsonObject | z.ZodType | undefined;
 
@@ -108,11 +71,11 @@ export function locatedAgent({ name, fields }: Agent, origin: string): Located<A
   return { fields, blame: (flaws) => problemOf(flaws, (told) => told.map(tell)) };
 }
 
-export function agentFromCode(agent: Agent, origin: string, around: Surroundings): DraftAgent {
+export function agentFromCode(agent: Agent, origin: string, around: Surroundings): ProjectAgent {
   return agentFrom(agent.name, locatedAgent(agent, origin), around);
 }
 
-export function agentFrom(name: string, { fields, blame }: Located<AgentFile>, around: Surroundings): DraftAgent {
+export function agentFrom(name: string, { fields, blame }: Located<AgentFile>, around: Surroundings): ProjectAgent {
   const flaws = agentFlaws(fields, around);
   if (flaws.length > 0) throw blame(flaws);
   return definitionOf(name, fields, around);
@@ -161,7 +124,7 @@ function promptFlaw({ prompt: name, variables }: AgentFile, prompts: Prompts): F
 }
 
 /** Its `models` stay empty unless it names its own. The rest are chosen when a run starts. */
-function definitionOf(name: string, fields: AgentFile, { prompts, settings, tools }: Surroundings): DraftAgent {
+function definitionOf(name: string, fields: AgentFile, { prompts, settings, tools }: Surroundings): ProjectAgent {
   const { knowledge = [], memory, until } = fields;
   const optional = optionalToolsOf(fields);
   const granted = new Set([...(fields.tools ?? []), ...(optional ?? []).filter((tool) => tools.has(tool))]);

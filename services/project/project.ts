@@ -4,35 +4,34 @@ import type { Actor } from "../../actors/define.ts";
 import { Problem } from "../../commands/problem.ts";
 import type { ToolDefinition } from "../../events/definitions.ts";
 import { ROLES } from "../prompts/built-in.ts";
-import type { DraftAgent } from "../prompts/prompt.ts";
+import type { ProjectAgent } from "../prompts/prompt.ts";
 import type { AnyTool } from "../tools/define.ts";
 import { describeTool } from "../tools/describe.ts";
-import { AgentFile, agentFrom, locatedAgent } from "./agents.ts";
-import { locatedWorkflow } from "./define-workflow.ts";
-import type { Adapter, MetricSink } from "./extensions.ts";
+import { AgentFile } from "./agent-file.ts";
+import { agentFrom, locatedAgent } from "./agents.ts";
+import { locatedWorkflow } from "./builder/define-workflow.ts";
 import { at } from "./flaws.ts";
 import { hintFor } from "./folder/hints.ts";
 import { definitionFiles, type Folder } from "./folder/layout.ts";
+import { readSource } from "./folder/source.ts";
 import { unreadSettings } from "./folder/unread.ts";
 import { missedProject } from "./folder/whereabouts.ts";
-import { type Definition, definitionsIn, importer } from "./plugins.ts";
-import { checkTablesFree, type ProjectionDefinition } from "./projections.ts";
+import type { Adapter, MetricSink } from "./plugins/extensions.ts";
+import { type Definition, definitionsIn, importer } from "./plugins/plugins.ts";
+import { checkTablesFree, type ProjectionDefinition } from "./plugins/projections.ts";
+import { BUILT_IN_PROVIDERS, type Provider } from "./plugins/providers.ts";
 import { Prompts } from "./prompts.ts";
-import { BUILT_IN_PROVIDERS, type Provider } from "./providers.ts";
 import { Coded } from "./registries/coded.ts";
 import { Intake, type Written } from "./registries/intake.ts";
 import { Registry } from "./registries/registry.ts";
 import { ToolRegistry } from "./registries/tools.ts";
 import { roleFlaw } from "./settings/roles.ts";
+import { blameSettings, type Settings } from "./settings/settings.ts";
 import { slipsIn } from "./settings/slips.ts";
 import { variableFlaws } from "./settings/variables.ts";
-import { blameSettings, type Settings } from "./settings.ts";
-import { readSource } from "./source.ts";
 import { WorkflowFile } from "./workflow-file.ts";
-import { type DraftWorkflow, workflowFrom } from "./workflows.ts";
+import { type ProjectWorkflow, workflowFrom } from "./workflows.ts";
 import { locatedYaml } from "./yaml.ts";
-
-export { FOLDERS } from "./folder/layout.ts";
 
 /** All that is defined for one folder, whether in files or in code. */
 export class Project {
@@ -40,8 +39,8 @@ export class Project {
   readonly settings: Settings;
   readonly tools: Registry<ToolDefinition>;
   readonly prompts: Prompts;
-  readonly agents: Registry<DraftAgent>;
-  readonly workflows: Registry<DraftWorkflow>;
+  readonly agents: Registry<ProjectAgent>;
+  readonly workflows: Registry<ProjectWorkflow>;
   readonly actors: Registry<Actor>;
   readonly projections: Registry<ProjectionDefinition>;
   readonly adapters = new Registry<Adapter>("adapter");

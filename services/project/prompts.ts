@@ -8,8 +8,8 @@ import { type Prompt, plainPrompt, templatePrompt, textOf } from "../prompts/pro
 import { NO_RECORD } from "../prompts/track-record.ts";
 import { Declarations, declarationFlaw, declare, unfilled } from "../prompts/variables.ts";
 import { hintFor } from "./folder/hints.ts";
-import type { Settings } from "./settings.ts";
-import { readSource, type Source } from "./source.ts";
+import { readSource, type Source } from "./folder/source.ts";
+import type { Settings } from "./settings/settings.ts";
 import { splitFrontMatter } from "./syntax/front-matter.ts";
 import { parseYaml, problemIn } from "./yaml.ts";
 

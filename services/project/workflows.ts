@@ -19,7 +19,7 @@ import { inputSchemaOf, isOneSchema, MOST_STEPS, type StepFields, type WorkflowF
 const MOST_DEPTH = 10;
 
 /** Its agents get their models, and its nested workflows are gathered, when a run starts. */
-export interface DraftWorkflow extends WorkflowDefinition {
+export interface ProjectWorkflow extends WorkflowDefinition {
   schedule?: Schedule;
 }
 
@@ -31,7 +31,7 @@ export function workflowFrom(
   located: Located<WorkflowFile>,
   others: Others,
   around: Surroundings,
-): DraftWorkflow {
+): ProjectWorkflow {
   checkCount(located);
 
   const fields = withValuesUnquoted(located.fields, (step) => takerOf(step, others, around));

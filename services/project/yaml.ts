@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Problem } from "../../commands/problem.ts";
 import type { Flaw } from "../../commands/validation.ts";
 import { type Located, problemOf, readFields } from "./flaws.ts";
-import type { Source } from "./source.ts";
+import type { Source } from "./folder/source.ts";
 import { documentOf } from "./syntax/document.ts";
 import { withoutJsonComments } from "./syntax/json.ts";
 import { lineFinder } from "./syntax/lines.ts";
@@ -23,9 +23,6 @@ export function locatedYaml<Schema extends z.ZodType>(written: Source, schema: S
   const blame = (flaws: Flaw[]): Problem => problemIn(source, flaws);
   return { fields: readFields(schema, document, blame), blame };
 }
-
-/** The name that `troupe test` imports it by. */
-export { locatedYaml as outlineOf };
 
 /** A problem that names the file and the line of each flaw, in the file's order. */
 export function problemIn({ name, text }: Source, flaws: Flaw | Flaw[]): Problem {

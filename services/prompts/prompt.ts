@@ -35,7 +35,7 @@ export interface Prompt {
 }
 
 /** An agent whose instructions are yet to be rendered, if it names a prompt. */
-export interface DraftAgent extends AgentDefinition {
+export interface ProjectAgent extends AgentDefinition {
   draft?: { prompt: Prompt; given: JsonObject };
 }
 

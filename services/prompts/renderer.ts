@@ -1,7 +1,7 @@
 import type { AgentDefinition } from "../../events/definitions.ts";
 import type { JsonObject } from "../../events/json.ts";
 import type { Role } from "./built-in.ts";
-import { type DraftAgent, type Prompt, textOf } from "./prompt.ts";
+import { type ProjectAgent, type Prompt, textOf } from "./prompt.ts";
 import { NO_RECORD, type TrackRecord } from "./track-record.ts";
 
 interface Library {
@@ -22,7 +22,7 @@ export class PromptRenderer {
   }
 
   /** An agent with instructions of its own, or one that is rendered already, comes back as it was. */
-  async agent({ draft, ...agent }: DraftAgent): Promise<AgentDefinition> {
+  async agent({ draft, ...agent }: ProjectAgent): Promise<AgentDefinition> {
     return draft ? { ...agent, ...(await this.#render(draft.prompt, draft.given, agent.name)) } : agent;
   }
 

@@ -9,7 +9,7 @@ import { MARK } from "../migration/marks.ts";
 import type { Project } from "../project/project.ts";
 import { ACTORS } from "../projections/actors.ts";
 import type { Projector } from "../projections/projector.ts";
-import type { Checked } from "./check.ts";
+import type { ReplayCheck } from "./check.ts";
 import type { Recording } from "./recording.ts";
 
 /** Troupe's own actors that are not runs. They have no definitions, and their histories never end. */
@@ -17,7 +17,7 @@ const UNCHECKED = ["provider", "breaker", "schedule", "knowledge", "memory", "ke
 
 export type Lines = AsyncIterable<string> | Iterable<string>;
 
-export interface Verdict extends Checked {
+export interface ReplayVerdict extends ReplayCheck {
   id: string;
   /** Those of its unfinished actors that a host with today's code would quarantine. */
   quarantines: { run: string; reason: string }[];
@@ -53,7 +53,7 @@ export class Histories {
     return (await importHistory(history, escapeName(parsed(Id, id, "id")), this.#parts)).stream;
   }
 
-  async *checkAll(): AsyncGenerator<Verdict> {
+  async *checkAll(): AsyncGenerator<ReplayVerdict> {
     const { projector } = this.#parts;
     await projector.catchUp();
 
@@ -63,10 +63,10 @@ export class Histories {
     }
   }
 
-  async verdictOn(root: string): Promise<Verdict> {
+  async verdictOn(root: string): Promise<ReplayVerdict> {
     const recording = await this.recording(root);
     const last = new Map(recording.history.commits.map((commit) => [commit.stream, commit]));
-    const quarantines: Verdict["quarantines"] = [];
+    const quarantines: ReplayVerdict["quarantines"] = [];
 
     const unknown = [...last.values()].find(({ kind }) => !this.#parts.actors.has(kind));
     if (unknown) {

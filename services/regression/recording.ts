@@ -4,8 +4,8 @@ import { type Frame, framesIn, type Still, stillAt } from "../history/frames.ts"
 import { checkIsRoot, type History } from "../history/history.ts";
 import { type Outline, outlineOf } from "../history/outline.ts";
 import { redacted } from "../history/redaction.ts";
-import { chainBehind, type Link } from "../history/why.ts";
-import { type Checked, type CheckParts, checkOf } from "./check.ts";
+import { chainBehind, type WhyLink } from "../history/why.ts";
+import { type CheckParts, checkOf, type ReplayCheck } from "./check.ts";
 
 /** A run and its children as they were recorded, from the log or from a file. Nothing here starts any work. */
 export class Recording {
@@ -34,7 +34,7 @@ export class Recording {
   }
 
   /** The commands, answers, replies, calls, passages and memories behind its result, oldest first. */
-  why(): Link[] {
+  why(): WhyLink[] {
     return chainBehind(this.#own.top, this.history, this.#parts);
   }
 
@@ -43,7 +43,7 @@ export class Recording {
   }
 
   /** Where the whole run would first go differently with today's code and definitions. */
-  check(): Promise<Checked> {
+  check(): Promise<ReplayCheck> {
     return checkOf(this.history, this.#parts);
   }
 

@@ -8,8 +8,8 @@ import type { RunEvent } from "../../events/run-event.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Delta, deltasOf } from "../models/deltas.ts";
 import { Channel } from "../streams/channel.ts";
-import type { EventOptions, Follower, FollowOptions } from "./follower.ts";
 import type { AgentRun } from "./agent-run.ts";
+import type { EventOptions, Follower, FollowOptions } from "./follower.ts";
 import type { Runs } from "./runs.ts";
 import type { RunSummary } from "./summary.ts";
 
@@ -110,7 +110,7 @@ export class Run {
   }
 
   /** A run that shares this one's events up to `at`, which it does not pay for again, and goes its own way. */
-  async fork(options: ForkOptions): Promise<Run> {
+  async fork(options: ForkOptions = {}): Promise<Run> {
     const { stream } = await this.#parts.send({ type: "run.fork", to: this.id, data: options });
     return new Run(stream, this.#parts, true);
   }

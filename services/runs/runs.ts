@@ -1,6 +1,6 @@
 import { isProblem, Problem } from "../../commands/problem.ts";
 import { didYouMean } from "../../commands/suggestion.ts";
-import { escapeName, idOf, isWithin, rootOf, isInRun } from "../../events/address.ts";
+import { escapeName, idOf, isInRun, isWithin, rootOf } from "../../events/address.ts";
 import { isEnding } from "../../events/run.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Cluster } from "../../infra/cluster/port.ts";
@@ -122,7 +122,10 @@ export class Runs {
     return Promise.all(
       (await this.#tree(stream)).map(async (run) => {
         const messages = await this.#views.select(MESSAGES, { where: { run: run.id }, orderBy: "version" });
-        return agentRunOf(run, messages.map(({ message }) => message));
+        return agentRunOf(
+          run,
+          messages.map(({ message }) => message),
+        );
       }),
     );
   }

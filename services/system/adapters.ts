@@ -13,11 +13,11 @@ import type { Presence } from "../../infra/presence/port.ts";
 import type { Views } from "../../infra/views/port.ts";
 import { type Scrub, scrubbedJson } from "../kernel/plain.ts";
 import type { Logger } from "../logging/logger.ts";
-import { dataFolderOf } from "../project/data-folder.ts";
-import { type Adapter, adapterFor } from "../project/extensions.ts";
-import type { EmbeddingFormat, Format } from "../project/providers.ts";
-import type { Settings } from "../project/settings.ts";
-import { readSource } from "../project/source.ts";
+import { dataFolderOf } from "../project/folder/data-folder.ts";
+import { readSource } from "../project/folder/source.ts";
+import { type Adapter, adapterFor } from "../project/plugins/extensions.ts";
+import type { EmbeddingFormat, Format } from "../project/plugins/providers.ts";
+import type { Settings } from "../project/settings/settings.ts";
 import { parseYaml } from "../project/yaml.ts";
 import { randomId } from "./random-id.ts";
 

@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdtempSync, openSync, renameSync, rmSync, statS
 import { dirname, join, resolve } from "node:path";
 import { Problem } from "../../commands/problem.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { guarded } from "../../infra/sqlite/database.ts";
 import { backUp } from "../migration/backup.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Problem } from "../../commands/problem.ts";
 import type { Log } from "../../infra/log/port.ts";
 import { checkNoCluster, checkNotMigrating, markOf, setMark } from "../migration/marks.ts";
-import { dataFolderOf } from "../project/data-folder.ts";
+import { dataFolderOf } from "../project/folder/data-folder.ts";
 import { checkSameLog, claimBus } from "../runs/same-log.ts";
 import type { Base, InnerOptions } from "./base.ts";
 

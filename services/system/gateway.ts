@@ -15,7 +15,7 @@ import { json, responseTo } from "../gateway/http/failures.ts";
 import { type Handler, listen, type Place } from "../gateway/http/listener.ts";
 import { isLoopback } from "../gateway/http/origins.ts";
 import { Logbook } from "../logging/logbook.ts";
-import { loadSettings } from "../project/settings.ts";
+import { loadSettings } from "../project/settings/settings.ts";
 import type { InnerOptions } from "./base.ts";
 import { type Host, openHost } from "./host.ts";
 import { checkOutOfReach } from "./secrets.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { InnerOptions } from "./base.ts";
 import { createServices, type Services } from "./services.ts";

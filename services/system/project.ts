@@ -19,10 +19,16 @@ import { undo } from "../../actors/undo/actor.ts";
 import { workflow } from "../../actors/workflow/actor.ts";
 import { Problem } from "../../commands/problem.ts";
 import { KNOWLEDGE_TOOLS } from "../knowledge/tool-shapes.ts";
-import { foreignScheme } from "../project/extensions.ts";
-import { DEFINERS, type Definition, isDefinition } from "../project/plugins.ts";
+import { foreignScheme } from "../project/plugins/extensions.ts";
+import { DEFINERS, type Definition, isDefinition } from "../project/plugins/plugins.ts";
 import { Project } from "../project/project.ts";
-import { type Environment, loadSettings, refreshed, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
+import {
+  type Environment,
+  loadSettings,
+  refreshed,
+  SERVER_VARIABLES,
+  type Settings,
+} from "../project/settings/settings.ts";
 import { builtinTools, untilTool } from "../tools/builtin/index.ts";
 import { describeTool } from "../tools/describe.ts";
 import * as authoring from "./authoring.ts";

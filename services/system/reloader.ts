@@ -1,8 +1,8 @@
 import { Problem } from "../../commands/problem.ts";
 import type { Cancel, Clock } from "../../infra/clock/port.ts";
 import type { Logger } from "../logging/logger.ts";
+import { changedBetween, type Stamps, stampsOf } from "../project/folder/stamps.ts";
 import type { Project } from "../project/project.ts";
-import { changedBetween, type Stamps, stampsOf } from "../project/stamps.ts";
 
 /** How often a host looks at its folder, in milliseconds. */
 const INTERVAL = 1000;

@@ -2,7 +2,7 @@ import { relative, resolve, sep } from "node:path";
 import { unescape as decoded } from "node:querystring";
 import { Problem } from "../../commands/problem.ts";
 import type { Project } from "../project/project.ts";
-import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings.ts";
+import { type Environment, SERVER_VARIABLES, type Settings } from "../project/settings/settings.ts";
 import { variablesIn } from "../project/toolsets/settings.ts";
 import { OTLP_HEADERS } from "../text/secrets.ts";
 import { isPrivate } from "../tools/builtin/folder/protected.ts";

@@ -3,7 +3,7 @@ import { type ToolRequest, toolSubject } from "../../commands/tool.ts";
 import { canonical } from "../../events/json.ts";
 import type { Stop } from "../../infra/bus/port.ts";
 import { serveInstaller } from "../generator/serve.ts";
-import { tryDataFolder } from "../project/data-folder.ts";
+import { tryDataFolder } from "../project/folder/data-folder.ts";
 import { expanded, type ToolsetSettings, variablesIn } from "../project/toolsets/settings.ts";
 import { serveCrawler } from "../reading/crawler/serve.ts";
 import { serveFiles } from "../reading/files.ts";

@@ -9,15 +9,15 @@ import type { Envelope } from "../../events/envelope.ts";
 import type { Json } from "../../events/json.ts";
 import { RUN_KINDS } from "../../events/run.ts";
 import type { RunQuery, SqlRows, Stats, StatsQuery } from "../analytics/analytics.ts";
+import { commitHere, needsHost } from "../cluster/route.ts";
 import type { ForgetOptions, Forgettable, Forgotten } from "../erasure/erasure.ts";
 import { typeableId } from "../kernel/codec.ts";
-import { commitHere, needsHost } from "../cluster/route.ts";
 import { replay } from "../kernel/replay.ts";
 import type { BaseSummary } from "../knowledge/bases.ts";
 import { KnowledgeBase } from "../knowledge/handle.ts";
 import { MemoryHandle, type MemoryOwner } from "../memory/handle.ts";
-import type { Workflow } from "../project/flow.ts";
-import type { Lines, Verdict } from "../regression/histories.ts";
+import type { Workflow } from "../project/builder/flow.ts";
+import type { Lines, ReplayVerdict } from "../regression/histories.ts";
 import type { Recording } from "../regression/recording.ts";
 import type { EventOptions } from "../runs/follower.ts";
 import { streamNamed } from "../runs/names.ts";
@@ -160,13 +160,13 @@ export class Troupe {
   }
 
   /** Checks a run, or any other actor as `KIND:ID`, against today's code and definitions. */
-  async check(id: string): Promise<Verdict> {
+  async checkReplay(id: string): Promise<ReplayVerdict> {
     const { histories } = this.#services;
     return histories.verdictOn(rootOf(await streamNamed(id, this.#services)));
   }
 
   /** Checks every run and every actor of the project's own against today's code and definitions, oldest first. */
-  checkAll(): AsyncIterable<Verdict> {
+  checkReplays(): AsyncIterable<ReplayVerdict> {
     return this.#services.histories.checkAll();
   }
 

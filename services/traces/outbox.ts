@@ -32,7 +32,12 @@ export class Outbox {
     const exporter = await this.#exporter?.catch(() => undefined);
     if (!exporter) return;
 
-    const isLate = await orElse(this.#parts.clock, LAST_WAIT, exporter.close().then(() => false), true);
+    const isLate = await orElse(
+      this.#parts.clock,
+      LAST_WAIT,
+      exporter.close().then(() => false),
+      true,
+    );
     if (isLate) this.#note(new Error("The collector had not taken the last of them when this process closed."));
   }
 

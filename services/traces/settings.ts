@@ -4,7 +4,7 @@ import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { parsed } from "../../commands/validation.ts";
 import { type Collector, PROTOCOLS } from "../../infra/traces/port.ts";
-import type { Environment } from "../project/settings.ts";
+import type { Environment } from "../project/settings/settings.ts";
 
 export interface TraceSettings {
   collector: Collector;

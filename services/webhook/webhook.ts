@@ -5,7 +5,7 @@ import { idOf, rootOf } from "../../events/address.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Bus } from "../../infra/bus/port.ts";
 import { type Clock, sleep } from "../../infra/clock/port.ts";
-import type { Webhook } from "../project/settings.ts";
+import type { Webhook } from "../project/settings/settings.ts";
 import { requestRowOf } from "../projections/requests.ts";
 import { budgetWait, requestWait } from "../runs/waits.ts";
 

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the settings name variables in this way
 import { describe, expect, it } from "vitest";
-import { loadSettings } from "../../services/project/settings.ts";
+import { loadSettings } from "../../services/project/settings/settings.ts";
 import { project, write } from "../support/folder.ts";
 import { inTurn } from "../support/scripted-model.ts";
 import { history, open, seen } from "../support/troupe.ts";
@@ -79,7 +79,7 @@ describe("a check of a run that called an API", () => {
     expect(await run.result()).toMatchObject({ status: "completed" });
 
     write(dir, settings(terms));
-    expect((await (await open(dir)).troupe.check(run.id)).divergence?.reason).toEqual(reason);
+    expect((await (await open(dir)).troupe.checkReplay(run.id)).divergence?.reason).toEqual(reason);
   });
 });
 

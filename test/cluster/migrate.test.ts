@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { systemClock } from "../../infra/clock/system.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
 import { checkNotMigrating } from "../../services/migration/marks.ts";
 import { migrate } from "../../services/migration/migrate.ts";

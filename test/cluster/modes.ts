@@ -1,7 +1,7 @@
 // One folder, run either way, so that a test can hold both to the same behaviour.
 import { onTestFinished } from "vitest";
 import type { ModelRequest } from "../../commands/model.ts";
-import type { Definition } from "../../services/project/plugins.ts";
+import type { Definition } from "../../services/project/plugins/plugins.ts";
 import type { InnerOptions } from "../../services/system/base.ts";
 import { openTroupe, type Troupe } from "../../services/system/troupe.ts";
 import { type Files, project } from "../support/folder.ts";

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { resultsFor } from "../../commands/ranks.ts";
 import { versionBefore } from "../../events/commit.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { Decoder } from "../../services/kernel/codec.ts";
 import type { InnerOptions } from "../../services/system/base.ts";
 import { openHost } from "../../services/system/host.ts";

@@ -1,6 +1,6 @@
 import type { ModelRequest } from "../../commands/model.ts";
 import type { Commit } from "../../events/commit.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { VirtualClock } from "../support/virtual-clock.ts";
 import { Outside } from "./tools.ts";
 

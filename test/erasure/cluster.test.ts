@@ -1,6 +1,6 @@
 import { connect } from "nats";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import type { InnerOptions } from "../../services/system/base.ts";
 import { migrateFolder } from "../../services/system/migration.ts";
 import { openTroupe } from "../../services/system/troupe.ts";

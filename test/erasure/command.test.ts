@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { STEPS } from "../../infra/log/sqlite-steps.ts";
+import { STEPS } from "../../infra/log/sqlite/schema.ts";
 import { openDatabase } from "../../infra/sqlite/database.ts";
 import { upgrade } from "../../infra/sqlite/format.ts";
 import { cli } from "../support/cli.ts";

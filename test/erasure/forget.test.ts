@@ -52,7 +52,7 @@ describe("forgetting a run", () => {
     await troupe.rebuild();
     expect(tablesIn(data)).toEqual(tables);
     expect(await (await other.undo()).result()).toMatchObject({ status: "completed" });
-    expect((await troupe.check("other")).divergence).toBeNull();
+    expect((await troupe.checkReplay("other")).divergence).toBeNull();
   });
 
   it("takes a goal's children and lessons with it", async () => {

@@ -23,13 +23,13 @@ it("a moment is what a whole replay finds at that event", async () => {
 
   for (const { n } of frames) {
     const { requestedAt: _, ...still } = JSON.parse(JSON.stringify(recording.at(n)));
-    const moment = await run.moment(n);
+    const moment = await run.at(n);
 
     expect(moment).toMatchObject(still);
     if (moment.kind !== "budget")
       expect((await admin.chart(moment.kind)).states.map(({ id }) => id)).toContain(moment.state);
   }
-  await expect(run.moment(frames.length + 1)).rejects.toThrow(`numbered 1 to ${frames.length}`);
+  await expect(run.at(frames.length + 1)).rejects.toThrow(`numbered 1 to ${frames.length}`);
 });
 
 it("a chart has the ways that need no event", async () => {

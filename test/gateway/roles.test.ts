@@ -14,7 +14,7 @@ const ROUTE_TABLE = [
   ["GET",    "/api/runs/{id}",              "/api/runs/r",             [U,   U,   U,   404, 200, 200, 200, 200]],
   ["GET",    "/api/inbox",                  "/api/inbox",              [U,   U,   U,   200, 200, 200, 200, 200]],
   ["GET",    "/api/events",                 "/api/events?until=now",   [U,   U,   U,   200, 200, 200, 200, 200]],
-  ["GET",    "/api/runs/{id}/moment",       "/api/runs/r/moment?at=1", [U,   U,   U,   404, 200, 200, 200, 200]],
+  ["GET",    "/api/runs/{id}/still" ,       "/api/runs/r/still?at=1",  [U,   U,   U,   404, 200, 200, 200, 200]],
   ["GET",    "/api/runs/{id}/outline",      "/api/runs/r/outline",     [U,   U,   U,   404, 200, 200, 200, 200]],
   ["GET",    "/api/runs/{id}/logs",         "/api/runs/r/logs",        [U,   U,   U,   404, 200, 200, 200, 200]],
   ["GET",    "/api/charts/{kind}",          "/api/charts/agent",       [U,   U,   U,   200, 200, 200, 200, 200]],

@@ -15,7 +15,7 @@ export const GUARDS: Guard[] = [
   // A commit
   {
     rule: "An append checks the stream's version",
-    file: "infra/log/sqlite.ts",
+    file: "infra/log/sqlite/log.ts",
     text: "!== versionBefore(commit)",
     without: "=== -1",
   },
@@ -53,7 +53,7 @@ export const GUARDS: Guard[] = [
   },
   {
     rule: "Finding a commit's own id in the stream is success",
-    file: "infra/log/sqlite.ts",
+    file: "infra/log/sqlite/log.ts",
     text: "rival?.id === commit.id",
     without: "false",
     test: LOG,
@@ -544,7 +544,7 @@ export const GUARDS: Guard[] = [
   // Erasure
   {
     rule: "The log refuses appends to an erased tree",
-    file: "infra/log/sqlite.ts",
+    file: "infra/log/sqlite/log.ts",
     text: "return new Erased(root);",
     without: ";",
     test: ERASURE,

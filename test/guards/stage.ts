@@ -6,7 +6,7 @@ import type { Call, Letter, Outcome } from "../../commands/letter.ts";
 import { localBus } from "../../infra/bus/local.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import type { Liveness } from "../../infra/presence/port.ts";
 import { Decoder } from "../../services/kernel/codec.ts";
 import { lettersTo } from "../../services/kernel/host.ts";

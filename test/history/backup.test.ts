@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import type { Log } from "../../infra/log/port.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { backUp } from "../../services/migration/backup.ts";
 import { cli } from "../support/cli.ts";
 import { project } from "../support/folder.ts";

@@ -103,7 +103,7 @@ describe("a fork", () => {
     const working = await run.fork({ at: await numberOf("agent.turn.started") });
     const { status, startedAt } = await working.result();
     expect([status, Date.parse(startedAt)]).toEqual(["completed", clock.now()]);
-    expect(await troupe.check(working.id)).toMatchObject({ divergence: null });
+    expect(await troupe.checkReplay(working.id)).toMatchObject({ divergence: null });
   });
 
   it("does not bring back a run that is erased while it is being made", async () => {
@@ -177,5 +177,5 @@ it.each([
   await seen(troupe, "door.opened");
 
   expect(JSON.stringify(await log.readAll("")).includes("hunter2")).toBe(keepsInputs);
-  expect(await troupe.check("door:d")).toMatchObject({ divergence: null, unchecked });
+  expect(await troupe.checkReplay("door:d")).toMatchObject({ divergence: null, unchecked });
 });

@@ -22,7 +22,7 @@ describe("a fork at every commit", () => {
         const fork = await run.fork({ at });
 
         expect(await fork.result(), `at ${at}`).toMatchObject({ status: "completed", output: summary.output });
-        expect((await troupe.check(fork.id)).divergence, `at ${at}`).toBeNull();
+        expect((await troupe.checkReplay(fork.id)).divergence, `at ${at}`).toBeNull();
 
         const shared = events.slice(0, at).filter(({ type }) => type === "agent.replied").length;
         expect(requests.length - asked, `at ${at}`).toBeLessThanOrEqual(replies - shared);

@@ -19,7 +19,7 @@ async function redeployed(before: object, after: object, isBegun = false) {
   await first.crash();
 
   const reader = await open(dir, { plugins: plugins(after), drives: "none" });
-  const verdicts = await collect(reader.troupe.checkAll());
+  const verdicts = await collect(reader.troupe.checkReplays());
 
   const second = await open(dir, { plugins: plugins(after), drives: "all" });
   await seen(second.troupe, "actor.quarantined");
@@ -81,7 +81,7 @@ describe("an actor whose code has changed", () => {
     expect(data.error).toMatchObject({ message: expect.stringContaining('The outcome of "job" is unknown.') });
     expect(pay.calls).toHaveLength(1);
     await expect(troupe.send(START)).rejects.toThrow(/was abandoned/);
-    expect(await collect(troupe.checkAll())).toMatchObject([{ quarantines: [] }]);
+    expect(await collect(troupe.checkReplays())).toMatchObject([{ quarantines: [] }]);
   });
 });
 

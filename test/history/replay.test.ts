@@ -32,7 +32,7 @@ describe("a check", () => {
     write(dir, files);
 
     const later = await stage({}, {}, dir);
-    const { divergence } = await later.troupe.check("r");
+    const { divergence } = await later.troupe.checkReplay("r");
     expect([later.requests, later.pay.mock.calls]).toEqual([[], []]);
     return divergence;
   }
@@ -125,7 +125,9 @@ it("a check of all runs passes over what was forgotten", async () => {
   await (await troupe.start({ id: "kept", ...STARTS.agent })).result();
   await troupe.forget("r");
 
-  expect(await collect(troupe.checkAll())).toEqual([{ id: "kept", divergence: null, unchecked: 0, quarantines: [] }]);
+  expect(await collect(troupe.checkReplays())).toEqual([
+    { id: "kept", divergence: null, unchecked: 0, quarantines: [] },
+  ]);
 });
 
 it("why gives the sender, the replies, the calls and the lessons behind a result", async () => {

@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import type { Definition } from "../../services/project/plugins.ts";
+import type { Definition } from "../../services/project/plugins/plugins.ts";
 import { type Files, project } from "../support/folder.ts";
 import { inTurn, type Respond, taskOf } from "../support/scripted-model.ts";
 import { history, open, tool } from "../support/troupe.ts";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { register } from "prom-client";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { Series } from "../../services/metrics/series.ts";
 import { openHost } from "../../services/system/host.ts";
 import { Troupe } from "../../services/system/troupe.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { openNatsCluster } from "../../infra/cluster/nats/cluster.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { createTroupe, defineAdapter } from "../../services/system/index.ts";
 import { project } from "../support/folder.ts";
 import { hasNats, startNats } from "../support/servers/nats.ts";

@@ -63,7 +63,7 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
     expect(posts).toMatchObject([
       { path: "/api/chat.postMessage", headers: { authorization: "Bearer xoxb-0123456789" } },
     ]);
-    expect(await troupe.check(run.id)).toMatchObject({ divergence: null });
+    expect(await troupe.checkReplay(run.id)).toMatchObject({ divergence: null });
   });
 
   it("does the same for Twilio from the command line", async () => {
@@ -142,7 +142,7 @@ describe.skipIf(!hasSandbox)("the Tool Generator, in a sandbox", () => {
 
     expect(await run.result()).toMatchObject({ error: null, output: "It is posted." });
     expect(posts).toHaveLength(1);
-    expect(await troupe.check(run.id)).toMatchObject({ divergence: null, unchecked: 0 });
+    expect(await troupe.checkReplay(run.id)).toMatchObject({ divergence: null, unchecked: 0 });
   });
 });
 

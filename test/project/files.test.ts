@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { loadSettings } from "../../services/project/settings.ts";
+import { loadSettings } from "../../services/project/settings/settings.ts";
 import { defineAgent } from "../../services/system/index.ts";
 import { folder, project } from "../support/folder.ts";
 import { open, seen } from "../support/troupe.ts";

@@ -5,12 +5,12 @@ import { z } from "zod";
 import { Problem } from "../../commands/problem.ts";
 import { WorkflowDefinition } from "../../events/steps.ts";
 import { Project } from "../../services/project/project.ts";
-import { loadSettings } from "../../services/project/settings.ts";
+import { loadSettings } from "../../services/project/settings/settings.ts";
 import { splitFrontMatter } from "../../services/project/syntax/front-matter.ts";
 import { WorkflowFile } from "../../services/project/workflow-file.ts";
 import { workflowFrom } from "../../services/project/workflows.ts";
 import { locatedYaml, parseYaml } from "../../services/project/yaml.ts";
-import type { DraftAgent } from "../../services/prompts/prompt.ts";
+import type { ProjectAgent } from "../../services/prompts/prompt.ts";
 import { project } from "../support/folder.ts";
 import { altered, anywhere, cases, json, mistyped, orProblem, textOf } from "../support/property.ts";
 import { tool } from "../support/troupe.ts";
@@ -42,7 +42,7 @@ function loader() {
 
   around.define(tool("find", { input: z.object({ id: z.string() }) }), "the test");
   around.define(tool("ask_user"), "the test");
-  around.agents.add("clerk", "the test", { name: "clerk", models: ["script/test"] } as DraftAgent);
+  around.agents.add("clerk", "the test", { name: "clerk", models: ["script/test"] } as ProjectAgent);
 
   return (text: string) => {
     const located = locatedYaml({ name: "w.yaml", text }, WorkflowFile);

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { openDatabase } from "../../infra/sqlite/database.ts";
 import { openTroupe } from "../../services/system/troupe.ts";
 import { commit, everything, NO_BLOBS } from "../contracts/log/contract.ts";

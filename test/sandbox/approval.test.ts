@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { bubblewrap } from "../../infra/sandbox/bubblewrap/sandbox.ts";
 import { checkSandbox } from "../../services/doctor/sandbox.ts";
-import { loadSettings } from "../../services/project/settings.ts";
+import { loadSettings } from "../../services/project/settings/settings.ts";
 import { loadProject } from "../../services/system/project.ts";
 import { systemSandbox } from "../../services/system/sandbox.ts";
 import { folder, project } from "../support/folder.ts";

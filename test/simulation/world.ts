@@ -1,6 +1,6 @@
 import type { Receipt } from "../../commands/letter.ts";
 import type { Envelope } from "../../events/envelope.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { VirtualClock } from "../support/virtual-clock.ts";
 import { Journal } from "./journal.ts";
 import { Random } from "./random.ts";

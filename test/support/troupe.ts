@@ -3,7 +3,7 @@ import { onTestFinished } from "vitest";
 import { z } from "zod";
 import type { Envelope } from "../../events/envelope.ts";
 import type { Log } from "../../infra/log/port.ts";
-import { openSqliteLog } from "../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { lockPresence } from "../../infra/presence/locks.ts";
 import type { InnerOptions } from "../../services/system/base.ts";
 import { openTroupe } from "../../services/system/troupe.ts";

@@ -99,9 +99,9 @@ export function delay({ context, event: { data } }: On<"fork.delayed">): Update 
   const { startedAt, pausedAt, waiting, calls } = context;
 
   return {
-    startedAt: startedAt + data.by,
-    pausedAt: pausedAt === undefined ? undefined : pausedAt + data.by,
-    waiting: { ...waiting, since: waiting.since + data.by },
-    calls: delayedCalls(calls, data.by),
+    startedAt: startedAt + data.milliseconds,
+    pausedAt: pausedAt === undefined ? undefined : pausedAt + data.milliseconds,
+    waiting: { ...waiting, since: waiting.since + data.milliseconds },
+    calls: delayedCalls(calls, data.milliseconds),
   };
 }

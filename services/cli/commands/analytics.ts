@@ -12,6 +12,7 @@ import { read } from "../read-only.ts";
 import { printCsv } from "../terminal/csv.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 import { printTable } from "../terminal/table.ts";
+import { sayMissedProject } from "../whereabouts.ts";
 
 const RUNS_LISTED = 20;
 const WIDEST_CELL = 60;
@@ -42,6 +43,8 @@ export async function runs({ json, csv, limit, ...filters }: Format & RunQuery):
   const most = limit ?? (json || csv ? undefined : RUNS_LISTED);
   const found = await read((troupe) => troupe.runs({ ...filters, limit: most && most + 1 }));
   const listed = found.slice(0, most);
+
+  if (found.length === 0) sayMissedProject();
 
   const isFiltered = Object.keys(filters).length > 0;
   const ifEmpty = isFiltered ? "No run matches." : 'There are no runs yet. Start one with: troupe run "GOAL"';

@@ -4,9 +4,9 @@ import { messageOf } from "../../../events/failure.ts";
 import { textOf } from "../../check/remark.ts";
 import type { Report } from "../../check/report.ts";
 import { EDITOR_SCHEMAS, writeEditorSchemas } from "../../contracts/editors.ts";
-import { counted } from "../../text/figures.ts";
-import { makeDataFolder } from "../../project/data-folder.ts";
+import { makeDataFolder } from "../../project/folder/data-folder.ts";
 import { checkFolder } from "../../system/check.ts";
+import { counted } from "../../text/figures.ts";
 import { exposeDotenv } from "../process.ts";
 import { EXIT, print, printJson, say } from "../terminal/output.ts";
 

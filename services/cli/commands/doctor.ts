@@ -1,6 +1,6 @@
-import { counted } from "../../text/figures.ts";
-import { type Finding } from "../../doctor/finding.ts";
+import type { Finding } from "../../doctor/finding.ts";
 import { examine } from "../../system/doctor/examine.ts";
+import { counted } from "../../text/figures.ts";
 import { exposeDotenv } from "../process.ts";
 import { type Colour, painterFor } from "../terminal/colour.ts";
 import { EXIT, printJson, say } from "../terminal/output.ts";

@@ -2,7 +2,7 @@
 import { formatDuration } from "../../../events/duration.ts";
 import { asText, canonical } from "../../../events/json.ts";
 import type { Outline } from "../../history/outline.ts";
-import type { Link } from "../../history/why.ts";
+import type { WhyLink } from "../../history/why.ts";
 import { callLabel } from "../../progress/labels.ts";
 import { clip } from "../../text/clip.ts";
 import { costText } from "../../text/figures.ts";
@@ -36,7 +36,7 @@ export async function diff(first: string, second: string, { json }: Options): Pr
   return EXIT.done;
 }
 
-function linkText(link: Link): string {
+function linkText(link: WhyLink): string {
   const by = (name: string | undefined): string => (name ? ` by ${name}` : "");
 
   switch (link.kind) {

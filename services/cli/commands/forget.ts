@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Problem } from "../../../commands/problem.ts";
 import type { Forgettable, Forgotten } from "../../erasure/erasure.ts";
-import { loadSettings } from "../../project/settings.ts";
+import { loadSettings } from "../../project/settings/settings.ts";
 import { embeddedLog } from "../../system/stores.ts";
 import { openTroupe, type Troupe } from "../../system/troupe.ts";
 import { counted } from "../../text/figures.ts";

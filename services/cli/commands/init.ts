@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import ignore from "ignore";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import { FOLDERS } from "../../project/project.ts";
+import { FOLDERS } from "../../project/folder/layout.ts";
 import { templateFolder } from "../templates.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import { importer } from "../../project/plugins.ts";
+import { importer } from "../../project/plugins/plugins.ts";
 import { loadProject, PLUGIN_MODULES } from "../../system/project.ts";
 import { placeOf } from "../../text/place.ts";
 import { sendStraysTo } from "../strays.ts";

@@ -4,7 +4,7 @@ import { Problem } from "../../../commands/problem.ts";
 import { pathOf } from "../../../events/address.ts";
 import { asText, isObject } from "../../../events/json.ts";
 import type { Frame, Still } from "../../history/frames.ts";
-import type { Verdict } from "../../regression/histories.ts";
+import type { ReplayVerdict } from "../../regression/histories.ts";
 import { clip } from "../../text/clip.ts";
 import { localTime } from "../../text/figures.ts";
 import { exposeDotenv } from "../process.ts";
@@ -13,7 +13,7 @@ import { divergenceLines, uncheckedNote } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { EXIT, isStillRead, print, printJson, printPainted, say } from "../terminal/output.ts";
 import { width } from "../terminal/table.ts";
-import { unreadDefinitions } from "../unread.ts";
+import { unreadDefinitions } from "../whereabouts.ts";
 
 interface Options {
   json?: boolean;
@@ -48,10 +48,10 @@ function checkRuns(id: string | undefined, json: boolean | undefined): Promise<n
 
   return read(
     async (troupe) => {
-      const verdicts: Verdict[] = [];
+      const verdicts: ReplayVerdict[] = [];
       for (const warning of [...unreadDefinitions(), ...troupe.warnings]) say(`warning: ${warning}`);
 
-      for await (const verdict of id === undefined ? troupe.checkAll() : [troupe.check(id)]) {
+      for await (const verdict of id === undefined ? troupe.checkReplays() : [troupe.checkReplay(id)]) {
         verdicts.push(verdict);
         if (verdict.unchecked > 0) say(`warning: ${verdict.id}: ${uncheckedNote(verdict.unchecked)}`);
         if (!json && !isSound(verdict)) printPainted([...verdictLines(verdict), ""]);
@@ -68,11 +68,11 @@ function checkRuns(id: string | undefined, json: boolean | undefined): Promise<n
   );
 }
 
-function isSound({ divergence, quarantines }: Verdict): boolean {
+function isSound({ divergence, quarantines }: ReplayVerdict): boolean {
   return !divergence && quarantines.length === 0;
 }
 
-function verdictLines({ divergence, quarantines }: Verdict): string[] {
+function verdictLines({ divergence, quarantines }: ReplayVerdict): string[] {
   return [
     ...(divergence ? divergenceLines(divergence, painterFor(process.stdout)) : []),
     ...quarantines.map(({ run, reason }) => clip(`${run} is unfinished, and would be quarantined: ${reason}.`, 1000)),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Command } from "../../../commands/command.ts";
 import { isForAnyRun, isStart } from "../../../commands/public.ts";
 import type { Accepted } from "../../../commands/reply.ts";
-import { idOf, rootOf, isInRun } from "../../../events/address.ts";
+import { idOf, isInRun, rootOf } from "../../../events/address.ts";
 import { isObject, type Json } from "../../../events/json.ts";
 import type { Courier } from "../../cluster/courier.ts";
 import { catalogueOf } from "../../dispatch/catalogue.ts";

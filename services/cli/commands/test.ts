@@ -5,9 +5,9 @@ import { formatDuration } from "../../../events/duration.ts";
 import { linesIn } from "../../history/lines.ts";
 import type { Outline } from "../../history/outline.ts";
 import { at } from "../../project/flaws.ts";
+import { readSource } from "../../project/folder/source.ts";
 import type { Project } from "../../project/project.ts";
-import { readSource } from "../../project/source.ts";
-import { outlineOf } from "../../project/yaml.ts";
+import { locatedYaml } from "../../project/yaml.ts";
 import type { Divergence } from "../../regression/check.ts";
 import { Expectations, unmet } from "../../regression/expectations.ts";
 import type { Recording } from "../../regression/recording.ts";
@@ -22,7 +22,7 @@ import { divergenceLines, uncheckedNote } from "../terminal/changes.ts";
 import { painterFor } from "../terminal/colour.ts";
 import { EXIT, print, printJson, printPainted, say } from "../terminal/output.ts";
 import { table } from "../terminal/table.ts";
-import { unreadDefinitions } from "../unread.ts";
+import { unreadDefinitions } from "../whereabouts.ts";
 
 interface Options {
   json?: boolean;
@@ -110,7 +110,7 @@ async function caseIn(file: string, troupe: Troupe, tools: Project["tools"]): Pr
 
   if (!beside) return { file, recording, expected: {} };
 
-  const { fields: expected, blame } = outlineOf(readSource(".", beside), Expectations);
+  const { fields: expected, blame } = locatedYaml(readSource(".", beside), Expectations);
   const flaws = Object.keys(expected.tools ?? {}).flatMap((tool) => at(["tools", tool], tools.obstacleTo(tool)));
   if (flaws.length > 0) throw blame(flaws);
 

@@ -2,7 +2,7 @@ import { GENERATOR } from "../../../commands/generator.ts";
 import { Problem } from "../../../commands/problem.ts";
 import { suggest } from "../../../commands/suggestion.ts";
 import type { JsonObject } from "../../../events/json.ts";
-import { loadSettings } from "../../project/settings.ts";
+import { loadSettings } from "../../project/settings/settings.ts";
 import { openTroupe } from "../../system/troupe.ts";
 import type { ListedTool } from "../../toolsets/catalogue.ts";
 import { type DriveOptions, drive } from "../drive.ts";

@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defaultModels } from "../../models/providers.ts";
-import { loadSettings } from "../../project/settings.ts";
+import { loadSettings } from "../../project/settings/settings.ts";
 import { interruption } from "../process.ts";
 import { read } from "../read-only.ts";
 import { templateFolder } from "../templates.ts";

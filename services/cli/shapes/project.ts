@@ -54,7 +54,7 @@ function addTools(tools: Shape): void {
   tools
     .verb("call", "call one tool, as a run of one step")
     .argument("<tool>", "its name")
-    .argument("[input]", "its arguments: JSON, @FILE, or - for standard input", "{}")
+    .argument("[input]", "its arguments: JSON, @FILE of JSON or YAML, or - for standard input", "{}")
     .option("--id <id>", "name the run; an id that exists is attached to")
     .examples(`troupe tools call read_file '{"path": "README.md"}'`)
     .does(() => import("../commands/tools.ts"), "call");

@@ -19,7 +19,7 @@ export function addRunning(troupe: Shape): void {
     .argument("[goal...]", "the goal, or the agent's task, in quotes")
     .addOption(new Option("--agent <name>", "run this agent").conflicts(["workflow", "debate"]))
     .addOption(new Option("--workflow <name>", "run this workflow").conflicts("debate"))
-    .option("--input <json>", "the workflow's input: JSON, @FILE, or - for standard input")
+    .option("--input <json>", "the workflow's input: JSON, @FILE of JSON or YAML, or - for standard input")
     .addOption(new Option("--debate <when>", "when a plan is debated").choices(["auto", "always"]))
     .option("--image <file>", "an image for the agent to look at; may be repeated", collect)
     .examples(
@@ -58,7 +58,7 @@ export function addRunning(troupe: Shape): void {
     .verb("send", "send any command to a run or an actor")
     .argument("<type>", "such as agent.start")
     .argument("<to>", "the id of the run or actor")
-    .argument("[data]", "JSON, @FILE, or - for standard input", "{}")
+    .argument("[data]", "JSON, @FILE of JSON or YAML, or - for standard input", "{}")
     .option("--id <id>", "the command's own id, which makes it safe to send again")
     .examples(`troupe send agent.start ticket-812 '{"agent": "support", "task": "Refund order 9"}'`)
     .does(() => import("../commands/send.ts"), "send");

@@ -8,6 +8,8 @@ import { EXIT, shellWord } from "./output.ts";
 import { answersTo, describeWait, marked } from "./waits.ts";
 
 const MOST_WAITS = 20;
+/** The kinds of run whose failure a fork can go back to. */
+const MENDABLE = ["agent", "workflow", "orchestrator"];
 
 export function exitStatusOf({ status, waiting }: RunSummary): number {
   if (status === "completed" || status === "running") return EXIT.done;
@@ -55,6 +57,9 @@ export function advice(summary: RunSummary): string[] {
         ? `Its work is on the branch ${branch}, in ${dir}`
         : `It works in ${dir}, and commits to the branch ${branch} as each round ends.`,
     ),
+    ...(status === "failed" && MENDABLE.includes(summary.kind)
+      ? [`Once it is mended, go on with: troupe fork ${run}`]
+      : []),
     ...(status === "quarantined" ? waysOut(run) : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
     ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import type { Bucket } from "../../client/index.ts";
+import type { TrendBucket } from "../../client/index.ts";
 import type { Tone } from "../parts/status.tsx";
 
 interface BarsProps {
   label: string;
-  buckets: Bucket[];
+  buckets: TrendBucket[];
   /** From the bottom up. */
-  series: [field: Exclude<keyof Bucket, "from">, tone: Tone][];
+  series: [field: Exclude<keyof TrendBucket, "from">, tone: Tone][];
   format(value: number): string;
 }
 
@@ -38,7 +38,7 @@ export function Bars({ label, buckets, series, format }: BarsProps): ReactNode {
   );
 }
 
-function timeOf({ from }: Bucket): string {
+function timeOf({ from }: TrendBucket): string {
   return new Date(from).toLocaleString(undefined, {
     month: "short",
     day: "numeric",

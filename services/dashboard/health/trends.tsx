@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { formatDuration } from "../../../events/duration.ts";
-import type { Bucket, Span, Stats } from "../../client/index.ts";
+import type { Stats, TrendBucket, TrendSpan } from "../../client/index.ts";
 import { costText } from "../../text/figures.ts";
 import { Answered } from "../parts/notices.tsx";
 import { Card, Table, Tabs } from "../parts/page.tsx";
@@ -9,13 +9,13 @@ import { linkTo, usePlace } from "../parts/place.ts";
 import { useSession } from "../session/session.ts";
 import { Bars } from "./bars.tsx";
 
-const SPANS: Record<Span, string> = { "1h": "Hour", "24h": "Day", "7d": "Week", "30d": "Month" };
+const SPANS: Record<TrendSpan, string> = { "1h": "Hour", "24h": "Day", "7d": "Week", "30d": "Month" };
 const MOST_ROWS = 12;
 
 export function Trends(): ReactNode {
   const { client } = useSession();
   const asked = usePlace().query.span ?? "";
-  const span = Object.hasOwn(SPANS, asked) ? (asked as Span) : "24h";
+  const span = Object.hasOwn(SPANS, asked) ? (asked as TrendSpan) : "24h";
 
   const figures = useQuery({
     queryKey: ["trends", span],
@@ -46,7 +46,7 @@ export function Trends(): ReactNode {
   );
 }
 
-function Charts({ buckets }: { buckets: Bucket[] }): ReactNode {
+function Charts({ buckets }: { buckets: TrendBucket[] }): ReactNode {
   const total = (field: "cost" | "completed" | "failed"): number =>
     buckets.reduce((sum, bucket) => sum + bucket[field], 0);
   const endings = `${total("completed").toLocaleString()} completed, ${total("failed").toLocaleString()} failed`;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Moment, RunSummary } from "../../client/index.ts";
+import type { RemoteStill, RunSummary } from "../../client/index.ts";
 import { type Entries, Field, Form, jsonOrText } from "../parts/forms.tsx";
 import { Failure } from "../parts/notices.tsx";
 import { go, linkToRun } from "../parts/place.ts";
@@ -8,7 +8,7 @@ import { useSession } from "../session/session.ts";
 
 const RESULTS = ["agent.tool.completed", "agent.tool.failed", "workflow.step.completed", "workflow.step.failed"];
 
-export function Fork({ run, moment: { n, type, kind, data } }: { run: RunSummary; moment: Moment }): ReactNode {
+export function Fork({ run, still: { n, type, kind, data } }: { run: RunSummary; still: RemoteStill }): ReactNode {
   const { can } = useSession();
   const isMessage = type === "agent.message.received" && data.from === "user";
 

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import type { Message } from "../../../events/model.ts";
-import type { Moment } from "../../client/index.ts";
+import type { RemoteStill } from "../../client/index.ts";
 import { Card } from "../parts/page.tsx";
 import { Code, Fold, textOfValue } from "../parts/text.tsx";
 
 const LAST_SHOWN = 6;
 
 /** The request as the model was sent it. It is never rendered as Markdown. */
-export function Prompt({ request }: { request: NonNullable<Moment["request"]> }): ReactNode {
+export function Prompt({ request }: { request: NonNullable<RemoteStill["request"]> }): ReactNode {
   const { model, instructions, messages, tools } = request;
   const earlier = Math.max(0, messages.length - LAST_SHOWN);
 

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, GitFork } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { Moment } from "../../client/index.ts";
+import type { RemoteStill } from "../../client/index.ts";
 import { Answered, Loading } from "../parts/notices.tsx";
 import { Card } from "../parts/page.tsx";
 import { amend, usePlace } from "../parts/place.ts";
@@ -32,9 +32,9 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
   const [at, asked] = [within(dragged ?? linked), within(linked)];
   const event = reel.events[at - 1];
 
-  const moment = useQuery({
-    queryKey: ["moment", run.id, asked],
-    queryFn: ({ signal }) => client.run(run.id).moment(asked, { signal }),
+  const still = useQuery({
+    queryKey: ["still", run.id, asked],
+    queryFn: ({ signal }) => client.run(run.id).at(asked, { signal }),
     enabled: last > 0 && (reel.isCaughtUp || asked === linked),
     placeholderData: keepPreviousData,
     staleTime: Number.POSITIVE_INFINITY,
@@ -96,16 +96,16 @@ export function Travel({ run, reel }: ViewProps): ReactNode {
             </button>
           )}
         </div>
-        {isForking && moment.data?.n === at && <Fork key={at} run={run} moment={moment.data} />}
+        {isForking && still.data?.n === at && <Fork key={at} run={run} still={still.data} />}
       </div>
 
-      <Answered query={moment}>{(found) => <Scene moment={found} isStale={found.n !== at} />}</Answered>
+      <Answered query={still}>{(found) => <Scene still={found} isStale={found.n !== at} />}</Answered>
     </>
   );
 }
 
-function Scene({ moment, isStale }: { moment: Moment; isStale: boolean }): ReactNode {
-  const { kind, state, request, data, context } = moment;
+function Scene({ still, isStale }: { still: RemoteStill; isStale: boolean }): ReactNode {
+  const { kind, state, request, data, context } = still;
 
   return (
     <div className="halves" aria-busy={isStale}>

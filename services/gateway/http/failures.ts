@@ -15,6 +15,7 @@ const STATUSES: Record<ProblemCode, number> = {
   unavailable: 503,
   storage: 503,
   busy: 503,
+  internal: 500,
   closed: 503,
 };
 

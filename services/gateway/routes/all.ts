@@ -5,7 +5,7 @@ import { sendCommand } from "./commands.ts";
 import { checkWorkflow, getWorkflow, listTools, saveWorkflow } from "./editing.ts";
 import { followEvents } from "./events.ts";
 import { getLiveness, getMetrics, getReadiness, getVitals } from "./health.ts";
-import { getChart, getLogs, getMoment, getOutline } from "./history.ts";
+import { getChart, getLogs, getOutline, getStill } from "./history.ts";
 import { listBases, listDocuments, listLessons, removeLesson } from "./knowledge.ts";
 import { openApiOf } from "./openapi.ts";
 import { getAsset, getPage } from "./page.ts";
@@ -36,7 +36,7 @@ const getOpenApi: Route = route({
 
 export const ROUTES: readonly Route[] = [
   ...[sendCommand, listRuns, getRun, getInbox, followEvents],
-  ...[getMoment, getOutline, getLogs, getChart],
+  ...[getStill, getOutline, getLogs, getChart],
   ...[getCatalogue, getStats, getTrends, getVitals],
   ...[listBases, listDocuments, listLessons, removeLesson],
   ...[listTools, getWorkflow, saveWorkflow, checkWorkflow],

@@ -4,21 +4,21 @@ import { Problem } from "../../../commands/problem.ts";
 import { idOf, rootOf } from "../../../events/address.ts";
 import { Chart, chartOf } from "../../history/charts.ts";
 import { readHistory } from "../../history/history.ts";
-import { Moment, momentAt } from "../../history/moment.ts";
 import { Outline, outlineOf } from "../../history/outline.ts";
+import { RemoteStill, remoteStillAt } from "../../history/remote-still.ts";
 import { LogLine } from "../../logging/logbook.ts";
 import { type Route, route } from "../route.ts";
 
-export const getMoment: Route = route({
-  name: "getMoment",
+export const getStill: Route = route({
+  name: "getStill",
   method: "GET",
-  path: "/api/runs/{id}/moment",
+  path: "/api/runs/{id}/still",
   summary: "Gives one event, the state that it left its actor in, and the request that its model had been sent.",
   audience: "scoped",
   query: z.strictObject({ at: z.int().min(1).describe("The event's number, from 1, over the whole tree.") }),
-  answer: Moment,
+  answer: RemoteStill,
   handle: async ({ caller, param, query }, parts) =>
-    momentAt(query.at, (await parts.warden.find(caller, param)).id, parts),
+    remoteStillAt(query.at, (await parts.warden.find(caller, param)).id, parts),
 });
 
 export const getOutline: Route = route({

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { JsonObject } from "../../../events/json.ts";
 import { sees } from "../../access/rights.ts";
 import { Stats, StatsFilters } from "../../analytics/stats.ts";
-import { Bucket, Span } from "../../analytics/trends.ts";
+import { TrendBucket, TrendSpan } from "../../analytics/trends.ts";
 import { type Route, route } from "../route.ts";
 import { PERIOD } from "./runs.ts";
 
@@ -55,7 +55,7 @@ export const getTrends: Route = route({
   path: "/api/trends",
   summary: "Gives cost and endings over time, oldest first.",
   audience: "viewer",
-  query: z.strictObject({ span: Span.default("24h") }),
-  answer: z.array(Bucket),
+  query: z.strictObject({ span: TrendSpan.default("24h") }),
+  answer: z.array(TrendBucket),
   handle: ({ query }, { analytics }) => analytics.trends(query.span),
 });

@@ -4,8 +4,8 @@ import { compile } from "../../../actors/templates/template.ts";
 import { MOST_LEVELS, nestedPast } from "../../../commands/nesting.ts";
 import type { Problem } from "../../../commands/problem.ts";
 import { isObject, type Json, type JsonObject, mapLeaves } from "../../../events/json.ts";
-import type { Flow, Workflow } from "../flow.ts";
 import { conditionOf } from "../steps/step.ts";
+import type { Flow, Workflow } from "./flow.ts";
 import { hasMark, isLoneMark, markOf, StandIns, segment } from "./stand-ins.ts";
 
 type Keys = Record<string, unknown>;

@@ -4,7 +4,7 @@
 import { parse } from "dotenv";
 import { Problem } from "../../../commands/problem.ts";
 import { isFile } from "../folder/layout.ts";
-import { readSource } from "../source.ts";
+import { readSource } from "../folder/source.ts";
 import { CURLY_QUOTES, isInCurlyQuotes, lookalikeIn } from "../syntax/lookalikes.ts";
 
 /** Each may be a secret, which is then looked for in all that is logged. */

@@ -1,5 +1,5 @@
 import { suggest } from "../../../commands/suggestion.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "./settings.ts";
 
 /** Why nobody could answer a request that needs this role, if nobody could. */
 export function roleFlaw(role: string | undefined, { roles }: Settings): string | undefined {

@@ -10,13 +10,13 @@ import type { DebateDefinition, ToolDefinition } from "../../../events/definitio
 import { Duration } from "../../../events/duration.ts";
 import { asText, type JsonObject } from "../../../events/json.ts";
 import type { Step } from "../../../events/steps.ts";
-import type { DraftAgent } from "../../prompts/prompt.ts";
+import type { ProjectAgent } from "../../prompts/prompt.ts";
 import type { AnyTool } from "../../tools/define.ts";
 import { isTemplate, modelsIn } from "../fields.ts";
 import { at } from "../flaws.ts";
 import type { Registry } from "../registries/registry.ts";
 import { roleFlaw } from "../settings/roles.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../settings/settings.ts";
 import type { StepFields } from "../workflow-file.ts";
 import { argumentFlaws } from "./arguments.ts";
 
@@ -41,7 +41,7 @@ export interface Surroundings {
   settings: Settings;
   tools: Registry<ToolDefinition>;
   runnable: readonly AnyTool[];
-  agents: Registry<DraftAgent>;
+  agents: Registry<ProjectAgent>;
 }
 
 /** A flaw's path starts at the step. */

@@ -2,7 +2,7 @@
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
 import { nestedPast } from "../../../commands/nesting.ts";
 import { Problem } from "../../../commands/problem.ts";
-import type { Source } from "../source.ts";
+import type { Source } from "../folder/source.ts";
 import { mistakeIn } from "./mistakes.ts";
 
 /** Aliases of aliases can make a few lines stand for billions of values. */

@@ -1,5 +1,5 @@
 // YAML's parser reads JSON too, with its trailing commas and the line of each part. Only JSON's comments are foreign to it.
-import type { Source } from "../source.ts";
+import type { Source } from "../folder/source.ts";
 
 const OPENING = /^\s*(\/[/*]|[[{][\s[{]*("|\/[/*]))/;
 /** Text in quotes, and YAML's own comments, are matched only to be passed over. */

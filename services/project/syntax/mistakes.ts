@@ -1,6 +1,6 @@
 // Why a text is not YAML, in terms of what was typed. The parser tells only where it gave up.
 import type { YAMLException } from "js-yaml";
-import type { Source } from "../source.ts";
+import type { Source } from "../folder/source.ts";
 import { isJson } from "./json.ts";
 import { CURLY_QUOTES, lookalikeIn } from "./lookalikes.ts";
 

@@ -1,7 +1,7 @@
 // YAML takes almost anything without quotes for text, so some slips parse well and mean something else.
 import { EVENT_ID, parseEvents, SCALAR_STYLE } from "js-yaml";
 import { Problem } from "../../../commands/problem.ts";
-import type { Source } from "../source.ts";
+import type { Source } from "../folder/source.ts";
 import { isJson } from "./json.ts";
 import { lineAt } from "./lines.ts";
 import { CURLY_QUOTES, hasInvisible, isInCurlyQuotes, lookalikeIn } from "./lookalikes.ts";

@@ -6,9 +6,9 @@ import type { Clock } from "../../../infra/clock/port.ts";
 import { inTime } from "../../doctor/deadline.ts";
 import { type Finding, problem } from "../../doctor/finding.ts";
 import { checkDefinitions, checkDotenv, checkSettings } from "../../doctor/folder.ts";
+import { readSource } from "../../project/folder/source.ts";
 import { Project } from "../../project/project.ts";
-import { DEFAULT_LIMITS, type Settings } from "../../project/settings.ts";
-import { readSource } from "../../project/source.ts";
+import { DEFAULT_LIMITS, type Settings } from "../../project/settings/settings.ts";
 import { loadProject } from "../project.ts";
 import { leavingNoTrace } from "./traces.ts";
 

@@ -2,13 +2,13 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Log } from "../../../infra/log/port.ts";
-import { openSqliteLog } from "../../../infra/log/sqlite.ts";
+import { openSqliteLog } from "../../../infra/log/sqlite/log.ts";
 import { shownAddress } from "../../../infra/servers/address.ts";
 import { guarded } from "../../../infra/sqlite/database.ts";
 import { openSqliteViews } from "../../../infra/views/sqlite.ts";
 import { inTime } from "../../doctor/deadline.ts";
 import { type Finding, ok, problemFrom } from "../../doctor/finding.ts";
-import { dataFolderOf } from "../../project/data-folder.ts";
+import { dataFolderOf } from "../../project/folder/data-folder.ts";
 import type { Project } from "../../project/project.ts";
 import type { Base } from "../base.ts";
 import { checkBelonging } from "../belonging.ts";

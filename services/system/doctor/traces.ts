@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { dataFolderOf } from "../../project/data-folder.ts";
+import { dataFolderOf } from "../../project/folder/data-folder.ts";
 
 const LEFT_BY_PLUGINS = ["cache", ".gitignore"];
 

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { checkDepth } from "../../../commands/nesting.ts";
 import { Problem } from "../../../commands/problem.ts";
 import type { Surroundings, Toolset } from "../../../infra/toolsets/port.ts";
-import { readSource, type Source } from "../../project/source.ts";
+import { readSource, type Source } from "../../project/folder/source.ts";
 import type { ApiSettings } from "../../project/toolsets/apis.ts";
 import { parseYaml } from "../../project/yaml.ts";
 import { decodeText } from "../../text/decode.ts";

@@ -5,7 +5,7 @@ import type { Clock } from "../../../infra/clock/port.ts";
 import type { Surroundings } from "../../../infra/toolsets/port.ts";
 import { below } from "../../project/flaws.ts";
 import type { Project } from "../../project/project.ts";
-import { blameSettings } from "../../project/settings.ts";
+import { blameSettings } from "../../project/settings/settings.ts";
 import { pathOfToolset, type ToolsetSettings } from "../../project/toolsets/settings.ts";
 import { idleTerms } from "../../toolsets/members.ts";
 import { openToolset } from "./open.ts";

@@ -1,7 +1,7 @@
 import { Problem } from "../../../commands/problem.ts";
 import type { JsonObject } from "../../../events/json.ts";
 import type { Surroundings, Toolset } from "../../../infra/toolsets/port.ts";
-import { dataFolderOf } from "../../project/data-folder.ts";
+import { dataFolderOf } from "../../project/folder/data-folder.ts";
 import { type DatabaseSettings, OPERATIONS } from "../../project/toolsets/databases.ts";
 import { USUAL_TIMEOUT } from "../../toolsets/members.ts";
 

@@ -1,10 +1,10 @@
 // What the builder of a workflow is given. Each option has the name and meaning of that key in a workflow's file.
 import type { z } from "zod";
-import type { Resolution } from "../../events/debate.ts";
-import type { AnyTool, Tool } from "../tools/define.ts";
-import type { Agent } from "./agents.ts";
+import type { Resolution } from "../../../events/debate.ts";
+import type { AnyTool, Tool } from "../../tools/define.ts";
+import type { Agent } from "../agents.ts";
+import type { WorkflowFile } from "../workflow-file.ts";
 import type { Fields, Given, Later, Ref, Resolved, Untyped } from "./ref.ts";
-import type { WorkflowFile } from "./workflow-file.ts";
 
 export interface Workflow<Input = unknown, Output = unknown> {
   readonly defines: "workflow";

@@ -1,9 +1,9 @@
-import { closed } from "../../commands/problem.ts";
-import { rootOf } from "../../events/address.ts";
-import { type Commit, type Logged, type Position, versionBefore } from "../../events/commit.ts";
-import { codeOf, type Database, openDatabase, type Statement } from "../sqlite/database.ts";
-import { upgrade } from "../sqlite/format.ts";
-import { scour } from "../sqlite/scour.ts";
+import { closed } from "../../../commands/problem.ts";
+import { rootOf } from "../../../events/address.ts";
+import { type Commit, type Logged, type Position, versionBefore } from "../../../events/commit.ts";
+import { codeOf, type Database, openDatabase, type Statement } from "../../sqlite/database.ts";
+import { upgrade } from "../../sqlite/format.ts";
+import { scour } from "../../sqlite/scour.ts";
 import {
   type Appended,
   type Blobs,
@@ -13,12 +13,12 @@ import {
   PAGE,
   type ReadOptions,
   type Tombstone,
-} from "./port.ts";
-import { Reserve } from "./reserve.ts";
-import { bodyOf, commitOf, noticeOf, positionOf } from "./rows.ts";
-import { checkWhole, closeUntouched, intact, Seal, type Summed, sumOf } from "./sqlite-damage.ts";
-import { STEPS } from "./sqlite-steps.ts";
-import { tombstoneAt } from "./tombstone.ts";
+} from "../port.ts";
+import { Reserve } from "../reserve.ts";
+import { bodyOf, commitOf, noticeOf, positionOf } from "../rows.ts";
+import { tombstoneAt } from "../tombstone.ts";
+import { checkWhole, closeUntouched, intact, Seal, type Summed, sumOf } from "./damage.ts";
+import { STEPS } from "./schema.ts";
 
 /** How often to look for other processes' commits, in milliseconds. */
 const POLL = 50;

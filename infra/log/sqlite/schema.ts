@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Database } from "../sqlite/database.ts";
-import type { Step } from "../sqlite/format.ts";
+import type { Database } from "../../sqlite/database.ts";
+import type { Step } from "../../sqlite/format.ts";
 
 export const STEPS: readonly Step[] = [makeTables, listErasedTrees, addSums];
 

@@ -1,19 +1,19 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type * as Jiti from "jiti";
-import type { Actor } from "../../actors/define.ts";
-import { Problem } from "../../commands/problem.ts";
-import { messageOf } from "../../events/failure.ts";
-import { placeOf } from "../text/place.ts";
-import type { AnyTool } from "../tools/define.ts";
-import type { Agent } from "./agents.ts";
+import type { Actor } from "../../../actors/define.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { messageOf } from "../../../events/failure.ts";
+import { placeOf } from "../../text/place.ts";
+import type { AnyTool } from "../../tools/define.ts";
+import type { Agent } from "../agents.ts";
+import type { Workflow } from "../builder/flow.ts";
+import { tryDataFolder } from "../folder/data-folder.ts";
+import { readSource } from "../folder/source.ts";
 import { compiler } from "./compiler.ts";
-import { tryDataFolder } from "./data-folder.ts";
 import type { Adapter, MetricSink } from "./extensions.ts";
-import type { Workflow } from "./flow.ts";
 import type { ProjectionDefinition } from "./projections.ts";
 import type { ProviderDefinition } from "./providers.ts";
-import { readSource } from "./source.ts";
 
 /** What a plugin may export. */
 export type Definition =

@@ -1,8 +1,8 @@
 // What the settings may say of models and providers.
 import { z } from "zod";
-import { Duration } from "../../events/duration.ts";
-import type { Price } from "../../events/price.ts";
-import { Dollars, Flag, lenient, numeric } from "./fields.ts";
+import { Duration } from "../../../events/duration.ts";
+import type { Price } from "../../../events/price.ts";
+import { Dollars, Flag, lenient, numeric } from "../fields.ts";
 
 const Count = numeric(z.int().min(1));
 

@@ -1,18 +1,18 @@
 // A workflow in code comes down to the fields of a workflow's file, and is checked and run as one.
 
 import { z } from "zod";
-import { checkDepth } from "../../commands/nesting.ts";
-import { Problem } from "../../commands/problem.ts";
-import type { Flaw } from "../../commands/validation.ts";
-import { messageOf } from "../../events/failure.ts";
-import type { Json, JsonObject } from "../../events/json.ts";
-import { placeOf } from "../text/place.ts";
-import { Recorder } from "./builder/recorder.ts";
-import { type Located, problemOf, readFields } from "./flaws.ts";
+import { checkDepth } from "../../../commands/nesting.ts";
+import { Problem } from "../../../commands/problem.ts";
+import type { Flaw } from "../../../commands/validation.ts";
+import { messageOf } from "../../../events/failure.ts";
+import type { Json, JsonObject } from "../../../events/json.ts";
+import { placeOf } from "../../text/place.ts";
+import { type Located, problemOf, readFields } from "../flaws.ts";
+import { hasCode } from "../steps/arguments.ts";
+import { WorkflowFile } from "../workflow-file.ts";
 import type { Flow, Workflow } from "./flow.ts";
+import { Recorder } from "./recorder.ts";
 import type { Ref, Resolved, Untyped } from "./ref.ts";
-import { hasCode } from "./steps/arguments.ts";
-import { WorkflowFile } from "./workflow-file.ts";
 
 type InputSchema = z.ZodObject | JsonObject | undefined;
 

@@ -1,8 +1,8 @@
 // What a plugin can add beneath the runs: a place for the log, a bus, or a taker of metrics.
 import { z } from "zod";
-import { parsed } from "../../commands/validation.ts";
-import type { Cluster, ClusterOptions } from "../../infra/cluster/port.ts";
-import type { Log } from "../../infra/log/port.ts";
+import { parsed } from "../../../commands/validation.ts";
+import type { Cluster, ClusterOptions } from "../../../infra/cluster/port.ts";
+import type { Log } from "../../../infra/log/port.ts";
 
 const BUILT_IN_SCHEMES = [
   "postgres",

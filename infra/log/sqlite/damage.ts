@@ -4,10 +4,10 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { crc32 } from "node:zlib";
 import Sqlite from "better-sqlite3";
-import { Problem } from "../../commands/problem.ts";
-import { isJson } from "../../events/json.ts";
-import { type Database, guarded, isDamage } from "../sqlite/database.ts";
-import type { Row } from "./rows.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { isJson } from "../../../events/json.ts";
+import { type Database, guarded, isDamage } from "../../sqlite/database.ts";
+import type { Row } from "../rows.ts";
 
 /** SQLite takes a shorter file for a new database, and would make one over it. */
 const SHORTEST = 512;

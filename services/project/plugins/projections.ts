@@ -1,10 +1,10 @@
 // A user's own tables, folded from the log.
 import { z } from "zod";
-import { Problem } from "../../commands/problem.ts";
-import { parsed } from "../../commands/validation.ts";
-import type { Envelope } from "../../events/envelope.ts";
-import type { Json } from "../../events/json.ts";
-import { CORE } from "../projections/core.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { parsed } from "../../../commands/validation.ts";
+import type { Envelope } from "../../../events/envelope.ts";
+import type { Json } from "../../../events/json.ts";
+import { CORE } from "../../projections/core.ts";
 
 const MOST = { tables: 20, columns: 100, indexes: 10, indexed: 4, events: 200 };
 

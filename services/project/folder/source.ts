@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve } from "node:path";
-import { Problem } from "../../commands/problem.ts";
-import { messageOf } from "../../events/failure.ts";
-import { decodeText } from "../text/decode.ts";
+import { Problem } from "../../../commands/problem.ts";
+import { messageOf } from "../../../events/failure.ts";
+import { decodeText } from "../../text/decode.ts";
 
 const MEBIBYTE = 1024 * 1024;
 

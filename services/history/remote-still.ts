@@ -11,17 +11,17 @@ import { stillAt } from "./frames.ts";
 import { commitsIn } from "./history.ts";
 import type { Readers } from "./moves.ts";
 
-export const Moment = Envelope.extend({
+export const RemoteStill = Envelope.extend({
   n: z.int(),
   kind: z.string().describe("Of the actor that the event befell."),
   state: Json,
   context: Json,
   request: ModelRequest.nullable().describe("The last that this actor had sent to a model."),
 });
-export type Moment = z.infer<typeof Moment>;
+export type RemoteStill = z.infer<typeof RemoteStill>;
 
 /** As `stillAt`, but it reads no further than the event, and folds only the actor that the event befell. */
-export async function momentAt(n: number, top: string, parts: Readers & { log: Log }): Promise<Moment> {
+export async function remoteStillAt(n: number, top: string, parts: Readers & { log: Log }): Promise<RemoteStill> {
   const { last, index } = await commitHolding(n, top, parts.log);
   const commits: Logged[] = [];
 

@@ -1,17 +1,21 @@
 // How soon the dashboard shows a run of 50,000 events, and how smoothly that scrolls. Each visit has an empty cache.
+import { rmSync } from "node:fs";
 import { createClient } from "../../services/client/index.ts";
 import { openBrowser } from "../dashboard/browser.ts";
 import { startGateway } from "../support/cluster.ts";
-import { project } from "../support/folder.ts";
+import { newFolder, writeProject } from "./folder.mjs";
 
 const [ITEMS, VISITS, FRAMES] = [25_000, 5, 240];
+/** On a slow or busy machine, a poor figure says more than a timeout. */
+const PATIENCE = 300_000;
 
 const PLUGIN = `import { defineTool, z } from "troupe";
 export default defineTool({ name: "look", description: "Gives 200 characters", readOnly: true, input: z.object({ at: z.int() }), run: ({ at }) => String(at).padEnd(200, "x") });`;
 
 const STEPS = { each: { tool: "look", for_each: "{{ input.items }}", with: { at: "{{ item }}" } } };
 
-const cleanUps = [];
+const dir = newFolder();
+const cleanUps = [() => rmSync(dir, { recursive: true })];
 const onFinished = (cleanUp) => cleanUps.unshift(cleanUp);
 const browser = await openBrowser();
 
@@ -33,18 +37,17 @@ function scroll(list: Element, frames: number) {
 }
 
 try {
-  const dir = project(
-    { "plugins/look.js": PLUGIN, "workflows/wide.yaml": { steps: STEPS, output: "Done." } },
-    onFinished,
-  );
+  writeProject(dir, { "plugins/look.js": PLUGIN, "workflows/wide.yaml": { steps: STEPS, output: "Done." } });
   const { url, token } = await startGateway(dir, [], {}, onFinished);
 
+  console.error(`Making a run of ${2 * ITEMS} events.`);
   const run = await createClient({ url, token }).start({
     id: "r",
     workflow: "wide",
     input: { items: [...Array(ITEMS).keys()] },
   });
-  await run.result();
+  const { status } = await run.result();
+  if (status !== "completed") throw new Error(`The run is ${status}.`);
 
   const times = {
     "first screen": [],
@@ -55,7 +58,10 @@ try {
   };
 
   for (let visit = 0; visit < VISITS; visit++) {
+    console.error(`Visit ${visit + 1} of ${VISITS}.`);
     const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
+    page.setDefaultTimeout(PATIENCE);
+
     const until = (selector: string, text: string) =>
       page
         .waitForFunction(

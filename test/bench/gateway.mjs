@@ -2,12 +2,12 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { get } from "node:http";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createClient } from "../../dist/client.js";
-import { newFolder } from "./folder.mjs";
+import { newFolder, writeProject } from "./folder.mjs";
 
 const [SUBSCRIBERS, STALLED, EVENTS, EVERY_MS] = [500, 20, 300, 50];
 
@@ -23,9 +23,7 @@ export default defineActor({
 }).with({ decide: (_, { type, data }) => [{ type: type === "board.note" ? "board.noted" : "board.filled", data }] });`;
 
 const dir = newFolder();
-mkdirSync(join(dir, "plugins"));
-writeFileSync(join(dir, "troupe.yaml"), "");
-writeFileSync(join(dir, "plugins/board.js"), PLUGIN);
+writeProject(dir, { "plugins/board.js": PLUGIN });
 
 const gateway = spawn(process.execPath, [resolve("dist/cli.js"), "serve", "--port", "0", "--json"], {
   cwd: dir,

@@ -1,16 +1,15 @@
 // Prints the figures of docs/observability.md: the CPU time of a step, with metrics or traces and without.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { promisify } from "node:util";
 import { z } from "zod";
 import { openMonitor } from "../../services/system/metrics.ts";
 import { createServices } from "../../services/system/services.ts";
 import { Troupe } from "../../services/system/troupe.ts";
 import { defineTool } from "../../services/tools/define.ts";
+import { newFolder, writeProject } from "./folder.mjs";
 import { WORKLOADS, workflowOf } from "./workloads.mjs";
 
 const MODES = ["neither", "metrics", "traces"];
@@ -21,10 +20,8 @@ const tool = (name: string, run: () => unknown) =>
 
 /** Microseconds for a step. The first run loads the code, and the close sends the last spans. */
 async function job(mode: string, collector: string) {
-  const dir = mkdtempSync(join(tmpdir(), "troupe-bench-"));
-  mkdirSync(join(dir, "workflows"));
-  writeFileSync(join(dir, "troupe.yaml"), "");
-  writeFileSync(join(dir, "workflows/chain.yaml"), JSON.stringify(workflowOf(WORKLOADS.chain)));
+  const dir = newFolder();
+  writeProject(dir, { "workflows/chain.yaml": workflowOf(WORKLOADS.chain) });
 
   const services = await createServices({
     dir,

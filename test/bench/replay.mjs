@@ -1,9 +1,8 @@
 // How fast a history of 1 KiB events is folded, through the built library.
 
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { assign, createMachine, createTroupe, defineActor, defineTool, z } from "../../dist/index.js";
-import { newFolder } from "./folder.mjs";
+import { newFolder, writeProject } from "./folder.mjs";
 
 const [EVENTS, STEPS, TIMES] = [50_000, 5000, 5];
 const kilobyte = (index) => String(index).padEnd(1024, "x");
@@ -31,9 +30,7 @@ const steps = Array.from({ length: STEPS }, (_, index) => [
   `s${index}`,
   { tool: "kilobyte", with: { index }, needs: index > 0 ? [`s${index - 1}`] : [] },
 ]);
-mkdirSync(join(dir, "workflows"));
-writeFileSync(join(dir, "troupe.yaml"), "");
-writeFileSync(join(dir, "workflows/chain.yaml"), JSON.stringify({ steps: Object.fromEntries(steps), output: "done" }));
+writeProject(dir, { "workflows/chain.yaml": { steps: Object.fromEntries(steps), output: "done" } });
 
 const troupe = await createTroupe({ dir, plugins: [tally, tool] });
 

@@ -1,7 +1,5 @@
 // Logs of any size, made by copying one real run under many names.
 
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { pathOf } from "../../../events/address.ts";
 import { deflated } from "../../../services/kernel/codec.ts";
@@ -9,7 +7,7 @@ import { closeServices, createServices } from "../../../services/system/services
 import { Troupe } from "../../../services/system/troupe.ts";
 import { defineTool } from "../../../services/tools/define.ts";
 import { inTurn, scriptedModel } from "../../support/scripted-model.ts";
-import { newFolder } from "../folder.mjs";
+import { newFolder, writeProject } from "../folder.mjs";
 
 const AT_ONCE = 500;
 /** Between the starts of two runs, in milliseconds. */
@@ -28,9 +26,10 @@ const look = defineTool({
 /** Each run is an agent that calls a tool and answers. The first 20 are of the subject "early". */
 export async function folderOf(runs: number, env: Record<string, string>): Promise<{ dir: string; events: number }> {
   const dir = newFolder();
-  mkdirSync(join(dir, "agents"));
-  writeFileSync(join(dir, "troupe.yaml"), "models: { script/bench: { price: 0 } }");
-  writeFileSync(join(dir, "agents/helper.yaml"), "{ instructions: Help., tools: [look] }");
+  writeProject(dir, {
+    "troupe.yaml": "models: { script/bench: { price: 0 } }",
+    "agents/helper.yaml": "{ instructions: Help., tools: [look] }",
+  });
 
   const { connect } = scriptedModel(inTurn({ calls: [["look"]] }, "It is on its way. ".repeat(10)));
   const services = await createServices({ dir, env, model: "script/bench", plugins: [look], adapters: { connect } });

@@ -1,11 +1,10 @@
 // Prints what a user of the built library sees: from files to results, with the log and its fsyncs.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import type { Troupe } from "../../../services/system/troupe.ts";
 import { documents, ndcgOf, questions } from "../../contracts/search/cranfield.ts";
 import { randomNumbers } from "../../contracts/search/random.ts";
 import { startPostgres } from "../../support/servers/postgres.ts";
+import { newFolder, writeProject } from "../folder.mjs";
 import { measure } from "./stage.ts";
 
 const { createTroupe } = await import(new URL("../../../dist/index.js", import.meta.url).href);
@@ -20,10 +19,11 @@ type Files = { id: string; text: string }[];
 
 async function inFolder(engine: string, files: Files, settings: string, work: (troupe: Troupe) => unknown) {
   const server = engine === "postgres" ? await startPostgres({ pgvector: true }) : undefined;
-  const dir = mkdtempSync(join(process.env.BENCH_DIR ?? tmpdir(), "troupe-search-"));
-  mkdirSync(join(dir, "docs"));
-  writeFileSync(join(dir, "troupe.yaml"), settings);
-  for (const { id, text } of files.splice(0)) writeFileSync(join(dir, "docs", `${id}.txt`), text);
+  const dir = newFolder();
+  writeProject(dir, {
+    "troupe.yaml": settings,
+    ...Object.fromEntries(files.splice(0).map(({ id, text }) => [`docs/${id}.txt`, text])),
+  });
 
   const troupe = await createTroupe({ dir, env: { TROUPE_STORE: await server?.createDatabase() } });
   try {

@@ -1,14 +1,14 @@
 // A fresh index of either engine, and the clocks that time it.
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { IndexChange, SearchIndex } from "../../../infra/search/port.ts";
 import { openPostgresSearch } from "../../../infra/search/postgres/index.ts";
 import { openSqliteSearch } from "../../../infra/search/sqlite/index.ts";
 import { startPostgres } from "../../support/servers/postgres.ts";
+import { newFolder } from "../folder.mjs";
 
 export async function withIndex(engine: string, work: (index: SearchIndex) => Promise<void>) {
-  const dir = mkdtempSync(join(tmpdir(), "troupe-search-"));
+  const dir = newFolder();
   const server = engine === "postgres" ? await startPostgres({ pgvector: true }) : undefined;
   const index = server
     ? await openPostgresSearch(await server.createDatabase())

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { isObject } from "../events/json.ts";
+import { isOverflow } from "./nesting.ts";
 import { Problem } from "./problem.ts";
 import { suggest } from "./suggestion.ts";
 
 export type Path = readonly PropertyKey[];
+type Parsed<Schema> = z.ZodSafeParseResult<z.output<Schema>>;
 
 /** Something wrong at one place in a value. */
 export interface Flaw {
@@ -12,12 +14,28 @@ export interface Flaw {
 }
 
 const MOST_EXPLAINED = 5;
+/** Finding a flaw costs many times as much as passing a part, so only a value of few parts is searched for all. */
+const MOST_SEARCHED = 10_000;
+/** What zod's own `validate` passes, which tells only whether a value fits. */
+const TO_FIRST_FLAW: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
+/** `safeParse` for a value from outside, which may have millions of flaws. */
+export function tryParse<Schema extends z.ZodType>(schema: Schema, value: unknown): Parsed<Schema> {
+  try {
+    const first = schema.safeParse(value, TO_FIRST_FLAW);
+    return first.success || isLarge(value) ? first : schema.safeParse(value);
+  } catch (error) {
+    // Zod hands an item's flaws on as the arguments of one call.
+    if (!isOverflow(error) || !isLarge(value)) throw error;
+    return z.never("too many flaws to list").safeParse(value);
+  }
+}
 
 /** Zod's findings in plain words. Unknown keys come first: a misspelt key explains a missing one. */
 export function flawsOf({ issues }: z.ZodError, schema: z.ZodType, value: unknown, most = Infinity): Flaw[] {
   const unknown = issues
     .flatMap((issue) =>
-      issue.code === "unrecognized_keys" ? issue.keys.map((key) => ({ key, path: issue.path })) : [],
+      issue.code === "unrecognized_keys" ? issue.keys.slice(0, most).map((key) => ({ key, path: issue.path })) : [],
     )
     .slice(0, most)
     .map(({ key, path }) => unknownKey(schema, path, key));
@@ -38,9 +56,20 @@ export function explain(error: z.ZodError, schema: z.ZodType, value: unknown): s
 
 /** The value as the schema reads it. Otherwise a `Problem`, which starts with the subject. */
 export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown, subject: string): z.output<Schema> {
-  const checked = schema.safeParse(value);
+  const checked = tryParse(schema, value);
   if (!checked.success) throw new Problem("invalid", `${subject}: ${explain(checked.error, schema, value)}`);
   return checked.data;
+}
+
+function isLarge(value: unknown): boolean {
+  const parts = [value];
+
+  for (const part of parts) {
+    const inner = Array.isArray(part) ? part : z.core.util.isPlainObject(part) ? Object.values(part) : [];
+    if (parts.length + inner.length > MOST_SEARCHED) return true;
+    parts.push(...inner);
+  }
+  return false;
 }
 
 function unknownKey(schema: z.ZodType, path: Path, key: string): Flaw {

@@ -1,7 +1,7 @@
 import { type CommandLetter, type Outcome, type ResumeLetter, UNKNOWN } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
-import { explain } from "../../commands/validation.ts";
+import { explain, tryParse } from "../../commands/validation.ts";
 import { idOf } from "../../events/address.ts";
 import { messageOf } from "../../events/failure.ts";
 import { lookUp } from "../../events/schemas.ts";
@@ -49,7 +49,7 @@ function takeCommand(draft: Draft, letter: CommandLetter, newId: () => string): 
   const schema = lookUp(actor.commands, type)?.schema;
   if (!schema) return new Problem("invalid", `Unknown command "${type}".${suggest(type, Object.keys(actor.commands))}`);
 
-  const parsed = schema.safeParse(data);
+  const parsed = tryParse(schema, data);
   if (!parsed.success) return new Problem("invalid", `${type}: ${explain(parsed.error, schema, data)}`);
 
   try {

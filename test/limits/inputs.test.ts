@@ -1,4 +1,4 @@
-// Each input just within its limit and far past it. The figures are those of docs/limits.md.
+// Each input within its limit and past it. The figures are those of docs/limits.md.
 import { describe, expect, it } from "vitest";
 import { defineAgent, defineProvider, defineWorkflow } from "../../services/system/index.ts";
 import type { Troupe } from "../../services/system/troupe.ts";

@@ -27,9 +27,9 @@ export async function replay(source: Source, stream: string, known?: Image): Pro
   return image && image !== known ? verified(image) : image;
 }
 
-export async function* commitsOf(log: Log, stream: string): AsyncGenerator<Logged> {
+export async function* commitsOf(log: Log, stream: string, after = 0): AsyncGenerator<Logged> {
   for (
-    let page = await log.read(stream, 0);
+    let page = await log.read(stream, after);
     page.length > 0;
     page = await log.read(stream, page.at(-1)?.version ?? 0)
   ) {

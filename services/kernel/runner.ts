@@ -6,6 +6,7 @@ import { deliver, idempotencyKey, isHeldBack } from "./deliveries.ts";
 import { backoff, type Host } from "./host.ts";
 import type { Image } from "./image.ts";
 import type { News } from "./inputs.ts";
+import { isLate, stillStands } from "./lateness.ts";
 import { type Entry, entriesIn, entryOf, isCall, nextTimer } from "./ledger.ts";
 
 /** A timer further off than this is left to the sweep, so that its actor can leave memory. */
@@ -136,7 +137,8 @@ export class Runner {
     const isGivenUp = (): boolean => draining.aborted && type === "safe";
 
     try {
-      const outcome = isGivenUp() ? undefined : await this.#request(image, entry, options);
+      const isOvertaken = isLate(this.#host, entry) && !(await stillStands(this.#host, image, entry));
+      const outcome = isGivenUp() || isOvertaken ? undefined : await this.#request(image, entry, options);
       if (outcome && (outcome.status === "done" || !isGivenUp())) {
         return { type: "result", key, opened, attempt, outcome };
       }

@@ -108,7 +108,7 @@ export const GUARDS: Guard[] = [
   {
     rule: "A command is validated",
     file: "services/kernel/inputs.ts",
-    text: "schema.safeParse(data)",
+    text: "tryParse(schema, data)",
     without: "{ success: true, data }",
     test: COMMITS,
   },
@@ -200,6 +200,13 @@ export const GUARDS: Guard[] = [
     file: "services/kernel/ownership.ts",
     text: "entry.losses >= MOST_LOSSES",
     without: "false",
+    test: OWNERSHIP,
+  },
+  {
+    rule: "A deposed host does not begin an unsafe call late",
+    file: "services/kernel/runner.ts",
+    text: "|| isOvertaken",
+    without: "",
     test: OWNERSHIP,
   },
   {

@@ -1,6 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { failed } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
+import { sleep } from "../../infra/clock/port.ts";
 import { settle } from "../support/virtual-clock.ts";
 import { DONE, STREAM, stage } from "./stage.ts";
 
@@ -124,6 +125,51 @@ describe("a host that was wrongly taken for dead", () => {
       expect(await moves()).toEqual(["open", "start", "lose", "start"]);
     },
   );
+});
+
+describe("a host that hears late that its start of an unsafe call is in the log", () => {
+  async function heldUp() {
+    const system = stage();
+    const slow = system.join("a");
+    const { append } = slow.log;
+
+    vi.spyOn(slow.log, "append").mockImplementationOnce(async (...given) => {
+      const appended = await append(...given);
+      return sleep(system.clock, 6000).then(() => appended);
+    });
+
+    void slow.want({ type: "never" });
+    await settle();
+    return { ...system, slow };
+  }
+
+  it("does not begin it if another has taken over", async () => {
+    const { join, clock, liveness, attempts, outcomes } = await heldUp();
+
+    liveness.a = "suspect";
+    join("b");
+    await clock.advance(8000);
+
+    expect([attempts, await outcomes()]).toEqual([[], ["unknown"]]);
+  });
+
+  it("begins it if others have only written about other things", async () => {
+    const { join, clock, attempts, moves } = await heldUp();
+
+    await join("b").send("desk.note");
+    await clock.advance(8000);
+
+    expect([attempts.length, await moves()]).toEqual([1, ["open", "start"]]);
+  });
+
+  it("starts it afresh if the log cannot be asked", async () => {
+    const { slow, clock, attempts, moves } = await heldUp();
+
+    vi.spyOn(slow.log, "read").mockRejectedValueOnce(new Error("No answer."));
+    await clock.advance(8000);
+
+    expect([attempts.length, await moves()]).toEqual([1, ["open", "start", "release", "start"]]);
+  });
 });
 
 describe("a result", () => {

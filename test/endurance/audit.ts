@@ -7,6 +7,7 @@ import { createServices, type Services } from "../../services/system/services.ts
 import { Troupe } from "../../services/system/troupe.ts";
 import { BASE, DOCUMENTS } from "./jobs.ts";
 import type { Acknowledged, Entry } from "./ledger.ts";
+import { checkPayments } from "./payments.ts";
 
 /** The event that each command must lead to, once. */
 const PROOFS: Record<string, string> = {
@@ -21,6 +22,8 @@ const PROOFS: Record<string, string> = {
 
 export interface Audit {
   figures: Record<string, number>;
+  /** For each payment that was made again because a person said so. */
+  evidence: string[];
   /** Each list names its cases, and must be empty. */
   failures: Record<string, string[]>;
 }
@@ -33,7 +36,7 @@ export async function audit(dir: string, env: Record<string, string>, entries: r
   try {
     const record = await readRecord(troupe);
     const commands = checkCommands(entries, record);
-    const payments = checkPayments(entries);
+    const payments = await checkPayments(entries, services.log);
     const runs = await troupe.runs();
 
     return {
@@ -43,12 +46,14 @@ export async function audit(dir: string, env: Record<string, string>, entries: r
         "acknowledged commands": commands.count,
         "unsafe calls made": payments.count,
         "unknown outcomes": record.unknown,
-        "unsafe calls made again because a person said so": payments.asked.length,
+        "unsafe calls made again because a person said so": payments.excused.length,
       },
+      evidence: payments.excused,
       failures: {
         "acknowledged commands lost": commands.lost,
         "commands applied twice": commands.twice,
         "unsafe calls repeated": payments.repeated,
+        "unsafe calls that the log never started": payments.unstarted,
         "unsafe calls skipped": payments.skipped,
         "runs that never completed": runs.flatMap(({ id, status }) =>
           status === "completed" ? [] : `${id} ${status}`,
@@ -93,28 +98,6 @@ function checkCommands(entries: readonly Entry[], { positions, erased }: Awaited
   for (const run of forgotten) if (!erased.has(run)) lost.add(`forget ${run}`);
 
   return { count: new Set(receipts.map(({ command }) => command.id)).size, lost: [...lost], twice: [...twice] };
-}
-
-function checkPayments(entries: readonly Entry[]) {
-  const counts = new Map<string, { paid: number; owed: number; retried: number }>();
-
-  for (const entry of entries) {
-    if (!("payment" in entry)) continue;
-
-    const count = counts.get(entry.payment) ?? { paid: 0, owed: 0, retried: 0 };
-    count[entry.type]++;
-    counts.set(entry.payment, count);
-  }
-
-  const all = [...counts].map(([payment, count]) => ({ payment, ...count }));
-  const those = (isSo: (count: (typeof all)[number]) => boolean) => all.filter(isSo).map(({ payment }) => payment);
-
-  return {
-    count: all.reduce((sum, { paid }) => sum + paid, 0),
-    repeated: those(({ paid, retried }) => paid > 1 + retried),
-    asked: those(({ paid, retried }) => paid > 1 && paid <= 1 + retried),
-    skipped: those(({ paid, owed }) => paid < owed),
-  };
 }
 
 async function changedByRebuild(troupe: Troupe, services: Services): Promise<string[]> {

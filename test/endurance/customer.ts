@@ -47,14 +47,15 @@ export class Customer {
     throw new Error("The customer has left.");
   }
 
-  /** Some are sent again after their receipt, as if that had been lost on its way. */
-  async send(type: string, to: string, data: object): Promise<void> {
+  /** Gives the receipt's position. Some are sent again after their receipt, as if that had been lost on its way. */
+  async send(type: string, to: string, data: object): Promise<string> {
     const command = { type, to, id: this.newId("command") };
 
-    do {
+    for (;;) {
       const { position } = await this.ask("send", { ...command, data });
       this.#stage.ledger.write({ type: "acknowledged", command, position });
-    } while (this.#stage.random.chance(0.1));
+      if (!this.#stage.random.chance(0.1)) return position;
+    }
   }
 
   /** Answers all that a run asks, until it ends. */
@@ -85,8 +86,8 @@ export class Customer {
     const resolution = ledger.isPaid(payment) ? { as: "done", output: "paid" } : { as: "retry" };
 
     try {
-      await this.send("run.resolve", id, { request, ...resolution });
-      if (resolution.as === "retry") ledger.write({ type: "retried", payment });
+      const position = await this.send("run.resolve", id, { request, ...resolution });
+      if (resolution.as === "retry") ledger.write({ type: "retried", payment, position });
     } catch (error) {
       // The call's own result may come late, and settle it first.
       if (Object(error).code !== "refused") throw error;

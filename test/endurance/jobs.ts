@@ -2,7 +2,7 @@
 import type { Customer } from "./customer.ts";
 import type { Stage } from "./stage.ts";
 
-export type Job = (customer: Customer, stage: Stage) => Promise<unknown>;
+export type Job<Result = unknown> = (customer: Customer, stage: Stage) => Promise<Result>;
 
 /** A base's state lists its documents, so they are written over and not piled up. */
 export const DOCUMENTS = 20;
@@ -26,7 +26,7 @@ async function run(kind: keyof typeof RUNS, customer: Customer, { ledger, random
 }
 
 /** Three payments, an approval and a question. It has no timer. */
-export const agent: Job = (customer, stage) => run("agent", customer, stage);
+export const agent: Job<string> = (customer, stage) => run("agent", customer, stage);
 
 /** Three payments, a fan, a timer, an approval and a child. */
 export const workflow: Job = (customer, stage) => run("workflow", customer, stage);

@@ -1,5 +1,6 @@
 // What was promised and what was done, kept outside Troupe. Any process may append to it.
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
+import type { Attempt } from "../simulation/attempts.ts";
 
 export interface Acknowledged {
   type: "acknowledged";
@@ -7,9 +8,20 @@ export interface Acknowledged {
   position: string;
 }
 
-/** A payment is `RUN#N`. It is `owed` once its run has completed, and `retried` if a person asked for that. */
+/** A payment is `RUN#N`. */
+export interface Paid extends Attempt {
+  type: "paid";
+  payment: string;
+}
+
 export type Entry =
-  Acknowledged | { type: "paid" | "owed" | "retried"; payment: string } | { type: "forgotten"; run: string };
+  | Acknowledged
+  | Paid
+  /** Its run has completed. */
+  | { type: "owed"; payment: string }
+  /** The client asked for it again, and has a receipt with this position. */
+  | { type: "retried"; payment: string; position: string }
+  | { type: "forgotten"; run: string };
 
 export function writeDown(file: string, entry: Entry): void {
   appendFileSync(file, `${JSON.stringify(entry)}\n`);

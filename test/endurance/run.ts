@@ -23,7 +23,9 @@ const [name = "", ...numbers] = process.argv.slice(2);
 const [trial, fullSize] = TRIALS[name] ?? [];
 const [count = fullSize, seed = 1] = numbers.map(Number);
 
-if (!trial || !count || count < 0 || !Number.isInteger(seed)) {
+const isCount = trial === soak || Number.isInteger(count);
+
+if (!trial || !count || count < 0 || !isCount || !Number.isInteger(seed)) {
   console.error(`Usage: npm run endure -- ${Object.keys(TRIALS).join("|")} [COUNT] [SEED]`);
   process.exit(2);
 }

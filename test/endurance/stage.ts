@@ -62,6 +62,10 @@ export class Stage {
   readonly faults: string[] = [];
   /** Processes that were working, and ended without being told to. */
   crashes = 0;
+  /** How often a process has said that it found a copy damaged. */
+  remakes = 0;
+  /** How far the trial has come. */
+  progress = "starting";
   readonly #cleanUps: Parameters<OnFinished>[0][] = [];
   readonly #living = new Set<Subject>();
   #launches = 0;
@@ -88,6 +92,14 @@ export class Stage {
     this.doors = [this.#seat(this.#member("client"))];
   }
 
+  /** Counts a trial's rounds off. Several loops may draw on one count. */
+  *rounds(count: number, noun: string): Generator<number> {
+    for (let round = 1; round <= count; round++) {
+      this.progress = `${noun} ${round} of ${count}`;
+      yield round;
+    }
+  }
+
   data(name = ""): string {
     return join(this.dir, ".troupe", name);
   }
@@ -105,6 +117,12 @@ export class Stage {
     for (const cleanUp of this.#cleanUps.splice(0)) await cleanUp();
   }
 
+  /** A kill may cut a line short. */
+  #hear(line: string): void {
+    if (line.includes('"taking over"') && line.endsWith("}")) this.deposed.add(JSON.parse(line).owner);
+    if (line.includes("had been damaged")) this.remakes++;
+  }
+
   #member(role: "all" | "client"): string[] {
     return ["--expose-gc", join(this.root, "member.mjs"), role];
   }
@@ -117,8 +135,7 @@ export class Stage {
         env: { LEDGER: this.ledger.file, TROUPE_LOG: "info", TROUPE_LOG_FORMAT: "json", ...this.env, ...env },
         marks: join(this.root, `marks-${++this.#launches}`),
         output: join(this.root, "output.log"),
-        onLine: (line) =>
-          line.includes('"taking over"') && line.endsWith("}") && this.deposed.add(JSON.parse(line).owner),
+        onLine: (line) => this.#hear(line),
       });
 
       this.#living.add(subject);

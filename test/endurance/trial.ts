@@ -8,19 +8,25 @@ import { type Figures, Stage } from "./stage.ts";
 export type Trial = (stage: Stage, load: Load, count: number) => Promise<Figures>;
 
 const MOST_SHOWN = 10;
+const PROGRESS_EVERY = 15_000;
 
 /** Prints the figures, and gives whether all was well. The folder of one that fails is kept. */
 export async function runTrial(trial: Trial, count: number, seed: number): Promise<boolean> {
   const stage = new Stage(seed);
+  const load = new Load(stage);
   const began = performance.now();
+  const seconds = (): number => Math.round((performance.now() - began) / 1000);
+
+  const tell = (): void => console.error(`${seconds()} s: ${stage.progress}; ${load.finished} jobs finished`);
+  setInterval(tell, PROGRESS_EVERY).unref();
 
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.once(signal, () => void stage.close().then(() => process.exit(130)));
   }
 
   try {
-    print(await play(trial, stage, count));
-    print({ seconds: Math.round((performance.now() - began) / 1000), seed });
+    await play(trial, stage, load, count);
+    print({ seconds: seconds(), seed });
   } catch (error) {
     stage.faults.unshift(messageOf(error));
   }
@@ -34,15 +40,16 @@ export async function runTrial(trial: Trial, count: number, seed: number): Promi
   return faults.length === 0;
 }
 
-async function play(trial: Trial, stage: Stage, count: number): Promise<Figures> {
-  const load = new Load(stage);
+async function play(trial: Trial, stage: Stage, load: Load, count: number): Promise<void> {
   print(await trial(stage, load, count));
 
+  stage.progress = "waiting for the work to end";
   await stage.fill();
   await load.calm();
   await stage.empty("SIGTERM");
 
-  const { figures, failures } = await audit(stage.dir, stage.env, stage.ledger.entries);
+  stage.progress = "auditing";
+  const { figures, evidence, failures } = await audit(stage.dir, stage.env, stage.ledger.entries);
   const counts = Object.entries(failures).map(([name, cases]) => [name, cases.length]);
 
   for (const [name, cases] of Object.entries(failures)) {
@@ -50,7 +57,8 @@ async function play(trial: Trial, stage: Stage, count: number): Promise<Figures>
   }
   if (stage.crashes > 0) stage.faults.unshift(`${stage.crashes} processes ended by themselves.`);
 
-  return { "jobs finished": load.finished, ...figures, ...Object.fromEntries(counts) };
+  print({ "jobs finished": load.finished, ...figures, ...Object.fromEntries(counts) });
+  for (const line of evidence) console.log(`Made again: ${line}`);
 }
 
 function print(figures: Figures): void {

@@ -41,6 +41,10 @@ it("reaches the hard cases", () => {
   expect(summary.counts.takeovers).toBeGreaterThan(SEEDS / 2);
 });
 
+it("has a live state to compare with the replay of most commits", () => {
+  expect(summary.counts["states compared"]).toBeGreaterThan(summary.counts.commits / 2);
+});
+
 it("gives each seed a history of its own, and the same one in a fresh process", async () => {
   const prints = results.map(({ print }) => print);
   const again = await collect(resultsOf([SEEDS - 9, SEEDS]));

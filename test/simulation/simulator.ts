@@ -11,7 +11,10 @@ import type { Range, Result } from "./result.ts";
 
 /** A seed that takes this long, in real milliseconds, is going round without its clock. */
 const STUCK_AFTER = 60_000;
-/** A crashed host closes nothing, so a fresh process now and then keeps a long run's memory bounded. */
+/**
+ * A crashed host closes nothing, and Node never frees a signal from `AbortSignal.any` while it has a listener. So a
+ * crash in the middle of an embedding keeps its whole seed in memory, until a fresh process takes over.
+ */
 const SEEDS_A_PROCESS = 4000;
 /** Nearly all that a seed makes is garbage by its end, and should never reach the old heap. */
 const QUICK = ["--min-semi-space-size=32", "--max-semi-space-size=32", "--single-threaded-gc"];

@@ -1,6 +1,7 @@
 import { type Clock, sleep } from "../../infra/clock/port.ts";
 import { defineTool, z } from "../../services/system/index.ts";
 import type { AnyTool } from "../../services/tools/define.ts";
+import { attemptOf } from "./attempts.ts";
 import type { World } from "./world.ts";
 
 export const UNSAFE_TOOLS = ["pay", "ship", "refund"];
@@ -8,7 +9,6 @@ export const UNSAFE_TOOLS = ["pay", "ship", "refund"];
 export const BAD = "bad";
 
 type Labelled = { label: string };
-type Keyed = { key: string };
 
 function unbound(): never {
   throw new Error("this tool belongs to no host");
@@ -38,7 +38,7 @@ export function labelOf(run: string, { label }: Labelled) {
 export function toolsOn(world: World, clock: Clock): AnyTool[] {
   const { random, executions, stumbled, journal } = world;
 
-  async function execute(tool: string, label: string, key: string) {
+  async function execute(tool: string, label: string, context: object) {
     const after = journal.commits.length;
 
     await sleep(clock, random.below(400));
@@ -46,7 +46,7 @@ export function toolsOn(world: World, clock: Clock): AnyTool[] {
     if (tool === "flaky" && !stumbled.has(label) && stumbled.add(label)) throw new Error("simulated: not yet");
     if (tool === "hang") await new Promise(() => {});
 
-    executions.push({ tool, label, key, after });
+    executions.push({ tool, label, after, ...attemptOf(context) });
     await sleep(clock, random.below(400));
     return label;
   }
@@ -55,8 +55,8 @@ export function toolsOn(world: World, clock: Clock): AnyTool[] {
 
   return TOOLS.map((declared) => ({
     ...declared,
-    run: ({ label }: Labelled, { key }: Keyed) => execute(declared.name, label, key),
-    undo: ({ label }: Labelled, _output: unknown, { key }: Keyed) => execute(declared.name, `undo ${label}`, key),
+    run: ({ label }: Labelled, context: object) => execute(declared.name, label, context),
+    undo: ({ label }: Labelled, _output: unknown, context: object) => execute(declared.name, `undo ${label}`, context),
     check: declared.check && check,
   }));
 }

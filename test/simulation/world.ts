@@ -2,15 +2,15 @@ import type { Receipt } from "../../commands/letter.ts";
 import type { Envelope } from "../../events/envelope.ts";
 import { openSqliteLog } from "../../infra/log/sqlite.ts";
 import { VirtualClock } from "../support/virtual-clock.ts";
+import type { Attempt } from "./attempts.ts";
 import { Journal } from "./journal.ts";
 import { Random } from "./random.ts";
 import { type Fault, type Weather, weatherOf } from "./weather.ts";
 
-export interface Execution {
+export interface Execution extends Attempt {
   tool: string;
   /** Names the call: no two calls in a simulation have the same. */
   label: string;
-  key: string;
   /** How many commits the log had taken by then. */
   after: number;
 }

@@ -2,6 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createMachine, defineActor, defineTool, z } from "../../../services/system/index.ts";
+import { attemptOf } from "../../simulation/attempts.ts";
 import { writeDown } from "../ledger.ts";
 
 const { LEDGER = "", CALL_MARKS = "" } = process.env;
@@ -14,10 +15,10 @@ async function marked(work: () => Promise<string>): Promise<string> {
 }
 
 /** It takes time on both sides of its effect, so that an unknown outcome may be either. */
-function pay({ n }: { n: number }, { run }: { run: string }): Promise<string> {
+function pay({ n }: { n: number }, context: { run: string }): Promise<string> {
   return marked(async () => {
     await sleep(20);
-    writeDown(LEDGER, { type: "paid", payment: `${run}#${n}` });
+    writeDown(LEDGER, { type: "paid", payment: `${context.run}#${n}`, ...attemptOf(context) });
     return sleep(60, "paid");
   });
 }

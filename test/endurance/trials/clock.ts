@@ -3,7 +3,7 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { agent } from "../jobs.ts";
+import { agent, type Job } from "../jobs.ts";
 import type { Load } from "../load.ts";
 import type { Figures, Stage } from "../stage.ts";
 import type { Trial } from "../trial.ts";
@@ -27,7 +27,7 @@ async function jump(stage: Stage, load: Load, count: number): Promise<Figures> {
   await stage.fill();
   load.start(12);
 
-  for (let done = 0; done < count; done++) {
+  for (const _ of stage.rounds(count, "jump")) {
     const clock = random.pick(clocks);
     const others = Array.from({ length: 2 * MOST_HOURS + 1 }, (_, n) => n - MOST_HOURS).filter(
       (n) => n !== clock.hours,
@@ -49,8 +49,17 @@ async function jump(stage: Stage, load: Load, count: number): Promise<Figures> {
 
   // A timer is due at a time of day, so the clocks must pass every time that any of them has shown.
   for (const clock of clocks) set(clock, MOST_HOURS);
+  await load.probe(isAhead, "with every clock ahead");
   return figures;
 }
+
+/** A trial whose shifts did not reach the product would pass, and show nothing. */
+const isAhead: Job = async (customer, stage) => {
+  const { endedAt } = await customer.ask("summary", await agent(customer, stage));
+  const hours = Math.round((Date.parse(endedAt ?? "") - Date.now()) / HOUR);
+
+  if (hours !== MOST_HOURS) throw new Error(`The clocks are ${MOST_HOURS} hours ahead, but the log is ${hours}.`);
+};
 
 function set(clock: { file: string; hours: number }, hours: number) {
   writeFileSync(`${clock.file}.next`, String(hours * HOUR));

@@ -34,7 +34,7 @@ export const corruption: Trial = async (stage, load, count) => {
   // A clean close moves all into the files themselves, so that there is something in them to damage.
   await stage.empty("SIGTERM");
 
-  for (let done = 0; done < count; done++) {
+  for (const _ of stage.rounds(count, "damaged copy")) {
     const isRunning = random.chance(0.5);
     if (isRunning) await stage.fill().then(() => sleep(random.below(500)));
     else await stage.empty(random.pick(["SIGKILL", "SIGTERM"]));
@@ -55,9 +55,12 @@ export const corruption: Trial = async (stage, load, count) => {
 
   await stage.empty("SIGTERM");
   for (const [name, damage] of Object.entries(LOG_DAMAGES)) {
-    for (let done = 0; done < count / 25; done++, figures["logs damaged"]++) await damageLog(stage, name, damage);
+    for (const _ of stage.rounds(Math.ceil(count / 25), `damaged log (${name})`)) {
+      await damageLog(stage, name, damage);
+      figures["logs damaged"]++;
+    }
   }
-  return figures;
+  return { ...figures, "times that a process said it had found a copy damaged": stage.remakes };
 };
 
 async function findsPolicy({ customer }: Load): Promise<boolean> {

@@ -37,7 +37,7 @@ export const fullDisk: Trial = async (stage, load, count) => {
   await stage.fill();
   load.start(12);
 
-  for (let done = 0; done < count; done++) {
+  for (const _ of stage.rounds(count, "fill")) {
     fill(folder, ballast, random.pick([0, random.below(MEBIBYTE / 4)]));
     await sleep(500 + random.below(2000));
 

@@ -28,10 +28,11 @@ export const clusterKills: Trial = async (stage, load, count) => {
 /** Lives are measured by how long a start takes. On a slow machine, calls would else be given up after ten deaths. */
 async function killAtRandom(stage: Stage, count: number, lifetime: (start: number) => number): Promise<Figures> {
   const victims: { subject: Subject; age: number | undefined }[] = [];
-  let [left, startTakes] = [count, 500];
+  const kills = stage.rounds(count, "kill");
+  let startTakes = 500;
 
   async function haunt(seat: Seat): Promise<void> {
-    while (left-- > 0) {
+    for (const _ of kills) {
       await seat.empty("SIGKILL");
       const [launchedAt, subject] = [performance.now(), seat.launch()];
       let readyAt: number | undefined;
@@ -56,13 +57,15 @@ async function killAtRandom(stage: Stage, count: number, lifetime: (start: numbe
   await Promise.all(stage.seats.map(haunt));
 
   const hadWork = ({ diedInCall, host }: Subject): boolean => diedInCall || stage.deposed.has(host ?? "");
+  const withWork = victims.filter(({ subject }) => hadWork(subject)).length;
+  if (withWork === 0) stage.faults.push("No kill met any work. Try more of them.");
 
   return {
     kills: victims.length,
     "  during start-up": victims.filter(({ age }) => age === undefined).length,
     [`  in recovery, within ${RECOVERY} ms of being ready`]: victims.filter(({ age = RECOVERY }) => age < RECOVERY)
       .length,
-    "  with work in flight": victims.filter(({ subject }) => hadWork(subject)).length,
+    "  with work in flight": withWork,
     "  with a tool running in that process": victims.filter(({ subject }) => subject.diedInCall).length,
   };
 }

@@ -26,10 +26,10 @@ const FAULTS: Record<string, (relay: Relay) => () => unknown> = {
 export const partitions: Trial = async (stage, load, count) => {
   const { random, seats } = stage;
   const figures = new Map(Object.keys(FAULTS).map((name) => [name, 0]));
-  let left = count;
+  const rounds = stage.rounds(count, "partition");
 
   async function trouble([nats, postgres]: [Relay, Relay]): Promise<void> {
-    while (left-- > 0) {
+    for (const _ of rounds) {
       await sleep(random.below(6000));
 
       const [name, begin] = random.pick(Object.entries(FAULTS));
@@ -48,6 +48,7 @@ export const partitions: Trial = async (stage, load, count) => {
 
   void load.drip(250, 150);
   await Promise.all(relays.map(trouble));
+  if (stage.deposed.size === 0) stage.faults.push("No partition led to a takeover. Try more of them.");
 
   const kinds: Figures = Object.fromEntries([...figures].map(([name, times]) => [`  ${name}`, times]));
   return { partitions: count, ...kinds, "live hosts whose calls were taken over": stage.deposed.size };

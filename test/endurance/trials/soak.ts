@@ -39,6 +39,7 @@ export const soak: Trial = async (stage, load, minutes) => {
     await sleep(SAMPLE_EVERY);
     if (stage.crashes > 0) throw new Error(`The process ended:\n${stage.seats[0]?.subject?.lastWords}`);
     samples.push(await load.customer.ask("measure", null));
+    stage.progress = `${Math.ceil((end - performance.now()) / 60_000)} of ${minutes} minutes left`;
   }
 
   const figures: Figures = { minutes, "medians of the middle and the last third": "" };

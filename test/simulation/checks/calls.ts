@@ -1,52 +1,53 @@
 import assert from "node:assert/strict";
 import { rootOf } from "../../../events/address.ts";
+import { excuseFor, startsIn } from "../attempts.ts";
+import type { Journal } from "../journal.ts";
 import { SERVED } from "../model.ts";
 import { labelOf, UNSAFE_TOOLS } from "../tools.ts";
 import type { World } from "../world.ts";
 
-/** The calls of models, of memory and of documents, and a tool's own screen and check. */
-const NOT_EXECUTIONS = /^(turn-|recall|store|read$|embed-)|:(screen|check)$/;
 /** What a tool may be said to have failed of. Never of its host's death, unless ten died. */
 const TRUE_FAILURES =
   /A person confirmed|The run stopped|simulated: (turned down|not yet)|did not finish|timing out|died 10 times/;
 
-/** Nothing that was recorded starts again, and every execution has a start in the log that came first. */
-export function checkRecordedSteps({ journal, executions }: World) {
+/** Nothing that was recorded starts again. */
+export function checkRecordedSteps({ journal }: World) {
   const closed = new Set<string>();
-  const starts: number[] = [];
 
-  for (const [index, { stream, changes }] of journal.commits.entries()) {
+  for (const { stream, changes } of journal.commits) {
     for (const [move, key] of changes) {
       assert(!closed.has(`${stream} ${key}`), `${stream}: "${move}" of ${key} after it closed`);
       if (move === "close") closed.add(`${stream} ${key}`);
-      if (move === "start" && !NOT_EXECUTIONS.test(key)) starts.push(index);
     }
-  }
-
-  for (const [place, { label, after }] of executions.toSorted((a, b) => a.after - b.after).entries()) {
-    assert((starts[place] ?? after) < after, `"${label}" ran before its start was in the log`);
   }
 }
 
-/** An unsafe call runs at most once unless a person asks again, and a call has one key, which is its own. */
-export function checkExecutions({ journal, executions }: World) {
-  const unknown = journal.events<{ request: string; input: { label: string } }>("outcome.unknown");
-  const labels = new Map(unknown.map(({ stream, data }) => [stream + data.request, labelOf(stream, data.input)]));
-  const retried = journal
-    .events("outcome.resolved")
-    .flatMap(({ stream, data }) => (data.as === "retry" ? labels.get(stream + data.request) : []));
+/** A call runs after its start is in the log, under its own key. An unsafe one runs again only if a person asks. */
+export async function checkExecutions({ journal, executions }: World) {
+  const starts = await startsIn(journal.commits);
 
-  for (const { tool, label, key } of executions) {
+  for (const { tool, label, key, start, after } of executions) {
+    const [startedAt, head = ""] = [starts.get(start), journal.commits[after - 1]?.position];
+    assert(startedAt && startedAt <= head, `"${label}" ran before its start was in the log`);
+
     const same = executions.filter((other) => other.label === label);
-    assert.deepEqual(
-      executions.filter((other) => other.key === key),
-      same,
-      `the key of "${label}"`,
-    );
+    const withKey = executions.filter((other) => other.key === key);
+    assert.deepEqual(withKey, same, `the key of "${label}"`);
 
-    const allowed = 1 + retried.filter((other) => other === label).length;
-    assert(same.length <= allowed || !UNSAFE_TOOLS.includes(tool), `"${label}" ran ${same.length} times`);
+    if (same.length === 1 || !UNSAFE_TOOLS.includes(tool)) continue;
+    assert(excuseFor(same, starts, retriesOf(label, journal)), `"${label}" ran ${same.length} times`);
   }
+}
+
+function retriesOf(label: string, journal: Journal) {
+  const requests = journal
+    .events<{ request: string; input: { label: string } }>("outcome.unknown")
+    .flatMap(({ stream, data }) => (labelOf(stream, data.input) === label ? stream + data.request : []));
+
+  return journal
+    .events("outcome.resolved")
+    .filter(({ stream, data }) => data.as === "retry" && requests.includes(stream + data.request))
+    .flatMap(({ index }) => journal.commits[index]?.position ?? []);
 }
 
 /** Nobody is told of a failure that was none, or of a result that no call gave. */

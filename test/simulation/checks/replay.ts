@@ -21,10 +21,14 @@ export async function checkReplay(world: World, [host]: Host[]) {
     const image = verified(fold(source, before, await source.decoder.inflate(commit)));
     images.set(commit.stream, image);
 
-    const { value, context } = world.liveStates.get(commit.id) ?? image.state;
-    const isLive = isSame(value, image.state.value, twins) && isSame(context, image.state.context, twins);
     assert(!image.defect, `${commit.stream}: ${image.defect}`);
+
+    const live = world.liveStates.get(commit.id);
+    if (!live) continue;
+
+    const isLive = isSame(live.value, image.state.value, twins) && isSame(live.context, image.state.context, twins);
     assert(isLive, `${commit.stream} replays to another state at version ${commit.version}`);
+    world.count("states compared");
   }
 }
 

@@ -7,7 +7,7 @@ import { nameIn, textOf as textOfToken, token, tokensOf } from "../../infra/clus
 import type { Arrival, Cluster } from "../../infra/cluster/port.ts";
 import { openDoor } from "../../services/cluster/door.ts";
 import type { Sender } from "../../services/cluster/sender.ts";
-import { readCommand } from "../../services/dispatch/catalogue.ts";
+import { BUILT_IN_COMMANDS, readCommand } from "../../services/dispatch/catalogue.ts";
 import { counter } from "../support/actors.ts";
 import { project } from "../support/folder.ts";
 import { altered, anywhere, cases, expectDeliberate, json, mistyped, orProblem, textOf } from "../support/property.ts";
@@ -15,7 +15,7 @@ import { open, tool } from "../support/troupe.ts";
 
 const OPTIONS = { model: ["script/test"], allow: ["ls *"], maxCost: 1, priority: "low", subject: "ann" };
 
-const command = fc.constantFrom(
+const COMMANDS = [
   { type: "agent.start", id: "c", to: "r", data: { agent: "clerk", task: "Go", ...OPTIONS } },
   { type: "workflow.start", to: "r", data: { workflow: "ask", input: { order: 9 }, ...OPTIONS } },
   { type: "tool.call", to: "r", data: { tool: "pay", input: { cents: 1 } } },
@@ -24,9 +24,11 @@ const command = fc.constantFrom(
   { type: "run.resolve", to: "r", data: { as: "done", output: 1 } },
   { type: "run.say", to: "r", data: { text: "Hi" } },
   { type: "run.fork", to: "r", data: { at: 1 } },
-  { type: "knowledge.ingest", to: "r", data: { documents: [{ name: "a.md", text: "Hi" }], labels: { a: "b" } } },
+  { type: "knowledge.ingest", to: "r", data: { documents: [{ source: "a.md", text: "Hi" }], labels: { a: "b" } } },
   { type: "counter.add", to: "r", data: { by: 1 } },
-);
+];
+
+const command = fc.constantFrom(...COMMANDS);
 const text = fc.oneof(fc.string({ unit: "binary" }), textOf([..."a.*> %:/\n", "%2E", "%25"]));
 
 /** What the door answers to a message, when all that lies behind it is the reading of the command. */
@@ -44,6 +46,11 @@ function knock(type: string, body: Uint8Array, signature?: Arrival["signature"])
 }
 
 describe("a command on the bus", () => {
+  it.each(COMMANDS)("is well formed before it is spoiled: $type", ({ type, data }) => {
+    const schema = BUILT_IN_COMMANDS.get(type) ?? counter.commands[type];
+    expect(schema.safeParse(data).error).toBeUndefined();
+  });
+
   it("arrives as it was sent, and is refused if it is cut", async () => {
     const property = fc.asyncProperty(json, anywhere, async (data, cut) => {
       const sent = JSON.stringify({ type: "counter.add", to: "r", data });

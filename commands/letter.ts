@@ -46,8 +46,8 @@ export const RELEASES = ["retry", "reconcile", "abandon"] as const;
 export type Release = (typeof RELEASES)[number];
 
 /** Ends a quarantine. `command` joins the same commit. */
-export interface ResumeLetter {
-  type: "resume";
+export interface ReleaseLetter {
+  type: "release";
   how: Release;
   stream: string;
   kind: string;
@@ -56,7 +56,7 @@ export interface ResumeLetter {
 }
 
 /** What travels to an actor's mailbox. */
-export type Letter = CommandLetter | ResultLetter | ResumeLetter;
+export type Letter = CommandLetter | ResultLetter | ReleaseLetter;
 
 /** One attempt at a call effect, as whoever serves it receives it. */
 export interface Call<Input = Json> {

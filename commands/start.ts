@@ -14,7 +14,11 @@ const STARTS = Object.entries({
 type StartType = (typeof STARTS)[number][1];
 
 /** A value whose type is an interface does not count as JSON to the compiler, so input is checked only when it is sent. */
-type Loose<Data> = Data extends unknown ? ("input" extends keyof Data ? Omit<Data, "input"> & { input?: unknown } : Data) : never;
+type Loose<Data> = Data extends unknown
+  ? "input" extends keyof Data
+    ? Omit<Data, "input"> & { input?: unknown }
+    : Data
+  : never;
 
 /** The data of any command that starts a run. */
 export type StartOptions = Loose<DataOf<StartType>> & {

@@ -1,5 +1,5 @@
 import { SEARCH_TOOL } from "../../commands/knowledge.ts";
-import { explain } from "../../commands/validation.ts";
+import { explain, tryParse } from "../../commands/validation.ts";
 import type { AgentDefinition } from "../../events/definitions.ts";
 import { isObject, type Json } from "../../events/json.ts";
 import { Plan, PlanOrLack } from "../../events/plan.ts";
@@ -39,7 +39,7 @@ export function readAnswer({ output, check }: AgentDefinition, text: string, tra
   const schema = validatorOf(output);
 
   return readJson(text, (value: Json) => {
-    const checked = schema.safeParse(value);
+    const checked = tryParse(schema, value);
     if (!checked.success) return explain(checked.error, schema, value);
     if (check?.type === "verdict" && isQuotation(value, text, transcript)) {
       return "its JSON is quoted from what you were given. Give your own, as JSON alone.";

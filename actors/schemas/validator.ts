@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { explain } from "../../commands/validation.ts";
+import { explain, tryParse } from "../../commands/validation.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Json, JsonObject } from "../../events/json.ts";
 import { circleIn } from "./circles.ts";
@@ -30,7 +30,7 @@ export function schemaFlaw(schema: JsonObject, value: Json): string | undefined 
     return undefined;
   }
 
-  const checked = validator.safeParse(value);
+  const checked = tryParse(validator, value);
   return checked.success ? undefined : explain(checked.error, validator, value);
 }
 

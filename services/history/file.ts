@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { isTooDeep, nestedPast } from "../../commands/nesting.ts";
 import { Problem } from "../../commands/problem.ts";
-import { explain } from "../../commands/validation.ts";
+import { explain, tryParse } from "../../commands/validation.ts";
 import { addresseeOf, escapeName, parentOf, pathOf } from "../../events/address.ts";
 import { type Logged, type StoredEvent, versionBefore } from "../../events/commit.ts";
 import { CallRule, Recast } from "../../events/fork.ts";
@@ -165,7 +165,7 @@ function within<Line>(
   line: Json,
   take: (line: Line) => string | undefined,
 ): string | undefined {
-  const checked = schema.safeParse(line);
+  const checked = tryParse(schema, line);
   return checked.success
     ? take(checked.data)
     : `this is not a line of an export: ${explain(checked.error, schema, line)}`;

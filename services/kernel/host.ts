@@ -1,7 +1,7 @@
 import type { Actor } from "../../actors/define.ts";
 import type { Commit } from "../../events/commit.ts";
 import type { Bus } from "../../infra/bus/port.ts";
-import type { Clock } from "../../infra/clock/port.ts";
+import { type Clock, pauseAfter } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Presence } from "../../infra/presence/port.ts";
 import type { Logger } from "../logging/logger.ts";
@@ -59,5 +59,5 @@ export function lettersTo(kind: string): string {
 
 /** Milliseconds to wait before trying something again. */
 export function backoff(failures: number): number {
-  return Math.min(25 * 2 ** failures, 5000);
+  return pauseAfter(failures, { first: 25, longest: 5000 });
 }

@@ -81,7 +81,7 @@ function copyOf(image: Image): Image {
 
 export function withEvent(image: Image, { type, data }: BareEvent, at: number): Image {
   if (type === "actor.quarantined") return { ...image, quarantine: String(data.reason) };
-  if (type === "actor.resumed") return { ...image, quarantine: undefined };
+  if (type === "actor.released") return { ...image, quarantine: undefined };
   if (type === "actor.abandoned") return abandoned(image, data);
 
   const event = { type, data, at };

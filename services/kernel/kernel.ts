@@ -70,7 +70,7 @@ export class Kernel {
     if (this.#draining.signal.aborted) throw closed();
 
     const mailbox = this.#mailbox(letter.stream);
-    if (letter.type !== "resume") return mailbox.post(letter);
+    if (letter.type !== "release") return mailbox.post(letter);
 
     const { command } = letter;
     const [receipt] = await Promise.all([

@@ -251,7 +251,7 @@ export class Mailbox {
     this.#head = 0;
     this.#runner.abortAll();
 
-    this.#reject(error, (input) => input.type === "command" || input.type === "resume");
+    this.#reject(error, (input) => input.type === "command" || input.type === "release");
     for (const { input, resolve } of this.#queue.splice(0))
       resolve(receiptFor(this.#host, this.#stream, undefined, input));
   }

@@ -1,5 +1,5 @@
 // What becomes of an actor whose history today's code does not fit.
-import type { ResumeLetter } from "../../commands/letter.ts";
+import type { ReleaseLetter } from "../../commands/letter.ts";
 import { Problem } from "../../commands/problem.ts";
 import { idOf } from "../../events/address.ts";
 import { messageOf } from "../../events/failure.ts";
@@ -25,7 +25,7 @@ export function orQuarantine(draft: Draft, subject: string, work: () => void): P
 }
 
 /** Ends a quarantine, or gives the reason why not. */
-export function release(draft: Draft, { how, from }: Pick<ResumeLetter, "how" | "from">): Problem | undefined {
+export function release(draft: Draft, { how, from }: Pick<ReleaseLetter, "how" | "from">): Problem | undefined {
   const { defect, quarantine, atOdds } = draft.image;
   if (!defect && !quarantine) return;
   if (how === "abandon") return abandon(draft, from);
@@ -35,7 +35,7 @@ export function release(draft: Draft, { how, from }: Pick<ResumeLetter, "how" | 
     if (refusal) return refusal;
   }
 
-  draft.note("actor.resumed", {}, from);
+  draft.note("actor.released", {}, from);
   return orQuarantine(draft, "its next step", () => draft.decide({}, []));
 }
 

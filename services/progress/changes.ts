@@ -29,7 +29,7 @@ const ofRun: Change = ({ type, data }, { run }) => {
     case "debate.started":
     case "diagnosis.started":
     case "undo.started":
-    case "actor.resumed":
+    case "actor.released":
       return set(run, "running");
 
     case "diagnosis.made":

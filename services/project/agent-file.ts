@@ -14,7 +14,9 @@ const Until = z.strictObject({
   timeout: Duration.refine((time) => time > 0 && time <= LONGEST_CHECK, "must be more than 0, and at most 24h")
     .optional()
     .describe("For the command. The default is 10m."),
-  protect: Names.optional().describe("Globs of the files that the agent may not change. The default is the usual test files."),
+  protect: Names.optional().describe(
+    "Globs of the files that the agent may not change. The default is the usual test files.",
+  ),
   worktree: Flag.optional().describe("Whether it works in a git worktree of its own."),
 });
 

@@ -264,7 +264,7 @@ function changeBy({ type, data }: BareRunEvent, run: RunRow): Partial<RunRow> {
 
     case "actor.quarantined":
       return { status: "quarantined", error: { code: "quarantined", message: data.reason } };
-    case "actor.resumed":
+    case "actor.released":
       return { status: "running", error: null };
     default:
       return {};

@@ -35,7 +35,7 @@ export async function releaseAll(top: string, how: Release, from: string, parts:
     const isCancelled = tree.some((above) => isWithin(stream, above.stream) && above.state === "cancelling");
     const command = isCancelled && how !== "abandon" ? CANCEL : undefined;
 
-    receipts.push(await post({ type: "resume", stream, kind, how, command, from }, parts));
+    receipts.push(await post({ type: "release", stream, kind, how, command, from }, parts));
   }
   return receipts.at(-1) as Receipt;
 }

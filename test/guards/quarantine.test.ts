@@ -47,7 +47,7 @@ describe("a host with changed code", () => {
 
   it("takes nothing for an actor that was abandoned", async () => {
     const { changed } = await quarantined();
-    await changed.kernel.receive({ type: "resume", stream: STREAM, kind: "desk", how: "abandon" });
+    await changed.kernel.receive({ type: "release", stream: STREAM, kind: "desk", how: "abandon" });
 
     await expect(changed.send("desk.note")).rejects.toThrow("was abandoned");
   });

@@ -28,7 +28,7 @@ it("refuses a machine that spawns, when it does", () => {
 it.each([
   [{ kind: "My Thing" }, /a kind is a word/],
   [{ events: { "has space.done": z.object({}) } }, /event "has space.done" needs a name/],
-  [{ events: { "actor.resumed": z.object({}) } }, /event "actor.resumed" needs a name/],
+  [{ events: { "actor.released": z.object({}) } }, /event "actor.released" needs a name/],
   [{ commands: { "other.add": z.object({}) } }, /command "other.add" needs a name such as "thing.start"/],
 ])("refuses the names in %j", (names, message) => {
   expect(() => define(createMachine({}), names)).toThrow(message);

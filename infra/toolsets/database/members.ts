@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Problem } from "../../../commands/problem.ts";
-import { explain } from "../../../commands/validation.ts";
+import { explain, tryParse } from "../../../commands/validation.ts";
 import { isObject, type Json, type JsonObject } from "../../../events/json.ts";
 import type { Member, MemberContext } from "../port.ts";
 import type { NamedQuery } from "./config.ts";
@@ -20,7 +20,7 @@ export function member<Input>({ input, run, ...rest }: Definition<Input>): Membe
     input: z.toJSONSchema(input, { io: "input" }) as JsonObject,
 
     async run(given, context) {
-      const parsed = input.safeParse(given);
+      const parsed = tryParse(input, given);
       if (parsed.success) return run(parsed.data, context);
 
       throw new Problem("invalid", `Bad arguments for ${rest.name}: ${explain(parsed.error, input, given)}`);

@@ -8,7 +8,7 @@ const { host, username, password } = new URL(process.env.TROUPE_BUS ?? "nats://1
 const login = password ? { user: decodeURIComponent(username), pass: decodeURIComponent(password) } : {};
 const server = { servers: host, ...login };
 
-const ENDING = /^(agent|workflow|orchestrator)\.(completed|failed|rejected|cancelled)$/;
+const ENDING = /^((agent|workflow|orchestrator)\.(completed|failed|rejected|cancelled)|actor\.erased)$/;
 const NO_MESSAGE = 10037;
 
 const [run] = process.argv.slice(2);

@@ -1,4 +1,4 @@
-// Run it with: npm run build && npx jiti examples/reminder/reminder.ts
+// Run it with: npx jiti examples/reminder/reminder.ts
 import { assign, createMachine, createTroupe, defineActor, type EventOf, refuse, z } from "troupe";
 
 // #region actor

@@ -45,6 +45,22 @@ describe.skipIf(!hasNats)("the library in a cluster (needs nats-server)", () => 
     expect(await (await starting).result()).toMatchObject({ status: "completed", waiting: [] });
   });
 
+  it("names the host that has a run's call in hand", async () => {
+    const pay = heldTool("pay");
+    const { join } = await cluster(payer, {
+      plugins: [pay.definition],
+      respond: inTurn({ calls: [["pay"]] }, "Paid."),
+    });
+    const [troupe] = await Promise.all([join(), join({ drives: "all" })]);
+    const run = await troupe.start({ agent: "payer", task: "Pay." });
+
+    await eventually(() => expect(pay.calls).toHaveLength(1));
+    expect((await run.summary()).hosts).toHaveLength(1);
+
+    pay.calls[0].finish("Paid.");
+    expect((await run.result()).hosts).toEqual([]);
+  });
+
   it("cancels a run whose start is still queued, so that it never begins", async () => {
     const { join, requests } = await cluster();
     const troupe = await join();

@@ -10,6 +10,18 @@ const resuming = (frame) => ({ headers: { "last-event-id": frame.frameId } });
 const positions = (frames) => eventsIn(frames).map(({ position }) => position);
 const add = (note = "") => ({ type: "counter.add", to: "c", data: { by: 1, note } });
 
+it("ends a client's events where the library's end, when the run needs a person", async () => {
+  const { admin } = await serve();
+  const run = await admin.start({ workflow: "raise", agent: undefined });
+
+  const asked = await collect(run.events());
+  expect(asked.at(-1).type).toBe("approval.requested");
+
+  const rest = collect(run.events({ after: asked.at(-1).position, until: "end" }));
+  await run.approve();
+  expect([...asked, ...(await rest)]).toEqual(await collect(run.events()));
+});
+
 async function writing() {
   const { calls, connect } = await dictation();
   const stage = await serve({ adapters: { connect } });

@@ -78,7 +78,7 @@ describe.skipIf(!hasNats)("the guides' jobs on a bus (needs nats-server)", () =>
     const [first] = await Promise.all([host(...runs), host("--actors", "provider,knowledge")]);
 
     await troupe("run", "Announce the changes", "--id", "launch", "--detach");
-    const decided = await vi.waitUntil(
+    await vi.waitUntil(
       async () => (await eventsOf(dir, "launch", env)).find(({ type }) => type === "orchestrator.decided"),
       { timeout: 60_000, interval: 500 },
     );
@@ -91,9 +91,12 @@ describe.skipIf(!hasNats)("the guides' jobs on a bus (needs nats-server)", () =>
     });
 
     const changes = ["--model", "script/better.yaml", "--calls", "allow"];
-    expect((await troupe("fork", "launch", "--at", String(decided.n), ...changes)).status).toBe(0);
+    expect((await troupe("fork", "launch", ...changes)).status).toBe(0);
 
     write(dir, { "tests/launch.jsonl": (await troupe("export", "launch-fork")).stdout });
+    expect(await cli(dir, ["test", "tests"])).toMatchObject({ status: 1 });
+
+    write(dir, { "troupe.yaml": readFileSync(join(dir, "troupe.yaml"), "utf8").replace("script.yaml", "better.yaml") });
     expect(await cli(dir, ["test", "tests"])).toMatchObject({ status: 0 });
 
     write(dir, { "prompts/worker.md": "Be quick." });

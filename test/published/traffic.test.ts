@@ -153,6 +153,18 @@ describe.skipIf(!hasNats)("the contracts, against a real nats-server", () => {
     }
   });
 
+  it("fit the refusal of an answer that the command line commits by itself", async () => {
+    const { dir, env, nats, host } = await startCluster();
+    const refusals = overhear(nats, "troupe.refused");
+    await host();
+
+    await cli(dir, ["tools", "call", "list_files", "--id", "over"], env);
+    await cli(dir, ["approve", "over"], env);
+
+    const refusal = await refusals.until();
+    expect([refusal.type, flawsOf("messages/refusal", refusal)]).toEqual(["run.approve", []]);
+  });
+
   it("fit the refusals of commands that ask for no reply, of which only the well-formed become dead letters", async () => {
     const { dir, env, nats, host } = await startCluster();
     const refusals = overhear(nats, "troupe.refused");

@@ -19,7 +19,7 @@ await build({
   plugins: [dts({ dtsInput: true, tsconfig: false })],
   treeshake: { moduleSideEffects: false },
   checks: { bundlerTimings: false },
-  output: { dir: "dist/types" },
+  output: { dir: "dist/types", cleanDir: true },
 });
 
 rmSync(ALL, { recursive: true });

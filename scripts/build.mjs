@@ -1,5 +1,5 @@
 // Bundles the command, the library and the dashboard. Lazy imports stay lazy.
-import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "rolldown";
@@ -22,7 +22,9 @@ const options = {
     ),
 };
 
-rmSync("dist", { recursive: true, force: true });
+// The declarations are slow to make, and have a script of their own.
+mkdirSync("dist", { recursive: true });
+for (const name of readdirSync("dist")) if (name !== "types") rmSync(`dist/${name}`, { recursive: true });
 
 const { output } = await build({
   ...options,

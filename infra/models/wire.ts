@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import querystring from "node:querystring";
 import { type Dispatcher, request } from "undici";
-import { abortable } from "../clock/waiting.ts";
+import { abortable } from "../clock/port.ts";
 import { neverConnected } from "../servers/causes.ts";
 import { asBytes, decoded } from "./incoming.ts";
 import { Overheard } from "./overheard.ts";

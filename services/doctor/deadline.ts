@@ -1,7 +1,7 @@
 import { Problem } from "../../commands/problem.ts";
 import { formatDuration } from "../../events/duration.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import { within } from "../../infra/clock/waiting.ts";
+import { within } from "../../infra/clock/port.ts";
 
 /** Longer than the servers' clients wait to connect, since their own errors say more. */
 const DEADLINE = 20_000;

@@ -1,5 +1,5 @@
-import { BUILT_IN_PROVIDERS } from "../project/plugins/providers.ts";
 import type { Project } from "../project/project.ts";
+import { BUILT_IN_PROVIDERS } from "../project/providers.ts";
 import { type Finding, problem, warning } from "./finding.ts";
 
 /** The defaults, and then those that agents name. */

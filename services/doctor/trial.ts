@@ -4,7 +4,7 @@ import { formatDuration } from "../../events/duration.ts";
 import { messageOf } from "../../events/failure.ts";
 import type { Clock } from "../../infra/clock/port.ts";
 import type { Generation, ModelClient } from "../../infra/models/port.ts";
-import type { Provider } from "../project/plugins/providers.ts";
+import type { Provider } from "../project/providers.ts";
 import { inTime } from "./deadline.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";
 

@@ -1,5 +1,5 @@
 import type { Clock } from "../../infra/clock/port.ts";
-import { orElse } from "../../infra/clock/waiting.ts";
+import { orElse } from "../../infra/clock/port.ts";
 import type { Exposition, OpenRegistry, Registry } from "../../infra/metrics/port.ts";
 import type { Kernel } from "../kernel/kernel.ts";
 import type { Tracker } from "../projections/tracker.ts";

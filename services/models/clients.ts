@@ -1,8 +1,8 @@
 import { Problem } from "../../commands/problem.ts";
 import { splitModel } from "../../events/model.ts";
 import type { Embedder, Endpoint, ModelClient, ModelFailure } from "../../infra/models/port.ts";
-import type { EmbeddingFormat, Format, Provider } from "../project/plugins/providers.ts";
 import type { Project } from "../project/project.ts";
+import type { EmbeddingFormat, Format, Provider } from "../project/providers.ts";
 import { pluginClient, pluginEmbedder } from "./plugin-client.ts";
 import { endpointOf, providerOf } from "./providers.ts";
 

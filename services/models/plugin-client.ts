@@ -15,7 +15,7 @@ import {
   type ModelClient,
   type ModelFailure,
 } from "../../infra/models/port.ts";
-import type { Provider } from "../project/plugins/providers.ts";
+import type { Provider } from "../project/providers.ts";
 
 type Generate = NonNullable<Provider["generate"]>;
 

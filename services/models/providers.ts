@@ -2,8 +2,8 @@ import { Problem } from "../../commands/problem.ts";
 import { suggest } from "../../commands/suggestion.ts";
 import { splitModel } from "../../events/model.ts";
 import type { Endpoint } from "../../infra/models/port.ts";
-import { BUILT_IN_PROVIDERS, type Provider } from "../project/plugins/providers.ts";
 import type { Project } from "../project/project.ts";
+import { BUILT_IN_PROVIDERS, type Provider } from "../project/providers.ts";
 import type { Settings } from "../project/settings/settings.ts";
 
 /** Where a provider is, or why it cannot be used here. */

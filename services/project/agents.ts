@@ -18,7 +18,7 @@ import type { Untyped } from "./builder/ref.ts";
 import { modelsIn } from "./fields.ts";
 import { at, type Located, problemOf } from "./flaws.ts";
 import type { Prompts } from "./prompts.ts";
-import type { Registry } from "./registries/registry.ts";
+import type { Registry } from "./registry.ts";
 import type { Settings } from "./settings/settings.ts";
 import { keywordFlaws, withKeywordsUnquoted } from "./syntax/json-schema.ts";
 

@@ -16,7 +16,7 @@ import type { Logger } from "../logging/logger.ts";
 import { dataFolderOf } from "../project/folder/data-folder.ts";
 import { readSource } from "../project/folder/source.ts";
 import { type Adapter, adapterFor } from "../project/plugins/extensions.ts";
-import type { EmbeddingFormat, Format } from "../project/plugins/providers.ts";
+import type { EmbeddingFormat, Format } from "../project/providers.ts";
 import type { Settings } from "../project/settings/settings.ts";
 import { parseYaml } from "../project/yaml.ts";
 import { randomId } from "./random-id.ts";

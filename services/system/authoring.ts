@@ -55,7 +55,7 @@ export {
   type GenerateContext,
   type Generated,
   type ProviderOptions,
-} from "../project/plugins/providers.ts";
+} from "../project/providers.ts";
 export {
   type Approval,
   defineTool,

@@ -1,6 +1,6 @@
 import { messageOf } from "../../events/failure.ts";
 import type { Clock } from "../../infra/clock/port.ts";
-import { orElse } from "../../infra/clock/waiting.ts";
+import { orElse } from "../../infra/clock/port.ts";
 import type { Log } from "../../infra/log/port.ts";
 import type { Exposition } from "../../infra/metrics/port.ts";
 import { type Base, closeBase, type InnerOptions, openBase } from "./base.ts";

@@ -1,5 +1,5 @@
 import type { Clock } from "../../infra/clock/port.ts";
-import { orElse } from "../../infra/clock/waiting.ts";
+import { orElse } from "../../infra/clock/port.ts";
 import type { Collector, Exporter, OpenExporter, Span } from "../../infra/traces/port.ts";
 import type { Logger } from "../logging/logger.ts";
 

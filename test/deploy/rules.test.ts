@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
-import { BUILT_IN_PROVIDERS } from "../../services/project/plugins/providers.ts";
+import { BUILT_IN_PROVIDERS } from "../../services/project/providers.ts";
 import { SERVER_VARIABLES } from "../../services/project/settings/settings.ts";
 import { EVERYTHING } from "../../services/system/share.ts";
 import { folder } from "../support/folder.ts";

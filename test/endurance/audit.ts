@@ -47,6 +47,7 @@ export async function audit(dir: string, env: Record<string, string>, entries: r
         "unsafe calls made": payments.count,
         "unknown outcomes": record.unknown,
         "unsafe calls made again because a person said so": payments.excused.length,
+        "unsafe calls given up unmade after ten deaths": payments.givenUp.length,
       },
       evidence: payments.excused,
       failures: {

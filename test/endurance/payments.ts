@@ -13,19 +13,21 @@ interface Account {
 export async function checkPayments(entries: readonly Entry[], log: Log) {
   const forgotten = entries.flatMap((entry) => (entry.type === "forgotten" ? `${entry.run}#` : []));
   const starts = await startsIn(commitsIn(log));
+  const abandoned = await abandonedIn(commitsIn(log));
   const found = {
     count: 0,
     repeated: [] as string[],
     excused: [] as string[],
     unstarted: [] as string[],
     skipped: [] as string[],
+    givenUp: [] as string[],
   };
 
   for (const [payment, { made, retries, isOwed }] of accountsOf(entries)) {
     const isErased = forgotten.some((run) => payment.startsWith(run));
 
     found.count += made.length;
-    if (isOwed && made.length === 0) found.skipped.push(payment);
+    if (isOwed && made.length === 0) found[abandoned.has(payment) ? "givenUp" : "skipped"].push(payment);
     if (!isErased && made.some(({ start }) => !starts.has(start))) found.unstarted.push(payment);
     if (made.length < 2) continue;
 
@@ -34,6 +36,21 @@ export async function checkPayments(entries: readonly Entry[], log: Log) {
     else found.repeated.push(payment);
   }
   return found;
+}
+
+/** The payments of which an agent was told that they had failed, because ten hosts died before they could begin. */
+async function abandonedIn(commits: AsyncIterable<Logged>): Promise<Set<string>> {
+  const payments = new Set<string>();
+
+  for await (const { stream, events } of commits) {
+    for (const { type, data } of events) {
+      const isAbandoned = type === "agent.tool.failed" && Object(data.error).code === "abandoned";
+
+      // Only a call that needs approval has a safe step before it, which can be tried so often.
+      if (isAbandoned && data.tool === "wire") payments.add(`${stream}#2`);
+    }
+  }
+  return payments;
 }
 
 function accountsOf(entries: readonly Entry[]): Map<string, Account> {

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { defineProvider } from "../../services/project/plugins/providers.ts";
+import { defineProvider } from "../../services/project/providers.ts";
 import { vectorOf } from "../support/model-server/embeddings.ts";
 import { startModelServer } from "../support/model-server/index.ts";
 import type { Embed } from "../support/scripted-model.ts";

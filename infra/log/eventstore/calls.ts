@@ -2,7 +2,7 @@
 import { type RecordedEvent, type ResolvedEvent, type StreamingRead, StreamNotFoundError } from "@eventstore/db-client";
 import { closed } from "../../../commands/problem.ts";
 import type { Cancel, Clock } from "../../clock/port.ts";
-import { within } from "../../clock/waiting.ts";
+import { within } from "../../clock/port.ts";
 import { silence } from "./failures.ts";
 
 /** Returns whether to go on. */

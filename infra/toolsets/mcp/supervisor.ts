@@ -1,7 +1,6 @@
 import { closed } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import { pauseAfter, sleep } from "../../clock/port.ts";
-import { abortable, within } from "../../clock/waiting.ts";
+import { abortable, pauseAfter, sleep, within } from "../../clock/port.ts";
 import type { Surroundings } from "../port.ts";
 import { Overdue, overdue, unsent } from "./deadline.ts";
 import { type Link, Undelivered } from "./link.ts";

@@ -1,7 +1,6 @@
 import { KEY_IN_META } from "../../../commands/mcp.ts";
 import { canonical, type Json, type JsonObject } from "../../../events/json.ts";
-import { isRecent } from "../../clock/port.ts";
-import { within } from "../../clock/waiting.ts";
+import { isRecent, within } from "../../clock/port.ts";
 import type { Member, MemberContext, Surroundings, Toolset } from "../port.ts";
 import { Overdue, overdue } from "./deadline.ts";
 import { ListedTool, listTools } from "./listing.ts";

@@ -9,7 +9,7 @@ import {
   MongoWriteConcernError,
 } from "mongodb";
 import { Problem } from "../../../commands/problem.ts";
-import { abortable } from "../../clock/waiting.ts";
+import { abortable } from "../../clock/port.ts";
 import { shownAddress, unreachable } from "../../servers/address.ts";
 import type { DatabaseConfig } from "../database/config.ts";
 import { reasonOf, refusedBy, stopped } from "../database/failure.ts";

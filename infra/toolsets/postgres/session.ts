@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import pg from "pg";
-import { abortable } from "../../clock/waiting.ts";
+import { abortable } from "../../clock/port.ts";
 import type { Page } from "../database/page.ts";
 import { rowMaker } from "../sql/rows.ts";
 import { cellOf } from "./cells.ts";

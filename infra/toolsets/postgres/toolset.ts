@@ -1,6 +1,6 @@
 import pg from "pg";
 import { Problem } from "../../../commands/problem.ts";
-import { abortable } from "../../clock/waiting.ts";
+import { abortable } from "../../clock/port.ts";
 import { problemOf } from "../../postgres/failure.ts";
 import { settingsOf } from "../../postgres/settings.ts";
 import { alone, beginning, cursorFor, fetching, GRACE } from "../../postgres/untrusted.ts";

@@ -10,10 +10,10 @@ import type { Agent } from "../agents.ts";
 import type { Workflow } from "../builder/flow.ts";
 import { tryDataFolder } from "../folder/data-folder.ts";
 import { readSource } from "../folder/source.ts";
+import type { ProviderDefinition } from "../providers.ts";
 import { compiler } from "./compiler.ts";
 import type { Adapter, MetricSink } from "./extensions.ts";
 import type { ProjectionDefinition } from "./projections.ts";
-import type { ProviderDefinition } from "./providers.ts";
 
 /** What a plugin may export. */
 export type Definition =

@@ -1,7 +1,7 @@
 import { Problem } from "../../../commands/problem.ts";
 import type { Flaw } from "../../../commands/validation.ts";
 import { type Located, linesOf } from "../flaws.ts";
-import type { Registry } from "./registry.ts";
+import type { Registry } from "../registry.ts";
 
 /** An agent or a workflow, as far as it could be read. */
 export interface Written<Fields> {

@@ -2,8 +2,8 @@ import { Problem } from "../../../commands/problem.ts";
 import { suggest } from "../../../commands/suggestion.ts";
 import { toolsetOf } from "../../../commands/tool.ts";
 import type { ToolDefinition } from "../../../events/definitions.ts";
+import { Registry } from "../registry.ts";
 import { pathOfToolset } from "../toolsets/settings.ts";
-import { Registry } from "./registry.ts";
 
 /** A toolset's tools are known only once its service is asked, as a run starts. Until then, each has a stand-in. */
 export class ToolRegistry extends Registry<ToolDefinition> {

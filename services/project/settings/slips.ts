@@ -2,7 +2,7 @@ import { didYouMean, suggest } from "../../../commands/suggestion.ts";
 import type { Flaw, Path } from "../../../commands/validation.ts";
 import { splitModel } from "../../../events/model.ts";
 import { at, below } from "../flaws.ts";
-import type { Provider } from "../plugins/providers.ts";
+import type { Provider } from "../providers.ts";
 import { pathOfToolset, SECRET_KEYS } from "../toolsets/settings.ts";
 import { roleFlaw } from "./roles.ts";
 import type { Settings } from "./settings.ts";

@@ -1,7 +1,7 @@
 // Variables that do not do what they were set for.
 import { didYouMean } from "../../../commands/suggestion.ts";
 import { MOST_TOLD } from "../flaws.ts";
-import type { Provider } from "../plugins/providers.ts";
+import type { Provider } from "../providers.ts";
 import { dotenvEntries, type Entry } from "./dotenv.ts";
 import type { Settings } from "./settings.ts";
 

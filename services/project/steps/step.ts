@@ -14,7 +14,7 @@ import type { ProjectAgent } from "../../prompts/prompt.ts";
 import type { AnyTool } from "../../tools/define.ts";
 import { isTemplate, modelsIn } from "../fields.ts";
 import { at } from "../flaws.ts";
-import type { Registry } from "../registries/registry.ts";
+import type { Registry } from "../registry.ts";
 import { roleFlaw } from "../settings/roles.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { StepFields } from "../workflow-file.ts";

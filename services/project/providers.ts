@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { EmbeddingRequest } from "../../../commands/embedding.ts";
-import type { ModelRequest } from "../../../commands/model.ts";
-import { Problem } from "../../../commands/problem.ts";
-import { parsed } from "../../../commands/validation.ts";
-import type { Part, Reply } from "../../../events/model.ts";
-import type { Delta } from "../../../infra/models/port.ts";
-import { ModelSettings } from "../settings/models.ts";
+import type { EmbeddingRequest } from "../../commands/embedding.ts";
+import type { ModelRequest } from "../../commands/model.ts";
+import { Problem } from "../../commands/problem.ts";
+import { parsed } from "../../commands/validation.ts";
+import type { Part, Reply } from "../../events/model.ts";
+import type { Delta } from "../../infra/models/port.ts";
+import { ModelSettings } from "./settings/models.ts";
 
 const WIRE_FORMATS = ["anthropic", "gemini", "mistral", "openai"] as const;
 

@@ -1,6 +1,6 @@
-import { Problem } from "../../../commands/problem.ts";
-import { didYouMean, suggest } from "../../../commands/suggestion.ts";
-import { linesOf } from "../flaws.ts";
+import { Problem } from "../../commands/problem.ts";
+import { didYouMean, suggest } from "../../commands/suggestion.ts";
+import { linesOf } from "./flaws.ts";
 
 /** Definitions of one kind, by name. A broken one keeps its name, so that only those who use it are stopped. */
 export class Registry<Definition> {

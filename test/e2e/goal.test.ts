@@ -1,5 +1,5 @@
 // The built command and the makers' SDKs, against the loopback stand-in for their services.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { cli } from "../support/cli.ts";

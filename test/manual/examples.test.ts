@@ -17,7 +17,10 @@ async function runScript(name: string, cwd: string, args: string[] = [], env = {
 }
 
 it.each(PROJECTS)("the %s example passes troupe check", async (name) => {
-  expect((await cli(example(name), ["check", "--json"])).json()).toMatchObject({ problems: [], warnings: [] });
+  const dir = example(name);
+  if (name === "tickets") await cli(dir, ["kb", "add", "handbook", "handbook"]);
+
+  expect((await cli(dir, ["check", "--json"])).json()).toMatchObject({ problems: [], warnings: [] });
 });
 
 it("start.ts follows a run to its end", async () => {

@@ -27,12 +27,21 @@ async function inFolder<Result>(work: (dir: string) => Promise<Result>) {
 
 /** The model says nothing until it has as many requests as the provider lets through. */
 async function flight() {
-  const asking = (concurrency: number) => async () => {
-    const modelUrl = await startModel({ awaits: concurrency });
-    return inFolder((dir) => job("flight", dir, AGENTS, modelUrl, concurrency));
-  };
+  const asking =
+    (concurrency: number, ...flags: string[]) =>
+    async (): Promise<Figures> => {
+      const modelUrl = await startModel({ awaits: concurrency });
+      const fly = (dir: string) => node(...flags, pathTo("jobs.mjs"), "flight", dir, AGENTS, modelUrl, concurrency);
 
-  const results = await interleaved({ "64 requests open": asking(64), "every request open": asking(AGENTS) });
+      return JSON.parse((await inFolder(fly)).stdout);
+    };
+
+  // Node collects late where memory is plentiful, so it is measured with a bounded heap too.
+  const results = await interleaved({
+    "64 requests open": asking(64),
+    "the same, in a heap of 512 MiB": asking(64, "--max-old-space-size=512"),
+    "every request open": asking(AGENTS),
+  });
   print(`flight: peak MiB of ${rounded(AGENTS, 0)} agents`, 0, each(results, "mebibytes"));
 }
 

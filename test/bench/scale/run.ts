@@ -39,7 +39,7 @@ async function flight() {
   // Node collects late where memory is plentiful, so it is measured with a bounded heap too.
   const results = await interleaved({
     "64 requests open": asking(64),
-    "the same, in a heap of 512 MiB": asking(64, "--max-old-space-size=512"),
+    "64, in a 512 MiB heap": asking(64, "--max-old-space-size=512"),
     "every request open": asking(AGENTS),
   });
   print(`flight: peak MiB of ${rounded(AGENTS, 0)} agents`, 0, each(results, "mebibytes"));

@@ -53,3 +53,6 @@ export function toolSubject(tool: string): string {
 }
 
 export const SHELL = "shell";
+
+/** The built-in tools that change one file, and nothing else. */
+export const FILE_WRITERS: readonly string[] = ["write_file", "edit_file"];

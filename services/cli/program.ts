@@ -44,5 +44,5 @@ export function program(exit: (status: number) => void): Command {
     .exitOverride();
 
   for (const [heading, add] of Object.entries(GROUPS)) add(troupe.commandsGroup(heading));
-  return troupe.helpCommand("help [command]", "show a command's options and examples");
+  return troupe.helpByName("show a command's options and examples");
 }

@@ -40,7 +40,7 @@ export async function courseOf(asked: ForkRequest, history: History, parts: Part
   const { change, notes } = await changeFor(asked, event, history, edits, parts);
 
   const agent = asked.agent ?? change?.agent;
-  const place = culprit ? placeFor(story, culprit, asked, agent) : event;
+  const place = culprit ? placeFor(story, culprit, asked, mayGoOn(change, culprit) ? undefined : agent) : event;
   const cut = cutOf(history, { ...asked, at: place.n }, parts);
 
   // Other words or another result may give an agent work that it did not have.
@@ -56,6 +56,7 @@ export async function courseOf(asked: ForkRequest, history: History, parts: Part
       ...(culprit ? [`The fork begins at ${placeText(place)}.`] : []),
       ...notes,
       ...untakenEdits(edits, story, agent),
+      ...untakenModel(edits, asked, culprit),
       ...lentFailures(asked, story, cut),
     ],
   };
@@ -69,6 +70,12 @@ function culpritOf(story: Story, { top }: History, { agent }: ForkRequest): Culp
     ? `Name the event to fork at, such as ${placeText(start)}.`
     : `Name the event to fork at, by the number that this prints: troupe events ${idOf(top)}`;
   throw new Problem("invalid", `Run "${idOf(top)}" has not failed, so there is no failure to fork before. ${remedy}`);
+}
+
+/** Other limits do not spoil what an agent has done, so that need not be paid for again. */
+function mayGoOn(change: Change | undefined, { failure }: Culprit): boolean {
+  if (!change || change.agent !== failure.agent?.name) return false;
+  return Object.keys(change.revision).every((field) => /^(limits|until)\./.test(field));
 }
 
 function isRetold({ prompt, instructions }: ForkRequest): boolean {
@@ -144,6 +151,12 @@ function untakenEdits(edits: Edits | string, story: Story, handled: string | und
 
   const ofSteps = edits.hasOtherSteps ? ["The workflow has been edited since, and a fork keeps it as it was."] : [];
   return [...ofSteps, ...ofAgents];
+}
+
+/** Whoever names an agent is told of its model with its other edits. */
+function untakenModel(edits: Edits | string, { model, agent }: ForkRequest, culprit: Culprit | undefined): string[] {
+  const failed = culprit?.failure.agent;
+  return typeof edits === "string" || !failed || (model ?? agent) !== undefined ? [] : edits.otherModelOf(failed);
 }
 
 function lentFailures({ calls }: ForkRequest, story: Story, { kept }: Cut): string[] {

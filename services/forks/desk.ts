@@ -1,7 +1,13 @@
 // A fork must not do again what its original did. The kernel knows nothing of that, so this stands before the bus.
 import { UNRECORDED, UNRECORDED_SCOPE } from "../../commands/fork.ts";
 import { type Call, failed, type Outcome } from "../../commands/letter.ts";
-import { type ApprovalQuery, STANDING_APPROVALS, type ToolRequest, toolSubject } from "../../commands/tool.ts";
+import {
+  type ApprovalQuery,
+  FILE_WRITERS,
+  STANDING_APPROVALS,
+  type ToolRequest,
+  toolSubject,
+} from "../../commands/tool.ts";
 import { UNTIL_TOOL } from "../../commands/until.ts";
 import { idOf, pathOf, rootOf } from "../../events/address.ts";
 import type { Fork } from "../../events/fork.ts";
@@ -49,7 +55,11 @@ export class Desk {
     if (tool === UNTIL_TOOL) return make({ ...call, stream: await this.#preparerOf(call.stream) });
     if (fork.calls === "repeat" || call.input.isReadOnly) return make();
 
-    const recorded = await this.#recorded(tool, call, fork.of);
+    // A fork's worktree is its own and new, so nothing that the original did to files has been done there.
+    const isInWorktree = call.input.workspace?.dir !== undefined;
+    if (isInWorktree && FILE_WRITERS.includes(tool)) return make();
+
+    const recorded = isInWorktree && tool === "shell" ? undefined : await this.#recorded(tool, call, fork.of);
     const isRetried = recorded?.status === "unknown" && call.effect.includes(":retry-");
     if (recorded && !isRetried) return answerTo(call.input, recorded);
 

@@ -69,7 +69,7 @@ export class Edits {
     const left = [
       ...kept.filter(isEdited).map((field) => `A fork cannot change the ${field} of ${name} here. A new run would.`),
       ...this.#toolsLeft(revised(was, revision), is),
-      ...(isNamed ? this.#modelLeft(was) : []),
+      ...(isNamed ? this.otherModelOf(was) : []),
     ];
     return { revision, left };
   }
@@ -104,12 +104,13 @@ export class Edits {
     return [`${name} goes without ${lacking.join(", ")}, which this run never granted it. A new run may.`];
   }
 
-  #modelLeft({ name, models: first }: AgentDefinition): string[] {
-    const { agents } = this.#project;
+  /** A fork changes its model only when it is told to. */
+  otherModelOf({ name, models: first }: AgentDefinition): string[] {
+    const { agents, settings } = this.#project;
     const [used] = forkIn(this.#history)?.recast?.models ?? first;
-    const [named = used] = agents.has(name) ? agents.get(name).models : [];
+    const [named = used] = [...(agents.has(name) ? agents.get(name).models : []), ...settings.models];
 
-    return named === used ? [] : [`${name} ran on ${used}. For the model in its file, add --model ${named}.`];
+    return named === used ? [] : [`${name} ran on ${used}. For the model in the files, add --model ${named}.`];
   }
 }
 

@@ -1,9 +1,8 @@
 // What someone who comes back to a run asks first: whether its check passes, and what it has changed.
+import { FILE_WRITERS } from "../../commands/tool.ts";
 import { idOf } from "../../events/address.ts";
 import { isObject, type Json } from "../../events/json.ts";
 import type { RunEvent } from "../../events/run-event.ts";
-
-const WRITERS = ["write_file", "edit_file"];
 
 /** Where an agent's `until` stands. */
 export interface Check {
@@ -53,7 +52,7 @@ export class Digest {
 
   #called(tool: string | undefined, output: Json): void {
     if (tool === "shell") this.commands++;
-    else if (WRITERS.includes(tool ?? "") && isObject(output)) this.#files.add(String(output.path));
+    else if (FILE_WRITERS.includes(tool ?? "") && isObject(output)) this.#files.add(String(output.path));
     else return;
 
     for (const check of this.#checks.values()) check.isStale = check.round > 0;

@@ -269,6 +269,7 @@ describe("a mistake", () => {
     ["a misspelt command of tools", {}, ["tools", "cal", "x"], /has no command "cal"\. Did you mean "call"\?/],
     ["a misspelt command of tokens", {}, ["tokens", "creat", "x"], /has no command "creat"\. Did you mean "create"\?/],
     ["a misspelt status", {}, ["runs", "--status", "wating"], /Did you mean "waiting"\?/],
+    ["help for a misspelt command", {}, ["help", "frok"], /no command "frok"\. Did you mean "fork"\?/],
     ["a goal with no command", {}, ["fix the tests"], /To run it as a goal: troupe run 'fix the tests'/],
     ["a missing script", {}, ["run", "Do it", "--model", "script/absent.yaml"], /^absent\.yaml: there is no such file/],
     ["bad input", {}, ["run", "--workflow", "w", "--input", "{order: 9}"], /^--input is not JSON/],

@@ -341,3 +341,20 @@ it("a plan's step that calls a tool which it was not granted is told that the pl
     message: expect.stringMatching(/^The approved plan does not grant this step the tool "post"\./),
   });
 });
+
+it("a fork of an agent that ran out of turns goes on from its last, once the limit is raised", async () => {
+  const cast = { poster: inTurn({ calls: [["look"]] }, { calls: [["post", { channel: "reports" }]] }, "Posted.") };
+  const agent = (turns: number) => poster({ tools: ["look", "post"], limits: { turns } });
+  const { fork, edit, numberOf, post } = await failed(STARTS.agent, { files: agent(2), cast });
+
+  await edit(agent(9));
+  expect(await fork()).toMatchObject({ status: "completed", at: numberOf("agent.turn.started", "r") });
+  expect(post).toHaveBeenCalledOnce();
+});
+
+it("a fork says that it keeps its model, if the files now name another", async () => {
+  const { fork, edit } = await failed(STARTS.agent);
+
+  await edit(poster({ model: "script/wise" }));
+  expect((await fork()).notes).toContain("add --model script/wise");
+});

@@ -25,7 +25,8 @@ export async function tour({ json, preferMyModel }: { json?: boolean; preferMyMo
   const status = await conduct(new Guide(dir, interruption("\nStopped.")));
   const summary = await read(async (troupe) => (await troupe.runs()).find(({ id }) => id === RUN), { dir });
 
-  say(`\nLook around:     cd ${shellWord(dir)}, then troupe show ${RUN} or troupe serve`);
+  say("");
+  if (summary) say(`Look around:     cd ${shellWord(dir)}, then troupe show ${RUN} or troupe serve`);
   say("Start your own:  troupe init");
 
   // A terminal has shown the result already.

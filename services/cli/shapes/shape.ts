@@ -58,8 +58,28 @@ export class Shape extends Command {
     });
   }
 
+  /** Commander answers `help` of an unknown name with the whole help, and no word of why. */
+  helpByName(description: string): this {
+    this.command("help")
+      .description(description)
+      .argument("[command...]")
+      .examples("troupe help kb add")
+      .action((path: string[]) => path.reduce((shape: Shape, word) => shape.#named(word), this).help());
+    return this;
+  }
+
+  #named(word: string): Shape {
+    const found = this.commands.find((command) => command.name() === word);
+    if (found) return found as Shape;
+
+    throw this.#unknown(word);
+  }
+
   #unknown(word: string): Problem {
     const names = this.commands.map((command) => command.name());
-    return new Problem("invalid", `"troupe ${this.name()}" has no command "${word}".${suggest(word, names)}`);
+    return new Problem(
+      "invalid",
+      `"${this.parent ? "troupe " : ""}${this.name()}" has no command "${word}".${suggest(word, names)}`,
+    );
   }
 }

@@ -54,17 +54,20 @@ export function advice(summary: RunSummary): string[] {
     ...(error ? [error] : []),
     ...worktrees.map(({ dir, branch }) =>
       endedAt
-        ? `Its work is on the branch ${branch}, in ${dir}`
+        ? `Its work was left on the branch ${branch}, in ${dir}`
         : `It works in ${dir}, and commits to the branch ${branch} as each round ends.`,
     ),
-    ...(status === "failed" && MENDABLE.includes(summary.kind)
-      ? [`Once it is mended, go on with: troupe fork ${run}`]
-      : []),
+    ...(mayBeForked(summary) ? [`To try again from before the failure: troupe fork ${run}`] : []),
     ...(status === "quarantined" ? waysOut(run) : []),
     ...(status === "interrupted" ? [`Go on with: troupe resume ${run}`] : []),
     ...(status === "running" ? [`Follow it with: troupe resume ${run}`] : []),
     ...(replyIn(summary) === undefined ? waitLines(summary) : [`Go on with: troupe chat --id ${run}`]),
   ];
+}
+
+/** A fork keeps a workflow as it was, and one that has failed too has shown what it can take. */
+function mayBeForked({ status, kind, errorCode, forkOf }: RunSummary): boolean {
+  return status === "failed" && MENDABLE.includes(kind) && errorCode !== "template" && !forkOf;
 }
 
 function waysOut(run: string): string[] {

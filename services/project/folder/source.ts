@@ -29,6 +29,7 @@ export function sourceFrom(name: string, bytes: Uint8Array): Source {
 function bytesOf(file: string, name: string, mostMebibytes: number): Buffer {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) throw new Error("it is a folder, and not a file");
     if (!stats?.isFile()) throw new Error("there is no such file");
     if (stats.size > mostMebibytes * MEBIBYTE) throw new Error(`it is larger than the limit of ${mostMebibytes} MiB`);
 

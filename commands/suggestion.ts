@@ -29,6 +29,7 @@ function listed(choices: string[]): string {
   return choices.length > 0 && choices.length <= MOST_LISTED ? ` Choose from: ${choices.join(", ")}.` : "";
 }
 
+/** Two letters that have changed places count as one edit. */
 function editsBetween(a: string, b: string): number {
   let above = Array.from({ length: b.length + 1 }, (_, column) => column);
   let twoAbove = above;

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../events/failure.ts";
 import { LOG_FORMATS, LOG_LEVELS } from "../logging/logger.ts";
-import { FOLDERS } from "../project/folder/layout.ts";
+import { FOLDERS, yamlNames } from "../project/folder/layout.ts";
 import { missedProject } from "../project/folder/whereabouts.ts";
 import type { Project } from "../project/project.ts";
 import { counted } from "../text/figures.ts";
@@ -32,7 +32,7 @@ export function checkSettings({ dir, settings: { isProject, env } }: Project): F
   if (!stage) return ok("settings", "troupe.yaml is sound.");
 
   const overlay = `troupe.${stage}.yaml`;
-  if ([overlay, `troupe.${stage}.yml`].some((file) => existsSync(join(dir, file)))) {
+  if (yamlNames(`troupe.${stage}`).some((file) => existsSync(join(dir, file)))) {
     return ok("settings", `troupe.yaml and ${overlay} are sound.`);
   }
   return warning("settings", `TROUPE_ENV is "${stage}", and there is no ${overlay}.`, "Add it, or correct TROUPE_ENV.");

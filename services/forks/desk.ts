@@ -4,6 +4,7 @@ import { type Call, failed, type Outcome } from "../../commands/letter.ts";
 import {
   type ApprovalQuery,
   FILE_WRITERS,
+  SHELL,
   STANDING_APPROVALS,
   type ToolRequest,
   toolSubject,
@@ -59,7 +60,7 @@ export class Desk {
     const isInWorktree = call.input.workspace?.dir !== undefined;
     if (isInWorktree && FILE_WRITERS.includes(tool)) return make();
 
-    const recorded = isInWorktree && tool === "shell" ? undefined : await this.#recorded(tool, call, fork.of);
+    const recorded = isInWorktree && tool === SHELL ? undefined : await this.#recorded(tool, call, fork.of);
     const isRetried = recorded?.status === "unknown" && call.effect.includes(":retry-");
     if (recorded && !isRetried) return answerTo(call.input, recorded);
 

@@ -1,5 +1,5 @@
 // What someone who comes back to a run asks first: whether its check passes, and what it has changed.
-import { FILE_WRITERS } from "../../commands/tool.ts";
+import { FILE_WRITERS, SHELL } from "../../commands/tool.ts";
 import { idOf } from "../../events/address.ts";
 import { isObject, type Json } from "../../events/json.ts";
 import type { RunEvent } from "../../events/run-event.ts";
@@ -51,7 +51,7 @@ export class Digest {
   }
 
   #called(tool: string | undefined, output: Json): void {
-    if (tool === "shell") this.commands++;
+    if (tool === SHELL) this.commands++;
     else if (FILE_WRITERS.includes(tool ?? "") && isObject(output)) this.#files.add(String(output.path));
     else return;
 

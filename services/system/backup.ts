@@ -6,7 +6,7 @@ import { openSqliteLog } from "../../infra/log/sqlite/log.ts";
 import { guarded } from "../../infra/sqlite/database.ts";
 import { backUp } from "../migration/backup.ts";
 import { loadProject, type ProjectOptions } from "./project.ts";
-import { embeddedLog, openEmbeddedLog, openSharedLog } from "./stores.ts";
+import { hasLog, openEmbeddedLog, openSharedLog } from "./stores.ts";
 
 /** Writes the log, of whichever store, to one SQLite file, and gives the number of commits. */
 export async function backUpFolder(file: string, options: ProjectOptions = {}): Promise<number> {
@@ -15,7 +15,7 @@ export async function backUpFolder(file: string, options: ProjectOptions = {}): 
   const store = settings.env.TROUPE_STORE?.trim();
   const path = resolve(dir, file);
 
-  if (!store && !existsSync(embeddedLog(dir))) throw new Problem("invalid", "This folder has no log to back up.");
+  if (!hasLog(dir, settings)) throw new Problem("invalid", "This folder has no log to back up.");
   if (existsSync(path)) throw new Problem("invalid", `${file} exists, and is left as it is. Choose a new name.`);
   if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) {
     throw new Problem("invalid", `There is no folder ${dirname(file)}.`);

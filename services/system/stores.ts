@@ -34,7 +34,7 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
 
   const patience = new Patience(clock);
 
-  const isAbsent = leavesNoTrace && !store && !existsSync(embeddedLog(project.dir));
+  const isAbsent = leavesNoTrace && !hasLog(project.dir, project.settings);
   const folder = (): string => guarded(dataFolderOf(project.dir), () => makeDataFolder(project.dir));
   const file = (name: string): string => (isAbsent ? ":memory:" : join(folder(), name));
 
@@ -68,6 +68,11 @@ export async function openStores({ project, clock }: Base, options: AdapterOptio
 export async function closeStores({ views, log }: Stores): Promise<void> {
   await views.close();
   await log.close();
+}
+
+/** Whether a store is named, or the folder has a log of its own. */
+export function hasLog(dir: string, { env }: Project["settings"]): boolean {
+  return Boolean(env.TROUPE_STORE?.trim()) || existsSync(embeddedLog(dir));
 }
 
 export function embeddedLog(dir: string): string {

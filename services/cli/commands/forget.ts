@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { Problem } from "../../../commands/problem.ts";
 import type { Forgettable, Forgotten } from "../../erasure/erasure.ts";
 import { loadSettings } from "../../project/settings/settings.ts";
-import { embeddedLog } from "../../system/stores.ts";
+import { hasLog } from "../../system/stores.ts";
 import { openTroupe, type Troupe } from "../../system/troupe.ts";
 import { counted } from "../../text/figures.ts";
 import { discardTypedAhead, readLine } from "../terminal/input.ts";
@@ -50,8 +49,8 @@ function targetOf(run: string | undefined, { subject, olderThan }: Options): For
 
 /** Looking in the wrong place must not pass for an erasure. */
 function logName(): string {
-  if (loadSettings(".", process.env).env.TROUPE_STORE) return "TROUPE_STORE";
-  if (existsSync(embeddedLog("."))) return ".troupe/";
+  const settings = loadSettings(".", process.env);
+  if (hasLog(".", settings)) return settings.env.TROUPE_STORE?.trim() ? "TROUPE_STORE" : ".troupe/";
 
   throw new Problem("not_found", "Nothing was forgotten: this folder has no log, and TROUPE_STORE names none.");
 }

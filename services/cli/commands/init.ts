@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import ignore from "ignore";
 import { Problem } from "../../../commands/problem.ts";
 import { messageOf } from "../../../events/failure.ts";
-import { FOLDERS } from "../../project/folder/layout.ts";
+import { FOLDERS, yamlNames } from "../../project/folder/layout.ts";
 import { templateFolder } from "../templates.ts";
 import { EXIT, print, printJson, say, shellWord } from "../terminal/output.ts";
 
@@ -42,7 +42,9 @@ export function init(dir: string, { json }: { json?: boolean }): number {
 function checkRoomIn(dir: string): void {
   const elsewhere = "To start one in a new folder: troupe init NAME";
 
-  const settings = ["troupe.yaml", "troupe.yml"].map((file) => join(dir, file)).find(existsSync);
+  const settings = yamlNames("troupe")
+    .map((file) => join(dir, file))
+    .find(existsSync);
   if (settings) throw new Problem("refused", `This is a project already, since it has ${settings}. ${elsewhere}`);
 
   // A troupe.yaml would have Troupe run the code of a plugins/ that was never meant for it.

@@ -31,3 +31,8 @@ export function namesIn(path: string): string[] {
 export function isFile(dir: string, name: string): boolean {
   return statSync(join(dir, name), { throwIfNoEntry: false })?.isFile() ?? false;
 }
+
+/** The names that a YAML file may have, the usual one first. */
+export function yamlNames(stem: string): string[] {
+  return [`${stem}.yaml`, `${stem}.yml`];
+}

@@ -1,6 +1,6 @@
 // A folder with no troupe.yaml works too, so a person who meant to be in a project has to be told that they are not.
 import { dirname, relative, resolve } from "node:path";
-import { isFile, namesIn } from "./layout.ts";
+import { isFile, namesIn, yamlNames } from "./layout.ts";
 import { misnamedSettings } from "./unread.ts";
 
 /** Why it looks as if a project was meant, in a folder that is none. */
@@ -27,5 +27,5 @@ function projectAbove(dir: string): string | undefined {
 }
 
 function isProject(dir: string): boolean {
-  return isFile(dir, "troupe.yaml") || isFile(dir, "troupe.yml");
+  return yamlNames("troupe").some((name) => isFile(dir, name));
 }

@@ -3,7 +3,7 @@ import { type Flaw, parsed } from "../../../commands/validation.ts";
 import type { EmbeddingModel } from "../../../events/passage.ts";
 import { modelsIn } from "../fields.ts";
 import type { Located } from "../flaws.ts";
-import { isFile } from "../folder/layout.ts";
+import { isFile, yamlNames } from "../folder/layout.ts";
 import { readSource } from "../folder/source.ts";
 import { type ToolsetSettings, toolsetsIn } from "../toolsets/settings.ts";
 import { locatedYaml } from "../yaml.ts";
@@ -130,7 +130,7 @@ function embeddingOf(model: string | undefined, written: EmbeddingModel | undefi
 }
 
 function yamlFile(dir: string, stem: string): string | undefined {
-  const found = [`${stem}.yaml`, `${stem}.yml`].filter((file) => isFile(dir, file));
+  const found = yamlNames(stem).filter((file) => isFile(dir, file));
   if (found.length > 1) throw new Problem("invalid", `Both ${found.join(" and ")} exist. Keep one.`);
   return found[0];
 }

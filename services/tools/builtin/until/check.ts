@@ -34,7 +34,7 @@ export async function check(loop: Loop, request: Request, conditions: Conditions
   if (!worktree) return verdict;
 
   const commit = await commitOnce(loop.project, worktree, {
-    id: hashOf(conditions.key).slice(0, 16),
+    key: conditions.key,
     message: messageFor(request.round, verdict.passed ? "passed" : "failed", request.summary),
     isRepeat: earlier?.verdict !== undefined,
     env: conditions.env,
@@ -58,7 +58,7 @@ async function commitUnfinished(loop: Loop, worktree: Claim, round: number, cond
   await loop.write(recordOf(conditions), { restored: [] });
 
   await commitOnce(loop.project, worktree, {
-    id: hashOf(conditions.key).slice(0, 16),
+    key: conditions.key,
     message: messageFor(round, "unfinished"),
     isRepeat,
     env: conditions.env,

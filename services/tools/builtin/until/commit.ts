@@ -2,14 +2,15 @@ import { join } from "node:path";
 import { Problem } from "../../../../commands/problem.ts";
 import { characterBoundary } from "../../../text/boundary.ts";
 import { Git } from "../folder/git.ts";
+import { hashOf } from "../writing/journal.ts";
 import type { Claim } from "./claim.ts";
 
 const LONGEST_SUMMARY = 2000;
 const FALLBACK_IDENTITY = ["-c", "user.name=Troupe", "-c", "user.email=troupe@localhost"];
 
 interface Round {
-  /** The same in every attempt. It ends the message, which is how a repeat knows the commit. */
-  id: string;
+  /** The same in every attempt. Its hash ends the message, which is how a repeat knows the commit. */
+  key: string;
   message: string;
   isRepeat: boolean;
   env: NodeJS.ProcessEnv;
@@ -24,7 +25,7 @@ export function messageFor(round: number, verdict: "passed" | "failed" | "unfini
 export async function commitOnce(project: string, worktree: Claim, round: Round): Promise<string | undefined> {
   const git = new Git(join(project, worktree.top), round.env);
   const ref = `refs/heads/${worktree.branch}`;
-  const trailer = `Troupe-Check: ${round.id}`;
+  const trailer = `Troupe-Check: ${hashOf(round.key).slice(0, 16)}`;
 
   if ((await git.attempt("symbolic-ref", "HEAD")).output !== ref) throw offItsBranch(worktree);
 

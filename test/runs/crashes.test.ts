@@ -390,7 +390,10 @@ describe("a host that was wrongly taken for dead", () => {
   });
 
   it("does not leave it hours, though the third host's clock is that far behind", async () => {
-    const { charge, doubt } = await deposed();
+    const { second, charge, doubt } = await deposed();
+
+    // Left alive, it would doubt the third in turn, whenever it happened to hear of the takeover.
+    await second.crash();
     const { clock } = await doubt();
 
     const start = clock.now();
